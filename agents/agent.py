@@ -1,0 +1,108 @@
+"""What every loaded agent offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pigpen.envs.game import Game
+from pigpen.errors import InputError
+from pigpen.games.chance import checked_seed
+from pigpen.jit import kernel
+
+
+class Agent(ABC):
+    """Picks moves from observations and masks alone. Arrays have a leading batch axis."""
+
+    sees_forced_turns = False
+    stateful = False
+
+    def __init__(self, name: str, game: Game, memory: str, seed: int | None = 0) -> None:
+        self.name, self.game, self.memory = name, game, game.layout.memory(memory)
+        self._rng = np.random.default_rng(checked_seed(seed))
+
+    @abstractmethod
+    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """Float32 weights of the actions, in any scale, for inputs that are known to be sound."""
+
+    def probabilities(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
+        """The chance of each action, as `(batch, actions)`."""
+        weights = self.weigh(*self.checked(observations, masks)).astype(np.float64)
+        totals = weights.sum(axis=1, keepdims=True)
+        return np.divide(weights, totals, out=weights, where=totals > 0)
+
+    def act(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
+        """Actions drawn from `probabilities`, with the agent's own seed."""
+        observations, masks = self.checked(observations, masks)
+        return self.choose(observations, masks, self._rng.random(len(masks)))
+
+    def choose(
+        self, observations: np.ndarray, masks: np.ndarray, chances: np.ndarray
+    ) -> np.ndarray:
+        """Actions drawn with the caller's numbers in [0, 1), so that batching changes nothing."""
+        actions = np.full(len(masks), self.game.kernels.FALLBACK, np.int64)
+        _draw(self.weigh(observations, masks), chances, actions)
+        return actions
+
+    def reset(self, rows: np.ndarray) -> None:  # noqa: B027
+        """Forget what was seen in these rows. Most agents remember nothing."""
+
+    def checked(self, observations: ArrayLike, masks: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """The inputs as kernels and models take them. A fuller memory level is cut to size."""
+        seen, legal = np.asarray(observations), np.asarray(masks)
+        sizes, size = self.game.layout.sizes, self.game.layout.sizes[self.memory]
+        if seen.ndim != 2 or seen.shape[1] not in sizes.values() or seen.shape[1] < size:
+            raise InputError(
+                f"agent {self.name!r} needs {self.game.title} observations of shape "
+                f"(batch, {size}), from memory={self.memory!r}, not {seen.shape}"
+            )
+        if legal.shape != (shape := (len(seen), len(self.game.actions))):
+            raise InputError(f"masks must have shape {shape}, not {legal.shape}")
+        return np.ascontiguousarray(seen[:, :size], np.int8), np.ascontiguousarray(legal, np.int8)
+
+    def __repr__(self) -> str:
+        return f"<agent {self.name!r} for {self.game.title}, memory={self.memory!r}>"
+
+
+class Cpu(Agent):
+    """A built-in CPU, whose `rule` is a kernel that marks its equally likely actions."""
+
+    def __init__(
+        self,
+        name: str,
+        game: Game,
+        seed: int | None,
+        *,
+        rule: Callable[[np.ndarray, np.ndarray, np.ndarray], None],
+        memory: str = "table",
+    ) -> None:
+        super().__init__(name, game, memory, seed)
+        self._rule = rule
+
+    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        weights = np.zeros(masks.shape, np.float32)
+        self._rule(observations, masks, weights)
+        return weights
+
+
+@kernel
+def any_legal(observations: np.ndarray, masks: np.ndarray, weights: np.ndarray) -> None:
+    for row in range(len(masks)):
+        for action in range(masks.shape[1]):
+            weights[row, action] = masks[row, action] != 0
+
+
+@kernel
+def _draw(weights: np.ndarray, chances: np.ndarray, actions: np.ndarray) -> None:
+    """Draw in proportion to the weights. A row of zeros keeps the action that it has."""
+    for row in range(len(weights)):
+        total = 0.0
+        for weight in weights[row]:
+            total += weight
+        target, reached, passed = chances[row] * total, 0.0, 0
+        for weight in weights[row]:
+            reached += weight
+            passed += reached <= target
+        if passed < weights.shape[1]:
+            actions[row] = passed

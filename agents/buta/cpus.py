@@ -1,0 +1,68 @@
+"""The built-in CPUs for Buta no Shippo."""
+
+from functools import partial
+
+import numpy as np
+
+from pigpen.agents.agent import Cpu, any_legal
+from pigpen.envs.buta.observation import AT
+from pigpen.games.bits import count, gather, lowest
+from pigpen.games.buta.rules import FLIP, deck_of, matching
+from pigpen.games.cards import CARDS, JOKERS, NO_CARD
+from pigpen.jit import kernel
+
+
+@kernel
+def always_flip(observations: np.ndarray, masks: np.ndarray, weights: np.ndarray) -> None:
+    for row in range(len(masks)):
+        weights[row, FLIP] = 1
+
+
+@kernel
+def shed_safely(observations: np.ndarray, masks: np.ndarray, weights: np.ndarray) -> None:
+    for row in range(len(masks)):
+        _mark(_safe_cards(observations[row], masks[row]), weights[row])
+
+
+@kernel
+def set_traps(observations: np.ndarray, masks: np.ndarray, weights: np.ndarray) -> None:
+    for row in range(len(masks)):
+        seen = observations[row]
+        deck = deck_of(seen[AT.suits], seen[AT.ranks], seen[AT.jokers])
+        tail = deck & ~gather(seen, AT.seen, CARDS)
+        cards, best, most = _safe_cards(seen, masks[row]), 0, 0
+        while cards:
+            card = lowest(cards)
+            cards &= cards - 1
+            catches = count(tail & matching(card, seen[AT.match_rank]))
+            if catches > most:
+                best, most = 0, catches
+            best |= (catches == most) << card
+        _mark(best, weights[row])
+
+
+@kernel
+def _safe_cards(observation: np.ndarray, mask: np.ndarray) -> int:
+    """The jokers in the hand if there are any, and otherwise the cards that do not match."""
+    hand: int = gather(mask, 0, CARDS)
+    if hand & JOKERS:
+        return hand & JOKERS
+    top = gather(observation, AT.top, CARDS)
+    return hand & ~matching(lowest(top) if top else NO_CARD, observation[AT.match_rank])
+
+
+@kernel
+def _mark(cards: int, weights: np.ndarray) -> None:
+    weights[FLIP] = cards == 0
+    while cards:
+        weights[lowest(cards)] = 1
+        cards &= cards - 1
+
+
+DEFAULT = "safe"
+CPUS = {
+    "flip": partial(Cpu, rule=always_flip),
+    "random": partial(Cpu, rule=any_legal),
+    "safe": partial(Cpu, rule=shed_safely),
+    "tips": partial(Cpu, rule=set_traps, memory="seen"),
+}

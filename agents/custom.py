@@ -1,0 +1,84 @@
+"""Users' own policies, held at arm's length: whatever goes wrong is reported by name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pigpen.agents.agent import Agent
+from pigpen.envs.actions import checked_actions
+from pigpen.envs.game import Game
+from pigpen.errors import AgentError, InputError, brief
+
+
+class CustomAgent(Agent):
+    """Wraps an object with `probabilities` or `act`, or a function of one observation and mask."""
+
+    sees_forced_turns = True
+
+    def __init__(self, name: str, game: Game, policy: Any, seed: int | None) -> None:
+        if isinstance(policy, type):
+            policy = _guarded(name, policy)
+        if not (hasattr(policy, "probabilities") or hasattr(policy, "act") or callable(policy)):
+            raise InputError(
+                f"{name} is not an agent: it needs a method probabilities(observations, masks) or "
+                "act(observations, masks), or must be a function of one observation and mask"
+            )
+        try:
+            super().__init__(name, game, getattr(policy, "memory", "seen"), seed)
+        except InputError as error:
+            raise AgentError(name, f"has an {error}") from None
+        self.policy = policy
+        self.stateful = hasattr(policy, "reset")
+
+    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        live = masks.any(axis=1)
+        if not hasattr(self.policy, "probabilities"):
+            return np.eye(masks.shape[1], dtype=np.float32)[self._actions(observations, masks)]
+        answer = self._array(self.policy.probabilities, observations, masks)
+        if answer.shape != masks.shape:
+            raise AgentError(
+                self.name, f"returned probabilities of shape {answer.shape}, not {masks.shape}"
+            )
+        weights = np.ascontiguousarray(np.where(live[:, None], answer, 0), np.float32)
+        if not (np.isfinite(weights).all() and (weights >= 0).all() and weights[live].any(1).all()):
+            raise AgentError(self.name, "returned probabilities that are negative, NaN or all zero")
+        return weights
+
+    def values(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
+        if not hasattr(self.policy, "values"):
+            raise AgentError(self.name, "has no values")
+        return self._array(self.policy.values, *self.checked(observations, masks))
+
+    def reset(self, rows: np.ndarray) -> None:
+        if self.stateful:
+            _guarded(self.name, self.policy.reset, rows.copy())
+
+    def _actions(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        live = masks.any(axis=1)
+        answer = self._array(getattr(self.policy, "act", self._one_by_one), observations, masks)
+        if answer.shape == live.shape:
+            answer = np.where(live, answer, np.zeros_like(answer))
+        try:
+            return checked_actions(self.game, answer, len(masks))
+        except InputError as error:
+            raise AgentError(self.name, f"returned bad actions: {error}") from None
+
+    def _one_by_one(self, observations: np.ndarray, masks: np.ndarray) -> list[Any]:
+        turns = zip(observations, masks, strict=True)
+        return [self.policy(seen, mask) if mask.any() else 0 for seen, mask in turns]
+
+    def _array(self, method: Callable[..., Any], *inputs: np.ndarray) -> np.ndarray:
+        # Copies, so that a policy which writes to its inputs harms nobody.
+        answer = _guarded(self.name, lambda: np.asarray(method(*(part.copy() for part in inputs))))
+        if answer.dtype.kind not in "biuf":
+            raise AgentError(self.name, f"returned {brief(answer.tolist())}, not numbers")
+        return answer  # type: ignore[no-any-return]
+
+
+def _guarded(name: str, call: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return call(*arguments)
+    except (Exception, SystemExit) as error:
+        raise AgentError(name, f"raised {brief(error)}") from error

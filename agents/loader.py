@@ -1,0 +1,130 @@
+"""Turning whatever names an agent into one."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from functools import reduce
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from pigpen.agents import library
+from pigpen.agents.agent import Agent
+from pigpen.agents.custom import CustomAgent
+from pigpen.catalog import GAMES, get_game
+from pigpen.envs.game import Game
+from pigpen.errors import InputError, brief, unknown
+from pigpen.files import read_bytes
+
+RUN_EXPORT = "cpu.onnx"
+_IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+
+
+def load_agent(agent: Any, game: str | None = None, seed: int | None = 0) -> Agent:
+    """Load a built-in or saved CPU by name, an `.onnx` file, a run folder, or `module:attribute`.
+
+    A policy object or function is accepted too. `game` can be left out where the agent says
+    which it plays. `seed` drives `act`.
+    """
+    wanted = None if game is None else get_game(game)
+    if isinstance(agent, Agent):
+        loaded = agent
+    elif isinstance(agent, str | os.PathLike):
+        loaded = _load_named(agent, wanted, seed)
+    else:
+        name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
+        loaded = CustomAgent(str(name), _required(wanted, name), agent, seed)
+    if wanted not in (None, loaded.game):
+        raise InputError(
+            f"{loaded.name} plays {loaded.game.title} (game {loaded.game.name!r}), "
+            f"not {wanted.title}"
+        )
+    return loaded
+
+
+def load_opponents(opponents: Any, game: Game, players: int) -> tuple[list[Agent], list[int]]:
+    """The distinct agents, and which of them sits in each seat after the first."""
+    named = default_cpu(game) if opponents is None else opponents
+    is_list = isinstance(named, Sequence) and not isinstance(named, str)
+    named = list(named) if is_list else [named]
+    if len(named) not in (1, players - 1):
+        raise InputError(
+            f"give one opponent, or one for each of the {players - 1} other seats, not {len(named)}"
+        )
+    keys = [one if isinstance(one, str | os.PathLike) else id(one) for one in named]
+    distinct = dict(zip(keys, named, strict=True))
+    lineup = [list(distinct).index(key) for key in keys] * ((players - 1) // len(named))
+    return [load_agent(one, game.name) for one in distinct.values()], lineup
+
+
+def built_in_cpus(game: Game) -> dict[str, Callable[..., Agent]]:
+    """Each is made with `(name, game, seed)`."""
+    cpus: dict[str, Callable[..., Agent]] = agent_part(game, "cpus").CPUS
+    return cpus
+
+
+def default_cpu(game: Game) -> str:
+    return str(agent_part(game, "cpus").DEFAULT)
+
+
+def agent_part(game: Game, name: str) -> Any:
+    """A module in the game's folder of `agents/`."""
+    return import_module(f"pigpen.agents.{game.name}.{name}")
+
+
+def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
+    from pigpen.agents.exported import MAX_BYTES, ExportedAgent  # onnxruntime is slow to import.
+
+    if path.is_dir():
+        path = path / RUN_EXPORT
+        if not path.is_file():
+            raise InputError(
+                f"the folder {path.parent} holds no {RUN_EXPORT}; "
+                "finish its run with 'pigpen train --resume', or use 'pigpen export'"
+            )
+    return ExportedAgent(name, read_bytes(path, MAX_BYTES), seed)
+
+
+def _load_named(given: str | os.PathLike[str], game: Game | None, seed: int | None) -> Agent:
+    name = os.fspath(given)
+    games = [game] if game else [get_game(known) for known in GAMES]
+    if isinstance(given, str):
+        if owners := [one for one in games if name.lower() in built_in_cpus(one)]:
+            owner = owners[0] if len(owners) == 1 else _required(None, name)
+            return built_in_cpus(owner)[name.lower()](name.lower(), owner, seed)
+        if _IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
+            policy = _import_attribute(name)
+            if isinstance(policy, Agent):
+                return policy
+            return CustomAgent(name, _required(game, name), policy, seed)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    # Unlike Path.exists, this takes a name that is too long, or holds a NUL, for a plain no.
+    if name and os.path.exists(path):  # noqa: PTH110
+        return load_file(path, name, seed)
+    saved = library.saved_agents()
+    if name in saved:
+        return load_file(saved[name], name, seed)
+    if path.suffix.lower() == ".onnx" or len(path.parts) > 1:
+        raise InputError(f"there is no file or folder {brief(name)}")
+    names = dict.fromkeys([*(cpu for one in games for cpu in built_in_cpus(one)), *saved])
+    raise InputError(
+        f"{unknown('agent', name, names)}, or give an .onnx file, a run folder or module:attribute"
+    )
+
+
+def _import_attribute(name: str) -> Any:
+    module, _, attribute = name.partition(":")
+    # A console script, unlike `python -m`, does not look in the current folder by itself.
+    if "" not in sys.path and (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    try:
+        return reduce(getattr, attribute.split("."), import_module(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot load {name}: {brief(error)}") from error
+
+
+def _required(game: Game | None, name: object) -> Game:
+    if game is None:
+        raise InputError(f"say which game {name} is to play: {' or '.join(GAMES)}")
+    return game

@@ -1,0 +1,79 @@
+"""The description that an exported CPU carries, as JSON under the ONNX metadata key `pigpen`."""
+
+import json
+from typing import Any
+
+from pydantic import ConfigDict
+
+from pigpen.catalog import GAMES, get_game
+from pigpen.envs.game import Game
+from pigpen.errors import InputError, brief, check_format
+from pigpen.games.table import Table
+from pigpen.validation import Settings
+
+KEY = "pigpen"
+FORMAT = 1
+MAX_LENGTH = 1_000_000
+
+
+class TestVector(Settings):
+    __test__ = False
+
+    observation: list[int]
+    action_mask: list[int]
+    logits: list[float]
+
+
+class Metadata(Settings):
+    # A later version may add keys without a new format.
+    model_config = ConfigDict(extra="ignore")
+
+    format: int
+    env_id: str
+    memory: str
+    sample: bool
+    tables: list[dict[str, Any]]
+    observation: list[dict[str, Any]]
+    actions: list[str]
+    test_vectors: list[TestVector]
+    # What `value` estimates, where that is known.
+    reward: str | None = None
+    # Free-form facts about its making: recipe, seed, steps, versions.
+    training: dict[str, Any] = {}  # noqa: RUF012
+
+    @property
+    def game(self) -> Game:
+        return get_game(next(name for name, game in GAMES.items() if game.env_id == self.env_id))
+
+    def trained_tables(self) -> list[Table]:
+        return [self.game.table.parse(table) for table in self.tables]
+
+
+def read_metadata(text: str) -> Metadata:
+    """Parse and check the JSON. Raises `InputError` for anything that Pigpen cannot play."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"its metadata is longer than the limit of {MAX_LENGTH:,} characters")
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError("its metadata is not valid JSON") from None
+    check_format("its metadata", data.get("format") if isinstance(data, dict) else None, FORMAT)
+    known = [game.env_id for game in GAMES.values()]
+    if data.get("env_id") not in known:
+        raise InputError(
+            f"it was made for environment {brief(data.get('env_id'))}, "
+            f"and this Pigpen has {', '.join(known)}"
+        )
+    try:
+        metadata = Metadata.parse(data)
+        metadata.trained_tables()
+        size = metadata.game.layout.sizes[metadata.game.layout.memory(metadata.memory)]
+    except InputError as error:
+        raise InputError(f"its metadata is damaged: {error}") from None
+    actions = len(metadata.game.actions)
+    for vector in metadata.test_vectors:
+        lengths = len(vector.observation), len(vector.action_mask), len(vector.logits)
+        inputs = vector.observation + vector.action_mask
+        if lengths != (size, actions, actions) or not all(0 <= value <= 127 for value in inputs):
+            raise InputError("its metadata is damaged: a test vector does not fit the game")
+    return metadata

@@ -1,0 +1,1 @@
+"""Observations, masks, rewards and rendering, and the adapters to other libraries."""

@@ -1,0 +1,52 @@
+"""Checking the actions that callers hand in, before any reaches a kernel."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from pigpen.envs.game import Game
+from pigpen.errors import InputError, brief, whole_number
+
+
+def checked_action(game: Game, action: Any) -> int:
+    return whole_number("an action", action, 0, len(game.actions) - 1)
+
+
+def checked_actions(game: Game, actions: Any, count: int) -> np.ndarray:
+    """`count` actions inside the space, as the array that kernels take."""
+    array = np.asarray(actions)
+    if array.shape != (count,):
+        raise InputError(f"expected {count} actions in a flat array, not shape {array.shape}")
+    if array.dtype.kind not in "iu":
+        raise InputError(f"actions must be whole numbers, not {array.dtype}")
+    wide = np.ascontiguousarray(array, np.int64)
+    if count and wide.view(np.uint64).max() >= len(game.actions):  # Negatives wrap round.
+        checked_action(game, int(array[wide.view(np.uint64).argmax()]))
+    return wide
+
+
+class Referee:
+    """Deals with masked actions: raises if `strict`, and otherwise warns once."""
+
+    def __init__(self, game: Game, strict: bool) -> None:
+        self.game, self.strict, self._warned = game, strict, False
+
+    def object_to(self, who: str, action: int, mask: np.ndarray) -> None:
+        problem = (
+            f"action {action} ({self.game.actions[action]}) is not legal for {who}; "
+            f"the legal actions are {brief(np.flatnonzero(mask).tolist())}"
+        )
+        if self.strict:
+            raise InputError(problem)
+        self.warn(problem)
+
+    def warn(self, problem: str = "a masked action was chosen") -> None:
+        if not self._warned:
+            self._warned = True
+            fallback = self.game.actions[self.game.kernels.FALLBACK]
+            warnings.warn(
+                f"{problem}. Masked actions are replaced by {fallback!r} and flagged as "
+                "illegal; strict=True raises instead. This is said only once.",
+                stacklevel=4,
+            )

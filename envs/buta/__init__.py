@@ -1,0 +1,1 @@
+"""Buta no Shippo as an environment."""

@@ -1,0 +1,32 @@
+"""The kernels that the shared loops call: the rules of Buta no Shippo, with its rewards."""
+
+import numpy as np
+
+from pigpen.envs.buta.observation import observe
+from pigpen.games.bits import count
+from pigpen.games.buta import rules
+from pigpen.games.buta.rules import allowed, compare, legal, start, win_share
+from pigpen.games.table import TERMINATED
+from pigpen.jit import State, kernel
+
+__all__ = ["FALLBACK", "allowed", "legal", "observe", "start", "step", "win_share"]
+
+FALLBACK = rules.FLIP
+REWARDS = ("place", "win", "cards")
+PLACE, WIN, CARDS = range(3)
+
+
+@kernel
+def step(game: State, reward: int, rewards: np.ndarray) -> None:
+    mover = game.mover
+    before = count(game.hands[mover])
+    rules.step(game)
+    if reward == CARDS:
+        rewards[mover] += (before - count(game.hands[mover])) / 52
+    elif game.status == TERMINATED:
+        for seat in range(game.players):
+            if reward == PLACE:
+                fewer, level = compare(game, seat)
+                rewards[seat] += (game.players - 1 - 2 * fewer - level) / (game.players - 1)
+            else:
+                rewards[seat] += win_share(game, seat) - 1 / game.players

@@ -1,0 +1,107 @@
+"""What an agent observes in Buta no Shippo."""
+
+from typing import Any
+
+import numpy as np
+
+from pigpen.envs.layout import Field, Layout
+from pigpen.games.bits import count, lowest, only, spread
+from pigpen.games.buta.rules import FLIP, legal
+from pigpen.games.buta.table import MAX_PLAYERS
+from pigpen.games.cards import CARDS, members
+from pigpen.jit import State, kernel
+
+ACTIONS = FLIP + 1
+
+_RULES = [
+    Field("players", 1, MAX_PLAYERS, "The number of players."),
+    Field("match_rank", 1, 1, "1 if ranks match as well as suits."),
+    Field("play_from_hand", 1, 1, "1 if the `hand` option is on."),
+    Field("jokers", 1, 2, "The number of jokers."),
+    Field("again", 1, 1, "1 if the taker of a pile moves again."),
+    Field("suits", 1, 4, "The number of suits in the deck."),
+    Field("ranks", 1, 13, "The number of ranks in the deck."),
+]
+
+LAYOUT = Layout(
+    table=[
+        Field(
+            "hand", CARDS, 1, "1 for each card in the own hand; all 0 without the `hand` option."
+        ),
+        Field("top", CARDS, 1, "1 for the top card; all 0 for an empty pile."),
+        Field("pile_size", 1, CARDS, "Cards in the pile."),
+        Field("tail_size", 1, CARDS, "Cards in the tail."),
+        Field("counts", MAX_PLAYERS, CARDS, "Each seat's count: own first, then to the left."),
+        *_RULES,
+    ],
+    seen=[
+        Field("seen", CARDS, 1, "1 for each card that has left the tail."),
+        Field("pile", CARDS, 1, "1 for each card in the pile."),
+    ],
+    perfect=[
+        Field("holder", CARDS, MAX_PLAYERS, "Who holds each card: 0 nobody, 1 self, 2 next, ..."),
+    ],
+)
+AT = LAYOUT.starts
+
+OVERVIEW = Layout(
+    all=[
+        Field("tail", CARDS, 1, "1 for each card in the tail."),
+        Field("pile", CARDS, 1, "1 for each card in the pile."),
+        Field("top", CARDS, 1, "1 for the top card."),
+        Field("holder", CARDS, MAX_PLAYERS, "The holder's seat plus 1, or 0."),
+        Field("mover", MAX_PLAYERS, 1, "1 for the seat whose turn it is."),
+        *_RULES,
+    ]
+)
+
+
+@kernel
+def observe(game: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
+    """Fill `out`, whose length says which memory level is wanted, and `mask`."""
+    spread(legal(game, seat), mask, 0, ACTIONS)
+    spread(game.hands[seat] if game.play_from_hand else 0, out, AT.hand, CARDS)
+    spread(only(game.top), out, AT.top, CARDS)
+    out[AT.pile_size] = count(game.pile)
+    out[AT.tail_size] = count(game.tail)
+    for offset in range(MAX_PLAYERS):
+        at_table = offset < game.players
+        out[AT.counts + offset] = count(_hand_at(game, seat, offset)) if at_table else 0
+    out[AT.players] = game.players
+    out[AT.match_rank] = game.match_rank
+    out[AT.play_from_hand] = game.play_from_hand
+    out[AT.jokers] = game.jokers
+    out[AT.again] = game.again
+    out[AT.suits] = game.suits
+    out[AT.ranks] = game.ranks
+    if len(out) > AT.seen:
+        spread(game.deck & ~game.tail, out, AT.seen, CARDS)
+        spread(game.pile, out, AT.pile, CARDS)
+    if len(out) > AT.holder:
+        spread(game.hands[seat], out, AT.holder, CARDS)
+        for offset in range(1, game.players):
+            cards = _hand_at(game, seat, offset)
+            while cards:
+                out[AT.holder + lowest(cards)] = 1 + offset
+                cards &= cards - 1
+
+
+@kernel
+def _hand_at(game: State, seat: int, offset: int) -> int:
+    other = seat + offset
+    hand: int = game.hands[other if other < game.players else other - game.players]
+    return hand
+
+
+def overview(game: State) -> dict[str, Any]:
+    def flags(bits: int, size: int = CARDS) -> np.ndarray:
+        return np.isin(np.arange(size), members(bits))
+
+    return {
+        "tail": flags(game["tail"]),
+        "pile": flags(game["pile"]),
+        "top": np.arange(CARDS) == game["top"],
+        "holder": sum((seat + 1) * flags(hand) for seat, hand in enumerate(game["hands"])),
+        "mover": flags(game["acting"], MAX_PLAYERS),
+        **{field.name: game[field.name] for field in _RULES},
+    }

@@ -1,0 +1,52 @@
+"""The keyword arguments that every environment takes."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pigpen.catalog import get_game
+from pigpen.envs.game import Game
+from pigpen.errors import InputError, brief, pick, unknown
+from pigpen.games.table import Table
+
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+_OWN_OPTIONS = ("memory", "reward", "strict", "render_mode")
+
+
+@dataclass(frozen=True)
+class Config:
+    game: Game
+    table: Table
+    memory: str
+    reward: str
+    strict: bool = False
+    render_mode: str | None = None
+
+    @classmethod
+    def parse(cls, game_name: str, options: Mapping[str, Any], also: Iterable[str] = ()) -> Self:
+        """`also` names the caller's own options, to suggest when one is misspelt."""
+        game = get_game(game_name)
+        known = (*game.table.model_fields, *_OWN_OPTIONS)
+        for name in options:
+            if name not in known:
+                raise InputError(unknown("option", name, (*known, *also)))
+        rules = {name: value for name, value in options.items() if name not in _OWN_OPTIONS}
+        mode = options.get("render_mode")
+        return cls(
+            game,
+            game.table.parse(rules),
+            game.layout.memory(options.get("memory", "seen")),
+            pick("reward", options.get("reward", game.rewards[0]), game.rewards),
+            yes_or_no("strict", options.get("strict", False)),
+            None if mode is None else pick("render_mode", mode, RENDER_MODES),
+        )
+
+    @property
+    def reward_id(self) -> int:
+        return self.game.rewards.index(self.reward)
+
+
+def yes_or_no(what: str, given: object) -> bool:
+    if given not in (True, False):
+        raise InputError(f"{what} must be True or False, not {brief(given)}")
+    return bool(given)

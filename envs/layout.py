@@ -1,0 +1,97 @@
+"""One declaration of an observation, from which its space, codec and manual all follow."""
+
+from collections import namedtuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike
+
+from pigpen.errors import InputError, pick, unknown
+
+
+class Field(NamedTuple):
+    name: str
+    size: int
+    high: int
+    meaning: str
+
+
+class Layout:
+    """Fields by memory level. Each level's observation begins with that of the level before."""
+
+    def __init__(self, **levels: list[Field]) -> None:
+        self.levels = levels
+        self.memories = tuple(levels)
+        self.sizes: dict[str, int] = {}
+        starts, size = {}, 0
+        for memory, fields in levels.items():
+            for field in fields:
+                starts[field.name] = size
+                size += field.size
+            self.sizes[memory] = size
+        self._starts = starts
+        # Kernels can read a named tuple as constants.
+        self.starts: Any = namedtuple("Starts", starts)(**starts)  # type: ignore[misc]
+
+    def memory(self, given: object) -> str:
+        return pick("memory", given, self.memories)
+
+    def fields(self, memory: str) -> list[Field]:
+        known = self.memories[: self.memories.index(self.memory(memory)) + 1]
+        return [field for level in known for field in self.levels[level]]
+
+    def space(self, memory: str) -> spaces.Box:
+        high = [field.high for field in self.fields(memory) for _ in range(field.size)]
+        return spaces.Box(0, np.array(high, np.int8), dtype=np.int8)
+
+    def describe(self, memory: str) -> list[dict[str, Any]]:
+        return [
+            {"start": self._starts[field.name], **field._asdict()} for field in self.fields(memory)
+        ]
+
+    def split(self, observations: Any, memory: str) -> dict[str, Any]:
+        """Views of each field in any kind of array. A field of one number loses its axis."""
+        return {
+            name: observations[..., start] if size == 1 else observations[..., start : start + size]
+            for name, size, _, _ in self.fields(memory)
+            for start in [self._starts[name]]
+        }
+
+    def decode(self, observation: ArrayLike, memory: str) -> dict[str, Any]:
+        if isinstance(observation, Mapping) and "observation" in observation:
+            observation = observation["observation"]
+        array, memory = np.asarray(observation), self.memory(memory)
+        if array.shape[-1:] != (self.sizes[memory],) or array.dtype.kind not in "biuf":
+            sizes = ", ".join(f"{level!r} has {size}" for level, size in self.sizes.items())
+            raise InputError(
+                f"an observation of shape {array.shape} does not fit memory {memory!r}: "
+                f"{sizes} numbers"
+            )
+        # Wider than int8, so that sums of fields do not overflow in users' code.
+        fields = self.split(array.astype(np.int64), memory)
+        return {name: value if value.ndim else int(value) for name, value in fields.items()}
+
+    def encode(self, values: Mapping[str, ArrayLike], memory: str) -> np.ndarray:
+        fields = self.fields(memory)
+        names = [field.name for field in fields]
+        for name in values:
+            if name not in names:
+                raise InputError(unknown("field", name, names))
+        if missing := [name for name in names if name not in values]:
+            raise InputError(f"memory {memory!r} also needs the fields {', '.join(missing)}")
+        parts = [_checked(field, values[field.name]) for field in fields]
+        if len({part.shape[:-1] for part in parts}) > 1:
+            raise InputError("the fields must all have the same batch shape")
+        return np.concatenate(parts, axis=-1).astype(np.int8)
+
+
+def _checked(field: Field, given: ArrayLike) -> np.ndarray:
+    value = np.asarray(given)
+    value = value[..., None] if field.size == 1 else value
+    if value.shape[-1:] != (field.size,):
+        raise InputError(f"field {field.name!r} takes {field.size} numbers, not {value.shape}")
+    if value.dtype.kind not in "biuf" or not np.isin(value, range(field.high + 1)).all():
+        raise InputError(f"field {field.name!r} takes whole numbers from 0 to {field.high}")
+    return value

@@ -1,0 +1,202 @@
+"""The loops over many games, written once and compiled for each game.
+
+`rules` stands for a game's `kernels` module. None of these checks its bounds: callers do.
+A *turn* is one seat that acts in one game; lists of turns run by game, then by seat.
+"""
+
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from pigpen.games.bits import count, has, lowest
+from pigpen.games.chance import CHOOSING, NEXT_GAME, draw, fraction
+from pigpen.games.table import RUNNING, TRUNCATED
+from pigpen.jit import specialise
+
+Array = np.ndarray
+rules: Any = None
+
+
+def start(states: Array, rows: Array, seeds: Array) -> None:
+    for index, row in enumerate(rows):
+        rules.start(states[row], seeds[index])
+
+
+def start_next(states: Array, rows: Array) -> None:
+    for row in rows:
+        rules.start(states[row], draw(states[row].seed, NEXT_GAME))
+
+
+def list_turns(
+    states: Array, rows: Array, lineup: Array, agent: int, forced_too: bool, turns: Array
+) -> int:
+    """List the turns that `lineup` gives to `agent`. Any that are left out get the fallback."""
+    found = 0
+    for row in rows:
+        game = states[row]
+        acting = np.int64(game.acting)
+        while acting:
+            seat = lowest(acting)
+            acting &= acting - 1
+            if lineup[row, seat] != agent:
+                continue
+            if forced_too or count(rules.legal(game, seat)) > 1:
+                turns[0, found], turns[1, found] = row, seat
+                found += 1
+            else:
+                game.moves[seat] = rules.FALLBACK
+    return found
+
+
+def observe(states: Array, rows: Array, seats: Array, observations: Array, masks: Array) -> None:
+    for turn, row in enumerate(rows):
+        rules.observe(states[row], seats[turn], observations[turn], masks[turn])
+
+
+def draw_chances(states: Array, rows: Array, seats: Array, chances: Array) -> None:
+    """Each turn's number in [0, 1), from a stream of that game and seat."""
+    for turn, row in enumerate(rows):
+        game = states[row]
+        chances[turn] = fraction(draw(draw(draw(game.seed, CHOOSING), seats[turn]), game.clock))
+
+
+def submit(states: Array, rows: Array, seats: Array, actions: Array, illegal: Array) -> int:
+    """Store each turn's action, or the fallback where it is masked, and count the latter."""
+    replaced = 0
+    for turn, row in enumerate(rows):
+        game, seat = states[row], seats[turn]
+        illegal[turn] = not has(rules.legal(game, seat), actions[turn])
+        game.moves[seat] = rules.FALLBACK if illegal[turn] else actions[turn]
+        replaced += illegal[turn]
+    return replaced
+
+
+def advance(states: Array, rows: Array, reward: int, rewards: Array) -> int:
+    """Play the stored moves. The games that go on move to the front of `rows`."""
+    running = 0
+    for row in rows:
+        rules.step(states[row], reward, rewards[row])
+        if states[row].status == RUNNING:
+            rows[running] = row
+            running += 1
+    return running
+
+
+def keep_waiting(states: Array, rows: Array, turns: Array, patience: int) -> int:
+    """Keep the games in which seat 0 is in but has nothing to decide, playing its forced turns."""
+    waiting = 0
+    for row in rows:
+        game = states[row]
+        if not has(game.playing, 0):
+            continue
+        if has(game.acting, 0):
+            if turns[row] > patience or count(rules.legal(game, 0)) > 1:
+                continue
+            game.moves[0] = rules.FALLBACK
+            turns[row] += 1
+        rows[waiting] = row
+        waiting += 1
+    return waiting
+
+
+def win_shares(states: Array, shares: Array) -> None:
+    for row in range(len(states)):
+        for seat in range(states[row].players):
+            shares[row, seat] = rules.win_share(states[row], seat)
+
+
+def step_all(
+    states: Array,
+    actions: Array,
+    reward: int,
+    illegal: Array,
+    rewards: Array,
+    terminated: Array,
+    truncated: Array,
+    done: Array,
+) -> tuple[int, int]:
+    """Play every turn and start finished games anew. Count the next turns and illegal actions."""
+    turn = next_turns = replaced = 0
+    for row in range(len(states)):
+        game = states[row]
+        acting, playing = np.int64(game.acting), game.playing
+        while acting:
+            seat = lowest(acting)
+            acting &= acting - 1
+            game.moves[seat] = actions[turn]
+            if not has(rules.legal(game, seat), actions[turn]):
+                game.moves[seat], illegal[turn] = rules.FALLBACK, True
+                replaced += 1
+            turn += 1
+        rules.step(game, reward, rewards[row])
+        if game.playing != playing or game.status != RUNNING:
+            for seat in range(game.players):
+                terminated[row, seat] = has(playing & ~game.playing, seat)
+                truncated[row, seat] = has(game.playing, seat) and game.status == TRUNCATED
+            if game.status != RUNNING:
+                done[row] = True
+                rules.start(game, draw(game.seed, NEXT_GAME))
+        next_turns += count(game.acting)
+    return next_turns, replaced
+
+
+def observe_all(
+    states: Array, first_row: int, rows: Array, seats: Array, observations: Array, masks: Array
+) -> None:
+    turn = 0
+    for row in range(len(states)):
+        game = states[row]
+        acting = np.int64(game.acting)
+        while acting:
+            seat = lowest(acting)
+            acting &= acting - 1
+            rows[turn], seats[turn] = first_row + row, seat
+            rules.observe(game, seat, observations[turn], masks[turn])
+            turn += 1
+
+
+def observe_one(states: Array, seat: int, observation: Array, mask: Array) -> None:
+    rules.observe(states[0], seat, observation, mask)
+
+
+def allowed_one(states: Array, seat: int, move: int) -> bool:
+    is_allowed: bool = rules.allowed(states[0], seat, move)
+    return is_allowed
+
+
+def move_one(states: Array, seat: int, move: int, reward: int, rewards: Array) -> tuple[int, bool]:
+    """Store a move, and play the step if it was the last one missing.
+
+    Returns the set of seats still to move, or -1 for a move that is not allowed, and whether
+    there are rewards or endings to report.
+    """
+    game = states[0]
+    if not rules.allowed(game, seat, move):
+        return -1, False
+    game.moves[seat] = move
+    later = game.acting >> (seat + 1) << (seat + 1)
+    if later:
+        return later, False
+    for other in range(game.players):
+        rewards[other] = 0
+    playing = game.playing
+    rules.step(game, reward, rewards)
+    news = game.playing != playing or game.status != RUNNING
+    for other in range(game.players):
+        news |= rewards[other] != 0
+    return game.acting, news
+
+
+class Loops:
+    """The loops above for one game, each compiled when it is first asked for."""
+
+    def __init__(self, game: str, kernels: ModuleType) -> None:
+        self._game, self._kernels = game, kernels
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in globals():
+            raise AttributeError(name)
+        loop = specialise(globals()[name], self._game, rules=self._kernels)
+        setattr(self, name, loop)
+        return loop

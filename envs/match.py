@@ -1,0 +1,126 @@
+"""One game, played a move at a time. The PettingZoo environments and the tables are built on it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pigpen.envs.engine import Deal, fix_deal
+from pigpen.envs.game import Game
+from pigpen.errors import InputError, brief, whole_number
+from pigpen.games.cards import members
+from pigpen.games.chance import NEXT_GAME, checked_seed, draw
+from pigpen.games.table import TRUNCATED, Table
+
+_ONLY_ROW = np.zeros(1, np.int64)
+_MAX_MOVE = 127
+
+
+@dataclass
+class Record:
+    """All that is needed to play a game again."""
+
+    game: Game
+    table: Table
+    seed: int
+    deal: Deal | None = None
+    people: tuple[int, ...] = ()
+    # Step after step, and within a step by seat.
+    moves: list[int] = field(default_factory=list)
+
+
+class Match:
+    """A game in progress. `people` are the seats where a person sits."""
+
+    def __init__(
+        self,
+        game: Game,
+        table: Table,
+        seed: int | None = None,
+        deal: Deal | None = None,
+        people: Iterable[int] = (),
+        reward: int = 0,
+    ) -> None:
+        seats = {whole_number("a person's seat", seat, 0, table.players - 1) for seat in people}
+        self.game, self.table, self._reward = game, table, reward
+        self.states = np.zeros(1, game.state)
+        table.write(self.states)
+        self.states["people"] = sum(1 << seat for seat in seats)
+        seed = checked_seed(seed)
+        game.loops.start(self.states, _ONLY_ROW, np.array([seed]))
+        if deal:
+            fix_deal(game, self.states, deal)
+        self.record = Record(game, table, seed, dict(deal or {}) or None, tuple(sorted(seats)))
+        self.rewards = np.zeros(game.max_players)  # of the last step
+        self.to_move = int(self.states["acting"][0])  # the set of seats that the step waits for
+
+    @property
+    def acting(self) -> list[int]:
+        return members(self.to_move)
+
+    @property
+    def playing(self) -> list[int]:
+        return members(self.states["playing"][0])
+
+    @property
+    def over(self) -> bool:
+        return not self.to_move
+
+    @property
+    def truncated(self) -> bool:
+        return bool(self.states["status"][0] == TRUNCATED)
+
+    def next_seed(self) -> int:
+        return draw(self.record.seed, NEXT_GAME)
+
+    def observe(self, seat: int, memory: str) -> tuple[np.ndarray, np.ndarray]:
+        game = self.game
+        if not 0 <= seat < self.table.players:
+            raise InputError(f"there is no seat {seat}")
+        observation = np.empty(game.layout.sizes[memory], np.int8)
+        mask = np.empty(len(game.actions), np.int8)
+        game.loops.observe_one(self.states, seat, observation, mask)
+        return observation, mask
+
+    def view(self, seat: int | None) -> dict[str, Any]:
+        """What `seat` sees, or a spectator for `None`."""
+        if seat is not None:
+            seat = whole_number("a seat", seat, 0, self.table.players - 1)
+        return self.game.view(self.states[0], seat)
+
+    def allowed(self, seat: int, move: object) -> bool:
+        """Whether the rules let `seat` make `move`: an action, or one of a person's moves."""
+        if seat not in self.acting or isinstance(move, bool):
+            return False
+        if not isinstance(move, int | np.integer) or not 0 <= move <= _MAX_MOVE:
+            return False
+        return bool(self.game.loops.allowed_one(self.states, int(seat), int(move)))
+
+    def step(self, moves: Mapping[int, int]) -> None:
+        """Play a move for every acting seat. A refusal changes nothing."""
+        acting = self.acting
+        if not acting:
+            raise InputError("the game is over")
+        if set(moves) != set(acting):
+            raise InputError(f"seats {acting} must move now, not {brief(list(moves))}")
+        for seat in acting:
+            if not self.allowed(seat, moves[seat]):
+                raise InputError(f"seat {seat} may not make move {brief(moves[seat])} now")
+        for seat in acting:
+            self.move(seat, int(moves[seat]))
+
+    def move(self, seat: int, move: int) -> bool | None:
+        """The quick way in, for the lowest seat in `to_move` and a move known to fit a byte.
+
+        Returns `None` for a move that is not allowed, and otherwise whether it brought rewards
+        or put a seat out.
+        """
+        to_move, news = self.game.loops.move_one(
+            self.states, seat, move, self._reward, self.rewards
+        )
+        if to_move < 0:
+            return None
+        self.to_move = to_move
+        self.record.moves.append(move)
+        return news  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""Pig as an environment."""

@@ -1,0 +1,1 @@
+"""The rules, state and events of each game, with no reinforcement learning and no I/O."""

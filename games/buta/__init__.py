@@ -1,0 +1,1 @@
+"""Buta no Shippo (Pig's Tail)."""

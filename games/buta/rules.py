@@ -1,0 +1,183 @@
+"""The rules of Buta no Shippo, as kernels over one game's state."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pigpen.errors import InputError, whole_number
+from pigpen.games.bits import count, has, lowest
+from pigpen.games.buta.table import MAX_PLAYERS
+from pigpen.games.cards import CARDS, FIRST_JOKER, JOKERS, NO_CARD, ONE_RANK, ONE_SUIT, whole_deck
+from pigpen.games.chance import DEALING, below, draw, shuffle
+from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED, state_dtype
+from pigpen.jit import State, kernel
+
+# Moves 0 to 53 play that card from the hand.
+FLIP = 54
+FLIP_AT = 55  # For people: FLIP_AT + p flips position p of the tail.
+
+STATE = state_dtype(
+    MAX_PLAYERS,
+    [
+        ("match_rank", "i1"),
+        ("play_from_hand", "i1"),
+        ("again", "i1"),
+        ("jokers", "i1"),
+        ("suits", "i1"),
+        ("ranks", "i1"),
+        ("first", "i1"),
+        ("mover", "i1"),
+        ("top", "i1"),
+        ("under", "i1"),
+        # The last turn, from which its events are told.
+        ("last_seat", "i1"),
+        ("last_card", "i1"),
+        ("last_position", "i1"),  # -1 for a card from the hand
+        ("last_taken", "i1"),
+        ("last_returned", "i1"),
+        ("deck", "i8"),  # this and the next three are sets of cards
+        ("tail", "i8"),
+        ("pile", "i8"),
+        ("hands", "i8", MAX_PLAYERS),
+        ("positions", "i8"),  # the set of tail positions that still hold a card
+        ("order", "i1", CARDS),  # the card at each position
+    ],
+)
+
+
+@kernel
+def start(game: State, seed: int) -> None:
+    """Deal a new game at the table that `game` already holds."""
+    game.deck = deck_of(game.suits, game.ranks, game.jokers)
+    size, cards = count(game.deck), game.deck
+    for position in range(size):
+        game.order[position] = lowest(cards)
+        cards &= cards - 1
+    key = draw(seed, DEALING)
+    shuffle(game.order, size, key)
+    game.seed, game.clock, game.status = seed, 0, RUNNING
+    game.playing = (1 << game.players) - 1
+    game.tail, game.positions = game.deck, (1 << size) - 1
+    game.pile, game.top, game.under = 0, NO_CARD, NO_CARD
+    for seat in range(MAX_PLAYERS):
+        game.hands[seat] = 0
+    game.last_seat = NOBODY
+    game.first = below(draw(key, 0), game.players)
+    give_turn(game, game.first)
+
+
+def fix_deal(game: np.ndarray, deal: Mapping[str, Any]) -> None:
+    """Rearrange the one game just started in `game`, as `reset(options=deal)` asks."""
+    if "hands" in deal:
+        raise InputError("'hands' fixes a deal of Pig; this game takes 'tail' and 'first'")
+    if deal.get("tail") is not None:
+        cards = whole_deck("tail", deal["tail"], int(game["deck"][0]))
+        game["order"][0, : len(cards)] = cards
+    if deal.get("first") is not None:
+        first = whole_number("first", deal["first"], 0, int(game["players"][0]) - 1)
+        game["first"], game["mover"], game["acting"] = first, first, 1 << first
+
+
+@kernel
+def deck_of(suits: int, ranks: int, jokers: int) -> int:
+    """The set of cards in a deck of the first suits and ranks."""
+    cards = JOKERS if jokers else 0
+    for suit in range(suits):
+        cards |= (1 << ranks) - 1 << 13 * suit
+    return cards
+
+
+@kernel
+def give_turn(game: State, seat: int) -> None:
+    game.mover, game.acting = seat, 1 << seat
+
+
+@kernel
+def matching(card: int, match_rank: int) -> int:
+    """The set of cards that would take the pile if played on `card`."""
+    if card == NO_CARD or card >= FIRST_JOKER:
+        return 0
+    suit, rank = divmod(card, 13)
+    return ONE_SUIT << 13 * suit | (ONE_RANK << rank if match_rank else 0)
+
+
+@kernel
+def legal(game: State, seat: int) -> int:
+    """The set of actions open to `seat`, which is empty out of turn."""
+    if not has(game.acting, seat):
+        return 0
+    return 1 << FLIP | (game.hands[seat] if game.play_from_hand else 0)  # type: ignore[no-any-return]
+
+
+@kernel
+def allowed(game: State, seat: int, move: int) -> bool:
+    """Whether `move` is legal, counting the moves that only people have."""
+    if move < FLIP_AT:
+        return move >= 0 and has(legal(game, seat), move) == 1
+    position = move - FLIP_AT
+    return (
+        position < CARDS
+        and has(game.acting & game.people, seat) & has(game.positions, position) == 1
+    )
+
+
+@kernel
+def step(game: State) -> None:
+    """Play the mover's move."""
+    move = game.moves[game.mover]
+    card, position = move, -1
+    if move >= FLIP:
+        position = lowest(game.positions) if move == FLIP else move - FLIP_AT
+        card = game.order[position]
+        game.positions ^= 1 << position
+    game.last_position = position
+    put_down(game, card)
+
+
+@kernel
+def put_down(game: State, card: int) -> None:
+    """One whole turn, in which `card` comes from the tail or from the mover's hand."""
+    seat = game.mover
+    hand = game.hands[seat] & ~(1 << card)
+    game.tail &= ~(1 << card)
+    game.pile |= 1 << card
+    game.last_seat, game.last_card, game.last_taken, game.last_returned = seat, card, 0, 0
+    if card >= FIRST_JOKER and hand:
+        game.last_returned = count(hand)
+        game.pile |= hand
+        game.top, game.under, hand = card, lowest(hand), 0
+    elif has(matching(game.top, game.match_rank), card):
+        game.last_taken = count(game.pile)
+        hand |= game.pile
+        game.pile, game.top, game.under = 0, NO_CARD, NO_CARD
+    else:
+        game.top, game.under = card, game.top
+    game.hands[seat] = hand
+
+    game.clock += 1
+    if not game.tail:
+        game.status, game.acting, game.playing = TERMINATED, 0, 0
+    elif game.clock >= game.limit and not game.people:
+        game.status, game.acting = TRUNCATED, 0
+    elif not (game.last_taken and game.again):
+        give_turn(game, seat + 1 if seat + 1 < game.players else 0)
+
+
+@kernel
+def compare(game: State, seat: int) -> tuple[int, int]:
+    """How many opponents hold fewer cards than `seat`, and how many hold as many."""
+    own, fewer, level = count(game.hands[seat]), 0, -1
+    for other in range(game.players):
+        fewer += count(game.hands[other]) < own
+        level += count(game.hands[other]) == own
+    return fewer, level
+
+
+@kernel
+def win_share(game: State, seat: int) -> float:
+    """The seat's share of first place in a finished game. Truncation is a draw."""
+    if game.status == TRUNCATED:
+        return 1 / game.players  # type: ignore[no-any-return]
+    fewer, level = compare(game, seat)
+    return 0.0 if fewer else 1 / (level + 1)

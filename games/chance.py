@@ -1,0 +1,60 @@
+"""Counter-based chance: each number is a pure function of a key and a counter.
+
+A game's seed gives one key for each purpose, so the deal is the same whoever plays it.
+"""
+
+import secrets
+
+import numpy as np
+
+from pigpen.errors import whole_number
+from pigpen.jit import kernel
+
+DEALING, PLAYING, CHOOSING, NEXT_GAME = range(4)
+
+MAX_SEED = 2**63 - 1
+
+# SplitMix64's constants.
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+_MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
+_MIX_2 = np.uint64(0x94D049BB133111EB)
+
+
+@kernel
+def draw(key: int, counter: int) -> int:
+    """63 random bits, which also serve as a further key."""
+    bits = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * _STRIDE
+    bits = (bits ^ bits >> np.uint64(30)) * _MIX_1
+    bits = (bits ^ bits >> np.uint64(27)) * _MIX_2
+    return np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(1))  # type: ignore[return-value]
+
+
+@kernel
+def below(bits: int, limit: int) -> int:
+    """Turn random bits into a whole number from 0 to `limit - 1`."""
+    return (bits >> 23) * limit >> 40
+
+
+@kernel
+def fraction(bits: int) -> float:
+    """Turn random bits into a number in [0, 1)."""
+    return (bits >> 10) / 2.0**53
+
+
+@kernel
+def shuffle(cards: np.ndarray, size: int, key: int) -> None:
+    for last in range(size - 1, 0, -1):
+        other = below(draw(key, last), last + 1)
+        cards[last], cards[other] = cards[other], cards[last]
+
+
+def checked_seed(seed: int | None) -> int:
+    """A user's seed as a key, or a fresh one for `None`."""
+    if seed is None:
+        return secrets.randbits(63)
+    return whole_number("seed", seed, 0, 2**64 - 1) & MAX_SEED
+
+
+def spawn_seeds(seed: int | None, purpose: int, count: int) -> np.ndarray:
+    """Seeds for `count` games, unrelated to those of any other seed or purpose."""
+    return np.random.default_rng([checked_seed(seed), purpose]).integers(MAX_SEED, size=count)

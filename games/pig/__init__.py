@@ -1,0 +1,1 @@
+"""Pig, with no stockpile."""

@@ -1,0 +1,127 @@
+"""The course of a match of Pig: dealing, and what the end of a deal costs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pigpen.errors import InputError, brief
+from pigpen.games.bits import count, has
+from pigpen.games.cards import NO_CARD, ONE_RANK, whole_deck
+from pigpen.games.chance import DEALING, below, draw, shuffle
+from pigpen.games.pig.hands import prepare_hands
+from pigpen.games.pig.state import MOST, left_of
+from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED
+from pigpen.jit import State, kernel
+
+
+@kernel
+def start(game: State, seed: int) -> None:
+    """Start a new match at the table that `game` already holds."""
+    game.seed, game.clock, game.paused, game.status = seed, 0, 0, RUNNING
+    game.playing = game.acting = (1 << game.players) - 1
+    game.deal = game.void_deals = game.last_length = 0
+    game.last_touched = game.last_slid = game.last_touched_first = 0
+    game.last_loser = NOBODY
+    for seat in range(game.players):
+        game.losses[seat] = game.first_touches[seat] = game.out_at_size[seat] = 0
+        game.first_fours[seat] = 0
+        game.last_passed[seat] = game.last_drawn[seat] = NO_CARD
+        for size in range(14):
+            game.losses_by_size[seat, size] = 0
+    game.dealer = below(draw(draw(seed, DEALING), 0), game.players)
+    deal(game)
+
+
+def fix_deal(game: np.ndarray, deal: Mapping[str, Any]) -> None:
+    """Replace the hands of the one match just started in `game`, as `reset(options=deal)` asks."""
+    if "tail" in deal or "first" in deal:
+        raise InputError("'tail' and 'first' fix a deal of Buta no Shippo; Pig takes 'hands'")
+    if (hands := deal.get("hands")) is None:
+        return
+    players = int(game["players"][0])
+    try:
+        sizes = [len(hand) for hand in hands]
+    except TypeError:
+        sizes = []
+    if sizes != [4] * players:
+        raise InputError(f"hands must be {players} lists of four card ids, not {brief(hands)}")
+    deck = ONE_RANK * ((1 << players) - 1)
+    cards = whole_deck("hands", [card for hand in hands for card in hand], deck)
+    game["hands"][0, :players] = (1 << np.reshape(cards, (players, 4))).sum(axis=1)
+    game["had_four"] = 0
+    prepare_hands(game[0])
+
+
+@kernel
+def deal(game: State) -> None:
+    size = count(game.playing)
+    for rank in range(size):
+        for suit in range(4):
+            game.deck[4 * rank + suit] = 13 * suit + rank
+    shuffle(game.deck, 4 * size, draw(draw(game.seed, DEALING), 1 + game.deal))
+    dealt = 0
+    for seat in range(game.players):
+        clear_seat(game, seat)
+        for _ in range(4 * has(game.playing, seat)):
+            game.hands[seat] |= 1 << game.deck[dealt]
+            dealt += 1
+    game.tick = game.touched = game.touched_first = game.noticed = game.had_four = 0
+    prepare_hands(game)
+
+
+@kernel
+def clear_seat(game: State, seat: int) -> None:
+    game.hands[seat] = 0
+    game.gaps[seat] = game.received[seat] = NO_CARD
+    for rank in range(16):
+        game.times_received[seat, rank] = game.times_passed[seat, rank] = 0
+        game.arrived_ago[seat, rank] = 0
+
+
+@kernel
+def end_deal(game: State, loser: int) -> None:
+    """Charge `loser`, who is NOBODY in a void deal, and deal again unless two are left."""
+    size = count(game.playing)
+    game.last_loser, game.last_length = loser, game.tick
+    game.last_touched_first = game.touched_first
+    game.deal += 1
+    for seat in range(game.players):
+        if has(game.touched_first, seat) and game.first_touches[seat] < MOST:
+            game.first_touches[seat] += 1
+        if has(game.had_four, seat) and loser != NOBODY:
+            game.first_fours[seat] += 1 / count(game.had_four)
+    if loser == NOBODY:
+        game.void_deals += 1
+    else:
+        game.losses[loser] += 1
+        game.losses_by_size[loser, size] += 1
+        if game.losses[loser] > game.letters:
+            game.out_at_size[loser] = size
+            game.playing = game.acting = game.playing ^ 1 << loser
+    if count(game.playing) > 2:
+        game.dealer = left_of(game.playing, game.dealer)
+        deal(game)
+        return
+    game.status = TERMINATED
+    game.playing = game.acting = game.can_pass = game.can_draw = 0
+    game.tick = game.touched = game.noticed = 0
+    for seat in range(game.players):
+        clear_seat(game, seat)
+
+
+@kernel
+def still_in(game: State) -> int:
+    """The set of seats that have not gone out: at a proper end, the two winners."""
+    seats = 0
+    for seat in range(game.players):
+        seats |= (game.out_at_size[seat] == 0) << seat
+    return seats
+
+
+@kernel
+def win_share(game: State, seat: int) -> float:
+    """Whether the seat survived. Truncation shares the two wins among those still in."""
+    if game.out_at_size[seat]:
+        return 0.0
+    return 2 / count(game.playing) if game.status == TRUNCATED else 1.0  # type: ignore[no-any-return]

@@ -1,0 +1,97 @@
+"""One tick of Pig: touches, then cards, then noticing."""
+
+from pigpen.games.bits import count, has, nth
+from pigpen.games.cards import FIRST_JOKER, NO_CARD
+from pigpen.games.chance import below, draw, fraction
+from pigpen.games.pig.deals import end_deal
+from pigpen.games.pig.hands import LOSER, NOTICE, move_cards, prepare_hands
+from pigpen.games.pig.state import (
+    DRAW,
+    LOOK,
+    PASS_CARD,
+    TICKS_IN_A_DEAL,
+    TOUCH,
+    WAIT,
+    has_four,
+    ranks_held,
+)
+from pigpen.games.table import NOBODY, RUNNING, TRUNCATED
+from pigpen.jit import State, kernel
+
+
+@kernel
+def legal(game: State, seat: int) -> int:
+    """The set of actions open to `seat`, which is empty once it is out."""
+    if not has(game.acting, seat):
+        return 0
+    hand = game.hands[seat]
+    can_touch = (has_four(hand) | has(game.noticed, seat)) & ~has(game.touched, seat)
+    passes = ranks_held(hand) if has(game.can_pass, seat) else 0
+    return passes | 1 << LOOK | can_touch << TOUCH | has(game.can_draw, seat) << DRAW
+
+
+@kernel
+def allowed(game: State, seat: int, move: int) -> bool:
+    """Whether `move` is legal, counting the moves that only people have."""
+    if move < WAIT:
+        return move >= 0 and has(legal(game, seat), move) == 1
+    if not has(game.acting & game.people, seat):
+        return False
+    card = move - PASS_CARD
+    return move == WAIT or (
+        card < FIRST_JOKER and has(game.can_pass, seat) & has(game.hands[seat], card) == 1
+    )
+
+
+@kernel
+def step(game: State) -> None:
+    """Resolve one tick, in which every seat that is still in has a move."""
+    person_in = game.people & game.playing != 0
+    game.clock += 1
+    game.paused += person_in
+    game.tick += 1
+    touching = touch_noses(game)
+    untouched = game.playing & ~game.touched
+    if count(untouched) <= 1:
+        end_deal(game, draw_loser(game, untouched if untouched else touching))
+    else:
+        move_cards(game)
+        notice(game, untouched)
+        if game.tick >= TICKS_IN_A_DEAL and not person_in:
+            end_deal(game, draw_loser(game, untouched) if game.touched else NOBODY)
+        else:
+            prepare_hands(game)
+    if game.status == RUNNING and game.clock - game.paused >= game.limit:
+        game.status, game.acting = TRUNCATED, 0
+
+
+@kernel
+def touch_noses(game: State) -> int:
+    touching = 0
+    for seat in range(game.players):
+        touching |= (game.moves[seat] == TOUCH) << seat
+        game.last_passed[seat] = game.last_drawn[seat] = NO_CARD
+    touching &= game.playing
+    if not game.touched:
+        game.touched_first = touching
+    game.touched |= touching
+    game.last_touched, game.last_slid = touching, 0
+    return touching
+
+
+@kernel
+def notice(game: State, untouched: int) -> None:
+    if not game.touched:
+        return
+    game.noticed |= untouched & game.people
+    for seat in range(game.players):
+        if has(untouched & ~game.noticed, seat):
+            looked = game.moves[seat] == LOOK
+            chance = game.notice_looking[seat] if looked else game.notice_busy[seat]
+            missed = (1.0 - chance) ** count(game.touched)
+            game.noticed |= (fraction(draw(game.tick_key, NOTICE + seat)) >= missed) << seat
+
+
+@kernel
+def draw_loser(game: State, seats: int) -> int:
+    return nth(seats, below(draw(game.tick_key, LOSER), count(seats)))

@@ -1,0 +1,87 @@
+"""The state of a match of Pig, its moves, and what can be read straight off them."""
+
+from pigpen.games.bits import lowest
+from pigpen.games.cards import ONE_SUIT
+from pigpen.games.pig.table import MAX_PLAYERS
+from pigpen.games.table import state_dtype
+from pigpen.jit import State, kernel
+
+# Moves 0 to 12 pass a card of that rank.
+LOOK, TOUCH, DRAW = 13, 14, 15
+WAIT = 16  # For people: let the tick pass.
+PASS_CARD = 17  # For people: PASS_CARD + id passes that very card.
+
+TICKS_IN_A_DEAL = 200
+MOST = 127  # where remembered counts stop
+
+STATE = state_dtype(
+    MAX_PLAYERS,
+    [
+        ("letters", "i1"),
+        ("free_pace", "i1"),
+        ("dealer", "i1"),
+        ("touched", "i2"),  # this and the next five are sets of seats
+        ("touched_first", "i2"),
+        ("noticed", "i2"),
+        ("can_pass", "i2"),
+        ("can_draw", "i2"),
+        ("had_four", "i2"),  # the first to hold four of a kind in this deal
+        ("deal", "i4"),
+        ("tick", "i4"),
+        ("tick_key", "i8"),  # the key of all chance in the next tick
+        ("paused", "i8"),  # ticks that do not count towards the limit, because a person was in
+        ("hands", "i8", MAX_PLAYERS),
+        ("gaps", "i1", MAX_PLAYERS),  # the card that waits on each seat's left
+        # What each seat can remember of this deal: by rank, except the last card received.
+        ("received", "i1", MAX_PLAYERS),
+        ("times_received", "i1", (MAX_PLAYERS, 16)),
+        ("times_passed", "i1", (MAX_PLAYERS, 16)),
+        ("arrived_ago", "i1", (MAX_PLAYERS, 16)),  # 0 for never
+        # The last tick, from which its events are told.
+        ("last_touched", "i2"),
+        ("last_slid", "i2"),
+        ("last_passed", "i1", MAX_PLAYERS),
+        ("last_drawn", "i1", MAX_PLAYERS),
+        # The earlier deals of the match.
+        ("last_length", "i4"),
+        ("last_loser", "i1"),
+        ("last_touched_first", "i2"),
+        ("losses", "i1", MAX_PLAYERS),
+        ("first_touches", "i1", MAX_PLAYERS),
+        ("void_deals", "i4"),
+        ("first_fours", "f4", MAX_PLAYERS),  # shared evenly in a tie
+        ("losses_by_size", "i1", (MAX_PLAYERS, MAX_PLAYERS + 1)),
+        ("out_at_size", "i1", MAX_PLAYERS),
+        ("notice_looking", "f4", MAX_PLAYERS),
+        ("notice_busy", "f4", MAX_PLAYERS),
+        ("speed", "f4", MAX_PLAYERS),
+        ("deck", "i1", 4 * MAX_PLAYERS),  # room to shuffle in
+    ],
+)
+
+
+@kernel
+def ranks_held(hand: int) -> int:
+    return (hand | hand >> 13 | hand >> 26 | hand >> 39) & ONE_SUIT
+
+
+@kernel
+def has_four(hand: int) -> bool:
+    return hand & hand >> 13 & hand >> 26 & hand >> 39 != 0
+
+
+@kernel
+def left_of(seats: int, seat: int) -> int:
+    """The nearest of `seats` on the left of `seat`."""
+    later = seats >> (seat + 1) << (seat + 1)
+    neighbour: int = lowest(later if later else seats)
+    return neighbour
+
+
+@kernel
+def right_of(game: State, seat: int) -> int:
+    """The nearest seat on the right of `seat` that is still in."""
+    while True:
+        seat = seat - 1 if seat else game.players - 1
+        if game.playing >> seat & 1:
+            return seat

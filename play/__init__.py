@@ -1,0 +1,1 @@
+"""The browser and terminal tables, and replays."""
