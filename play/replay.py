@@ -1,0 +1,124 @@
+"""Replays: a game's table, seed and moves as JSON, from which the rules play it again."""
+
+import contextlib
+import json
+import operator
+from collections import deque
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, StrictInt
+
+from pigpen.catalog import GAMES, get_game
+from pigpen.envs.match import Match, Record
+from pigpen.errors import InputError, brief, check_format
+from pigpen.files import PathLike, read_json, write_atomically
+from pigpen.games.chance import MAX_SEED
+from pigpen.validation import Count, Settings
+
+FORMAT = 1
+MAX_MOVES = 500_000
+MAX_BYTES = 8 * 2**20  # Room for that many moves after an editor has indented them.
+
+
+class _Stored(Settings):
+    # A later version may add keys without a new format.
+    model_config = ConfigDict(extra="ignore")
+
+    table: dict[str, Any]
+    seed: Count = Field(ge=0, le=MAX_SEED)
+    deal: dict[str, Any] | None = None
+    people: Annotated[list[StrictInt], Field(fail_fast=True)] = []  # noqa: RUF012
+    moves: Annotated[list[StrictInt], Field(fail_fast=True)]
+
+
+def save_replay(source: Any, path: PathLike) -> None:
+    """Save the game so far. `source` is a single Pigpen environment, wrapped or not."""
+    bare = getattr(source, "unwrapped", source)
+    record = getattr(bare, "record", bare)
+    if not isinstance(record, Record):
+        raise InputError(
+            f"cannot save a replay of {type(source).__name__}; give one game: "
+            "a PettingZoo or Gymnasium environment of Pigpen's, not a batch"
+        )
+    write_atomically(path, replay_json(record))
+
+
+def load_replay(path: PathLike) -> Record:
+    """Read a replay, and check every move against the rules."""
+    data = read_json(path, MAX_BYTES)
+    if not isinstance(data, dict) or not {"format", "env_id"} & set(data):
+        raise InputError(f"{path} is not a Pigpen replay: it has no 'format' and no 'env_id'")
+    check_format(str(path), data.get("format"), FORMAT)
+    try:
+        record = _record(data)
+        deque(replay_steps(record), maxlen=0)
+    except InputError as error:
+        raise InputError(f"{path} cannot be replayed: {error}") from None
+    return record
+
+
+def replay_json(record: Record) -> str:
+    _check_length(record.moves)
+    stored = {
+        "format": FORMAT,
+        "env_id": record.game.env_id,
+        "table": record.table.model_dump(mode="json"),
+        "seed": str(record.seed),  # As a number, JavaScript would round it to another deal.
+        "deal": _plain_deal(record.deal or {}) or None,
+        "people": list(record.people),
+        "moves": record.moves,
+    }
+    return json.dumps(stored, separators=(",", ":")) + "\n"
+
+
+def replay_steps(record: Record) -> Iterator[Match]:
+    """One and the same `Match`, at the start and after each whole step."""
+    match = Match(record.game, record.table, record.seed, record.deal, record.people)
+    yield match
+    waiting = match.acting
+    for number, move in enumerate(record.moves, 1):
+        if not waiting:
+            raise InputError(f"move {number:,} comes after the end of the game")
+        seat = waiting.pop(0)
+        if not match.allowed(seat, move):
+            actions = record.game.actions
+            name = f"{move} ({actions[move]})" if 0 <= move < len(actions) else brief(move)
+            raise InputError(f"move {number:,} breaks the rules: seat {seat} may not play {name}")
+        match.move(seat, move)
+        if not waiting:
+            waiting = match.acting
+            yield match
+
+
+def _record(data: dict[str, Any]) -> Record:
+    name = next((name for name, game in GAMES.items() if game.env_id == data.get("env_id")), None)
+    if name is None:
+        raise InputError(
+            f"it was made for environment {brief(data.get('env_id'))}, "
+            f"and this Pigpen has {', '.join(game.env_id for game in GAMES.values())}"
+        )
+    game, stored = get_game(name), _Stored.parse(data)
+    _check_length(stored.moves)
+    table, people = game.table.parse(stored.table), tuple(sorted(set(stored.people)))
+    return Record(game, table, stored.seed, stored.deal, people, stored.moves)
+
+
+def _check_length(moves: list[int]) -> None:
+    if len(moves) > MAX_MOVES:
+        raise InputError(f"a replay holds at most {MAX_MOVES:,} moves, not {len(moves):,}")
+
+
+def _plain_deal(options: Mapping[Any, Any]) -> dict[str, Any]:
+    """The reset options that can fix a deal, which are numbers and lists of them."""
+    plain = {}
+    for name, value in options.items():
+        with contextlib.suppress(TypeError):  # The game ignored this option too.
+            plain[str(name)] = _numbers(value)
+    return plain
+
+
+def _numbers(value: Any, depth: int = 2) -> Any:
+    if depth and not isinstance(value, int | str) and getattr(value, "ndim", 1):
+        return [_numbers(part, depth - 1) for part in value]
+    return operator.index(value)
