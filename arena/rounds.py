@@ -1,0 +1,61 @@
+"""Playing deals. Each is played once for every turn of the table, so everybody has every seat."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pigpen.envs.engine import Engine
+from pigpen.envs.game import Game
+from pigpen.envs.seating import Player, Seating
+from pigpen.games.chance import checked_seed, draw
+from pigpen.games.table import TRUNCATED, Table
+
+GAMES_AT_ONCE = 8192
+# Far from the counters that a game uses, so that no environment's seed leads to these deals.
+_ARENA = 1 << 40
+
+
+class Round(NamedTuple):
+    """Finished games. A *chair* is a place in the lineup, which moves round the seats."""
+
+    states: np.ndarray  # deal after deal, and within each, turn after turn of the table
+    shares: np.ndarray  # (deals, turns, chairs): shares of the win
+    illegal: np.ndarray  # (deals, chairs): masked actions
+
+    @property
+    def truncated(self) -> int:
+        return int((self.states["status"] == TRUNCATED).sum())
+
+
+def deal_seeds(seed: int, deals: range) -> np.ndarray:
+    """The seeds of the arena's deals. Each depends only on `seed` and the deal's number."""
+    key = draw(checked_seed(seed), _ARENA)
+    return np.array([draw(key, deal) for deal in deals], np.int64)
+
+
+def batches(deals: range, players: int) -> Iterator[range]:
+    size = GAMES_AT_ONCE // players
+    return (deals[start : start + size] for start in range(0, len(deals), size))
+
+
+def deals_for(games: int, players: int) -> int:
+    return -(-games // players)
+
+
+def play_round(
+    game: Game, table: Table, agents: Sequence[Player], lineups: np.ndarray, seeds: np.ndarray
+) -> Round:
+    """`lineups[deal, chair]` indexes `agents`. In turn `t`, chair `c` has seat `c + t`."""
+    deals, players = len(seeds), table.players
+    turns, places = np.ogrid[:players, :players]
+    seated = np.broadcast_to(lineups, (deals, players))[:, (places - turns) % players]
+    seating = Seating(game, agents, seated.reshape(-1, players))
+    engine = Engine(game, table, deals * players)
+    engine.start(engine.all_rows(), np.repeat(seeds, players))
+    seating.play_out(engine)
+
+    def by_chair(by_seat: np.ndarray) -> np.ndarray:
+        return by_seat.reshape(deals, players, -1)[:, turns, (places + turns) % players]
+
+    return Round(engine.states, by_chair(engine.win_shares()), by_chair(seating.illegal).sum(1))

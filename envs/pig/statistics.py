@@ -1,0 +1,51 @@
+"""What the arena measures in Pig: who loses deals, who gets four first, and when agents look."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from pigpen.envs.figures import Axis, Figure, Habit, Tally, band_of, bands
+from pigpen.games.pig.state import LOOK, TOUCH
+
+FIGURES = {
+    "deal_loss_rate": Figure("Deals lost", by="Table size"),
+    "first_four_rate": Figure("First to four of a kind"),
+    "void_rate": Figure("Void deals"),
+}
+
+_TICKS = (0, 1, 2, 3, 4, 6, 10, 20)
+_HANDS = ("no pair", "a pair", "two pairs", "three")
+
+
+def tallies(states: np.ndarray, seats: np.ndarray, shares: np.ndarray) -> Iterator[Tally]:
+    games = np.arange(len(seats))
+    losses, out_at_size = states["losses_by_size"], states["out_at_size"][games, seats]
+    decided = np.zeros(len(seats), np.int64)
+    for size in range(int(states["players"][0]), 2, -1):
+        # Every deal that had a loser is in somebody's losses.
+        dealt_in = losses[:, :, size].sum(axis=1) * (out_at_size <= size)
+        decided += dealt_in
+        yield Tally("deal_loss_rate", str(size), losses[games, seats, size], dealt_in)
+    yield Tally("first_four_rate", None, states["first_fours"][games, seats], decided)
+    yield Tally("void_rate", None, states["void_deals"], states["deal"])
+
+
+def _locate(fields: dict[str, Any], masks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    hand = fields["hand"]
+    could_sort = (fields["can_pass"] | fields["can_draw"]) != 0
+    return (
+        could_sort & (masks[:, LOOK] != 0) & (masks[:, TOUCH] == 0),
+        np.where((hand >= 3).any(axis=1), 3, (hand == 2).sum(axis=1)),
+        band_of(fields["tick"], _TICKS),
+    )
+
+
+HABIT = Habit(
+    title="Look rate",
+    note="How often it looks when it could sort its cards and may not yet touch.",
+    action=LOOK,
+    rows=Axis("Hand", _HANDS),
+    columns=bands("Tick", _TICKS),
+    locate=_locate,
+)
