@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
@@ -11,19 +11,24 @@ from typing import Any
 
 from pigpen.agents import library
 from pigpen.agents.agent import Agent
+from pigpen.agents.built_in import BuiltIn
 from pigpen.agents.custom import CustomAgent
 from pigpen.catalog import GAMES, get_game
 from pigpen.envs.game import Game
 from pigpen.errors import InputError, brief, unknown
 from pigpen.files import read_bytes
+from pigpen.games.table import Table
 
 RUN_EXPORT = "cpu.onnx"
 _IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+# A comma starts the next option only if `name=` follows it, so a path may hold one.
+_NEXT_OPTION = re.compile(r",\s*(?=\w+=)")
 
 
 def load_agent(agent: Any, game: str | None = None, seed: int | None = 0) -> Agent:
     """Load a built-in or saved CPU by name, an `.onnx` file, a run folder, or `module:attribute`.
 
+    A built-in CPU's options follow its name, as in `search:simulations=200,model=cpu.onnx`.
     A policy object or function is accepted too. `game` can be left out where the agent says
     which it plays. `seed` drives `act`.
     """
@@ -58,10 +63,10 @@ def load_opponents(opponents: Any, game: Game, players: int) -> tuple[list[Agent
     return [load_agent(one, game.name) for one in distinct.values()], lineup
 
 
-def built_in_cpus(game: Game) -> dict[str, Callable[..., Agent]]:
-    """Each is made with `(name, game, seed)`."""
-    cpus: dict[str, Callable[..., Agent]] = agent_part(game, "cpus").CPUS
-    return cpus
+def built_in_cpus(game: Game, table: Table | None = None) -> dict[str, BuiltIn]:
+    """All of the game's, or those that can sit at `table`."""
+    cpus: dict[str, BuiltIn] = agent_part(game, "cpus").CPUS
+    return {name: cpu for name, cpu in cpus.items() if table is None or not cpu.why_not(table)}
 
 
 def default_cpu(game: Game) -> str:
@@ -90,14 +95,15 @@ def _load_named(given: str | os.PathLike[str], game: Game | None, seed: int | No
     name = os.fspath(given)
     games = [game] if game else [get_game(known) for known in GAMES]
     if isinstance(given, str):
-        if owners := [one for one in games if name.lower() in built_in_cpus(one)]:
-            owner = owners[0] if len(owners) == 1 else _required(None, name)
-            return built_in_cpus(owner)[name.lower()](name.lower(), owner, seed)
         if _IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
             policy = _import_attribute(name)
             if isinstance(policy, Agent):
                 return policy
             return CustomAgent(name, _required(game, name), policy, seed)
+        cpu, _, options = name.partition(":")
+        if owners := [one for one in games if cpu.lower() in built_in_cpus(one)]:
+            owner = owners[0] if len(owners) == 1 else _required(None, name)
+            return _make_built_in(cpu.lower(), options, owner, seed)
     path = Path(os.path.expanduser(name))  # noqa: PTH111
     # Unlike Path.exists, this takes a name that is too long, or holds a NUL, for a plain no.
     if name and os.path.exists(path):  # noqa: PTH110
@@ -111,6 +117,22 @@ def _load_named(given: str | os.PathLike[str], game: Game | None, seed: int | No
     raise InputError(
         f"{unknown('agent', name, names)}, or give an .onnx file, a run folder or module:attribute"
     )
+
+
+def _make_built_in(name: str, options: str, game: Game, seed: int | None) -> Agent:
+    cpu = built_in_cpus(game)[name]
+    if cpu.options is None:
+        if options:
+            raise InputError(f"{name} takes no options, but was given {brief(options)}")
+        return cpu.make(name, game, seed)
+    pairs = [part.partition("=") for part in _NEXT_OPTION.split(options) if part]
+    try:
+        if not all(equals for _, equals, _ in pairs):
+            raise InputError(f"write options as NAME=VALUE,NAME=VALUE, not {brief(options)}")
+        settings = cpu.options.parse({key.strip().lower(): value for key, _, value in pairs})
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return cpu.make(f"{name}:{options}" if options else name, game, seed, settings)
 
 
 def _import_attribute(name: str) -> Any:

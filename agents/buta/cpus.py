@@ -1,10 +1,12 @@
 """The built-in CPUs for Buta no Shippo."""
 
-from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from pigpen.agents.agent import Cpu, any_legal
+from pigpen.agents.agent import any_legal
+from pigpen.agents.built_in import CHAMPION, BuiltIn, by_rule, on_demand
+from pigpen.agents.buta.limits import why_unsolvable
 from pigpen.envs.buta.observation import AT
 from pigpen.games.bits import count, gather, lowest
 from pigpen.games.buta.rules import FLIP, deck_of, matching
@@ -61,8 +63,16 @@ def _mark(cards: int, weights: np.ndarray) -> None:
 
 DEFAULT = "safe"
 CPUS = {
-    "flip": partial(Cpu, rule=always_flip),
-    "random": partial(Cpu, rule=any_legal),
-    "safe": partial(Cpu, rule=shed_safely),
-    "tips": partial(Cpu, rule=set_traps, memory="seen"),
+    "flip": by_rule("Always flips.", always_flip),
+    "random": by_rule("Makes any legal move.", any_legal),
+    "safe": by_rule("Sheds a safe card whenever it has one.", shed_safely),
+    "tips": by_rule("Sheds the safe card that is likeliest to trap a flip.", set_traps, "seen"),
+    "champion": CHAMPION,
+    "perfect": BuiltIn(
+        "Plays the exact solution, with two players and a small deck.",
+        on_demand("pigpen.agents.buta.solver", "Perfect"),
+        why_not=why_unsolvable,
+    ),
 }
+if not Path(__file__).with_name("champion.onnx").exists():
+    del CPUS["champion"]

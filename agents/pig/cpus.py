@@ -1,10 +1,11 @@
 """The built-in CPUs for Pig."""
 
-from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from pigpen.agents.agent import Cpu, any_legal
+from pigpen.agents.agent import any_legal
+from pigpen.agents.built_in import CHAMPION, by_rule
 from pigpen.envs.pig.observation import AT, RANKS
 from pigpen.games.pig.state import DRAW, LOOK, TOUCH
 from pigpen.jit import kernel
@@ -50,8 +51,11 @@ def _decide(observation: np.ndarray, mask: np.ndarray, sorts: bool, weights: np.
 
 DEFAULT = "greedy"
 CPUS = {
-    "random": partial(Cpu, rule=any_legal),
-    "greedy": partial(Cpu, rule=always_sort),
-    "watcher": partial(Cpu, rule=always_look),
-    "balanced": partial(Cpu, rule=sort_good_hands),
+    "random": by_rule("Makes any legal move.", any_legal),
+    "greedy": by_rule("Sorts its cards whenever it can.", always_sort),
+    "watcher": by_rule("Always watches the faces.", always_look),
+    "balanced": by_rule("Sorts a good hand, and otherwise watches.", sort_good_hands),
+    "champion": CHAMPION,
 }
+if not Path(__file__).with_name("champion.onnx").exists():
+    del CPUS["champion"]
