@@ -1,0 +1,115 @@
+"""A table of Buta no Shippo as a spectator sees it, in words and as a picture."""
+
+import math
+from collections.abc import Sequence
+
+from PIL import Image
+
+from pigpen.envs import drawing
+from pigpen.envs.drawing import Canvas, View, card_name, card_names, counted, listed
+from pigpen.envs.zoo import agent_names
+from pigpen.games.buta.table import ButaTable
+
+_PLACES = ("1st", "2nd", "3rd", "4th", "5th")
+_MIDDLE = (drawing.TOP + drawing.BOTTOM) / 2
+_RING_X, _RING_RADIUS = 250, 196
+_SEAT_X, _SEAT_WIDTH, _SEAT_HEIGHT, _SEAT_STEP = 722, 444, 102, 108
+_LONGEST_ROW = 16  # of large cards; a bigger hand takes two rows of small ones
+
+
+def text(view: View, table: ButaTable) -> str:
+    names = agent_names(table.players)
+    lines = [f"Turn {view['turn']}. {centre(view)}"]
+    for seat, name in enumerate(names):
+        marker = ">" if seat == view["mover"] else " "
+        line = f"{marker} {name}  {standing(view, seat):<8}  {card_names(view['hands'][seat])}"
+        lines.append(line.rstrip())
+    return "\n".join(lines + news(view, table, names))
+
+
+def picture(view: View, table: ButaTable) -> Image.Image:
+    names = agent_names(table.players)
+    canvas = Canvas("Buta no Shippo", f"turn {view['turn']}", " ".join(news(view, table, names)))
+    _draw_centre(canvas, view)
+    for seat, name in enumerate(names):
+        _draw_seat(canvas, view, seat, name)
+    return canvas.finish()
+
+
+def centre(view: View) -> str:
+    tail = f"Tail: {counted(view['tail_size'])}."
+    if view["top"] is None:
+        return f"{tail} The pile is empty."
+    return f"{tail} Pile: {counted(view['pile_size'])}, {card_name(view['top'])} on top."
+
+
+def standing(view: View, seat: int) -> str:
+    """The seat's count, and at the end its place."""
+    count = counted(view["counts"][seat])
+    return f"{_PLACES[view['places'][seat] - 1]}, {count}" if view["places"] else count
+
+
+def news(view: View, table: ButaTable, names: Sequence[str]) -> list[str]:
+    """The last turn and any result, in sentences that suit "You" as well as a name."""
+    if not view["events"]:
+        return [f"{names[view['first']]} will go first."]
+    move, *outcome = view["events"]
+    verb = "flipped" if move["type"] == "flip" else "played"
+    sentence = f"{names[move['seat']]} {verb} {card_name(move['card'])}".replace("joker", "a joker")
+    for event in outcome:
+        if event["type"] == "take":
+            sentence += f" and took {counted(event['cards'])}"
+        elif event["cards"]:
+            sentence += f" and put {counted(event['cards'])} back"
+    return [f"{sentence}.", *_result(view, names)]
+
+
+def _result(view: View, names: Sequence[str]) -> list[str]:
+    if not view["over"]:
+        return []
+    if view["truncated"]:
+        return ["The game reached its limit of turns, and is a draw."]
+    if not view["losers"]:
+        return ["The whole table is level, so nobody lost."]
+    winners = [seat for seat, place in enumerate(view["places"]) if place == 1]
+    return [f"{listed(winners, names)} won. {listed(view['losers'], names)} lost."]
+
+
+def _draw_centre(canvas: Canvas, view: View) -> None:
+    for position in view["positions"]:
+        angle = math.tau * position / view["deck_size"]
+        at = _RING_X + _RING_RADIUS * math.sin(angle), _MIDDLE - _RING_RADIUS * math.cos(angle)
+        canvas.card(at, None, 44, math.degrees(angle))
+    canvas.pig((_RING_X, _MIDDLE - 112), 56)
+    if view["top"] is None:
+        canvas.panel((_RING_X, _MIDDLE + 6), (92, 128), None, drawing.FADED)
+    else:
+        for depth in range(min(view["pile_size"] - 2, 5)):
+            canvas.card((_RING_X - 6, _MIDDLE + 6), None, 92, 9 * depth - 20)
+        if view["under"] is not None:
+            canvas.card((_RING_X - 34, _MIDDLE + 8), view["under"], 92, -12)
+        canvas.card((_RING_X + 14 * (view["pile_size"] > 1), _MIDDLE + 6), view["top"], 92)
+    canvas.text((_RING_X, _MIDDLE + 104), f"pile {view['pile_size']}", 20)
+    canvas.text((_RING_X, _MIDDLE + 128), f"tail {view['tail_size']}", 16, drawing.FADED)
+
+
+def _draw_seat(canvas: Canvas, view: View, seat: int, name: str) -> None:
+    y = _MIDDLE + (seat - (view["players"] - 1) / 2) * _SEAT_STEP
+    stands_out = view["places"][seat] == 1 if view["places"] else seat == view["mover"]
+    edge = drawing.GOLD if stands_out else None
+    canvas.panel((_SEAT_X, y), (_SEAT_WIDTH, _SEAT_HEIGHT), drawing.PANEL, edge)
+    room = _SEAT_WIDTH - 20
+    left = _SEAT_X - room / 2
+    canvas.text((left, y - 37), name, 16, edge or drawing.CREAM, "lm")
+    canvas.text((left + room, y - 37), standing(view, seat), 16, drawing.CREAM, "rm")
+
+    # At a table without hands, taken cards lie face down.
+    cards = view["hands"][seat] or [None] * view["counts"][seat]
+    rows, width = [(cards, y + 11)], 46
+    if len(cards) > _LONGEST_ROW and cards[0] is not None:
+        half = math.ceil(len(cards) / 2)
+        rows, width = [(cards[:half], y - 5), (cards[half:], y + 27)], 28
+    step = min(width + 3, (room - width) / max(len(rows[0][0]) - 1, 1))
+    for row, row_y in rows:
+        for index, card in enumerate(row):
+            canvas.card((left + width / 2 + index * step, row_y), card, width)
