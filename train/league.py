@@ -1,0 +1,182 @@
+"""Who the learner meets, and where: a table and opponents drawn for every game."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from pigpen.agents.agent import Agent
+from pigpen.agents.exported import softmax_weights
+from pigpen.envs.game import Game
+from pigpen.envs.seat import SeatBatch
+from pigpen.games.chance import MAX_SEED
+from pigpen.train.networks import masked
+from pigpen.train.recipe import Recipe
+from pigpen.train.vec_env import SeatVecEnv
+
+SELVES = "earlier selves"
+_TRAINING_DEALS = 0  # The arena's deals come from other streams of a seed.
+_RECENT_GAMES = 4000  # about how many games against an opponent its standing reflects
+_ROWS_AT_ONCE = 2048
+
+
+class FrozenSelf(Agent):
+    """The learner as it once was."""
+
+    def __init__(self, game: Game, memory: str, network: nn.Module) -> None:
+        super().__init__(SELVES, game, memory)
+        self.network = copy.deepcopy(network).requires_grad_(False)
+
+    @torch.inference_mode()
+    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        device = next(self.network.parameters()).device
+        parts = torch.as_tensor(observations, device=device).split(_ROWS_AT_ONCE)
+        logits = torch.cat([self.network(part)[0] for part in parts]).cpu()
+        return softmax_weights(masked(logits, torch.as_tensor(masks)).numpy(), masks)
+
+
+class League(SeatVecEnv):
+    """The training games. Without a `league` section, opponents are drawn evenly for each seat."""
+
+    def __init__(self, recipe: Recipe, opponents: Sequence[Agent]) -> None:
+        config = recipe.config()
+        lineup = [0] * (config.table.players - 1)
+        super().__init__(SeatBatch(config, recipe.ppo.games, opponents, lineup))
+        self.batch.patience = recipe.forced_turns
+        self.settings, self.fixed = recipe.league, list(opponents)
+        self.selves: list[FrozenSelf] = []
+        self.rng = np.random.default_rng([recipe.seed, _TRAINING_DEALS])
+        tables = recipe.tables()
+        self._tables = np.zeros(len(tables), config.game.state)
+        for index, table in enumerate(tables):
+            table.write(self._tables[index : index + 1])
+        # By opponent: recent games, and the learner's reward in them.
+        self._standings = np.zeros(
+            (len(self.fixed) + (recipe.league.pool if recipe.league else 0), 2)
+        )
+        # By opponent, since the last report: games, win shares, rewards and truncations.
+        self._results = np.zeros((len(self._standings), 4))
+
+    def reset(self) -> np.ndarray:
+        self.restart(self.batch.engine.all_rows())
+        return self.batch.observe()[0]
+
+    def restart(self, rows: np.ndarray) -> None:
+        self.returns[rows], self.lengths[rows] = 0, 0
+        if not len(rows):
+            return
+        states, lineup = self.batch.engine.states, self.batch.seating.lineup
+        states[rows] = self._tables[self.rng.integers(len(self._tables), size=len(rows))]
+        states["seed"][rows] = self.rng.integers(MAX_SEED, size=len(rows))
+        odds = self.odds()
+        drawn = self.rng.choice(len(odds), (len(rows), lineup.shape[1] - 1), p=odds)
+        mixed = self.rng.random((len(rows), 1)) < (
+            self.settings.mixed_tables if self.settings else 1
+        )
+        lineup[rows, 1:] = np.where(mixed, drawn, drawn[:, :1])
+        self.batch.engine.started = True  # So each game follows from the seed just drawn.
+        self.batch.reset(rows)
+
+    def odds(self) -> np.ndarray:
+        """The chance of meeting each opponent: the fixed ones, then the earlier selves."""
+        fixed, selves = len(self.fixed), len(self.selves)
+        if self.settings is None:
+            return np.full(fixed, 1 / fixed)
+        share = self.settings.self_play if selves else 0
+        scores = self._scores()
+        return np.concatenate(
+            [(1 - share) * _worst_first(scores[:fixed]), share * _worst_first(scores[fixed:])]
+        )
+
+    def freeze(self, network: nn.Module) -> None:
+        """Add the learner to the pool, in place of the self it beats best if the pool is full."""
+        assert self.settings is not None
+        frozen = FrozenSelf(self.config.game, self.config.memory, network)
+        if len(self.selves) < self.settings.pool:
+            self.selves.append(frozen)
+        else:
+            slot = int(self._scores()[len(self.fixed) :].argmax())
+            self.selves[slot] = frozen
+            self._standings[len(self.fixed) + slot] = 0
+        self.batch.seating.agents = [*self.fixed, *self.selves]
+
+    def record(self, rows: np.ndarray, truncated: np.ndarray) -> None:
+        """Count finished games, each shared among the opponents at its table."""
+        others = self.batch.engine.states["players"][rows, None] - 1
+        seats = self.batch.seating.lineup[rows, 1:]
+        weights = (np.arange(seats.shape[1]) < others) / others
+        wins = self.batch.engine.win_shares(rows)[:, 0]
+        facts = np.stack([np.ones(len(rows)), wins, self.returns[rows], truncated[rows]], axis=1)
+        totals = np.zeros_like(self._results)
+        np.add.at(totals, seats, weights[:, :, None] * facts[:, None])
+        self._results += totals
+        self._standings *= np.exp(-totals[:, :1] / _RECENT_GAMES)
+        self._standings += totals[:, [0, 2]]
+
+    def report(self) -> dict[str, float | None]:
+        """Results since the last report. The first three are against the fixed opponents."""
+        fixed, everyone = self._results[: len(self.fixed)], self._results.sum(axis=0)
+        groups = {agent.name: fixed[[one is agent for one in self.fixed]] for agent in self.fixed}
+        if self.settings:
+            groups[SELVES] = self._results[len(self.fixed) :]
+
+        def mean(results: np.ndarray, column: int) -> float | None:
+            games = results[:, 0].sum()
+            return float(results[:, column].sum() / games) if games else None
+
+        report = {
+            "win_rate": mean(fixed, 1),
+            "mean_reward": mean(fixed, 2),
+            "truncated": mean(everyone[None], 3),
+            **{f"win_rate/{name}": mean(results, 1) for name, results in groups.items()},
+        }
+        self._results[:] = 0
+        return report
+
+    def snapshot(self) -> dict[str, Any]:
+        """All that `restore` needs, as tensors and plain data."""
+        return {
+            "rng": self.rng.bit_generator.state,
+            "selves": [frozen.network.state_dict() for frozen in self.selves],
+            "state_layout": str(self.config.game.state),
+            "arrays": {name: torch.tensor(array) for name, array in self._arrays().items()},
+        }
+
+    def restore(self, snapshot: dict[str, Any], network: nn.Module) -> None:
+        self.rng.bit_generator.state = snapshot["rng"]
+        for weights in snapshot["selves"]:
+            self.freeze(network)
+            self.selves[-1].network.load_state_dict(weights)
+        same_engine = snapshot["state_layout"] == str(self.config.game.state)
+        for name, array in self._arrays().items():
+            if same_engine or name != "states":
+                array[:] = snapshot["arrays"][name].numpy()
+        if same_engine:
+            self.batch.engine.started = True
+            self.batch.seating.begin(self.batch.engine.all_rows())
+        else:  # Another version stored the games in progress, so only they are lost.
+            self.reset()
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return {
+            "states": self.batch.engine.states.view(np.uint8),
+            "lineup": self.batch.seating.lineup,
+            "returns": self.returns,
+            "standings": self._standings,
+            "results": self._results,
+        }
+
+    def _scores(self) -> np.ndarray:
+        games, rewards = self._standings[: len(self.fixed) + len(self.selves)].T
+        scores: np.ndarray = rewards / np.maximum(games, 1)
+        return scores
+
+
+def _worst_first(scores: np.ndarray) -> np.ndarray:
+    """Odds that fall with the learner's score. They use only the order, so any reward will do."""
+    odds = 1 / (2 + (scores[None] < scores[:, None]).sum(axis=1))
+    shares: np.ndarray = odds / odds.sum()
+    return shares

@@ -1,0 +1,211 @@
+"""Training recipes: what they may say, and reading them from TOML."""
+
+import copy
+import itertools
+import math
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from pigpen.catalog import get_game
+from pigpen.envs.config import Config
+from pigpen.errors import InputError, brief, check_format, pick, unknown
+from pigpen.files import PathLike, read_text
+from pigpen.games.chance import MAX_SEED
+from pigpen.games.table import Table
+from pigpen.validation import AnyCase, Count, Settings
+
+FORMAT = 1
+MAX_BYTES = 100_000
+MAX_TABLES = 1000
+
+_OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+class NetworkSettings(Settings):
+    kind: Annotated[Literal["shared", "mlp"], AnyCase] = "shared"
+    width: Count = Field(64, ge=1, le=4096)
+    item_width: Count = Field(32, ge=1, le=1024)
+    depth: Count = Field(2, ge=1, le=16)
+
+
+class PpoSettings(Settings):
+    games: Count = Field(1024, ge=1, le=1_000_000)
+    rollout: Count = Field(32, ge=1, le=100_000)
+    minibatch: Count = Field(2048, ge=2, le=1_000_000)
+    epochs: Count = Field(1, ge=1, le=100)
+    learning_rate: float = Field(3e-3, gt=0, le=1)
+    final_learning_rate: float = Field(1e-4, ge=0, le=1)
+    entropy: float = Field(0.003, ge=0, le=10)
+    final_entropy: float = Field(0.0, ge=0, le=10)
+    gamma: float = Field(1.0, ge=0, le=1)
+    gae_lambda: float = Field(0.85, ge=0, le=1)
+    clip: float = Field(0.2, gt=0, le=1)
+    value_weight: float = Field(0.5, ge=0, le=100)
+
+    @model_validator(mode="after")
+    def _minibatches_have_a_spread(self) -> Self:
+        if self.games * self.rollout % self.minibatch == 1:
+            raise ValueError("games × rollout would leave a last minibatch of one step")
+        return self
+
+
+class LeagueSettings(Settings):
+    self_play: float = Field(0.7, ge=0, le=1)
+    pool: Count = Field(4, ge=1, le=64)
+    snapshot_steps: Count = Field(1_000_000, ge=1)
+    mixed_tables: float = Field(0.0, ge=0, le=1)
+
+
+class Recipe(Settings):
+    """docs/training.md explains every key."""
+
+    format: Count = FORMAT
+    game: Annotated[str, AnyCase]
+    steps: Count = Field(ge=1, le=10**12)
+    seed: Count = Field(0, ge=0, le=MAX_SEED)
+    memory: Annotated[str, AnyCase] = "seen"
+    reward: Annotated[str | None, AnyCase] = None
+    opponents: Annotated[list[str], _OneOrMore] = Field([], max_length=64)
+    start_from: str | None = None
+    forced_turns: Count = Field(4, ge=0, le=10**9)
+    truncation_reward: float = 0.0
+    sample: bool = True
+    device: Annotated[str, AnyCase] = "auto"
+    threads: Count = Field(1, ge=1, le=256)
+    checkpoint_steps: Count = Field(1_000_000, ge=1)
+    table: dict[str, Any] = Field({})
+    vary: dict[str, list[Any]] = Field({})
+    network: NetworkSettings = NetworkSettings()
+    ppo: PpoSettings = PpoSettings()
+    league: LeagueSettings | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_format(cls, data: Any) -> Any:
+        if isinstance(data, Mapping):
+            check_format("the recipe", data.get("format", FORMAT), FORMAT)
+        return data
+
+    @model_validator(mode="after")
+    def _fits_the_game(self) -> Self:
+        self.config()
+        return self
+
+    def tables(self) -> list[Table]:
+        """Every table to train at. One that comes up twice is drawn twice as often."""
+        count = math.prod(map(len, self.vary.values()))
+        if not 1 <= count <= MAX_TABLES:
+            raise InputError(f"vary must make from 1 to {MAX_TABLES:,} tables, not {count:,}")
+        kind = get_game(self.game).table
+        tables = [
+            kind.parse(self.table | dict(zip(self.vary, values, strict=True)))
+            for values in itertools.product(*self.vary.values())
+        ]
+        for table in tables:
+            if reason := table.why_no_decisions():
+                raise InputError(f"there is nothing to learn at this table: {reason}")
+        return tables
+
+    def config(self) -> Config:
+        """The environment's settings, at the largest of the tables."""
+        game = get_game(self.game)
+        reward = pick("reward", self.reward or game.rewards[0], game.rewards)
+        largest = max(self.tables(), key=lambda table: table.players)
+        return Config(game, largest, game.layout.memory(self.memory), reward)
+
+    def changed(self, changes: Mapping[str, Any]) -> "Recipe":
+        """A copy with dotted keys, such as `ppo.games`, set anew."""
+        return Recipe.parse(_with_changes(self.plain(), changes))
+
+    def plain(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+def built_in_recipes() -> dict[str, Path]:
+    folder = Path(str(resources.files("pigpen.configs")))
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def find_recipe(source: PathLike) -> Path:
+    """A built-in recipe's name, a TOML file, or a run folder."""
+    name, built_in = str(source), built_in_recipes()
+    path = Path(name).expanduser()
+    if name.lower() in built_in and not path.is_file():
+        return built_in[name.lower()]
+    if path.is_dir():
+        return path / "recipe.toml"
+    if not (path.exists() or path.suffix or len(path.parts) > 1):
+        raise InputError(f"{unknown('recipe', name, built_in)}, or give a TOML file")
+    return path
+
+
+def load_recipe(source: PathLike, changes: Mapping[str, Any] | None = None) -> Recipe:
+    path = find_recipe(source)
+    text = read_text(path, MAX_BYTES)
+    try:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    try:
+        recipe = Recipe.parse(_with_changes(data, changes or {}))
+    except InputError as error:
+        raise InputError(f"recipe {source}: {error}") from None
+    if "opponents" in (changes or {}):
+        return recipe
+    return recipe.changed({"opponents": [_beside(path, name) for name in recipe.opponents]})
+
+
+def parse_changes(assignments: Iterable[str]) -> dict[str, Any]:
+    """Read `KEY=VALUE` texts. A value is TOML, or else plain text."""
+    changes = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not (equals and key.strip()):
+            raise InputError(f"expected KEY=VALUE, as in ppo.games=512, not {brief(assignment)}")
+        changes[key.strip()] = parse_value(text)
+    return changes
+
+
+def parse_value(text: str) -> Any:
+    text = text.strip()
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        if text.startswith("[") and text.endswith("]"):  # The shell has eaten the quotes.
+            return [parse_value(part) for part in text[1:-1].split(",")]
+        return text
+
+
+def flattened(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in data.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _with_changes(data: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    data = copy.deepcopy(data)
+    for dotted, value in changes.items():
+        *sections, key = dotted.split(".")
+        place = data
+        for section in sections:
+            place = place.setdefault(section, {})
+            if not isinstance(place, dict):
+                raise InputError(f"cannot set {brief(dotted)}: {section} is not a section")
+        place[key] = value
+        # Fixing a rule must not be undone by the recipe's varying it.
+        if sections == ["table"] and isinstance(data.get("vary"), dict):
+            data["vary"].pop(key, None)
+    return data
+
+
+def _beside(recipe: Path, name: str) -> str:
+    """A file that a recipe names is looked for beside it first."""
+    path = recipe.parent / name
+    return str(path) if path.suffix == ".onnx" and path.is_file() else name

@@ -1,0 +1,164 @@
+"""A run folder: its recipe, its facts and its checkpoints."""
+
+import io
+import json
+import logging
+import platform
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import filelock
+import tomli_w
+import torch
+
+from pigpen.agents.agent import Agent
+from pigpen.agents.exported import ExportedAgent
+from pigpen.agents.loader import RUN_EXPORT, default_cpu, load_agent, load_file
+from pigpen.catalog import get_game
+from pigpen.errors import InputError, check_format
+from pigpen.files import PathLike, read_json, write_atomically
+from pigpen.train.recipe import MAX_BYTES, Recipe, load_recipe
+
+FORMAT = 1
+KEPT_CHECKPOINTS = 3
+RUNS = Path("runs")
+
+_LIBRARIES = ("pigpen", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium")
+_LOCK = ".lock"
+_log = logging.getLogger("pigpen")
+
+
+class RunFolder:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.export = self.path / RUN_EXPORT
+
+    @classmethod
+    def next_free(cls, name: str) -> "RunFolder":
+        """`runs/NAME`, or the first of `runs/NAME-2`, `runs/NAME-3` and so on that is free."""
+        return cls(next(path for path in _numbered(name) if not path.exists()))
+
+    @classmethod
+    def latest(cls, name: str) -> "RunFolder":
+        runs = [
+            path for path, _ in zip(_numbered(name), range(1000), strict=False) if path.exists()
+        ]
+        if not runs:
+            raise InputError(f"there is no run {RUNS / name} to resume; name its folder with --out")
+        return cls(runs[-1])
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "run.json").is_file()
+
+    def create(self, recipe: Recipe, opponents: Sequence[Agent], changes: dict[str, Any]) -> None:
+        """Begin a run in a new or empty folder. `changes` are those made to its recipe file."""
+        self.refuse_if_used()
+        with self.locked():
+            self.refuse_if_used()
+            # A copy keeps the run going if the original is moved or trained further.
+            for index, agent in enumerate(opponents):
+                if isinstance(agent, ExportedAgent):
+                    write_atomically(self._opponent_file(index), agent.content)
+            self.save_recipe(recipe)
+            facts = {
+                "format": FORMAT,
+                "env_id": get_game(recipe.game).env_id,
+                "seed": recipe.seed,
+                "changes": changes,
+                "versions": {"python": platform.python_version(), **library_versions()},
+            }
+            write_atomically(
+                self.path / "run.json", json.dumps(facts, indent=2, default=str) + "\n"
+            )
+
+    def refuse_if_used(self) -> None:
+        if self.exists:
+            raise InputError(
+                f"{self.path} already holds a run; add --resume to go on, or choose another --out"
+            )
+        if self.path.is_file() or any(item.name != _LOCK for item in self.path.glob("*")):
+            raise InputError(f"{self.path} is not an empty folder; choose another --out")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            with filelock.FileLock(self.path / _LOCK, timeout=0):
+                yield
+        except filelock.Timeout:
+            raise InputError(f"another process is training in {self.path}") from None
+
+    def facts(self) -> dict[str, Any]:
+        if not self.exists:
+            raise InputError(f"{self.path} is not a run folder: it has no run.json")
+        facts = read_json(self.path / "run.json", MAX_BYTES)
+        found = facts.get("format") if isinstance(facts, dict) else None
+        check_format(f"the run in {self.path}", found, FORMAT)
+        return dict(facts)
+
+    def recipe(self) -> Recipe:
+        self.facts()
+        return load_recipe(self.path / "recipe.toml")
+
+    def save_recipe(self, recipe: Recipe) -> None:
+        write_atomically(self.path / "recipe.toml", tomli_w.dumps(recipe.plain()))
+
+    def opponents(self, recipe: Recipe) -> list[Agent]:
+        """The recipe's opponents, from this run's copies where it has them."""
+        names = recipe.opponents or [default_cpu(get_game(recipe.game))]
+        return [
+            load_file(copy, name) if copy.is_file() else load_agent(name, recipe.game, recipe.seed)
+            for index, name in enumerate(names)
+            for copy in [self._opponent_file(index)]
+        ]
+
+    def save_checkpoint(self, steps: int, checkpoint: dict[str, Any]) -> None:
+        content = io.BytesIO()
+        torch.save(checkpoint, content)
+        write_atomically(self.path / "checkpoints" / f"{steps:013}.pt", content.getvalue())
+        earlier = [path for path in self._checkpoints() if int(path.stem) <= steps]
+        for stale in [*earlier[:-KEPT_CHECKPOINTS], *self.path.glob("checkpoints/.*.part")]:
+            stale.unlink()
+
+    def last_checkpoint(self) -> dict[str, Any] | None:
+        """The newest checkpoint that is whole, or `None` if none has been written."""
+        paths = self._checkpoints()
+        for path in reversed(paths):
+            try:
+                with zipfile.ZipFile(path) as archive:
+                    if archive.testzip() is None:  # torch does not look at the checksums.
+                        return dict(torch.load(path, map_location="cpu", weights_only=True))
+            except Exception:  # Damage shows itself in many ways.
+                _log.debug("cannot load %s", path, exc_info=True)
+            if path != paths[0]:
+                _log.warning("%s is damaged; trying the checkpoint before it.", path)
+        if paths:
+            raise InputError(f"every checkpoint in {self.path} is damaged")
+        return None
+
+    def weights(self) -> tuple[dict[str, torch.Tensor], int]:
+        """The newest weights, and how many steps trained them."""
+        if (checkpoint := self.last_checkpoint()) is None:
+            raise InputError(f"{self.path} has no checkpoint yet")
+        return checkpoint["network"], checkpoint["steps"]
+
+    def _checkpoints(self) -> list[Path]:
+        return sorted(path for path in self.path.glob("checkpoints/*.pt") if path.stem.isdecimal())
+
+    def _opponent_file(self, index: int) -> Path:
+        return self.path / "opponents" / f"{index}.onnx"
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
+
+
+def _numbered(name: str) -> Iterator[Path]:
+    yield RUNS / name
+    yield from (RUNS / f"{name}-{number}" for number in count(2))

@@ -1,0 +1,196 @@
+"""A training run, from a recipe to an exported CPU."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import psutil
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from torch.utils.tensorboard import SummaryWriter
+
+from pigpen.errors import InputError
+from pigpen.files import PathLike
+from pigpen.train.curves import Row, draw_curve, write_table
+from pigpen.train.exporting import export_run
+from pigpen.train.league import League
+from pigpen.train.ppo import LeaguePPO, check_device
+from pigpen.train.recipe import Recipe, flattened
+from pigpen.train.run_folder import RunFolder
+
+Watcher = Callable[[Row], None]
+
+REPORTS = 200  # rows of progress in a run, at most
+# What a resumed run may set anew.
+ADJUSTABLE = ("steps", "device", "threads", "checkpoint_steps")
+
+
+def start_run(recipe: Recipe, folder: PathLike, changes: dict[str, Any] | None = None) -> RunFolder:
+    """Make the folder of a new run, once all that the recipe names has been found sound."""
+    run = RunFolder(folder)
+    run.refuse_if_used()
+    opponents = run.opponents(recipe)
+    _refuse_if_too_large(recipe)
+    check_device(recipe.device)
+    if recipe.start_from:
+        _starting_weights(recipe)
+    run.create(recipe, opponents, changes or {})
+    return run
+
+
+def adjust_run(run: RunFolder, wanted: Recipe) -> None:
+    """Make sure that `wanted` is the run's own recipe, but for what may be set anew."""
+    stored, asked = (dict(flattened(recipe.plain())) for recipe in (run.recipe(), wanted))
+    for key in {**stored, **asked}:
+        if stored.get(key) != asked.get(key) and key not in ADJUSTABLE:
+            raise InputError(
+                f"the run in {run.path} has {key}={stored.get(key)!r}, not {asked.get(key)!r}; "
+                f"to go on with its own recipe, use: pigpen train {run.path} --resume"
+            )
+    _refuse_if_too_large(wanted)
+    check_device(wanted.device)
+    with run.locked():
+        run.save_recipe(wanted)
+
+
+def train(run: RunFolder, watch: Watcher = lambda row: None) -> None:
+    """Train from the run's last whole checkpoint, or from the start, and export the result."""
+    recipe = run.recipe()
+    with run.locked(), _own_globals(recipe.threads):
+        model = LeaguePPO(recipe, League(recipe, run.opponents(recipe)))
+        model.set_logger(Logger(None, []))
+        keeper = _Keeper(model, run, watch)
+        if checkpoint := run.last_checkpoint():
+            keeper.restore(checkpoint)
+        else:
+            if recipe.start_from:
+                model.network.load_state_dict(_starting_weights(recipe))
+            if recipe.league:
+                model.league.freeze(model.network)
+            model.league.reset()
+            keeper.save()
+        with keeper.board():
+            model.go_on(keeper)
+        draw_curve(run.path, keeper.history)
+        export_run(run, run.export)
+
+
+class _Keeper(BaseCallback):
+    """What happens between updates: the league's snapshots, reports and checkpoints."""
+
+    def __init__(self, model: LeaguePPO, run: RunFolder, watch: Watcher) -> None:
+        super().__init__()
+        self.learner, self.run, self.watch = model, run, watch
+        self.history: list[Row] = []
+        self._steps, self._began = 0, time.perf_counter()
+
+    @contextmanager
+    def board(self) -> Iterator[None]:
+        # Purging hides what a killed run logged after its last checkpoint.
+        folder, self._began = self.run.path / "tensorboard", time.perf_counter() - self._seconds()
+        with SummaryWriter(folder, purge_step=self._steps + 1) as self._board:
+            yield
+
+    def save(self) -> None:
+        checkpoint = {
+            "steps": self._steps,
+            "network": self.learner.network.state_dict(),
+            "optimizer": self.learner.policy.optimizer.state_dict()["state"],
+            "league": self.learner.league.snapshot(),
+            "history": self.history,
+        }
+        self.run.save_checkpoint(self._steps, checkpoint)
+
+    def restore(self, checkpoint: dict[str, Any]) -> None:
+        model, optimizer = self.learner, self.learner.policy.optimizer
+        model.num_timesteps = self._steps = checkpoint["steps"]
+        model.network.load_state_dict(checkpoint["network"])
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": checkpoint["optimizer"]})
+        model.league.restore(checkpoint["league"], model.network)
+        self.history = checkpoint["history"]
+
+    def _on_rollout_start(self) -> None:
+        self._after_update()
+        # Seeding each update afresh lets a resumed run go on exactly as an unbroken one would.
+        seed = np.random.SeedSequence([self.learner.recipe.seed, self._steps]).generate_state(1)
+        np.random.seed(seed)  # noqa: NPY002
+        torch.manual_seed(int(seed[0]))
+
+    def _on_training_end(self) -> None:
+        self._after_update()
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _after_update(self) -> None:
+        model, recipe = self.learner, self.learner.recipe
+        before, self._steps = self._steps, model.num_timesteps
+        if before == self._steps:
+            return
+
+        def due(every: int) -> bool:
+            return self._steps // every > before // every or self._steps >= recipe.steps
+
+        if recipe.league and due(recipe.league.snapshot_steps):
+            model.league.freeze(model.network)
+        if due(max(recipe.steps // REPORTS, 1)):
+            self._report()
+        if due(recipe.checkpoint_steps):
+            self.save()
+
+    def _report(self) -> None:
+        row: Row = {"steps": self._steps, "seconds": round(time.perf_counter() - self._began, 2)}
+        row |= self.learner.league.report()
+        losses = self.learner.logger.name_to_value
+        row |= {name: float(value) for name, value in losses.items() if name != "train/n_updates"}
+        self.history.append(row)
+        for name, value in row.items():
+            if value is not None and name != "steps":
+                self._board.add_scalar(name, value, self._steps)
+        write_table(self.run.path, self.history)
+        self.watch(row)
+
+    def _seconds(self) -> float:
+        return (self.history[-1]["seconds"] or 0) if self.history else 0
+
+
+@contextmanager
+def _own_globals(threads: int) -> Iterator[None]:
+    """Stable-Baselines3 works on the global generators, so put them back as they were."""
+    before = random.getstate(), np.random.get_state(), torch.get_num_threads()  # noqa: NPY002
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)  # Tiny gradients would otherwise slow the processor tenfold.
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        random.setstate(before[0])
+        np.random.set_state(before[1])  # noqa: NPY002
+        torch.set_num_threads(before[2])
+        torch.set_flush_denormal(False)
+
+
+def _starting_weights(recipe: Recipe) -> dict[str, torch.Tensor]:
+    source = RunFolder(str(recipe.start_from))
+    theirs = source.recipe()
+    for key in ("game", "memory", "network"):
+        if getattr(theirs, key) != getattr(recipe, key):
+            raise InputError(
+                f"cannot start from {source.path}: its {key} is {getattr(theirs, key)}"
+            )
+    return source.weights()[0]
+
+
+def _refuse_if_too_large(recipe: Recipe) -> None:
+    game = recipe.config().game
+    step = game.layout.sizes[recipe.memory] + 4 * len(game.actions) + 32
+    needed = 2 * step * recipe.ppo.games * recipe.ppo.rollout  # The buffer is copied to flatten it.
+    if needed > (free := psutil.virtual_memory().available):
+        raise InputError(
+            f"ppo.games × ppo.rollout needs about {needed / 2**30:,.1f} GiB, "
+            f"but {free / 2**30:,.1f} GiB is free"
+        )
