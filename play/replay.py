@@ -3,7 +3,6 @@
 import contextlib
 import json
 import operator
-from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
@@ -52,7 +51,7 @@ def load_replay(path: PathLike) -> Record:
     check_format(str(path), data.get("format"), FORMAT)
     try:
         record = _record(data)
-        deque(replay_steps(record), maxlen=0)
+        count_steps(record)
     except InputError as error:
         raise InputError(f"{path} cannot be replayed: {error}") from None
     return record
@@ -89,6 +88,10 @@ def replay_steps(record: Record) -> Iterator[Match]:
         if not waiting:
             waiting = match.acting
             yield match
+
+
+def count_steps(record: Record) -> int:
+    return sum(1 for _ in replay_steps(record)) - 1
 
 
 def _record(data: dict[str, Any]) -> Record:

@@ -57,6 +57,6 @@ class Sitting:
 
 def default_opponent(game: Game, table: Table) -> str:
     """The CPU that sits down when none is named: the champion, wherever skill counts."""
-    if "champion" in built_in_cpus(game) and table.why_no_decisions() is None:
+    if "champion" in built_in_cpus(game, table) and table.why_no_decisions() is None:
         return "champion"
     return default_cpu(game)

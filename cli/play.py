@@ -1,0 +1,47 @@
+"""`pigpen play`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pigpen.cli.options import AGENT_HELP, GameFlag, with_rule_flags
+from pigpen.errors import InputError
+
+TerminalFlag = Annotated[bool, typer.Option("--terminal", help="Use the terminal, not a browser.")]
+PortFlag = Annotated[int | None, typer.Option("--port", help="The browser table's port.")]
+NoBrowserFlag = Annotated[
+    bool, typer.Option("--no-browser", help="Print the table's address without opening it.")
+]
+
+
+@with_rule_flags
+def command(
+    *,
+    game: GameFlag = None,
+    cpu: Annotated[
+        list[str] | None, typer.Option(help=f"{AGENT_HELP} Repeat it for more.", metavar="AGENT")
+    ] = None,
+    terminal: TerminalFlag = False,
+    port: PortFlag = None,
+    no_browser: NoBrowserFlag = False,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same deal.")] = None,
+    save: Annotated[
+        Path | None, typer.Option(help="With --terminal: save a replay here.", metavar="FILE")
+    ] = None,
+    rules: dict[str, Any],
+) -> None:
+    """Play against CPUs, in a browser or in the terminal."""
+    from pigpen.play.opening import browser_opening, terminal_sitting
+
+    if terminal:
+        from pigpen.play.terminal.table import TerminalTable
+
+        TerminalTable(terminal_sitting(game, cpu or [], rules, seed), save).play()
+    elif save:
+        raise InputError("--save needs --terminal; in the browser, the page has a button for it")
+    else:
+        from pigpen.play.web.server import serve
+
+        opening = browser_opening(game, cpu or [], rules)
+        serve(*opening, port=port, open_browser=not no_browser, seed=seed)

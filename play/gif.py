@@ -1,0 +1,57 @@
+"""A replay as an animated GIF."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from pigpen.envs.match import Record
+from pigpen.files import PathLike, write_atomically
+from pigpen.play.replay import count_steps, replay_steps
+
+MAX_FRAMES = 1000
+_FRAME_MS, _LAST_FRAME_MS = 700, 4000
+_UNCHANGED = 255  # the transparent colour, which the palette leaves free
+_PALETTE_FRAMES = 6
+_KEEP_FRAME = 1  # GIF's disposal method: draw the next frame over this one
+_TRAILER = b";"
+
+
+def write_gif(record: Record, path: PathLike) -> int:
+    """Write a frame for each step, or `MAX_FRAMES` evenly spaced ones. Returns how many.
+
+    Pillow's `save_all` would hold every frame in memory, so they are compressed one by one,
+    each as its difference from the one before.
+    """
+    steps = count_steps(record)
+    frames = min(steps + 1, MAX_FRAMES)
+    palette = _palette(list(_pictures(record, steps, _PALETTE_FRAMES)))
+    chunks: list[bytes] = []
+    before = None
+    for number, picture in enumerate(_pictures(record, steps, frames), 1):
+        frame = picture.quantize(palette=palette, dither=Image.Dither.NONE)
+        pixels = np.asarray(frame)
+        if before is None:
+            chunks += GifImagePlugin.getheader(frame, info={"loop": 0})[0]
+        else:
+            frame = Image.fromarray(np.where(pixels == before, _UNCHANGED, pixels))
+        duration = _LAST_FRAME_MS if number == frames else _FRAME_MS
+        options = {"duration": duration, "transparency": _UNCHANGED, "disposal": _KEEP_FRAME}
+        chunks += GifImagePlugin.getdata(frame, (0, 0), **options)
+        before = pixels
+    write_atomically(path, b"".join([*chunks, _TRAILER]))
+    return frames
+
+
+def _pictures(record: Record, steps: int, count: int) -> Iterator[Image.Image]:
+    """Up to `count` evenly spaced pictures, the first and the last among them."""
+    chosen = set(np.linspace(0, steps, count).round().tolist())
+    for step, match in enumerate(replay_steps(record)):
+        if step in chosen:
+            yield record.game.part("render").picture(match.view(None), record.table)
+
+
+def _palette(pictures: list[Image.Image]) -> Image.Image:
+    """One palette for the whole animation, so that nothing flickers."""
+    sheet = Image.fromarray(np.concatenate(pictures))
+    return sheet.quantize(_UNCHANGED, Image.Quantize.MAXCOVERAGE)

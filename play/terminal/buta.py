@@ -1,0 +1,90 @@
+"""Buta no Shippo at the terminal."""
+
+import textwrap
+from collections.abc import Sequence
+
+from pigpen.envs.buta.render import centre
+from pigpen.envs.drawing import View, card_name, card_names, counted
+from pigpen.errors import InputError
+from pigpen.games.buta.rules import FLIP, FLIP_AT
+from pigpen.games.buta.table import ButaTable
+from pigpen.games.cards import FIRST_JOKER
+from pigpen.play.terminal.words import read_card, read_number, read_rank
+
+MOVE_WORDS = ("flip", "play", "joker")
+
+
+def help_text(table: ButaTable) -> str:
+    likeness = "suit" if table.match == "suit" else "suit or rank"
+    rules = (
+        "In turn, put a card on the pile. "
+        f"If it has the same {likeness} as the card under it, you take the whole pile"
+        + " and move again" * (table.after_take == "again")
+        + ". You may play the cards that you took, instead of flipping" * table.hand
+        + ". A joker puts all your cards back on the pile" * bool(table.jokers)
+        + ". When the tail runs out, the fewest cards win."
+    )
+    moves = [
+        "  Enter, flip   flip the next card of the tail",
+        f"  flip 7        flip that position of the tail, from 1 to {table.deck_size}",
+        *["  qd, 10h       play that card from your hand"] * table.hand,
+        *["  joker         play a joker from your hand"] * (table.hand and table.jokers > 0),
+    ]
+    return "\n".join([textwrap.fill(rules, 78), "", *moves])
+
+
+def board(view: View, table: ButaTable, names: Sequence[str]) -> list[str]:
+    counts = zip(names, view["counts"], strict=True)
+    lines = [centre(view), "Cards held:   " + "   ".join(f"{name}: {n}" for name, n in counts)]
+    if view["over"]:
+        return lines
+    safe = [card for card in view["hand"] if card not in view["matching"]]
+    danger = f"Would take {counted(view['pile_size'] + 1)}:"
+    for label, cards in ("Safe to play:", safe), (danger, view["matching"]):
+        lines += textwrap.wrap(
+            card_names(cards), 78, initial_indent=f"{label} ", subsequent_indent=" " * 14
+        )
+    return lines
+
+
+def has_choice(view: View) -> bool:
+    """Even without a hand, flipping is the fun of it."""
+    return True
+
+
+def usual_move(view: View) -> tuple[int, str]:
+    return FLIP, "flip"
+
+
+def read_move(words: list[str], view: View, table: ButaTable) -> int | None:
+    if words[0] in ("flip", "f"):
+        return FLIP if len(words) == 1 else _read_position(words[1:], view)
+    named = words[1:] if words[0] in ("play", "p") else words
+    card = read_card(named)
+    if named in (["joker"], ["x"], ["x1"], ["x2"]):
+        card = max([FIRST_JOKER, *view["hand"]])
+    if card is None:
+        if table.hand and words != ["q"] and (not named or read_rank(named) is not None):
+            raise InputError("Name the card by rank and suit, as in 'qd' or '10h'.")
+        return None
+    if not table.hand:
+        raise InputError("Cards that were taken are not played at this table. Enter flips.")
+    if card not in view["hand"]:
+        held = card_names(view["hand"]) or "nothing yet"
+        raise InputError(f"You have no {card_name(card)}. You hold {held}.")
+    return card
+
+
+def _read_position(words: list[str], view: View) -> int:
+    number = read_number(words)
+    if number is None or number - 1 not in view["positions"]:
+        raise InputError(f"The tail has cards only at {_spans(view['positions'])}.")
+    return FLIP_AT + number - 1
+
+
+def _spans(positions: list[int]) -> str:
+    """Positions as people count them, such as "3, 5-52"."""
+    firsts = [position + 1 for position in positions if position - 1 not in positions]
+    lasts = [position + 1 for position in positions if position + 1 not in positions]
+    spans = zip(firsts, lasts, strict=True)
+    return ", ".join(f"{first}-{last}" if first < last else str(first) for first, last in spans)

@@ -1,0 +1,118 @@
+"""Pig at the terminal, a tick at a time."""
+
+import random
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+
+from pigpen.envs.drawing import View, card_name, card_names, rank_name
+from pigpen.envs.pig.render import by_rank, letters, progress, remarks
+from pigpen.errors import InputError
+from pigpen.games.pig.state import DRAW, LOOK, PASS_CARD, TOUCH, WAIT
+from pigpen.games.pig.table import PigTable
+from pigpen.play.terminal.words import read_card, read_rank
+
+MOVE_WORDS = ("pass", "touch", "draw", "wait", "look")
+
+
+def help_text(table: PigTable) -> str:
+    free = table.pace == "free"
+    cost = (
+        f"gets a letter of {table.word.upper()}, and is out if the word was already complete"
+        if table.word
+        else "is out"
+    )
+    rules = (
+        f"Pass cards to the left{', and draw from the right,' * free} until you hold four of a "
+        "kind, then touch your nose. Once anybody has touched, everybody may, so watch the "
+        f"faces. The last to touch {cost}. The last two players win."
+    )
+    moves = [
+        "  Enter         do what the prompt says; it will not spot a nose for you",
+        "  k, 10, qd     pass a card of that rank, or that very card",
+        *["  d, draw       pick up the card that waits on your right"] * free,
+        "  t, touch      touch your nose",
+        "  w, wait       let a tick go by" + "; the cards wait for you" * (not free),
+        "  l, look       keep your eyes up, and pass any card",
+    ]
+    return "\n".join([textwrap.fill(rules, 78), "", *moves])
+
+
+def board(view: View, table: PigTable, names: Sequence[str]) -> list[str]:
+    lines = [f"{progress(view).capitalize()}."]
+    for seat in range(table.players) if view["over"] else view["seats"]:
+        face = "(^##^)" if seat in view["touched"] else "(^oo^)"
+        parts = f"{names[seat]:<5}", face, letters(view, table, seat), remarks(view, seat)
+        lines.append("  " + "  ".join(filter(None, parts)))
+    if view["hand"]:
+        received = view["received"]
+        new = f"   (last in: {card_name(received)})" if received in view["hand"] else ""
+        lines.append(f"Your hand: {card_names(by_rank(view['hand']))}{new}")
+    return lines
+
+
+def has_choice(view: View) -> bool:
+    return bool(view["can_pass"] or view["can_draw"] or view["can_touch"])
+
+
+def usual_move(view: View) -> tuple[int, str]:
+    """Sort the hand. Spotting the others' noses is left to the person, for that is the game."""
+    held = Counter(card % 13 for card in view["hand"])
+    if view["can_touch"] and 4 in held.values():
+        return TOUCH, "touch"
+    if view["can_draw"]:
+        return DRAW, "draw"
+    if not view["can_pass"]:
+        return WAIT, "wait"
+    # Ties are broken at random, or the same cards could go round for ever.
+    spare = [card for card in view["hand"] if held[card % 13] == min(held.values())]
+    card = random.Random(f"{view['deal']} {view['tick']}").choice(spare)
+    return PASS_CARD + card, f"pass {card_name(card)}"
+
+
+def read_move(words: list[str], view: View, table: PigTable) -> int | None:
+    match words:
+        case ["t"] | ["touch" | "nose", *_]:
+            if not view["can_touch"]:
+                ten = " To pass a ten, type '10'." * (words == ["t"])
+                raise InputError(f"Touch when you have four of a kind, or somebody else has.{ten}")
+            return TOUCH
+        case ["d" | "draw"]:
+            if table.pace != "free":
+                raise InputError("At this table a card comes to you as you pass one.")
+            if not view["can_draw"]:
+                raise InputError(f"You cannot draw now: {_hindrance(view, cards_needed=3)}.")
+            return DRAW
+        case ["w" | "wait"]:
+            return WAIT
+        case ["l" | "look"]:
+            return LOOK
+        case ["p" | "pass"]:
+            raise InputError("Say what to pass, as in 'k' or '10h'.")
+    return _read_pass(words[1:] if words[0] in ("p", "pass") else words, view)
+
+
+def _read_pass(words: list[str], view: View) -> int | None:
+    if (rank := read_rank(words)) is not None:
+        move, name, held = rank, rank_name(rank), any(card % 13 == rank for card in view["hand"])
+    elif (card := read_card(words)) is not None:
+        move, name, held = PASS_CARD + card, card_name(card), card in view["hand"]
+    else:
+        return None
+    leave = " To leave, type 'quit'." * (words == ["q"])
+    if not held:
+        hand = card_names(by_rank(view["hand"]))
+        raise InputError(f"You have no {name}. You hold {hand}.{leave}")
+    if not view["can_pass"]:
+        raise InputError(f"You cannot pass now: {_hindrance(view, cards_needed=4)}.{leave}")
+    return move
+
+
+def _hindrance(view: View, cards_needed: int) -> str:
+    if len(view["hand"]) != cards_needed:
+        return "draw first" if cards_needed == 4 else "pass first"
+    if cards_needed == 4 and view["passed"] is not None:
+        return "your last card has not been picked up"
+    if cards_needed == 3 and not view["card_waiting"]:
+        return "no card waits on your right"
+    return "your hands are not ready in this tick"
