@@ -24,7 +24,6 @@ from pigpen.jit import kernel
 _GOES_ON = 1 - 1e-9
 _SETTLED = 1e-14
 _SWEEPS = 30
-_ROUNDING = 1e-7  # of solving those equations
 _ROWS_AT_ONCE = 16_384
 
 
@@ -83,7 +82,7 @@ def _respond(
     in a cycle for a mistake that the agent seldom makes.
     """
     flipping[:, 1] *= 1 - chances.sum(axis=1)
-    slots, before = np.empty(len(chances), np.int64), np.full(len(values), -np.inf)
+    slots, before = np.empty(len(chances), np.int64), -np.inf
     while True:
         for _ in range(_SWEEPS):
             change = _sweep(stage.order, stage.plays, chances, flipping, values, slots)
@@ -91,9 +90,9 @@ def _respond(
                 break
         else:
             values[:] = _evaluate(stage, chances, flipping, slots)
-        if change < _SETTLED or (values - before).max() < _ROUNDING:
+        if change < _SETTLED or values.sum() <= before:
             return np.append(stage.cards, FLIP)[slots]
-        before[:] = values
+        before = values.sum()
 
 
 @kernel
