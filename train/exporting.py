@@ -45,10 +45,7 @@ def export(
     draws from the logits; otherwise it takes the best. `rules` name the table it was trained on,
     which is found by itself where a model still has its environment.
     """
-    if rules:
-        tables = [get_game(game).table.parse(rules)]
-    else:
-        tables = _tables_of(model, game)
+    tables = [get_game(game).table.parse(rules)] if rules else _tables_of(model, game)
     config = Config.parse(game, {"memory": memory})
     write_atomically(path, _convert(model, config, tables, sample=yes_or_no("sample", sample)))
 

@@ -1,6 +1,10 @@
-"""The networks that recipes can ask for. Each maps observations to logits and a value."""
+"""The networks that recipes can ask for. Each maps observations to logits and a value.
+
+Inside them the batch axis comes last: see `pigpen.agents.features`.
+"""
 
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -30,62 +34,100 @@ class PlainNetwork(nn.Module):
         high = torch.tensor(game.layout.space(memory).high, dtype=torch.float32)
         self.scale = nn.Buffer(high.rsqrt())
         self.trunk = _stack(len(high), *[settings.width] * settings.depth)
-        self.logits = _linear(settings.width, len(game.actions), gain=0.01)
-        self.value = _linear(settings.width, 1, gain=0.1)
+        self.logits = _Layer(settings.width, len(game.actions), gain=0.01)
+        self.value = _Layer(settings.width, 1, gain=0.1)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        summary = self.trunk(observations.float() * self.scale)
-        return self.logits(summary), self.value(summary)[:, 0]
+        summary = self.trunk((observations.float() * self.scale).T)
+        return self.logits(summary).T, self.value(summary)[0]
 
 
 class SharedNetwork(nn.Module):
-    """Scores every item in the hand, a card or a rank, with the same weights.
+    """Scores all suits, ranks or cards with the same weights, so relabelling them changes nothing.
 
-    Only items that are held are computed, which is several times less work than all of them. Their
-    sum joins the features of the position in a trunk, which gives the value, scores the remaining
-    actions, and says what to look for in an item.
+    Each group's members are encoded and pooled. The pools join the position's features in a trunk,
+    which gives the value and guides the scoring. An action's logit adds up the scores of what it
+    belongs to, such as a card's suit and its rank.
     """
 
     def __init__(self, game: Game, memory: str, settings: NetworkSettings) -> None:
         super().__init__()
         self.game, self.memory = game, memory
         part = agent_part(game, "features")
-        self.features, self.items = part.features, part.ITEMS
-        width, item_width = settings.width, settings.item_width
-        _, _, context, items = self._describe(torch.ones(1, game.layout.sizes[memory]))
-        self.item = _linear(items.shape[1], item_width)
-        self.hint = _linear(context.shape[1], item_width, gain=0.5)
-        self.deeper_item = _stack(item_width, item_width)
-        self.trunk = _stack(context.shape[1] + item_width, *[width] * settings.depth)
-        self.query = _linear(width, item_width, gain=0.01)
-        self.other_logits = _linear(width, len(game.actions) - self.items, gain=0.01)
-        self.value = _linear(width, 1, gain=0.1)
+        self.features = part.features
+        position, groups = self._describe(torch.tensor(game.layout.space(memory).high)[None])
+        widths = [round(group.width * settings.item_width) for group in part.GROUPS]
+        self.groups: Any = nn.ModuleList(
+            _EncodedGroup(len(members), width, settings)
+            if width
+            else _WeighedGroup(len(members), settings)
+            for members, width in zip(groups, widths, strict=True)
+        )
+        self.trunk = _stack(len(position) + sum(widths), *[settings.width] * settings.depth)
+        self.others = _Layer(settings.width, len(part.OTHERS), gain=0.01)
+        self.value = _Layer(settings.width, 1, gain=0.1)
+        scored = [*(actions for group in part.GROUPS for actions in group.actions), *part.OTHERS]
+        members = [[action in actions for action in range(len(game.actions))] for actions in scored]
+        self.members = nn.Buffer(torch.tensor(members).float(), persistent=False)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        rows, held, context, items = self._describe(observations.float())
-        size = context.shape[0]
-        items = (self.item(items) + self.hint(context).index_select(0, rows)).relu_()
-        items = self.deeper_item(items)
-        pooled = items.new_zeros(size, items.shape[1]).index_add(0, rows, items)
-        summary = self.trunk(torch.cat([context, pooled / self.items**0.7], dim=1))
-        scores = (items * self.query(summary).index_select(0, rows)).sum(dim=1)
-        item_logits = scores.new_zeros(size, self.items).index_put((rows, held), scores)
-        logits = torch.cat([item_logits, self.other_logits(summary)], dim=1)
-        return logits, self.value(summary)[:, 0]
+        position, features = self._describe(observations)
+        codes = [group.encode(one) for group, one in zip(self.groups, features, strict=True)]
+        pools = [pool for _, pool in codes if pool is not None]
+        summary = self.trunk(torch.cat([position, *pools]))
+        scores = [group(code, summary) for group, (code, _) in zip(self.groups, codes, strict=True)]
+        logits = torch.cat([*scores, self.others(summary)]).T @ self.members
+        return logits, self.value(summary)[0]
 
-    def _describe(self, observations: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        fields = self.game.layout.split(observations, self.memory)
-        rows, held = fields["hand"].nonzero(as_tuple=True)
-        return rows, held, *self.features(torch, fields, rows, held)
+    def _describe(self, observations: Tensor) -> Any:
+        columns = observations.T.to(torch.float32, memory_format=torch.contiguous_format, copy=True)
+        fields = self.game.layout.split(columns.T, self.memory)
+        return self.features(torch, {name: field.t() for name, field in fields.items()})
 
 
-def _linear(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs)
-    nn.init.orthogonal_(layer.weight, gain)  # type: ignore[arg-type]
-    nn.init.zeros_(layer.bias)
-    return layer
+class _EncodedGroup(nn.Module):
+    def __init__(self, features: int, width: int, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.encoder = _stack(features, *[width] * settings.item_depth)
+        self.own = _Layer(width, width)
+        self.guide = _Layer(settings.width, width, gain=1)
+        self.score = _Layer(width, 1, gain=0.1)
+
+    def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        members = features.shape[1]
+        code = self.encoder(features.flatten(1))
+        return code, code.unflatten(1, (members, -1)).sum(dim=1) * members**-0.5
+
+    def forward(self, code: Tensor, summary: Tensor) -> Tensor:
+        hidden = self.own(code).unflatten(1, (-1, summary.shape[1])) + self.guide(summary)[:, None]
+        scores: Tensor = self.score(hidden.relu_().flatten(1))
+        return scores.view(hidden.shape[1:])
+
+
+class _WeighedGroup(nn.Module):
+    def __init__(self, features: int, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.weights = _Layer(settings.width, features, gain=0.01)
+
+    def encode(self, features: Tensor) -> tuple[Tensor, None]:
+        return features, None
+
+    def forward(self, features: Tensor, summary: Tensor) -> Tensor:
+        return torch.sum(features * self.weights(summary)[:, None], dim=0)
+
+
+class _Layer(nn.Module):
+    """A linear layer for inputs whose batch axis comes last."""
+
+    def __init__(self, inputs: int, outputs: int, gain: float = 2**0.5) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(nn.init.orthogonal_(torch.empty(outputs, inputs)) * gain)
+        self.bias = nn.Parameter(torch.zeros(outputs, 1))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.addmm(self.bias, self.weight, inputs)
 
 
 def _stack(*widths: int) -> nn.Sequential:
-    pairs = ((_linear(*sizes), nn.ReLU(inplace=True)) for sizes in pairwise(widths))
+    pairs = ((_Layer(*sizes), nn.ReLU(inplace=True)) for sizes in pairwise(widths))
     return nn.Sequential(*(layer for pair in pairs for layer in pair))

@@ -31,6 +31,7 @@ class NetworkSettings(Settings):
     width: Count = Field(64, ge=1, le=4096)
     item_width: Count = Field(32, ge=1, le=1024)
     depth: Count = Field(2, ge=1, le=16)
+    item_depth: Count = Field(1, ge=1, le=16)
 
 
 class PpoSettings(Settings):

@@ -1,110 +1,99 @@
-"""What the shared-weights network sees of Buta no Shippo.
-
-The game is unchanged when suits or ranks are relabelled, so no feature names one. `xp` is the
-array library, torch in training. Run folders hold weights for exactly these features.
-"""
+"""What the shared-weights network sees of Buta no Shippo. No feature names a suit or a rank."""
 
 from typing import Any
 
 import numpy as np
 
+from pigpen.agents.features import Group
+from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import CARDS, FIRST_JOKER
 
-# The first actions each play an item, which the field "hand" lists.
-ITEMS = CARDS
+_SUITS = Group([range(13 * suit, 13 * suit + 13) for suit in range(4)], width=1)
+_RANKS = Group([range(rank, FIRST_JOKER, 13) for rank in range(13)], width=0.25)
+_CARDS = Group([[card] for card in range(FIRST_JOKER)], width=0)
+_JOKERS = range(FIRST_JOKER, CARDS)
 
-_SUIT = np.array([card // 13 for card in range(FIRST_JOKER)] + [17, 17])
-_RANK = np.array([4 + card % 13 for card in range(FIRST_JOKER)] + [17, 17])
+GROUPS = (_SUITS, _RANKS, _CARDS)
+OTHERS = (_JOKERS, [FLIP])
+
 # Turns a set of cards into how many it has of each suit, of each rank, and of the jokers.
-_TALLY = np.maximum(np.eye(18)[_SUIT], np.eye(18)[_RANK]).astype(np.float32)
+_TALLY = np.array(
+    [np.isin(range(CARDS), list(cards)) for cards in (*_SUITS.actions, *_RANKS.actions, _JOKERS)],
+    np.float32,
+)
+# Where a card can be: in the own hand, with the next seat, with the other seats, and so on.
 _HAND, _NEXT, _REST, _TAIL, _PILE, _TOP = range(6)
 
 
-def features(xp: Any, seen: dict[str, Any], rows: Any, cards: Any) -> tuple[Any, Any]:
-    """Numbers for each position, and for each of `cards` in the position that `rows` names."""
+def features(xp: Any, seen: dict[str, Any]) -> tuple[Any, list[Any]]:
+    tallies = _tallies(xp, seen)
+    suits, ranks, jokers = tallies[:, :4], tallies[:, 4:17] * seen["match_rank"], tallies[:, 17]
+    sizes = (suits.sum(axis=1) + jokers)[:_PILE]
+    each = 1 / xp.clip(sizes, 1, None)
 
-    def constant(values: Any) -> Any:
-        return xp.asarray(values, device=rows.device)
+    unsafe = (suits[_TOP, :, None] + ranks[_TOP]).reshape(FIRST_JOKER, -1)
+    outside = sizes[:, None] - suits[:_PILE]
+    replies = (outside[_NEXT, :, None] - ranks[_NEXT]).reshape(FIRST_JOKER, -1)
+    traps = xp.clip(1 - replies, 0, 1)  # The next seat would have no safe card to play.
+    safe = seen["hand"][:FIRST_JOKER] * (1 - unsafe)
+    match_top = (suits[:_PILE] * suits[_TOP]).sum(axis=1) + (ranks[:_PILE] * ranks[_TOP]).sum(
+        axis=1
+    )
 
-    tallies = _tallies(xp, seen, constant)  # (positions, places, 18)
-    suits, jokers = tallies[:, :, :4], tallies[:, :, 17]
-    sizes = suits.sum(axis=2) + jokers
-    by_rank = seen["match_rank"][:, None]
-
-    top = tallies[:, _TOP, None, :17]
-    weights = xp.concat([top[:, :, :4], top[:, :, 4:] * by_rank[:, None]], axis=2)
-    match_top = (tallies[:, :_PILE, :17] * weights).sum(axis=2)
-    context = [
-        *_standings(xp, seen, constant),
-        *_counts(sizes[:, :_PILE] - match_top),
-        match_top / xp.clip(sizes[:, :_PILE], 1, None),
+    position = [
+        *_standings(xp, seen),
+        *_scales(sizes - match_top),
+        match_top * each,
         jokers,
-        _sorted_suits(xp, suits).reshape(-1, 24) / 4,
+        xp.clip((safe * traps).sum(axis=0, keepdims=True), 0, 1),
     ]
-
-    same_suit = tallies[rows, :, constant(_SUIT)[cards]]
-    same_rank = tallies[rows, :, constant(_RANK)[cards]] * by_rank[rows]
-    plain = (cards < FIRST_JOKER)[:, None] * 1.0
-    same_suit, same_rank, of = same_suit * plain, same_rank * plain, sizes[rows][:, :_PILE]
-    matched = (same_suit + same_rank)[:, :_PILE]
-    items = [
-        1 - plain,
-        (same_suit + same_rank)[:, _TOP:],
-        same_suit[:, :_TOP] / 4,
-        same_rank[:, :_TOP] / 2,
-        matched / xp.clip(of, 1, None),
-        *_counts(xp.clip(of - matched, 0, None)[:, _NEXT:]),
-        1 / (1 + same_suit[:, :_REST]),
-    ]
-    return xp.concat(context, axis=1), xp.concat(items, axis=1)
+    by_suit = [suits / 4, suits[:_PILE] * each[:, None], 1 / (1 + suits[:_PILE]), 1 / (1 + outside)]
+    by_rank = [ranks / 2, ranks[_NEXT:_PILE] * each[_NEXT:, None]]
+    return xp.concat(position), [xp.concat(by_suit), xp.concat(by_rank), xp.stack([unsafe, traps])]
 
 
-def _tallies(xp: Any, seen: dict[str, Any], constant: Any) -> Any:
-    """What lies in each place, as far as the memory level tells."""
-    sets = [seen[name] for name in ("hand", "top", "seen", "pile") if name in seen]
-    if "holder" in seen:
-        sets.append(xp.clip(1 - xp.abs(seen["holder"] - 2), 0, None))
-    counted = xp.stack(sets, axis=1) @ constant(_TALLY)
-    hand, top = counted[:, 0], counted[:, 1]
-    shown, pile = (counted[:, 2], counted[:, 3]) if "seen" in seen else (hand + top, top)
+def _tallies(xp: Any, seen: dict[str, Any]) -> Any:
+    """What lies in each place, as far as the memory level tells, as `(places, 18, batch)`."""
+    tally = xp.asarray(_TALLY, device=seen["hand"].device)
+    hand, top = tally @ seen["hand"], tally @ seen["top"]
+    shown, pile = (
+        (tally @ seen["seen"], tally @ seen["pile"]) if "seen" in seen else (hand + top, top)
+    )
     others = shown - hand - pile
-    following = counted[:, 4] if "holder" in seen else others / (seen["players"][:, None] - 1)
-    suits, ranks = seen["suits"][:, None], seen["ranks"][:, None]
+    if "holder" in seen:
+        following = tally @ xp.clip(1 - xp.abs(seen["holder"] - 2), 0, None)
+    else:
+        following = others / (seen["players"] - 1)
     deck = [
-        (constant(np.arange(4)) < suits) * ranks,
-        (constant(np.arange(13)) < ranks) * suits,
-        seen["jokers"][:, None],
+        (_column(xp, seen, range(4)) < seen["suits"]) * seen["ranks"],
+        (_column(xp, seen, range(13)) < seen["ranks"]) * seen["suits"],
+        seen["jokers"][None],
     ]
-    tail = xp.concat(deck, axis=1) - shown
-    return xp.stack([hand, following, others - following, tail, pile, top], axis=1)
+    return xp.stack([hand, following, others - following, xp.concat(deck) - shown, pile, top])
 
 
-def _standings(xp: Any, seen: dict[str, Any], constant: Any) -> list[Any]:
-    counts, pile, tail = seen["counts"], seen["pile_size"][:, None], seen["tail_size"][:, None]
-    seated = constant(np.arange(1, 5)) < seen["players"][:, None]
-    leads = (counts[:, 1:] - counts[:, :1]) * seated
-    lead = xp.amin(xp.where(seated, leads, 99), axis=1, keepdims=True)
+def _standings(xp: Any, seen: dict[str, Any]) -> list[Any]:
+    counts, pile, tail = seen["counts"], seen["pile_size"][None], seen["tail_size"][None]
+    one_to_four = _column(xp, seen, range(1, 5))
+    seated = (one_to_four < seen["players"]) * 1.0
+    leads = (counts[1:] - counts[0]) * seated
+    lead = xp.amin(leads + CARDS * (1 - seated), axis=0, keepdims=True)
     # As things stand, after taking the pile, and after the next seat takes it.
-    margins = xp.concat([leads, lead, lead - pile - 1, leads[:, :1] + pile + 2], axis=1)
+    margins = xp.concat([leads, lead, lead - pile - 1, leads[:1] + pile + 2])
     return [
-        seated * 1.0,
-        xp.stack([seen["match_rank"], seen["again"], seen["jokers"] / 2], axis=1),
-        *_counts(xp.concat([counts, pile, tail], axis=1)),
+        seated,
+        xp.stack([seen["match_rank"], seen["again"], seen["jokers"] / 2]),
+        *_scales(xp.concat([counts, pile, tail])),
         margins / 16,
         xp.clip(margins / 2, -1, 1),
-        (tail == constant(np.arange(1, 5))) * 1.0,
+        (tail == one_to_four) * 1.0,
     ]
 
 
-def _counts(counts: Any) -> list[Any]:
-    """Two scales, because the difference between 0 and 1 matters more than between 20 and 21."""
+def _scales(counts: Any) -> list[Any]:
+    """Two scales, because the step from 0 to 1 matters more than that from 20 to 21."""
     return [counts / 16, 1 / (1 + counts)]
 
 
-def _sorted_suits(xp: Any, suits: Any) -> Any:
-    """The suits in an order that depends on the cards alone, the top card's first."""
-    key = suits[:, _TOP]
-    for place in (_HAND, _NEXT, _TAIL, _PILE):
-        key = key * 14 + suits[:, place]
-    order = xp.argsort(-key, axis=1)
-    return suits[xp.arange(suits.shape[0], device=suits.device)[:, None], :, order]
+def _column(xp: Any, seen: dict[str, Any], values: range) -> Any:
+    return xp.asarray(np.array(values, np.float32)[:, None], device=seen["hand"].device)
