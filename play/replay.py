@@ -3,21 +3,32 @@
 import contextlib
 import json
 import operator
+import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field, StrictInt
+from pydantic import BeforeValidator, ConfigDict, Field, StrictInt
 
 from pigpen.catalog import GAMES, get_game
 from pigpen.envs.match import Match, Record
 from pigpen.errors import InputError, brief, check_format
 from pigpen.files import PathLike, read_json, write_atomically
 from pigpen.games.chance import MAX_SEED
-from pigpen.validation import Count, Settings
+from pigpen.validation import Settings
 
 FORMAT = 1
 MAX_MOVES = 500_000
 MAX_BYTES = 8 * 2**20  # Room for that many moves after an editor has indented them.
+
+
+def _whole(value: Any) -> Any:
+    """Other programs write 7 as 7.0 or "7". A float too large to be exact is left to be refused."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return int(value) if isinstance(value, str) and re.fullmatch("[0-9]{1,20}", value) else value
+
+
+_Whole = Annotated[StrictInt, BeforeValidator(_whole)]
 
 
 class _Stored(Settings):
@@ -25,10 +36,10 @@ class _Stored(Settings):
     model_config = ConfigDict(extra="ignore")
 
     table: dict[str, Any]
-    seed: Count = Field(ge=0, le=MAX_SEED)
+    seed: _Whole = Field(ge=0, le=MAX_SEED)
     deal: dict[str, Any] | None = None
-    people: Annotated[list[StrictInt], Field(fail_fast=True)] = []  # noqa: RUF012
-    moves: Annotated[list[StrictInt], Field(fail_fast=True)]
+    people: Annotated[list[_Whole], Field(fail_fast=True)] = []  # noqa: RUF012
+    moves: Annotated[list[_Whole], Field(fail_fast=True)]
 
 
 def save_replay(source: Any, path: PathLike) -> None:
@@ -48,7 +59,7 @@ def load_replay(path: PathLike) -> Record:
     data = read_json(path, MAX_BYTES)
     if not isinstance(data, dict) or not {"format", "env_id"} & set(data):
         raise InputError(f"{path} is not a Pigpen replay: it has no 'format' and no 'env_id'")
-    check_format(str(path), data.get("format"), FORMAT)
+    check_format(str(path), _whole(data.get("format")), FORMAT)
     try:
         record = _record(data)
         count_steps(record)
@@ -101,8 +112,9 @@ def _record(data: dict[str, Any]) -> Record:
             f"it was made for environment {brief(data.get('env_id'))}, "
             f"and this Pigpen has {', '.join(game.env_id for game in GAMES.values())}"
         )
+    if isinstance(data.get("moves"), list):
+        _check_length(data["moves"])
     game, stored = get_game(name), _Stored.parse(data)
-    _check_length(stored.moves)
     table, people = game.table.parse(stored.table), tuple(sorted(set(stored.people)))
     return Record(game, table, stored.seed, stored.deal, people, stored.moves)
 

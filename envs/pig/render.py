@@ -21,7 +21,8 @@ def text(view: View, table: PigTable) -> str:
     lines = [f"{progress(view).capitalize()}."]
     for seat, name in enumerate(names):
         hand = card_names(by_rank(view["hands"][seat]))
-        parts = f"{name:<9}", letters(view, table, seat), f"{hand:<15}", remarks(view, seat)
+        gap = "(a card waits on its left)" * view["gaps"][seat]
+        parts = f"{name:<9}", letters(view, table, seat), f"{hand:<15}", remarks(view, seat), gap
         lines.append(f"  {'  '.join(filter(None, parts))}".rstrip())
     return "\n".join(lines + news(view, table, names))
 
@@ -69,7 +70,6 @@ def remarks(view: View, seat: int) -> str:
         return "winner"
     facts = {
         "dealer": seat == view["dealer"],
-        "a card waits on the left": view["gaps"][seat],
         "finger on nose": seat in view["touched"],
     }
     return ", ".join(fact for fact, holds in facts.items() if holds)

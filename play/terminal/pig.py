@@ -48,6 +48,8 @@ def board(view: View, table: PigTable, names: Sequence[str]) -> list[str]:
         received = view["received"]
         new = f"   (last in: {card_name(received)})" if received in view["hand"] else ""
         lines.append(f"Your hand: {card_names(by_rank(view['hand']))}{new}")
+    if view["card_waiting"]:
+        lines.append("A card waits on your right.")
     return lines
 
 

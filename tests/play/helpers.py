@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto, helper
+
+import pigpen
+from pigpen.agents.metadata import KEY, Metadata
+from pigpen.catalog import get_game
+from pigpen.play.sitting import Sitting
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def cpu_sitting(game, cpu="random", seed=0, **rules):
+    table = get_game(game).table.parse(rules)
+    return Sitting(get_game(game), table, [pigpen.load_agent(cpu, game)] * table.players, seed)
+
+
+def play_until(sitting, stop=lambda view: False):
+    while not sitting.match.over and not stop(sitting.match.view(None)):
+        sitting.step({})
+    return sitting.match
+
+
+def write_cpu(path, game, *tables, **training):
+    """An exported CPU that likes every legal move equally, made without torch."""
+    game = get_game(game)
+    sizes = {"observation": game.layout.sizes["table"], "action_mask": len(game.actions)}
+    graph = helper.make_graph(
+        [
+            helper.make_node("Cast", ["action_mask"], ["legal"], to=TensorProto.FLOAT),
+            helper.make_node("Mul", ["legal", "weight"], ["logits"]),
+        ],
+        "cpu",
+        [helper.make_tensor_value_info(n, TensorProto.INT8, ["batch", sizes[n]]) for n in sizes],
+        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["batch", len(game.actions)])],
+        [helper.make_tensor("weight", TensorProto.FLOAT, [], np.float32([100]))],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
+    metadata = Metadata(
+        format=1,
+        env_id=game.env_id,
+        memory="table",
+        sample=True,
+        tables=list(tables),
+        observation=[],
+        actions=list(game.actions),
+        test_vectors=[],
+        training=training,
+    )
+    helper.set_model_props(model, {KEY: metadata.model_dump_json()})
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(model.SerializeToString())
+    return path

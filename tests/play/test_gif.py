@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from pigpen.play import gif, load_replay, save_replay
+from pigpen.play.replay import replay_steps
+from tests.play.helpers import FIXTURES, cpu_sitting
+
+
+def pictures(record):
+    render = record.game.part("render")
+    return [render.picture(match.view(None), record.table) for match in replay_steps(record)]
+
+
+def wrong_pixels(animation, frame, picture):
+    animation.seek(frame)
+    gaps = np.abs(np.asarray(animation.convert("RGB"), int) - np.asarray(picture))
+    return (gaps.max(axis=2) > 40).sum()
+
+
+def test_each_frame_shows_its_step(tmp_path, pigpen_command):
+    ran = pigpen_command("replay", FIXTURES / "buta-1.json", "--gif", tmp_path / "game.gif")
+    assert "30 frames" in ran.out
+    expected = pictures(load_replay(FIXTURES / "buta-1.json"))
+    with Image.open(tmp_path / "game.gif") as animation:
+        assert (animation.n_frames, animation.info["loop"]) == (30, 0)
+        for frame in 0, 1, 14, 29:
+            assert wrong_pixels(animation, frame, expected[frame]) < 100
+            assert wrong_pixels(animation, frame, expected[frame - 1]) > 1000
+
+
+def test_a_long_game_is_thinned_but_keeps_its_end(tmp_path, pigpen_command, monkeypatch):
+    monkeypatch.setattr(gif, "MAX_FRAMES", 4)
+    ran = pigpen_command("replay", FIXTURES / "pig-1.json", "--gif", tmp_path / "game.gif")
+    assert "4 frames, evenly spaced over 110 steps" in ran.out
+    *_, match = replay_steps(load_replay(FIXTURES / "pig-1.json"))
+    end = match.game.part("render").picture(match.view(None), match.table)
+    with Image.open(tmp_path / "game.gif") as animation:
+        assert animation.n_frames == 4
+        assert wrong_pixels(animation, 3, end) < 100
+
+
+@pytest.fixture
+def unplayed(tmp_path):
+    save_replay(cpu_sitting("pig").match, tmp_path / "game.json")
+    return tmp_path / "game.json"
+
+
+def test_a_game_without_moves_is_one_frame(unplayed, tmp_path):
+    assert gif.write_gif(load_replay(unplayed), tmp_path / "game.gif") == 1
+    with Image.open(tmp_path / "game.gif") as animation:
+        assert animation.n_frames == 1
+
+
+def test_the_gif_never_replaces_its_replay(unplayed, refusal):
+    before = unplayed.read_bytes()
+    assert "would overwrite the replay" in refusal("replay", unplayed, "--gif", unplayed)
+    assert unplayed.read_bytes() == before

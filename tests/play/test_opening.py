@@ -1,0 +1,84 @@
+import pytest
+
+from pigpen.play import load_replay
+from pigpen.play.opening import terminal_sitting
+from pigpen.play.web import server
+from tests.play.helpers import FIXTURES, write_cpu
+
+
+@pytest.fixture
+def served(pigpen_command, monkeypatch):
+    """What a command hands to the browser table."""
+
+    def run(*arguments):
+        calls = []
+        for name in "serve", "serve_replay":
+            monkeypatch.setattr(server, name, lambda *given, **named: calls.append((*given, named)))
+        assert pigpen_command(*arguments).status == 0
+        (call,) = calls
+        return call
+
+    return run
+
+
+def test_with_nothing_named_the_page_chooses(served):
+    assert served("play") == (None, None, [], {"port": None, "open_browser": True, "seed": None})
+    game, table, _, options = served(
+        "play", "--game", "pig", "--port", 9, "--no-browser", "--seed", 4
+    )
+    assert (game.name, table) == ("pig", None)
+    assert options == {"port": 9, "open_browser": False, "seed": 4}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "label"),
+    [
+        ("--players 3", "3 players, hand=False"),
+        ("--word PIG", "4 players, word=PIG, pace=free"),
+        ("--cpu greedy --players 9", "9 players, pace=free"),
+        ("--cpu tips", "4 players"),
+        ("--cpu tips --preset suit_only", "4 players, match=suit, hand=False"),
+    ],
+)
+def test_flags_go_on_top_of_the_browsers_own_table(served, arguments, label):
+    assert served("play", *arguments.split())[1].label() == label
+
+
+def test_a_file_opens_the_table_that_it_was_trained_on(served, tmp_path):
+    duel = write_cpu(tmp_path / "duel.onnx", "buta", {"players": 2, "jokers": 2}, {"players": 5})
+    assert served("play", "--cpu", duel)[1].label() == "2 players, jokers=2"
+    assert served("play", "--cpu", duel, "--players", 3)[1].label() == "3 players, jokers=2"
+
+
+def test_the_browser_takes_cpus_of_both_games(served, tmp_path):
+    file = write_cpu(tmp_path / "pig.onnx", "pig", {"players": 7})
+    game, table, cpus, _ = served("play", "--cpu", "random", "--cpu", file, "--cpu", "safe")
+    assert (game.name, table.players) == ("pig", 7)
+    assert [cpu.game.name for cpu in cpus] == ["pig", "pig", "buta"]
+
+
+def test_a_replay_opens_in_the_browser(served):
+    record, options = served("replay", FIXTURES / "pig-1.json", "--no-browser")
+    assert record == load_replay(FIXTURES / "pig-1.json")
+    assert options == {"port": None, "open_browser": False}
+
+
+def test_several_cpus_take_one_seat_each_at_the_terminal():
+    seats = terminal_sitting(None, ["tips", "flip"], {}, 0).seats
+    assert [seat and seat.name for seat in seats] == [None, "tips", "flip"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--game pog", "did you mean 'pig'"),
+        ("--cpu saef", "did you mean 'safe'"),
+        ("--players 9", "players must be from 2 to 5"),
+        ("--game buta --word PIG", "unknown option 'word'"),
+        ("--cpu safe --cpu tips --players 5", "one for each of the 4 other seats"),
+        ("--cpu perfect", "perfect cannot sit at this table"),
+        ("--seed -1", "seed must be a whole number"),
+    ],
+)
+def test_a_bad_opening_is_refused(refusal, arguments, message):
+    assert message in refusal("play", "--terminal", *arguments.split())

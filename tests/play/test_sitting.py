@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+import pigpen
+from pigpen.catalog import get_game
+from pigpen.games.pig.state import LOOK, TOUCH
+from pigpen.play.sitting import Sitting, default_opponent
+from tests.play.helpers import cpu_sitting, play_until
+
+BUTA, PIG = get_game("buta"), get_game("pig")
+
+
+class Diarist:
+    """Remembers how often it was asked, and always tries to touch."""
+
+    asked = resets = 0
+
+    def act(self, observations, masks):
+        self.asked += 1
+        return np.full(len(masks), TOUCH)
+
+    def reset(self, rows):
+        self.resets += 1
+
+
+def pig_sitting(policy):
+    cpu = pigpen.load_agent(policy, "pig")
+    return Sitting(PIG, PIG.table.parse({"players": 3}), [None, cpu, cpu], seed=0)
+
+
+@pytest.mark.parametrize("game", ["buta", "pig"])
+def test_a_seed_fixes_the_whole_game(game):
+    first, again, other = (play_until(cpu_sitting(game, seed=s)).record for s in (1, 1, 2))
+    assert first.moves == again.moves != other.moves
+
+
+@pytest.mark.parametrize("moves", [{}, {0: TOUCH}, {0: "look"}, {0: LOOK, 1: LOOK}, {0: 999}])
+def test_a_refusal_changes_nothing_and_asks_no_cpu(moves):
+    diarist = Diarist()
+    sitting = pig_sitting(diarist)
+    before = sitting.match.states.tobytes()
+    with pytest.raises(pigpen.InputError):
+        sitting.step(moves)
+    assert sitting.match.states.tobytes() == before
+    assert (sitting.match.record.moves, diarist.asked) == ([], 0)
+
+
+def test_a_cpu_in_two_seats_is_asked_once_and_its_masked_actions_are_replaced():
+    diarist = Diarist()
+    sitting = pig_sitting(diarist)
+    sitting.step({0: LOOK})
+    assert (diarist.resets, diarist.asked) == (1, 1)
+    assert sitting.match.record.moves == [LOOK] * 3
+    assert sitting.match.record.people == (0,)
+
+
+def test_a_cpu_that_fails_leaves_the_game_as_it_was():
+    sitting = pig_sitting(lambda observation, mask: 1 / 0)
+    before = sitting.match.states.tobytes()
+    with pytest.raises(pigpen.InputError, match="ZeroDivisionError"):
+        sitting.step({0: LOOK})
+    assert sitting.match.states.tobytes() == before
+
+
+def test_the_seats_must_suit_the_table():
+    table = BUTA.table.parse({"players": 2})
+    with pytest.raises(pigpen.InputError, match="2 seats, not 3"):
+        Sitting(BUTA, table, [None] * 3)
+    with pytest.raises(pigpen.InputError, match="greedy plays Pig"):
+        Sitting(BUTA, table, [None, pigpen.load_agent("greedy")])
+
+
+def test_the_champion_sits_down_only_where_there_are_decisions(monkeypatch):
+    monkeypatch.setattr("pigpen.play.sitting.built_in_cpus", lambda game, table: ["champion"])
+    assert default_opponent(BUTA, BUTA.table.parse({})) == "champion"
+    assert default_opponent(PIG, PIG.table.parse({})) == "champion"
+    assert default_opponent(BUTA, BUTA.table.parse({"preset": "standard"})) == "safe"
