@@ -14,7 +14,8 @@ from pigpen.errors import InputError, brief
 
 CONNECT_SECONDS = 10
 _ADDRESS = re.compile(
-    r"((?P<scheme>tcp|tls|wss?)://)?([\w-]{1,63}(\.[\w-]{1,63})*\.?|\[[0-9a-fA-F:.]+\]):(?P<port>\d{1,5})"
+    r"((?P<scheme>tcp|tls|wss?)://)?"
+    r"([\w-]{1,63}(\.[\w-]{1,63})*\.?|\[[0-9a-fA-F:.]+\]):(?P<port>\d{1,5})"
 )
 # Jobs seed global generators and load users' modules, so threads would change their results.
 _ONE_AT_A_TIME = threading.Lock()

@@ -1,13 +1,15 @@
 """95% intervals whose unit is the deal, because games on one deal are not independent."""
 
 from dataclasses import astuple, dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtri, stdtrit
 
 TAIL = 0.025
+# The most that one deal can vary. Adding it keeps a lucky sample from claiming no spread at all.
+_IMAGINED_SPREAD = 0.25
 
 Interval = list[float]  # [low, high], as in JSON
 
@@ -31,29 +33,36 @@ class Rate:
         return cls(int(np.count_nonzero(t)), *sums)
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return type(self)(*(a + b for a, b in zip(self.sums, other.sums, strict=True)))
+
+    @property
+    def sums(self) -> tuple[Any, ...]:
+        """From which `Rate(*sums)` makes it again."""
+        return astuple(self)
 
     @property
     def value(self) -> float:
         return min(self.hits / self.trials, 1.0)
 
-    def interval(self) -> Interval:
+    def interval(self, tail: float = TAIL) -> Interval:
         """Clopper and Pearson's interval, for as many coin tosses as the deals are worth.
 
         Unlike a normal or bootstrap interval, it keeps its width when hardly a game is lost.
         """
         tosses = self._effective_size()
         won, lost = self.value * tosses, (1 - self.value) * tosses
-        low = betaincinv(won, lost + 1, TAIL) if won > 0 else 0
-        high = betaincinv(won + 1, lost, 1 - TAIL) if lost > 0 else 1
+        low = betaincinv(won, lost + 1, tail) if won > 0 else 0
+        high = betaincinv(won + 1, lost, 1 - tail) if lost > 0 else 1
         return [float(low), float(high)]
+
+    def margin(self) -> float:
+        return margin(self.value, self.interval())
 
     def _effective_size(self) -> float:
         rate = self.value
         spread = self.hits_squared - 2 * rate * self.product + rate**2 * self.trials_squared
         all_or_nothing = rate * (1 - rate) * self.trials_squared
-        # One imagined deal of the worst kind keeps a lucky sample from claiming no spread at all.
-        imagined = self.trials_squared / self.deals
+        imagined = _IMAGINED_SPREAD * self.trials_squared / self.deals
         dispersion = (max(spread, 0) + imagined) / (all_or_nothing + imagined)
         return self.trials**2 / self.trials_squared / dispersion
 
@@ -61,11 +70,12 @@ class Rate:
 def difference_interval(differences: np.ndarray) -> Interval:
     """For the mean difference between two scores from 0 to 1, taken on the same deals.
 
-    One imagined deal is won outright by each side, so that few disagreements prove little.
+    It is a normal interval that never rules out a disagreement too rare to have shown.
     """
-    padded = np.append(differences, [-1.0, 1.0])
-    reach = ndtri(1 - TAIL) * padded.std() / np.sqrt(len(padded))
-    return [float(max(padded.mean() - reach, -1)), float(min(padded.mean() + reach, 1))]
+    mean, deals = differences.mean(), len(differences)
+    spread = np.sqrt(deals * differences.var() + 2 * _IMAGINED_SPREAD)
+    reach = max(ndtri(1 - TAIL) * spread, -np.log(TAIL)) / deals
+    return [float(max(mean - reach, -1)), float(min(mean + reach, 1))]
 
 
 def mean_interval(values: ArrayLike) -> Interval | None:

@@ -24,6 +24,12 @@ class Round(NamedTuple):
     illegal: np.ndarray  # (deals, chairs): masked actions
 
     @property
+    def scores(self) -> np.ndarray:
+        """The first chair's mean share of the win on each deal."""
+        scores: np.ndarray = self.shares[:, :, 0].mean(axis=1)
+        return scores
+
+    @property
     def truncated(self) -> int:
         return int((self.states["status"] == TRUNCATED).sum())
 
@@ -37,10 +43,6 @@ def deal_seeds(seed: int, deals: range) -> np.ndarray:
 def batches(deals: range, players: int) -> Iterator[range]:
     size = GAMES_AT_ONCE // players
     return (deals[start : start + size] for start in range(0, len(deals), size))
-
-
-def deals_for(games: int, players: int) -> int:
-    return -(-games // players)
 
 
 def play_round(

@@ -1,11 +1,15 @@
 """`pigpen bench`."""
 
 import json
+import logging
+import sys
+from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 import typer
 
-from pigpen.cli.options import AGENT_HELP, GameFlag, JsonFlag, SeedFlag, with_rule_flags
+from pigpen.cli.arena_flags import OptionalSeedFlag, PrecisionFlag, SuiteFlag, refuse_both
+from pigpen.cli.options import AGENT_HELP, GameFlag, JsonFlag, with_rule_flags
 from pigpen.errors import InputError
 
 
@@ -18,27 +22,47 @@ def command(
         typer.Option(help="The opponent, or one for each other seat. By default safe or greedy."),
     ] = None,
     games: Annotated[int | None, typer.Option(help="How many to play. By default 20,000.")] = None,
-    precision: Annotated[
-        float | None, typer.Option(help="Play until the interval is this close, such as 0.005.")
-    ] = None,
+    precision: PrecisionFlag = None,
     compare: Annotated[
         str | None, typer.Option(help="A second agent, to compare on the same deals.")
     ] = None,
-    seed: SeedFlag = 0,
+    suite: SuiteFlag = None,
+    seed: OptionalSeedFlag = None,
     as_json: JsonFlag = False,
     *,
     rules: dict[str, Any],
 ) -> None:
     """Measure an agent's win rate, with a 95% interval."""
-    from pigpen.arena import bench, terminal
+    from pigpen.arena import bench, suites, terminal
 
-    if games is not None and precision is not None:
-        raise InputError("--precision picks the number of games; give it or --games, not both")
-    count = bench.DEFAULT_GAMES if games is None else games
-    result = bench.evaluate(
-        agent, game, vs, count, seed, precision=precision, compare=compare, progress=True, **rules
-    )
+    refuse_both(games, precision)
+    choices = {"vs": vs or None, "games": games, "precision": precision, "seed": seed} | rules
+    given = {name: value for name, value in choices.items() if value is not None}
+    with redirect_stdout(sys.stderr):  # A user's policy may print.
+        if suite is None:
+            result = bench.evaluate(agent, game, compare=compare, progress=True, **given)
+            _mention_home_table(agent, result)
+        elif given:
+            flags = ", ".join(f"--{name.replace('_', '-')}" for name in given)
+            raise InputError(f"a suite fixes its tables, opponents and deals; leave out {flags}")
+        else:
+            fixed = suites.get_suite(suite, game)
+            result = suites.score(agent, fixed, compare=compare, progress=True)
     if as_json:
         print(json.dumps(result))
     else:
-        terminal.show_bench(result)
+        (terminal.show_bench if suite is None else terminal.show_suite)(result)
+
+
+def _mention_home_table(name: str, result: dict[str, Any]) -> None:
+    """An exported agent at the wrong table looks weak, and the cause is easy to miss."""
+    from pigpen.agents.loader import load_agent
+    from pigpen.agents.tables import home_table
+
+    agent: Any = load_agent(name, result["game"])
+    if (home := home_table(agent)) and not agent.trained_for(
+        agent.game.table.parse(result["rules"])
+    ):
+        logging.getLogger("pigpen").info(
+            f"Note: {name!r} was not trained at this table, but at one such as: {home.label()}."
+        )

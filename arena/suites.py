@@ -1,0 +1,115 @@
+"""The fixed benchmarks. A suite never changes: other tables, opponents or deals get a new name."""
+
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pigpen.agents.agent import Agent
+from pigpen.agents.loader import load_agent
+from pigpen.arena.bench import difference, heading
+from pigpen.arena.intervals import Rate
+from pigpen.arena.matchup import Matchup
+from pigpen.arena.progress import Progress
+from pigpen.arena.record import COUNTS
+from pigpen.catalog import get_game
+from pigpen.errors import InputError, pick
+from pigpen.games.table import Table
+
+
+class Suite(NamedTuple):
+    name: str
+    game: str
+    rules: tuple[dict[str, Any], ...]
+    opponents: tuple[str, ...]
+    deals: int
+    # The first matchup's. Each further one takes the next, so that their luck is independent.
+    seed: int
+
+    @property
+    def tables(self) -> list[Table]:
+        return [get_game(self.game).table.parse(rules) for rules in self.rules]
+
+    @property
+    def fair_share(self) -> float:
+        return fmean(get_game(self.game).winners / table.players for table in self.tables)
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.opponents) * sum(table.players for table in self.tables)
+
+
+SUITES = {
+    suite.name: suite
+    for suite in (
+        Suite(
+            "buta-v0",
+            "buta",
+            rules=(
+                *({"players": players} for players in (2, 3, 4, 5)),
+                {"players": 2, "match": "suit", "jokers": 2},
+                {"players": 3, "jokers": 2, "after_take": "again"},
+                {"players": 4, "match": "suit", "after_take": "again"},
+                {"players": 5, "match": "suit", "jokers": 2, "after_take": "again"},
+            ),
+            opponents=("safe", "tips"),
+            deals=500,
+            seed=1000,
+        ),
+        Suite(
+            "pig-v0",
+            "pig",
+            rules=(
+                *({"players": players} for players in (3, 4, 6, 13)),
+                {"players": 4, "word": "PIG"},
+                {"players": 4, "pace": "free"},
+                {"players": 6, "pace": "free"},
+            ),
+            opponents=("greedy", "watcher", "balanced"),
+            deals=250,
+            seed=2000,
+        ),
+    )
+}
+
+
+def get_suite(name: str, game: str | None = None) -> Suite:
+    suite = SUITES[pick("suite", name, SUITES)]
+    if game is not None and get_game(game).name != suite.game:
+        raise InputError(f"the suite {suite.name} is for the game {suite.game!r}, not {game!r}")
+    return suite
+
+
+def score(
+    agent: Any, suite: Suite, *, compare: Any = None, progress: bool = False
+) -> dict[str, Any]:
+    """What `pigpen bench --suite` prints. The score is the mean win rate of all the matchups."""
+    agents = [load_agent(one, suite.game) for one in (agent, compare) if one is not None]
+    with Progress("games", suite.games * len(agents), shown=progress) as bar:
+        (first, scores), *others = (_play(one, suite, bar) for one in agents)
+    result = heading("suite", get_game(suite.game)) | {"suite": suite.name} | first
+    for second, second_scores in others:
+        result |= {"compare": second, **difference(scores, second_scores)}
+    return result
+
+
+def _play(agent: Agent, suite: Suite, progress: Progress) -> tuple[dict[str, Any], np.ndarray]:
+    pairings = [(table, opponent) for table in suite.tables for opponent in suite.opponents]
+    matchups = [Matchup(agent, *pair, suite.seed + row) for row, pair in enumerate(pairings)]
+    for matchup in matchups:
+        matchup.play_until(suite.deals, progress)
+    rows = [matchup.result() for matchup in matchups]
+    # The deals with the same number, one from each matchup, make one independent sample.
+    scores = np.mean([matchup.scores for matchup in matchups], axis=0)
+    rate = Rate.of(scores)
+    return {
+        "agent": agent.name,
+        "memory": agent.memory,
+        "score": rate.value,
+        "score_ci": rate.interval(),
+        "win_rate": rate.value,
+        "win_rate_ci": rate.interval(),
+        "fair_share": suite.fair_share,
+        **{name: sum(row[name] for row in rows) for name in COUNTS},
+        "matchups": rows,
+    }, scores

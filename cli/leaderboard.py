@@ -1,0 +1,27 @@
+"""`pigpen leaderboard`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pigpen.cli.arena_flags import SuiteFlag, report_failures
+from pigpen.cli.options import AGENT_HELP
+from pigpen.cli.workers import WorkersFlag
+
+
+def command(
+    agents: Annotated[
+        list[str] | None, typer.Argument(metavar="[AGENT]...", help=AGENT_HELP)
+    ] = None,
+    suite: SuiteFlag = None,
+    out: Annotated[Path, typer.Option(help="The Markdown page.")] = Path("docs/leaderboard.md"),
+    workers: WorkersFlag = None,
+) -> None:
+    """Score the built-in CPUs and any other agents on the suites, and update a page's tables."""
+    from pigpen.arena.leaderboard import update
+    from pigpen.arena.wording import printable
+
+    problems = update(out, agents or (), suite, workers=workers, progress=True)
+    print(printable(f"Wrote {out}."))
+    report_failures(problems)
