@@ -1,0 +1,71 @@
+"""What the page may send. Anything else is refused before it reaches a game."""
+
+import json
+from typing import Any, TypeVar
+
+from pydantic import ConfigDict
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+
+from pigpen.errors import InputError
+from pigpen.validation import Settings
+
+MAX_BYTES = 8192
+
+
+class Message(Settings):
+    model_config = ConfigDict(strict=True)
+
+
+class TableChoice(Message):
+    game: str
+    # `None` asks for the table that this game opens on.
+    rules: dict[str, Any] | None = None
+
+
+class NewGame(TableChoice):
+    watch: bool = False
+    # By seat. A seat that is `None` or left out gets the default, and a person's is ignored.
+    cpus: list[str | None] = []  # noqa: RUF012
+
+
+class Look(Message):
+    """Every message to a game is answered with its state, and this agent's advice."""
+
+    coach: str | None = None
+
+
+class Step(Look):
+    # The step that the page is showing, so that a repeated message plays no second move.
+    step: int
+    move: str | None = None
+    which: int = 0
+
+
+class Seek(Look):
+    step: int
+
+
+class Swap(Look):
+    seat: int
+    cpu: str
+
+
+AnyMessage = TypeVar("AnyMessage", bound=Message)
+
+
+async def read(request: Request, kind: type[AnyMessage]) -> AnyMessage:
+    # A form on another site cannot send this type.
+    if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
+        raise HTTPException(415, "a message must be sent as application/json")
+    body = b""
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BYTES:
+                raise HTTPException(413, f"a message can be at most {MAX_BYTES:,} bytes long")
+        data = json.loads(body)
+        json.dumps(data, ensure_ascii=False).encode()  # Half a surrogate pair could not be echoed.
+    except (ValueError, RecursionError, ClientDisconnect):
+        raise InputError("the message is not valid JSON") from None
+    return kind.parse(data)

@@ -1,0 +1,159 @@
+"""The game in one browser tab, and what that tab is told of it."""
+
+from abc import ABC, abstractmethod
+from importlib import import_module
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from pigpen.agents.agent import Agent
+from pigpen.envs.game import Game
+from pigpen.envs.match import Match, Record
+from pigpen.errors import InputError, pick, whole_number
+from pigpen.games.table import Table
+from pigpen.play.replay import MAX_MOVES, replay_json, replay_steps
+from pigpen.play.sitting import Sitting
+
+
+def web_part(game: Game) -> Any:
+    """The game's own module in this package."""
+    return import_module(f"pigpen.play.web.{game.name}")
+
+
+class Room(ABC):
+    """`table` is the one that was asked for, and `person` the player's seat if there is one."""
+
+    def __init__(self, game: Game, table: Table, person: int | None) -> None:
+        self.game, self.table, self.person = game, table, person
+        self.step = 0
+
+    @property
+    @abstractmethod
+    def match(self) -> Match: ...
+
+    @abstractmethod
+    def play(self, move: str | None, which: int) -> None:
+        """Go on by one step, with the player's move if one is due."""
+
+    @abstractmethod
+    def replay(self) -> str:
+        """The replay file, once it can give nothing away."""
+
+    def state(self) -> dict[str, Any]:
+        """All that the page is ever sent of a game. The seed would reveal every hidden card."""
+        return {
+            "game": self.game.name,
+            "rules": self.table.model_dump(mode="json"),
+            "people": self.match.record.people,
+            "step": self.step,
+            "view": web_part(self.game).view(self.match, self.person),
+        }
+
+    def advice(self, coach: Agent) -> dict[str, Any] | None:
+        """What `coach` would do in the player's place, or for a spectator in the next mover's."""
+        if coach.stateful:
+            raise InputError(f"{coach.name} keeps a memory, so it cannot coach")
+        seat = next((seat for seat in self.match.acting if self.person in (None, seat)), None)
+        if seat is None:
+            return None
+        observation, mask = self.match.observe(seat, coach.memory)
+        chances = coach.probabilities(observation[None], mask[None])[0]
+        moves = [
+            {"action": action, "name": self.game.actions[action], "chance": chances[action]}
+            for action in np.flatnonzero(mask).tolist()
+        ]
+        return {"seat": seat, "moves": moves}
+
+
+class LiveRoom(Room):
+    """A game against CPUs, or among them. `None` in `seats` is the player."""
+
+    def __init__(
+        self, game: Game, table: Table, seats: list[Agent | None], seed: int | None
+    ) -> None:
+        super().__init__(game, table, seats.index(None) if None in seats else None)
+        if self.person is not None:
+            table = web_part(game).with_person(table, self.person)
+        self._sitting = Sitting(game, table, seats, seed)
+        self._given_up = False
+
+    @property
+    def match(self) -> Match:
+        return self._sitting.match
+
+    @property
+    def finished(self) -> bool:
+        """A game with a person in it has no limit of its own, but must still fit a replay."""
+        full = len(self.match.record.moves) + self.table.players > MAX_MOVES
+        return self.match.over or self._given_up or full
+
+    def play(self, move: str | None, which: int) -> None:
+        if self.finished:
+            raise InputError("the game is over")
+        people = self._sitting.people_to_move
+        if bool(people) != (move is not None):
+            raise InputError("it is your turn" if people else "it is not your turn")
+        self._sitting.step({seat: self._engine_move(move, which) for seat in people})
+        self.step += 1
+
+    def swap(self, seat: int, agent: Agent) -> None:
+        """Let `agent` take over a CPU's seat from the next step on."""
+        if whole_number("the seat", seat, 0, self.table.players - 1) == self.person:
+            raise InputError(f"seat {seat} is yours")
+        seats, match = list(self._sitting.seats), self.match
+        seats[seat] = agent
+        self._sitting = Sitting(self.game, match.table, seats)
+        self._sitting.match = match
+
+    def give_up(self) -> None:
+        self._given_up = True
+
+    def replay(self) -> str:
+        if self.person in self.match.playing and not self.finished:
+            raise InputError("a replay reveals the hidden cards, so end the game first")
+        return replay_json(self.match.record)
+
+    def state(self) -> dict[str, Any]:
+        cpus = [agent and agent.name for agent in self._sitting.seats]
+        return super().state() | {"cpus": cpus, "finished": self.finished}
+
+    def _engine_move(self, move: str | None, which: int) -> int:
+        moves: dict[str, tuple[int, int]] = web_part(self.game).MOVES
+        first, count = moves[pick("move", move, moves)]
+        return first + whole_number("which", which, 0, count - 1)
+
+
+class ReplayRoom(Room):
+    """A recorded game, seen by a spectator."""
+
+    def __init__(self, record: Record) -> None:
+        super().__init__(record.game, record.table, None)
+        self._record = record
+        self._last = sum(1 for _ in replay_steps(record)) - 1
+        self._rewind()
+
+    @property
+    def match(self) -> Match:
+        return self._match
+
+    def play(self, move: str | None, which: int) -> None:
+        if move is not None:
+            raise InputError("a replay takes no moves")
+        self.seek(self.step + 1)
+
+    def seek(self, step: int) -> None:
+        if whole_number("the step", step, 0, self._last) < self.step:
+            self._rewind()
+        for _ in islice(self._steps, step - self.step):
+            self.step += 1
+
+    def replay(self) -> str:
+        return replay_json(self._record)
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"last_step": self._last, "finished": self.step == self._last}
+
+    def _rewind(self) -> None:
+        self._steps = replay_steps(self._record)
+        self._match, self.step = next(self._steps), 0

@@ -1,0 +1,143 @@
+"""The server's routes. They are the page's own, and not a public interface.
+
+Every handler runs on the one event loop and never yields while it holds a game, so no game needs
+a lock.
+"""
+
+import mimetypes
+from pathlib import Path
+from typing import Any, TypeVar
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from pigpen.errors import InputError
+from pigpen.play.web.guard import Guard
+from pigpen.play.web.house import House
+from pigpen.play.web.messages import Look, Message, NewGame, Seek, Step, Swap, TableChoice, read
+from pigpen.play.web.rooms import LiveRoom, ReplayRoom, Room
+
+STATIC = Path(__file__).with_name("static")
+AnyRoom = TypeVar("AnyRoom", bound=Room)
+
+
+def make_app(house: House) -> Starlette:
+    # Windows takes these from its registry, where they are often wrong.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    for_house = [opening, offer, open_game, open_replay]
+    for_room = [look, step, seek, swap, give_up, replay, close]
+    api = [
+        Route(f"{prefix}/{handler.__name__}", handler, methods=["POST"])
+        for prefix, handlers in (("", for_house), ("/rooms/{key}", for_room))
+        for handler in handlers
+    ]
+    app = Starlette(
+        routes=[Mount("/api", routes=api), Mount("/", StaticFiles(directory=STATIC, html=True))],
+        middleware=[Middleware(Guard)],
+        exception_handlers={InputError: _refusal, HTTPException: _refusal},
+    )
+    app.state.house = house
+    return app
+
+
+async def opening(request: Request) -> Response:
+    house = _house(request)
+    await read(request, Message)
+    return JSONResponse({"game": house.game.name, "replay": house.replay is not None})
+
+
+async def offer(request: Request) -> Response:
+    return JSONResponse(_house(request).offer(await read(request, TableChoice)))
+
+
+async def open_game(request: Request) -> Response:
+    return JSONResponse({"key": _house(request).open_game(await read(request, NewGame))})
+
+
+async def open_replay(request: Request) -> Response:
+    await read(request, Message)
+    return JSONResponse({"key": _house(request).open_replay()})
+
+
+async def look(request: Request) -> Response:
+    message = await read(request, Look)
+    return _state(request, _room(request), message)
+
+
+async def step(request: Request) -> Response:
+    message, room = await read(request, Step), _room(request)
+    if message.step != room.step:
+        raise HTTPException(409, "the game has moved on")
+    room.play(message.move, message.which)
+    return _state(request, room, message)
+
+
+async def seek(request: Request) -> Response:
+    message, room = await read(request, Seek), _room_of(request, ReplayRoom)
+    room.seek(message.step)
+    return _state(request, room, message)
+
+
+async def swap(request: Request) -> Response:
+    message, room = await read(request, Swap), _room_of(request, LiveRoom)
+    room.swap(message.seat, _house(request).roster.agent(room.game, message.cpu))
+    return _state(request, room, message)
+
+
+async def give_up(request: Request) -> Response:
+    message, room = await read(request, Look), _room_of(request, LiveRoom)
+    room.give_up()
+    return _state(request, room, message)
+
+
+async def replay(request: Request) -> Response:
+    await read(request, Message)
+    return JSONResponse({"text": _room(request).replay()})
+
+
+async def close(request: Request) -> Response:
+    await read(request, Message)
+    _house(request).close(request.path_params["key"])
+    return JSONResponse({})
+
+
+def _house(request: Request) -> House:
+    house: House = request.app.state.house
+    return house
+
+
+def _room(request: Request) -> Room:
+    room = _house(request).room(request.path_params["key"])
+    if room is None:
+        raise HTTPException(404, "this game is no longer on the server; start a new one")
+    return room
+
+
+def _room_of(request: Request, kind: type[AnyRoom]) -> AnyRoom:
+    room = _room(request)
+    if not isinstance(room, kind):
+        raise InputError("this kind of game does not allow that")
+    return room
+
+
+def _state(request: Request, room: Room, message: Look) -> Response:
+    """A coach that fails is reported beside the state, because the move has been played."""
+    advice: dict[str, Any] | None = None
+    if message.coach is not None:
+        try:
+            advice = room.advice(_house(request).roster.agent(room.game, message.coach))
+        except InputError as error:
+            advice = {"error": str(error)}
+    return JSONResponse(room.state() | {"advice": advice})
+
+
+async def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    return JSONResponse({"error": str(error)}, 400)

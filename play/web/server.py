@@ -1,0 +1,76 @@
+"""Starting the browser table."""
+
+import errno
+import socket
+import threading
+import webbrowser
+
+import uvicorn
+
+from pigpen.agents.agent import Agent
+from pigpen.envs.game import Game
+from pigpen.envs.match import Record
+from pigpen.errors import InputError, whole_number
+from pigpen.games.table import Table
+from pigpen.play.web.house import House
+from pigpen.play.web.routes import make_app
+
+HOST, USUAL_PORT = "127.0.0.1", 8529
+
+
+def serve(
+    game: Game | None,
+    table: Table | None,
+    cpus: list[Agent],
+    *,
+    port: int | None,
+    open_browser: bool,
+    seed: int | None = None,
+) -> None:
+    """Serve the table until interrupted. `cpus`, of either game, take the seats in turn."""
+    _run(House(game, table, cpus, seed), port, open_browser)
+
+
+def serve_replay(record: Record, *, port: int | None, open_browser: bool) -> None:
+    """Serve a table that steps through `record`, until interrupted."""
+    _run(House(record.game, replay=record), port, open_browser)
+
+
+def listen(port: int | None) -> socket.socket:
+    """A socket on `port`, or for `None` on the usual port or else any that is free."""
+    if port is None:
+        try:
+            return listen(USUAL_PORT)
+        except InputError:
+            return listen(0)
+    try:
+        listener = socket.create_server((HOST, whole_number("the port", port, 0, 65535)))
+    except OSError as error:
+        cause = "is in use" if error.errno == errno.EADDRINUSE else f"is refused ({error.strerror})"
+        raise InputError(
+            f"port {port} {cause}; choose another with --port, or leave that out to get a free one"
+        ) from None
+    # Connections inherit this. Without it every small answer waits some 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def make_server(house: House) -> uvicorn.Server:
+    config = uvicorn.Config(
+        make_app(house),
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=1,
+    )
+    return uvicorn.Server(config)
+
+
+def _run(house: House, port: int | None, open_browser: bool) -> None:
+    with listen(port) as listener:
+        server, url = make_server(house), f"http://{HOST}:{listener.getsockname()[1]}/"
+        print(f"The table is at {url} (Ctrl+C stops it)", flush=True)
+        if open_browser:  # Some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        server.run([listener])

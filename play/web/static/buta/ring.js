@@ -1,0 +1,64 @@
+// The tail: a ring of face-down cards, in which a gap never closes.
+
+import { cardBack } from "../art/cards.js";
+import { flag, h, px, range, vary } from "../dom.js";
+import { measure } from "../geometry.js";
+
+// A card's width over its share of the ring. Below 2, so that one missing card leaves a real gap.
+const OVERLAP = 1.55;
+// How far from a position a tap may land, in card widths.
+const REACH = 1.6;
+
+export class Ring {
+  #points = [];
+  #width = 0;
+
+  constructor(size) {
+    this.places = range(size).map((position) => h(".position", { "data-position": position }, cardBack()));
+    this.element = h(".ring", { role: "img" }, this.places);
+    this.left = [];
+  }
+
+  /** Fit the ring into its element, and return its outer half-width and the radius of the hole. */
+  layOut() {
+    const { clientWidth, clientHeight } = this.element;
+    const [a, b] = [Math.min(clientWidth / 2, clientHeight * 0.78), Math.min(clientHeight / 2, clientWidth * 0.62)];
+    const size = this.places.length;
+    let oval;
+    this.#width = 0;
+    // The cards' size and the ring's length depend on each other, and settle in a few rounds.
+    for (const _ of range(4)) {
+      const inset = 0.7 * this.#width + 8;
+      oval = measure((share) => ({
+        x: -(a - inset) * Math.sin(2 * Math.PI * share),
+        y: (b - inset) * Math.cos(2 * Math.PI * share),
+      }));
+      this.#width = Math.min((OVERLAP * oval.length) / size, 0.3 * Math.min(a, b));
+    }
+    this.#points = range(size).map((position) => oval.at(position / size));
+    this.#points.forEach(({ x, y, angle }, position) => vary(this.places[position], { x: px(x), y: px(y), angle: `${angle}deg` }));
+    vary(this.element, { card: px(this.#width) });
+    return { reach: a, hole: Math.min(a, b) - 1.4 * this.#width - 8 };
+  }
+
+  show(positions) {
+    this.left = positions;
+    this.element.ariaLabel = `The tail: ${positions.length} face-down cards`;
+    this.places.forEach((place, position) => flag(place, { gap: !positions.includes(position) }));
+  }
+
+  highlight(chosen) {
+    this.places.forEach((place, position) => flag(place, { chosen: position === chosen }));
+  }
+
+  /** The position that a pointer means: `null` for a gap, or far from any card. */
+  aim({ clientX, clientY, target }) {
+    const box = this.element.getBoundingClientRect();
+    const [x, y] = [clientX - box.x - box.width / 2, clientY - box.y - box.height / 2];
+    const distances = this.#points.map((point) => Math.hypot(point.x - x, point.y - y));
+    const nearest = distances.indexOf(Math.min(...distances));
+    if (!this.left.includes(nearest) || distances[nearest] > REACH * this.#width) return null;
+    const touched = this.places.indexOf(target.closest(".position"));
+    return this.left.includes(touched) ? touched : nearest;
+  }
+}

@@ -1,0 +1,224 @@
+// The table of Buta no Shippo. `driver.js` says what its methods are for.
+
+import { cardBack, cardName } from "../art/cards.js";
+import { mascot } from "../art/mascot.js";
+import { fill, flag, h, px, range, vary } from "../dom.js";
+import { whenResized } from "../geometry.js";
+import { bounce, flock, fly, sleep, spot } from "../motion.js";
+import { Seat } from "../seat.js";
+import { announce, counted, report, sentence } from "../words.js";
+import { Hand } from "./hand.js";
+import { Pile } from "./pile.js";
+import { Ring } from "./ring.js";
+import { Selection } from "./selection.js";
+
+// In milliseconds, for each speed: how long a CPU thinks, and how long a card flies.
+const THINKING = [1600, 1000, 550, 300, 120, 30, 0];
+const FLYING = [700, 600, 480, 380, 260, 130, 0];
+const MOST_FLYING = 9;
+const PLACES = ["1st", "2nd", "3rd", "4th", "5th"];
+
+export class ButaTable {
+  #chosen = null;
+  #yourTurn = false;
+
+  constructor(host, state) {
+    const { view, rules } = state;
+    Object.assign(this, { host, state, ring: new Ring(view.deck_size), pile: new Pile() });
+    this.hand = new Hand((card) => this.#choose({ move: "play", which: card }));
+    this.selection = new Selection(this.ring, this.hand);
+    this.counts = range(view.players).map(() => h("b.count"));
+    this.seats = this.counts.map((count, seat) => {
+      const first = seat === view.first && h("span.token", { title: "Goes first" }, "1st");
+      return new Seat(host, state, seat, { onFace: first, beside: h(".stack", {}, cardBack(), count) });
+    });
+    [this.speech, this.tailSize, this.prompt] = [h("p.speech"), h("b"), h("p.prompt", {}, "Your turn")];
+    const plaque = h(".plaque", {}, h("p.left", {}, this.tailSize, " in the tail"), h("ul", {}, ruleLines(rules)));
+    this.pig = h(".bystander", { "aria-hidden": "true" }, this.speech, mascot());
+    this.middle = h(".middle", {}, plaque, this.pig, this.ring.element, this.pile.element);
+    this.element = h(
+      ".table",
+      {},
+      h(".rivals", {}, this.seats.slice(1).map((seat) => seat.element)),
+      this.middle,
+      flag(h(".near", {}, h(".own", {}, this.seats[0].element, this.prompt), rules.hand && this.hand.element), { "with-hand": rules.hand }),
+    );
+    this.#listen();
+    const opening = `${sentence(state, view.first, "go")} first.`;
+    report(view.turn ? `The game goes on. ${this.#turnWords(view)}` : opening);
+    this.#speak(view.turn ? "" : opening);
+  }
+
+  get playing() {
+    return this.state.view.seat !== null;
+  }
+
+  draw(state) {
+    const { view } = (this.state = state);
+    if (state.step !== this.drawnStep) this.#chosen = null;
+    this.drawnStep = state.step;
+    this.ring.show(view.positions);
+    this.pile.show(view);
+    this.hand.show(view.hand, view.matching);
+    this.selection.refresh();
+    this.tailSize.textContent = view.tail_size;
+    this.seats.forEach((seat, index) => {
+      seat.showAgent(state);
+      flag(seat.element, { moving: index === view.mover, empty: !view.counts[index], sad: view.losers?.includes(index) });
+      this.counts[index].textContent = view.counts[index];
+      this.counts[index].parentNode.title = counted(view.counts[index], "card");
+    });
+    this.#setYourTurn(this.playing && view.mover === view.seat && !state.finished);
+  }
+
+  async tell(state) {
+    const { view } = state;
+    const [played, effect] = view.events;
+    const before = this.state.view;
+    const ms = FLYING[this.host.speed() - 1];
+    this.#setYourTurn(false);
+    this.#speak("");
+    report(turnStory(state));
+    await this.#carryToPile(played, view, ms);
+    this.pile.show({ top: played.card, under: before.top, pile_size: before.pile_size + 1 });
+    if (effect?.cards) await this.#carryMany(effect, [before.top, played.card], ms);
+    if (!this.element.isConnected) return;
+    this.draw(state);
+    if (this.#yourTurn) announce(this.#turnWords(view));
+    if (view.over) await sleep(ms);
+  }
+
+  next() {
+    if (this.#yourTurn) return this.#chosen && { delay: 0 };
+    // The first move waits a little longer, so that there is time to read who makes it.
+    return { delay: THINKING[this.host.speed() - 1] * (this.state.step ? 1 : 2.5) };
+  }
+
+  move() {
+    return this.#chosen;
+  }
+
+  press(key, repeated) {
+    if (!this.playing) return false;
+    if (key.startsWith("Arrow")) this.selection.arrow(key);
+    else if (key !== " " && key !== "Enter") return false;
+    else if (!repeated) {
+      this.selection.reveal();
+      this.#choose(this.selection.move);
+    }
+    return true;
+  }
+
+  outcome() {
+    const { state } = this;
+    const { places, losers, counts, truncated } = state.view;
+    if (truncated) return { title: "A draw.", summary: "The game reached its limit of turns." };
+    const rows = places.map((place, seat) => ({
+      seat,
+      place: (places.indexOf(place) === places.lastIndexOf(place) ? "" : "=") + PLACES[place - 1],
+      detail: counted(counts[seat], "card") + (losers.includes(seat) ? " · lost" : ""),
+      won: place === 1 && losers.length > 0,
+      lost: losers.includes(seat),
+    }));
+    const winners = rows.filter((row) => row.won).map((row) => row.seat);
+    rows.sort((one, other) => places[one.seat] - places[other.seat]);
+    if (!losers.length) return { title: "All level!", summary: "Nobody loses.", rows };
+    return {
+      title: winners.length > 1 ? `${sentence(state, winners, "share")} first place!` : `${sentence(state, winners, "win")}!`,
+      summary: `${sentence(state, losers, "lose")}, with ${counted(counts[losers[0]], "card")}.`,
+      rows,
+    };
+  }
+
+  #listen() {
+    const { ring, middle } = this;
+    middle.onpointermove = (event) => {
+      const position = this.playing && event.pointerType !== "touch" ? ring.aim(event) : null;
+      this.selection.hover(position);
+      flag(middle, { aimed: position !== null });
+    };
+    middle.onpointerleave = () => this.selection.hover(null);
+    middle.onclick = (event) => {
+      const position = ring.aim(event);
+      if (position !== null) this.#choose({ move: "flip", which: position });
+    };
+    whenResized(this.hand.element, () => requestAnimationFrame(() => this.hand.layOut()));
+    whenResized(middle, () => {
+      const { reach, hole } = ring.layOut();
+      vary(middle, { reach: px(reach), hole: px(hole) });
+      flag(middle, { roomy: middle.clientWidth / 2 - reach > 140 });
+    });
+  }
+
+  #choose(move) {
+    if (!this.#yourTurn) return;
+    this.#chosen = move;
+    this.host.wake();
+  }
+
+  #setYourTurn(yours) {
+    this.#yourTurn = yours;
+    flag(this.element, { "your-turn": yours });
+  }
+
+  #turnWords({ mover, seat, top, pile_size: size }) {
+    if (mover === null || mover !== seat) return "";
+    return `Your turn. ${top === null ? "The pile is empty." : `The ${cardName(top)} is on top of ${counted(size, "card")}.`}`;
+  }
+
+  #speak(text) {
+    fill(this.speech, text);
+    flag(this.pig, { speaking: text });
+  }
+
+  #stackSpot(seat) {
+    return spot(this.counts[seat].previousSibling);
+  }
+
+  #carryToPile({ type, seat, card, position }, view, ms) {
+    const held = this.hand.placeOf(card);
+    const source = type === "flip" ? this.ring.places[position] : held;
+    const from = source ? spot(source) : this.#stackSpot(seat);
+    this.ring.show(view.positions);
+    if (held) flag(held, { leaving: true });
+    return fly(card, from, spot(this.pile.top), ms, { turn: type === "flip" }).then(() => held && flag(held, { leaving: false }));
+  }
+
+  /** A taken pile goes to its taker, and a joker's cards come back. */
+  async #carryMany({ type, seat, cards }, topTwo, ms) {
+    const [pile, stack] = [spot(this.pile.top), this.#stackSpot(seat)];
+    const backs = range(Math.min(cards, MOST_FLYING)).map(() => null);
+    if (type === "joker") {
+      this.#speak(`Wheee! ${counted(cards, "card")} back.`);
+      if (seat === 0) this.hand.show([], []);
+      return flock(backs, stack, pile, ms);
+    }
+    this.#speak(`Oink! ${sentence(this.state, seat, "take")} ${cards}.`);
+    flag(this.pile.element, { matched: true });
+    flag(this.seats[seat].element, { sad: true });
+    await sleep(1.2 * ms);
+    flag(this.pile.element, { matched: false });
+    this.pile.show({ top: null, under: null, pile_size: 0 });
+    await flock([...backs.slice(2), ...topTwo], pile, stack, ms);
+    bounce(this.counts[seat].parentNode);
+  }
+}
+
+function ruleLines({ match, hand, jokers, after_take }) {
+  const lines = [
+    match === "suit" ? "The same suit takes the pile" : "The same suit or rank takes the pile",
+    hand && "Taken cards can be played",
+    jokers > 0 && "A joker sends your cards back",
+    after_take === "again" && "The taker goes again",
+    "Fewest cards wins",
+  ];
+  return lines.filter(Boolean).map((line) => h("li", {}, line));
+}
+
+function turnStory(state) {
+  const [{ type, seat, card }, effect] = state.view.events;
+  const story = `${sentence(state, seat, type)} the ${cardName(card)}`;
+  if (!effect?.cards) return `${story}.`;
+  const cards = counted(effect.cards, "card");
+  return effect.type === "take" ? `${story}. A match! ${sentence(state, seat, "take")} ${cards}.` : `${story}, which sends back ${cards}.`;
+}

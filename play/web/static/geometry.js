@@ -1,0 +1,37 @@
+// Spacing things along a curve.
+
+import { range } from "./dom.js";
+
+const SAMPLES = 240;
+const straight = (dx, dy) => Math.hypot(dx, dy);
+
+/**
+ * Measure `curve`, a function from [0, 1] to `{x, y}`.
+ * `at(share)` is the point that far along its length, with the curve's `angle` there in degrees.
+ */
+export function measure(curve, distance = straight) {
+  const points = range(SAMPLES + 1).map((index) => curve(index / SAMPLES));
+  const reached = [0];
+  for (const index of range(SAMPLES)) {
+    const [from, to] = points.slice(index, index + 2);
+    reached.push(reached[index] + distance(to.x - from.x, to.y - from.y));
+  }
+  const length = reached[SAMPLES];
+  function at(share) {
+    const index = reached.findIndex((far, index) => index === SAMPLES || (index && far >= share * length));
+    const [from, to] = points.slice(index - 1, index + 1);
+    const part = (share * length - reached[index - 1]) / (reached[index] - reached[index - 1] || 1);
+    return {
+      x: from.x + (to.x - from.x) * part,
+      y: from.y + (to.y - from.y) * part,
+      angle: (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI,
+    };
+  }
+  return { length, at };
+}
+
+/** Call `layOut` now and whenever `element` changes size. */
+export function whenResized(element, layOut) {
+  const observer = new ResizeObserver(() => (element.isConnected ? layOut() : observer.disconnect()));
+  observer.observe(element);
+}

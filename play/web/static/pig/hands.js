@@ -1,0 +1,135 @@
+// The nearest seat's cards and buttons, and what the player means to do with them next.
+
+import { cardBack, cardFace, cardName } from "../art/cards.js";
+import { fill, flag, h, range } from "../dom.js";
+import { announce } from "../words.js";
+
+const LOCK_MS = 1000;
+
+export class Hands {
+  // A card stays in its slot, and the next one takes the slot that was emptied.
+  #cards = [null, null, null, null];
+  #wish = { pass: null, draw: false, touch: false };
+  #chosen = 0;
+  #usingKeys = false;
+  #lock = null;
+
+  /** `ready()` says whether the player may act, and `onWish()` is told when they have. */
+  constructor(ready, onWish) {
+    Object.assign(this, { ready, onWish });
+    const button = (selector, label, action) => h(selector, { role: "button", "aria-label": label, onclick: action });
+    const labelled = (className, place, label) => h(`.side.${className}`, {}, place, h("span", { "aria-hidden": "true" }, label));
+    this.slots = range(4).map((slot) => button(".slot", "", () => this.#pass(slot)));
+    this.passed = h(".slot", { role: "img" });
+    this.waiting = button(".slot", "Draw", () => this.#draw());
+    this.nose = h("button.nose", { onclick: () => this.#touch() }, h("span.snout"), h("span", {}, "Touch nose"));
+    this.parts = [labelled("passed", this.passed, "Passed"), h(".four", {}, this.slots), labelled("waiting", this.waiting, "Draw"), this.nose];
+  }
+
+  show(view, hand, cardOnRight) {
+    this.view = view;
+    if (view.deal !== this.deal) [this.deal, this.#cards] = [view.deal, [null, null, null, null]];
+    this.#cards = this.#cards.map((card) => (hand.includes(card) ? card : null));
+    for (const card of hand.toSorted((one, other) => (one % 13) - (other % 13))) {
+      if (!this.#cards.includes(card)) this.#cards[this.#cards.indexOf(null)] = card;
+    }
+    this.slots.forEach((slot, index) => {
+      const card = this.#cards[index];
+      put(slot, card, () => cardFace(card));
+      slot.ariaLabel = card === null ? "Empty" : `Pass the ${cardName(card)}`;
+    });
+    put(this.passed, view.passed ?? (view.gaps[0] ? "back" : null), () => (view.passed === null ? cardBack() : cardFace(view.passed)));
+    put(this.waiting, cardOnRight ? "back" : null, cardBack);
+    this.passed.ariaLabel = view.passed === null ? "Your passed card: none" : `Your passed card: ${cardName(view.passed)}`;
+    this.waiting.ariaLabel = cardOnRight ? "Draw the waiting card" : "No card is waiting";
+    flag(this.waiting, { inviting: view.can_draw });
+    this.#showWishes();
+  }
+
+  get cards() {
+    return this.#cards.filter((card) => card !== null);
+  }
+
+  slotOf(card) {
+    return this.slots[this.#cards.indexOf(card)] ?? this.slots[1];
+  }
+
+  /** The wish that can come true in the next tick, if any. */
+  get move() {
+    const { pass, draw, touch } = this.#wish;
+    if (touch && this.view.can_touch) return { move: "touch" };
+    if (this.view.can_pass && this.view.hand.includes(pass)) return { move: "pass", which: pass };
+    return draw && this.view.can_draw ? { move: "draw" } : null;
+  }
+
+  /** Forget a wish that has come true, or all of them. */
+  forget(moves = ["pass", "draw", "touch"]) {
+    for (const move of moves) this.#wish[move] = move === "pass" ? null : false;
+  }
+
+  press(key) {
+    const by = { ArrowLeft: 3, ArrowRight: 1 }[key];
+    if (key === "t" || key === "n") this.#touch();
+    else if (key === "d" || key === "ArrowDown") this.#draw();
+    else if (/^[1-4]$/.test(key)) this.#pass((this.#chosen = key - 1));
+    else if (key === " " || key === "Enter") this.#needsCard ? this.#draw() : this.#pass(this.#chosen);
+    else if (by) announce(this.slots[(this.#chosen = (this.#chosen + by) % 4)].ariaLabel);
+    else return false;
+    this.#usingKeys = true;
+    this.#showWishes();
+    return true;
+  }
+
+  get #needsCard() {
+    return this.view.pace === "free" && (this.view.hand.length < 4 || this.#wish.pass !== null);
+  }
+
+  get #free() {
+    return this.ready() && !this.view.touched.includes(this.view.seat);
+  }
+
+  #pass(slot) {
+    if (this.#free && this.view.hand.length === 4) this.#want({ pass: this.#cards[slot] });
+  }
+
+  #draw() {
+    if (this.#free && this.#needsCard) this.#want({ draw: true });
+  }
+
+  #touch() {
+    if (!this.#free) return;
+    if (this.view.can_touch && this.#lock === null) return this.#want({ touch: true });
+    // A press during the lock starts it again. Else hammering would cost only half a second.
+    if (this.#lock === null) announce("Too soon! Locked for a second.");
+    this.#setLock(setTimeout(() => this.#setLock(null), LOCK_MS));
+  }
+
+  #setLock(timer) {
+    clearTimeout(this.#lock);
+    this.#lock = timer;
+    this.nose.ariaDisabled = timer !== null;
+    this.nose.lastChild.textContent = timer === null ? "Touch nose" : "Too soon!";
+    for (const animation of this.nose.getAnimations({ subtree: true })) animation.currentTime = 0;
+  }
+
+  #want(changes) {
+    Object.assign(this.#wish, changes);
+    this.#showWishes();
+    this.onWish();
+  }
+
+  #showWishes() {
+    const { pass, draw } = this.#wish;
+    this.slots.forEach((slot, index) =>
+      flag(slot, { wished: pass !== null && this.#cards[index] === pass, chosen: this.#usingKeys && index === this.#chosen }),
+    );
+    flag(this.waiting, { wished: draw });
+    flag(this.nose, { pressed: this.view.touched.includes(this.view.seat) });
+  }
+}
+
+/** Replace a slot's card only when it changes: a click is lost if its target goes away. */
+function put(slot, content, draw) {
+  if (slot.dataset.holds !== `${content ?? ""}`) fill(slot, content !== null && draw());
+  slot.dataset.holds = content ?? "";
+}

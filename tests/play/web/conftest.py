@@ -1,0 +1,109 @@
+"""A real server on a free port, and a real Chromium to visit it."""
+
+import os
+import shutil
+import threading
+
+import httpx
+import pytest
+
+from pigpen.play.web.house import House
+from pigpen.play.web.server import listen, make_server
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PATIENCE_MS = 180_000  # A first game compiles the rules, perhaps on a busy machine.
+
+
+@pytest.fixture
+def serve():
+    """Serve a `House` made from the arguments, and return it with its address as `url`."""
+    running = []
+
+    def start(*arguments, **options):
+        house, listener = House(*arguments, **options), listen(0)
+        house.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server = make_server(house)
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        running.append((server, thread))
+        return house
+
+    yield start
+    for server, thread in running:
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def connect(serve):
+    """An HTTP client of a new server's API."""
+    clients = []
+
+    def start(*arguments, **options):
+        url = serve(*arguments, **options).url
+        clients.append(
+            httpx.Client(base_url=f"{url}/api/", timeout=None, trust_env=False)
+        )
+        return clients[-1]
+
+    yield start
+    for client in clients:
+        client.close()
+
+
+def _no_browser(why):
+    message = f"the browser tests need Chromium ({why}); run 'playwright install chromium'"
+    if os.environ.get("PIGPEN_REQUIRE_BROWSER") == "1":
+        pytest.fail(message, pytrace=False)
+    pytest.skip(message)
+
+
+# Not for the whole session: while Playwright runs, no other test can start an event loop.
+@pytest.fixture(scope="module")
+def browser():
+    try:
+        from playwright.sync_api import Error, expect, sync_playwright
+    except ImportError:
+        _no_browser("Playwright is not installed")
+    expect.set_options(timeout=PATIENCE_MS)
+    system = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=next(system, None), args=QUIET)
+        except Error as error:
+            _no_browser(error.message.splitlines()[0])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a house's page. A script error, or a request to anywhere else, fails the test."""
+    contexts, faults = [], []
+
+    def start(house, *, clock=False, **options):
+        context = browser.new_context(**DESKTOP | {"reduced_motion": "reduce"} | options)
+        context.set_default_timeout(PATIENCE_MS)
+        contexts.append(context)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
+        context.on("request", lambda sent: house.url in sent.url or faults.append(sent.url))
+        page = context.new_page()
+        if clock:  # Time then passes only when the test says so.
+            page.clock.install(time=0)
+            page.clock.pause_at(3600)
+        page.goto(house.url)
+        page.wait_for_selector("#felt[data-step]")
+        return page
+
+    yield start
+    for context in contexts:
+        context.close()
+    assert not faults
