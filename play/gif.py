@@ -53,5 +53,5 @@ def _pictures(record: Record, steps: int, count: int) -> Iterator[Image.Image]:
 
 def _palette(pictures: list[Image.Image]) -> Image.Image:
     """One palette for the whole animation, so that nothing flickers."""
-    sheet = Image.fromarray(np.concatenate(pictures))
+    sheet = Image.fromarray(np.concatenate([np.asarray(picture) for picture in pictures]))
     return sheet.quantize(_UNCHANGED, Image.Quantize.MAXCOVERAGE)
