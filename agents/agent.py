@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from pigpen.envs.game import Game
 from pigpen.errors import InputError
+from pigpen.games.bits import each
 from pigpen.games.chance import checked_seed
 from pigpen.jit import kernel
 
@@ -97,12 +98,16 @@ def any_legal(observations: np.ndarray, masks: np.ndarray, weights: np.ndarray) 
 def _draw(weights: np.ndarray, chances: np.ndarray, actions: np.ndarray) -> None:
     """Draw in proportion to the weights. A row of zeros keeps the action that it has."""
     for row in range(len(weights)):
+        # Most weights are 0, and a sum has to wait for each term in turn.
+        possible = 0
+        for action in range(weights.shape[1]):
+            possible |= (weights[row, action] > 0) << action
         total = 0.0
-        for weight in weights[row]:
-            total += weight
-        target, reached, passed = chances[row] * total, 0.0, 0
-        for weight in weights[row]:
-            reached += weight
-            passed += reached <= target
-        if passed < weights.shape[1]:
-            actions[row] = passed
+        for action in each(possible):
+            total += weights[row, action]
+        target, reached = chances[row] * total, 0.0
+        for action in each(possible):
+            actions[row] = action
+            reached += weights[row, action]
+            if reached > target:
+                break

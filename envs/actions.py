@@ -7,6 +7,7 @@ import numpy as np
 
 from pigpen.envs.game import Game
 from pigpen.errors import InputError, brief, whole_number
+from pigpen.jit import kernel
 
 
 def checked_action(game: Game, action: Any) -> int:
@@ -21,9 +22,19 @@ def checked_actions(game: Game, actions: Any, count: int) -> np.ndarray:
     if array.dtype.kind not in "iu":
         raise InputError(f"actions must be whole numbers, not {array.dtype}")
     wide = np.ascontiguousarray(array, np.int64)
-    if count and wide.view(np.uint64).max() >= len(game.actions):  # Negatives wrap round.
-        checked_action(game, int(array[wide.view(np.uint64).argmax()]))
+    if not wide.flags.writeable:  # Numba would compile every kernel again for it.
+        wide = wide.copy()
+    if _any_outside(wide, len(game.actions)):
+        checked_action(game, int(array[((wide < 0) | (wide >= len(game.actions))).argmax()]))
     return wide
+
+
+@kernel
+def _any_outside(actions: np.ndarray, size: int) -> bool:
+    signs = 0
+    for index in range(len(actions)):
+        signs |= actions[index] | size - 1 - actions[index]
+    return signs < 0
 
 
 class Referee:

@@ -11,10 +11,16 @@ from numpy.typing import ArrayLike
 
 from pigpen.envs.actions import Referee, checked_actions
 from pigpen.envs.config import Config
-from pigpen.envs.engine import Deal, Engine, blank_observations
+from pigpen.envs.engine import Deal, Engine
+from pigpen.envs.recycling import Recycler
 from pigpen.errors import InputError, whole_number
 
 MAX_THREADS = 256
+TURNS_PER_THREAD = 4096  # With fewer, waking a thread takes longer than the work.
+
+Arrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+_FLAG, _INDEX, _REWARD = np.dtype(np.bool_), np.dtype(np.int64), np.dtype(np.float32)
+_NO_TURNS = np.empty(0, _INDEX), np.empty(0, _INDEX), *np.empty((2, 0, 0), np.int8)
 
 
 class Step(NamedTuple):
@@ -42,10 +48,15 @@ class Batch:
         self.num_envs, self.players = self.engine.size, config.table.players
         self.observation_space = config.game.layout.space(config.memory)
         self.action_space = spaces.Discrete(len(config.game.actions))
-        threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
+        self._most_turns = self.num_envs * (self.players if config.game.simultaneous else 1)
+        threads = whole_number("threads", threads, 1, MAX_THREADS)
+        threads = max(1, min(threads, self.num_envs, self._most_turns // TURNS_PER_THREAD))
         self._blocks = _slices([len(part) for part in np.array_split(self.engine.states, threads)])
         self._turns: list[slice] = []  # each block's part of the current turns
+        self._reward = config.reward_id
         self._referee = Referee(config.game, config.strict)
+        self._observations = Recycler((self._most_turns, config.game.layout.sizes[config.memory]))
+        self._masks = Recycler((self._most_turns, len(config.game.actions)))
         self._pool: ThreadPoolExecutor | None = None
 
     def reset(self, seed: int | None = None, options: Deal | None = None) -> Step:
@@ -53,29 +64,26 @@ class Batch:
         self.engine.reset(self.engine.all_rows(), seed, options)
         acting = np.bitwise_count(self.engine.states["acting"])
         self._turns = _slices([int(acting[block].sum()) for block in self._blocks])
-        return Step(*self._observe(), *self._blank_outcome(), np.zeros(0, np.bool_))
+        return Step(*self._observe(), *self._blank_outcome(), np.zeros(0, _FLAG))
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action for each turn of the last `Step`."""
         self.engine.require_started()
-        game, states, reward = self.config.game, self.engine.states, self.config.reward_id
-        chosen = checked_actions(game, actions, self._turns[-1].stop)
+        chosen = checked_actions(self.config.game, actions, self._turns[-1].stop)
         if self.config.strict:
             self._refuse_masked(chosen)
-        illegal = np.zeros(len(chosen), np.bool_)
-        rewards, terminated, truncated, done = self._blank_outcome()
-
-        def play(block: slice, turns: slice) -> Any:
-            outcome = rewards[block], terminated[block], truncated[block], done[block]
-            return game.loops.step_all(
-                states[block], chosen[turns], reward, illegal[turns], *outcome
+        illegal, outcome = np.zeros(len(chosen), _FLAG), self._blank_outcome()
+        if len(self._blocks) > 1:
+            turns, replaced = self._play_in_blocks(chosen, illegal, outcome)
+        else:
+            turns = self._blank_turns()
+            count, replaced = self.config.game.loops.step_all(
+                self.engine.states, chosen, self._reward, illegal, *outcome, *turns
             )
-
-        next_turns, replaced = zip(*self._in_blocks(play), strict=True)
-        self._turns = _slices(next_turns)
-        if any(replaced):
+            self._turns[0] = slice(0, count)
+        if replaced:
             self._referee.warn()
-        return Step(*self._observe(), rewards, terminated, truncated, done, illegal)
+        return Step._make((*self._cut(turns), *outcome, illegal))
 
     def close(self) -> None:
         if self._pool is not None:
@@ -85,22 +93,46 @@ class Batch:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_pool": None}
 
-    def _observe(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        game, states, count = self.config.game, self.engine.states, self._turns[-1].stop
-        games, seats = np.empty(count, np.int64), np.empty(count, np.int64)
-        observations, masks = blank_observations(game, self.config.memory, count)
+    def _play_in_blocks(
+        self, actions: np.ndarray, illegal: np.ndarray, outcome: Arrays
+    ) -> tuple[Arrays, int]:
+        """In two rounds, because a block's turns go after however many the others now have."""
+        step_all, states = self.config.game.loops.step_all, self.engine.states
+
+        def play(block: slice, turns: slice) -> Any:
+            own = (part[block] for part in outcome)
+            return step_all(
+                states[block], actions[turns], self._reward, illegal[turns], *own, *_NO_TURNS
+            )
+
+        counts, replaced = zip(*self._in_blocks(play), strict=True)
+        self._turns = _slices(counts)
+        return self._observe(), sum(replaced)
+
+    def _observe(self) -> Arrays:
+        observe_all, states = self.config.game.loops.observe_all, self.engine.states
+        blank = self._blank_turns()
 
         def fill(block: slice, turns: slice) -> None:
-            parts = games[turns], seats[turns], observations[turns], masks[turns]
-            game.loops.observe_all(states[block], block.start, *parts)
+            observe_all(states[block], block.start, *(part[turns] for part in blank))
 
         self._in_blocks(fill)
-        return games, seats, observations, masks
+        return self._cut(blank)
 
-    def _blank_outcome(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def _blank_turns(self) -> Arrays:
+        games, seats = np.empty(self._most_turns, _INDEX), np.empty(self._most_turns, _INDEX)
+        return games, seats, self._observations.take(), self._masks.take()
+
+    def _cut(self, turns: Arrays) -> Arrays:
+        if (count := self._turns[-1].stop) == self._most_turns:
+            return turns
+        games, seats, observations, masks = turns
+        return games[:count], seats[:count], observations[:count], masks[:count]
+
+    def _blank_outcome(self) -> Arrays:
         shape = self.num_envs, self.players
-        flags = np.zeros(shape, np.bool_), np.zeros(shape, np.bool_)
-        return np.zeros(shape, np.float32), *flags, np.zeros(self.num_envs, np.bool_)
+        terminated, truncated = np.zeros(shape, _FLAG), np.zeros(shape, _FLAG)
+        return np.zeros(shape, _REWARD), terminated, truncated, np.zeros(self.num_envs, _FLAG)
 
     def _refuse_masked(self, actions: np.ndarray) -> None:
         games, seats, _, masks = self._observe()

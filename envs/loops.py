@@ -9,13 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.games.bits import count, has, lowest
+from pigpen.games.bits import count, each, has
 from pigpen.games.chance import CHOOSING, NEXT_GAME, draw, fraction
-from pigpen.games.table import RUNNING, TRUNCATED
+from pigpen.games.rows import prefetch
+from pigpen.games.table import RUNNING, TRUNCATED, all_seats
 from pigpen.jit import specialise
 
 Array = np.ndarray
 rules: Any = None
+_AHEAD = 4  # how many games before its turn a state is fetched from memory
 
 
 def start(states: Array, rows: Array, seeds: Array) -> None:
@@ -35,10 +37,7 @@ def list_turns(
     found = 0
     for row in rows:
         game = states[row]
-        acting = np.int64(game.acting)
-        while acting:
-            seat = lowest(acting)
-            acting &= acting - 1
+        for seat in each(game.acting):
             if lineup[row, seat] != agent:
                 continue
             if forced_too or count(rules.legal(game, seat)) > 1:
@@ -102,7 +101,7 @@ def keep_waiting(states: Array, rows: Array, turns: Array, patience: int) -> int
 
 def win_shares(states: Array, shares: Array) -> None:
     for row in range(len(states)):
-        for seat in range(states[row].players):
+        for seat in each(all_seats(states[row])):
             shares[row, seat] = rules.win_share(states[row], seat)
 
 
@@ -115,30 +114,41 @@ def step_all(
     terminated: Array,
     truncated: Array,
     done: Array,
+    rows: Array,
+    seats: Array,
+    observations: Array,
+    masks: Array,
 ) -> tuple[int, int]:
-    """Play every turn and start finished games anew. Count the next turns and illegal actions."""
-    turn = next_turns = replaced = 0
+    """Play every turn and start finished games anew. Count the next turns and illegal actions.
+
+    Unless `rows` is empty this does the work of `observe_all` too, while each game is at hand.
+    """
+    turn = next_turn = replaced = 0
     for row in range(len(states)):
+        prefetch(states, row + _AHEAD)
         game = states[row]
-        acting, playing = np.int64(game.acting), game.playing
-        while acting:
-            seat = lowest(acting)
-            acting &= acting - 1
-            game.moves[seat] = actions[turn]
-            if not has(rules.legal(game, seat), actions[turn]):
-                game.moves[seat], illegal[turn] = rules.FALLBACK, True
+        playing = game.playing
+        for seat in each(game.acting):
+            move = actions[turn]
+            if not has(rules.legal(game, seat), move):
+                move, illegal[turn] = rules.FALLBACK, True
                 replaced += 1
+            game.moves[seat] = move
             turn += 1
         rules.step(game, reward, rewards[row])
         if game.playing != playing or game.status != RUNNING:
-            for seat in range(game.players):
-                terminated[row, seat] = has(playing & ~game.playing, seat)
+            for seat in each(playing):
+                terminated[row, seat] = not has(game.playing, seat)
                 truncated[row, seat] = has(game.playing, seat) and game.status == TRUNCATED
             if game.status != RUNNING:
                 done[row] = True
                 rules.start(game, draw(game.seed, NEXT_GAME))
-        next_turns += count(game.acting)
-    return next_turns, replaced
+        for seat in each(game.acting):
+            if len(rows):
+                rows[next_turn], seats[next_turn] = row, seat
+                rules.observe(game, seat, observations[next_turn], masks[next_turn])
+            next_turn += 1
+    return next_turn, replaced
 
 
 def observe_all(
@@ -146,11 +156,9 @@ def observe_all(
 ) -> None:
     turn = 0
     for row in range(len(states)):
+        prefetch(states, row + _AHEAD)
         game = states[row]
-        acting = np.int64(game.acting)
-        while acting:
-            seat = lowest(acting)
-            acting &= acting - 1
+        for seat in each(game.acting):
             rows[turn], seats[turn] = first_row + row, seat
             rules.observe(game, seat, observations[turn], masks[turn])
             turn += 1
@@ -178,12 +186,12 @@ def move_one(states: Array, seat: int, move: int, reward: int, rewards: Array) -
     later = game.acting >> (seat + 1) << (seat + 1)
     if later:
         return later, False
-    for other in range(game.players):
+    for other in each(all_seats(game)):
         rewards[other] = 0
     playing = game.playing
     rules.step(game, reward, rewards)
     news = game.playing != playing or game.status != RUNNING
-    for other in range(game.players):
+    for other in each(all_seats(game)):
         news |= rewards[other] != 0
     return game.acting, news
 

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from pigpen.errors import InputError, brief
 
 SUITS = "SHDC"
@@ -16,6 +18,9 @@ NO_CARD = -1
 ONE_SUIT = (1 << 13) - 1
 ONE_RANK = 1 | 1 << 13 | 1 << 26 | 1 << 39
 JOKERS = 3 << FIRST_JOKER
+
+# For kernels, in which looking up is quicker than dividing.
+RANK_OF = np.arange(FIRST_JOKER, dtype=np.uint8) % 13
 
 NAMES = (*(rank + suit for suit in SUITS for rank in RANKS), "X1", "X2")
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from pigpen.jit import State, kernel
 from pigpen.validation import Settings
 
 RUNNING, TERMINATED, TRUNCATED = range(3)
@@ -63,3 +64,16 @@ def state_dtype(seats: int, fields: list[tuple[Any, ...]]) -> np.dtype:
         ("moves", "i1", seats),  # what each acting seat will do in the next step
     ]
     return np.dtype(common + fields, align=True)
+
+
+@kernel
+def all_seats(game: State) -> int:
+    seats: int = (1 << game.players) - 1
+    return seats
+
+
+@kernel
+def seats_from(game: State, seat: int, other: int) -> int:
+    """How many places to the left of `seat` the seat `other` is."""
+    places: int = other - seat + (game.players if other < seat else 0)
+    return places

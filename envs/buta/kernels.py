@@ -3,10 +3,10 @@
 import numpy as np
 
 from pigpen.envs.buta.observation import observe
-from pigpen.games.bits import count
+from pigpen.games.bits import count, each
 from pigpen.games.buta import rules
 from pigpen.games.buta.rules import allowed, compare, legal, start, win_share
-from pigpen.games.table import TERMINATED
+from pigpen.games.table import TERMINATED, all_seats
 from pigpen.jit import State, kernel
 
 __all__ = ["FALLBACK", "allowed", "legal", "observe", "start", "step", "win_share"]
@@ -24,7 +24,7 @@ def step(game: State, reward: int, rewards: np.ndarray) -> None:
     if reward == CARDS:
         rewards[mover] += (before - count(game.hands[mover])) / 52
     elif game.status == TERMINATED:
-        for seat in range(game.players):
+        for seat in each(all_seats(game)):
             if reward == PLACE:
                 fewer, level = compare(game, seat)
                 rewards[seat] += (game.players - 1 - 2 * fewer - level) / (game.players - 1)

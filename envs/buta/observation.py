@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 
 from pigpen.envs.layout import Field, Layout
-from pigpen.games.bits import count, lowest, only, spread
+from pigpen.games.bits import count, each
 from pigpen.games.buta.rules import FLIP, legal
 from pigpen.games.buta.table import MAX_PLAYERS
 from pigpen.games.cards import CARDS, members
+from pigpen.games.rows import copy, put, spread
+from pigpen.games.table import all_seats, seats_from
 from pigpen.jit import State, kernel
 
 ACTIONS = FLIP + 1
+_ONLY = np.eye(1 + CARDS, 64, -1, np.int8)  # a flag for one card, from NO_CARD on
 
 _RULES = [
     Field("players", 1, MAX_PLAYERS, "The number of players."),
@@ -61,12 +64,14 @@ def observe(game: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
     """Fill `out`, whose length says which memory level is wanted, and `mask`."""
     spread(legal(game, seat), mask, 0, ACTIONS)
     spread(game.hands[seat] if game.play_from_hand else 0, out, AT.hand, CARDS)
-    spread(only(game.top), out, AT.top, CARDS)
+    copy(_ONLY[game.top + 1], 0, out, AT.top, CARDS)
     out[AT.pile_size] = count(game.pile)
     out[AT.tail_size] = count(game.tail)
-    for offset in range(MAX_PLAYERS):
-        at_table = offset < game.players
-        out[AT.counts + offset] = count(_hand_at(game, seat, offset)) if at_table else 0
+    counts = 0  # a byte for each seat
+    for other in range(MAX_PLAYERS):
+        counts |= count(game.hands[other]) << 8 * other
+    own_first = counts >> 8 * seat | counts << 8 * (game.players - seat)
+    put(own_first & (1 << 8 * game.players) - 1, out, AT.counts)  # The rules overwrite the excess.
     out[AT.players] = game.players
     out[AT.match_rank] = game.match_rank
     out[AT.play_from_hand] = game.play_from_hand
@@ -78,19 +83,11 @@ def observe(game: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
         spread(game.deck & ~game.tail, out, AT.seen, CARDS)
         spread(game.pile, out, AT.pile, CARDS)
     if len(out) > AT.holder:
-        spread(game.hands[seat], out, AT.holder, CARDS)
-        for offset in range(1, game.players):
-            cards = _hand_at(game, seat, offset)
-            while cards:
-                out[AT.holder + lowest(cards)] = 1 + offset
-                cards &= cards - 1
-
-
-@kernel
-def _hand_at(game: State, seat: int, offset: int) -> int:
-    other = seat + offset
-    hand: int = game.hands[other if other < game.players else other - game.players]
-    return hand
+        spread(0, out, AT.holder, CARDS)
+        for other in each(all_seats(game)):
+            holder = 1 + seats_from(game, seat, other)
+            for card in each(game.hands[other]):
+                out[AT.holder + card] = holder
 
 
 def overview(game: State) -> dict[str, Any]:

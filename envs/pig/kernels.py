@@ -3,7 +3,7 @@
 import numpy as np
 
 from pigpen.envs.pig.observation import observe
-from pigpen.games.bits import count, has
+from pigpen.games.bits import count, each
 from pigpen.games.pig import rules
 from pigpen.games.pig.deals import start, win_share
 from pigpen.games.pig.rules import allowed, legal
@@ -24,9 +24,7 @@ def step(game: State, reward: int, rewards: np.ndarray) -> None:
     rules.step(game)
     if game.tick > 0 or game.last_loser == NOBODY:
         return
-    for seat in range(game.players):
-        if not has(dealt_in, seat):
-            continue
+    for seat in each(dealt_in):
         if reward == DEAL:
             rewards[seat] += -1 if seat == game.last_loser else 1 / (count(dealt_in) - 1)
         elif game.out_at_size[seat]:

@@ -5,16 +5,23 @@ from typing import Any
 import numpy as np
 
 from pigpen.envs.layout import Field, Layout
-from pigpen.games.bits import count, has, lowest, spread
-from pigpen.games.cards import FIRST_JOKER, NO_CARD, members
+from pigpen.games.bits import count, has
+from pigpen.games.cards import FIRST_JOKER, NO_CARD, RANK_OF, members
 from pigpen.games.pig.deals import still_in
 from pigpen.games.pig.rules import legal
-from pigpen.games.pig.state import DRAW, MOST
+from pigpen.games.pig.state import DRAW, HELD, MOST, TIMES_RECEIVED
 from pigpen.games.pig.table import MAX_LETTERS, MAX_PLAYERS
+from pigpen.games.rows import copy, copy_turned, spread
+from pigpen.games.table import all_seats
 from pigpen.jit import State, kernel
 
 ACTIONS = DRAW + 1
 RANKS = 13
+_WIDE = 16
+_MEMORY = 3 * RANKS
+# Rows of flags for the first so many ranks, and for the rank of a card from NO_CARD on.
+_FIRST_RANKS = np.tri(1 + RANKS, _WIDE, -1, np.int8)
+_RANK_FLAGS = np.eye(1 + RANKS, _WIDE, -1, np.int8)[[0, *(1 + RANK_OF)]]
 
 _RULES = [
     Field("players", 1, MAX_PLAYERS, "The number of players at the start."),
@@ -69,59 +76,38 @@ OVERVIEW = Layout(
 
 @kernel
 def observe(game: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
-    """Fill `out`, whose length says which memory level is wanted, and `mask`."""
+    """Fill `out`, whose length says which memory level is wanted, and `mask`.
+
+    Writing 16 bytes is quicker than writing 13. Fields go in order, so each covers the excess.
+    """
     spread(legal(game, seat), mask, 0, ACTIONS)
-    spread(0, out, AT.hand, RANKS)
-    hand = game.hands[seat]
-    while hand:
-        out[AT.hand + lowest(hand) % 13] += 1
-        hand &= hand - 1
+    copy(game.tallies[seat], HELD, out, AT.hand, _WIDE)
     seats = game.playing if game.playing else still_in(game)
-    spread((1 << count(seats)) - 1, out, AT.ranks_in_play, RANKS)
-    received = game.received[seat]
-    spread(0 if received == NO_CARD else 1 << received % 13, out, AT.received, RANKS)
+    copy(_FIRST_RANKS[count(seats)], 0, out, AT.ranks_in_play, _WIDE)
+    copy(_RANK_FLAGS[game.received[seat] + 1], 0, out, AT.received, _WIDE)
     out[AT.tick] = min(game.tick, MOST)
     out[AT.noticed] = has(game.noticed, seat)
     out[AT.touched] = has(game.touched, seat)
     out[AT.can_pass] = has(game.can_pass, seat)
     out[AT.can_draw] = has(game.can_draw, seat)
-    _own_first(game.losses, game.players, seat, out, AT.losses)
-    turned = (seats | seats << game.players) >> seat & (1 << game.players) - 1
-    spread(turned, out, AT.still_in, MAX_PLAYERS)
+    copy_turned(game.losses, game.players, seat, out, AT.losses, _WIDE)
+    turned = (seats | seats << game.players) >> seat & all_seats(game)
+    spread(turned, out, AT.still_in, _WIDE)
     out[AT.players] = game.players
     out[AT.letters] = game.letters
     out[AT.free_pace] = game.free_pace
-    out[AT.notice_looking] = _percent(game.notice_looking[seat])
-    out[AT.notice_busy] = _percent(game.notice_busy[seat])
-    out[AT.speed] = _percent(game.speed[seat])
+    copy(game.percents[seat], 0, out, AT.notice_looking, 3)
     if len(out) > AT.times_received:
         _remember(game, seat, out)
 
 
 @kernel
 def _remember(game: State, seat: int, out: np.ndarray) -> None:
-    for rank in range(RANKS):
-        out[AT.times_received + rank] = game.times_received[seat, rank]
-        out[AT.times_passed + rank] = game.times_passed[seat, rank]
-        out[AT.arrived_ago + rank] = game.arrived_ago[seat, rank]
+    copy(game.tallies[seat], TIMES_RECEIVED, out, AT.times_received, _MEMORY)
     out[AT.deals] = min(game.deal, MOST)
-    mean = (game.clock - game.tick) / max(game.deal, 1)
-    out[AT.mean_deal_ticks] = int(min(mean + 0.5, MOST))
+    out[AT.mean_deal_ticks] = game.mean_length
     out[AT.last_deal_ticks] = min(game.last_length, MOST)
-    _own_first(game.first_touches, game.players, seat, out, AT.first_touches)
-
-
-@kernel
-def _own_first(values: np.ndarray, players: int, seat: int, out: np.ndarray, start: int) -> None:
-    spread(0, out, start, MAX_PLAYERS)
-    for offset in range(players):
-        other = seat + offset
-        out[start + offset] = values[other if other < players else other - players]
-
-
-@kernel
-def _percent(chance: float) -> int:
-    return int(100 * chance + 0.5)
+    copy_turned(game.first_touches, game.players, seat, out, AT.first_touches, MAX_PLAYERS)
 
 
 def overview(game: State) -> dict[str, Any]:

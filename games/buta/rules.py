@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from pigpen.errors import InputError, whole_number
-from pigpen.games.bits import count, has, lowest
+from pigpen.games.bits import count, each, has, lowest, select
 from pigpen.games.buta.table import MAX_PLAYERS
 from pigpen.games.cards import CARDS, FIRST_JOKER, JOKERS, NO_CARD, ONE_RANK, ONE_SUIT, whole_deck
 from pigpen.games.chance import DEALING, below, draw, shuffle
-from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED, state_dtype
+from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats, state_dtype
 from pigpen.jit import State, kernel
 
 # Moves 0 to 53 play that card from the hand.
@@ -22,8 +22,8 @@ STATE = state_dtype(
     [
         ("match_rank", "i1"),
         ("play_from_hand", "i1"),
-        ("again", "i1"),
         ("jokers", "i1"),
+        ("again", "i1"),
         ("suits", "i1"),
         ("ranks", "i1"),
         ("first", "i1"),
@@ -45,19 +45,24 @@ STATE = state_dtype(
     ],
 )
 
+# By `match_rank`, then by top card from NO_CARD on. Nothing matches an empty pile or a joker.
+_MATCHING = np.zeros((2, 1 + CARDS), np.int64)
+_MATCHING[:, 1 : 1 + FIRST_JOKER] = ONE_SUIT << np.arange(FIRST_JOKER) // 13 * 13
+_MATCHING[1, 1 : 1 + FIRST_JOKER] |= ONE_RANK << np.arange(FIRST_JOKER) % 13
+
 
 @kernel
 def start(game: State, seed: int) -> None:
     """Deal a new game at the table that `game` already holds."""
     game.deck = deck_of(game.suits, game.ranks, game.jokers)
-    size, cards = count(game.deck), game.deck
-    for position in range(size):
-        game.order[position] = lowest(cards)
-        cards &= cards - 1
+    size = 0
+    for card in each(game.deck):
+        game.order[size] = card
+        size += 1
     key = draw(seed, DEALING)
     shuffle(game.order, size, key)
     game.seed, game.clock, game.status = seed, 0, RUNNING
-    game.playing = (1 << game.players) - 1
+    game.playing = all_seats(game)
     game.tail, game.positions = game.deck, (1 << size) - 1
     game.pile, game.top, game.under = 0, NO_CARD, NO_CARD
     for seat in range(MAX_PLAYERS):
@@ -83,9 +88,7 @@ def fix_deal(game: np.ndarray, deal: Mapping[str, Any]) -> None:
 def deck_of(suits: int, ranks: int, jokers: int) -> int:
     """The set of cards in a deck of the first suits and ranks."""
     cards = JOKERS if jokers else 0
-    for suit in range(suits):
-        cards |= (1 << ranks) - 1 << 13 * suit
-    return cards
+    return cards | ONE_RANK * ((1 << ranks) - 1) & (1 << 13 * suits) - 1
 
 
 @kernel
@@ -96,10 +99,8 @@ def give_turn(game: State, seat: int) -> None:
 @kernel
 def matching(card: int, match_rank: int) -> int:
     """The set of cards that would take the pile if played on `card`."""
-    if card == NO_CARD or card >= FIRST_JOKER:
-        return 0
-    suit, rank = divmod(card, 13)
-    return ONE_SUIT << 13 * suit | (ONE_RANK << rank if match_rank else 0)
+    cards: int = _MATCHING[1 if match_rank else 0, card + 1]
+    return cards
 
 
 @kernel
@@ -126,12 +127,12 @@ def allowed(game: State, seat: int, move: int) -> bool:
 def step(game: State) -> None:
     """Play the mover's move."""
     move = game.moves[game.mover]
-    card, position = move, -1
-    if move >= FLIP:
-        position = lowest(game.positions) if move == FLIP else move - FLIP_AT
-        card = game.order[position]
-        game.positions ^= 1 << position
-    game.last_position = position
+    # Which way a turn goes is a toss-up, so selecting is quicker here than branching.
+    flips = move >= FLIP
+    position = move - FLIP_AT if move > FLIP else lowest(game.positions)
+    card = select(flips, game.order[position], move)
+    game.positions ^= flips << position
+    game.last_position = select(flips, position, -1)
     put_down(game, card)
 
 
@@ -141,34 +142,31 @@ def put_down(game: State, card: int) -> None:
     seat = game.mover
     hand = game.hands[seat] & ~(1 << card)
     game.tail &= ~(1 << card)
-    game.pile |= 1 << card
-    game.last_seat, game.last_card, game.last_taken, game.last_returned = seat, card, 0, 0
+    pile, top = game.pile | 1 << card, game.top
+    game.last_seat, game.last_card, game.last_returned = seat, card, 0
     if card >= FIRST_JOKER and hand:
         game.last_returned = count(hand)
-        game.pile |= hand
-        game.top, game.under, hand = card, lowest(hand), 0
-    elif has(matching(game.top, game.match_rank), card):
-        game.last_taken = count(game.pile)
-        hand |= game.pile
-        game.pile, game.top, game.under = 0, NO_CARD, NO_CARD
-    else:
-        game.top, game.under = card, game.top
-    game.hands[seat] = hand
+        pile, top, hand = pile | hand, lowest(hand), 0
+    takes = has(matching(game.top, game.match_rank), card)
+    taken = select(takes, pile, 0)
+    game.hands[seat], game.pile, game.last_taken = hand | taken, pile ^ taken, count(taken)
+    game.top, game.under = select(takes, NO_CARD, card), select(takes, NO_CARD, top)
 
     game.clock += 1
     if not game.tail:
         game.status, game.acting, game.playing = TERMINATED, 0, 0
     elif game.clock >= game.limit and not game.people:
         game.status, game.acting = TRUNCATED, 0
-    elif not (game.last_taken and game.again):
-        give_turn(game, seat + 1 if seat + 1 < game.players else 0)
+    else:
+        following = seat + 1 - (takes & game.again)
+        give_turn(game, select(following < game.players, following, 0))
 
 
 @kernel
 def compare(game: State, seat: int) -> tuple[int, int]:
     """How many opponents hold fewer cards than `seat`, and how many hold as many."""
     own, fewer, level = count(game.hands[seat]), 0, -1
-    for other in range(game.players):
+    for other in each(all_seats(game)):
         fewer += count(game.hands[other]) < own
         level += count(game.hands[other]) == own
     return fewer, level

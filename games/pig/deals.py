@@ -6,29 +6,32 @@ from typing import Any
 import numpy as np
 
 from pigpen.errors import InputError, brief
-from pigpen.games.bits import count, has
-from pigpen.games.cards import NO_CARD, ONE_RANK, whole_deck
-from pigpen.games.chance import DEALING, below, draw, shuffle
+from pigpen.games.bits import count, each
+from pigpen.games.cards import NO_CARD, ONE_RANK, RANK_OF, whole_deck
+from pigpen.games.chance import DEALING, PLAYING, below, draw, shuffle
 from pigpen.games.pig.hands import prepare_hands
-from pigpen.games.pig.state import MOST, left_of
-from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED
+from pigpen.games.pig.state import HELD, MOST, TALLY_ROOM, left_of, tally
+from pigpen.games.pig.table import MAX_PLAYERS
+from pigpen.games.rows import spread
+from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats
 from pigpen.jit import State, kernel
+
+_SIZES = MAX_PLAYERS + 1
 
 
 @kernel
 def start(game: State, seed: int) -> None:
     """Start a new match at the table that `game` already holds."""
     game.seed, game.clock, game.paused, game.status = seed, 0, 0, RUNNING
-    game.playing = game.acting = (1 << game.players) - 1
-    game.deal = game.void_deals = game.last_length = 0
+    game.playing = game.acting = all_seats(game)
+    game.deal = game.void_deals = game.last_length = game.mean_length = 0
     game.last_touched = game.last_slid = game.last_touched_first = 0
     game.last_loser = NOBODY
-    for seat in range(game.players):
+    for seat in each(game.playing):
         game.losses[seat] = game.first_touches[seat] = game.out_at_size[seat] = 0
         game.first_fours[seat] = 0
         game.last_passed[seat] = game.last_drawn[seat] = NO_CARD
-        for size in range(14):
-            game.losses_by_size[seat, size] = 0
+        spread(0, game.losses_by_size[seat], 0, _SIZES)
     game.dealer = below(draw(draw(seed, DEALING), 0), game.players)
     deal(game)
 
@@ -48,35 +51,42 @@ def fix_deal(game: np.ndarray, deal: Mapping[str, Any]) -> None:
         raise InputError(f"hands must be {players} lists of four card ids, not {brief(hands)}")
     deck = ONE_RANK * ((1 << players) - 1)
     cards = whole_deck("hands", [card for hand in hands for card in hand], deck)
-    game["hands"][0, :players] = (1 << np.reshape(cards, (players, 4))).sum(axis=1)
-    game["had_four"] = 0
-    prepare_hands(game[0])
+    game["deck"][0, : len(cards)] = cards
+    hand_out(game[0])
 
 
 @kernel
 def deal(game: State) -> None:
     size = count(game.playing)
-    for rank in range(size):
+    for rank in each((1 << size) - 1):
         for suit in range(4):
             game.deck[4 * rank + suit] = 13 * suit + rank
     shuffle(game.deck, 4 * size, draw(draw(game.seed, DEALING), 1 + game.deal))
+    hand_out(game)
+
+
+@kernel
+def hand_out(game: State) -> None:
+    """Begin a deal with the cards in the order of `deck`."""
+    clear_seats(game)
     dealt = 0
-    for seat in range(game.players):
-        clear_seat(game, seat)
-        for _ in range(4 * has(game.playing, seat)):
-            game.hands[seat] |= 1 << game.deck[dealt]
-            dealt += 1
+    for seat in each(game.playing):
+        for place in range(4):
+            card = game.deck[dealt + place]
+            game.hands[seat] |= 1 << card
+            game.tallies[seat, HELD + RANK_OF[card]] += 1
+        dealt += 4
     game.tick = game.touched = game.touched_first = game.noticed = game.had_four = 0
+    game.deal_key = draw(draw(game.seed, PLAYING), game.deal)
     prepare_hands(game)
 
 
 @kernel
-def clear_seat(game: State, seat: int) -> None:
-    game.hands[seat] = 0
-    game.gaps[seat] = game.received[seat] = NO_CARD
-    for rank in range(16):
-        game.times_received[seat, rank] = game.times_passed[seat, rank] = 0
-        game.arrived_ago[seat, rank] = 0
+def clear_seats(game: State) -> None:
+    for seat in each(all_seats(game)):
+        game.hands[seat] = 0
+        game.gaps[seat] = game.received[seat] = NO_CARD
+        spread(0, game.tallies[seat], 0, TALLY_ROOM)
 
 
 @kernel
@@ -86,14 +96,14 @@ def end_deal(game: State, loser: int) -> None:
     game.last_loser, game.last_length = loser, game.tick
     game.last_touched_first = game.touched_first
     game.deal += 1
-    for seat in range(game.players):
-        if has(game.touched_first, seat) and game.first_touches[seat] < MOST:
-            game.first_touches[seat] += 1
-        if has(game.had_four, seat) and loser != NOBODY:
-            game.first_fours[seat] += 1 / count(game.had_four)
+    game.mean_length = int(min(game.clock / game.deal + 0.5, MOST))
+    for seat in each(game.touched_first):
+        tally(game.first_touches, seat)
     if loser == NOBODY:
         game.void_deals += 1
     else:
+        for seat in each(game.had_four):
+            game.first_fours[seat] += 1 / count(game.had_four)
         game.losses[loser] += 1
         game.losses_by_size[loser, size] += 1
         if game.losses[loser] > game.letters:
@@ -106,15 +116,14 @@ def end_deal(game: State, loser: int) -> None:
     game.status = TERMINATED
     game.playing = game.acting = game.can_pass = game.can_draw = 0
     game.tick = game.touched = game.noticed = 0
-    for seat in range(game.players):
-        clear_seat(game, seat)
+    clear_seats(game)
 
 
 @kernel
 def still_in(game: State) -> int:
     """The set of seats that have not gone out: at a proper end, the two winners."""
     seats = 0
-    for seat in range(game.players):
+    for seat in each(all_seats(game)):
         seats |= (game.out_at_size[seat] == 0) << seat
     return seats
 

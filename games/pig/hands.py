@@ -1,18 +1,25 @@
 """How cards move in Pig, at both paces."""
 
-from pigpen.games.bits import count, has, lowest, nth
-from pigpen.games.cards import NO_CARD, ONE_RANK
-from pigpen.games.chance import PLAYING, below, draw, fraction
+from pigpen.games.bits import count, each, has, lowest
+from pigpen.games.cards import NO_CARD, ONE_RANK, RANK_OF
+from pigpen.games.chance import below, draw, fraction
 from pigpen.games.pig.state import (
+    ARRIVED_AGO,
     DRAW,
+    HELD,
     LOOK,
-    MOST,
     PASS_CARD,
+    TIMES_PASSED,
+    TIMES_RECEIVED,
+    TOUCH,
     WAIT,
     has_four,
     left_of,
+    ranks_held,
     right_of,
+    tally,
 )
+from pigpen.games.rows import age
 from pigpen.jit import State, kernel
 
 # A tick's chance has one counter for each purpose and seat.
@@ -21,30 +28,39 @@ READY, BLIND, NOTICE, LOSER = 0, 16, 32, 48
 
 @kernel
 def prepare_hands(game: State) -> None:
-    """Settle who can pass and who can draw in the next tick, before anybody observes."""
-    game.tick_key = draw(draw(draw(game.seed, PLAYING), game.deal), game.tick)
+    """Settle what each seat can do in the next tick, before anybody observes."""
+    game.tick_key = draw(game.deal_key, game.tick)
     untouched = game.playing & ~game.touched
-    if not game.had_four:
-        for seat in range(game.players):
-            game.had_four |= has_four(game.hands[seat]) << seat
-    if not game.free_pace:
-        game.can_pass, game.can_draw = untouched, 0
-        return
-    game.can_pass = game.can_draw = 0
-    for seat in range(game.players):
-        if has(untouched, seat) and fraction(draw(game.tick_key, READY + seat)) < game.speed[seat]:
-            if count(game.hands[seat]) == 4:
-                game.can_pass |= (game.gaps[seat] == NO_CARD) << seat
-            else:
-                game.can_draw |= (game.gaps[right_of(game, seat)] != NO_CARD) << seat
+    can_pass, can_draw = roll_for_hands(game, untouched) if game.free_pace else (untouched, 0)
+    game.can_pass, game.can_draw = can_pass, can_draw
+    noticed, fours = game.noticed, 0
+    for seat in each(game.playing):
+        hand = game.hands[seat]
+        fours |= has_four(hand) << seat
+        passes = ranks_held(hand) if has(can_pass, seat) else 0
+        game.options[seat] = passes | 1 << LOOK | has(can_draw, seat) << DRAW
+    for seat in each((fours | noticed) & untouched):
+        game.options[seat] |= 1 << TOUCH
+    game.had_four = game.had_four or fours
+
+
+@kernel
+def roll_for_hands(game: State, untouched: int) -> tuple[int, int]:
+    """At free pace, the sets of seats that can pass and that can draw."""
+    can_pass = can_draw = 0
+    for seat in each(untouched):
+        ready = fraction(draw(game.tick_key, READY + seat)) < game.speed[seat]
+        holds_four = count(game.hands[seat]) == 4
+        can_pass |= (ready & holds_four & (game.gaps[seat] == NO_CARD)) << seat
+        card_waits = game.gaps[right_of(game, seat)] != NO_CARD
+        can_draw |= (ready & (not holds_four) & card_waits) << seat
+    return can_pass, can_draw
 
 
 @kernel
 def move_cards(game: State) -> None:
-    for seat in range(game.players):
-        for rank in range(16):
-            ago = game.arrived_ago[seat, rank]
-            game.arrived_ago[seat, rank] = ago + ((ago > 0) & (ago < MOST))
+    for seat in each(game.playing):
+        age(game.tallies[seat], ARRIVED_AGO)
     if game.free_pace:
         move_freely(game)
     else:
@@ -54,25 +70,21 @@ def move_cards(game: State) -> None:
 @kernel
 def move_together(game: State) -> None:
     untouched = game.playing & ~game.touched
-    for seat in range(game.players):
-        if has(untouched, seat) and game.moves[seat] == WAIT:
+    for seat in each(untouched & game.people):
+        if game.moves[seat] == WAIT:
             return
-    for seat in range(game.players):
-        if has(untouched, seat):
-            give_up_card(game, seat)
-    for seat in range(game.players):
-        if has(untouched, seat):
-            pick_up(game, left_of(untouched, seat), game.last_passed[seat])
+    for seat in each(untouched):
+        give_up_card(game, seat)
+    for seat in each(untouched):
+        pick_up(game, left_of(untouched, seat), game.last_passed[seat])
 
 
 @kernel
 def move_freely(game: State) -> None:
     full = 0  # Everything is judged on the gaps as they were at the start of the tick.
-    for seat in range(game.players):
+    for seat in each(game.playing):
         full |= (game.gaps[seat] != NO_CARD) << seat
-    for seat in range(game.players):
-        if not has(game.playing, seat):
-            continue
+    for seat in each(game.playing):
         move, right = game.moves[seat], right_of(game, seat)
         if has(game.touched, seat):
             if has(full, right) and not has(full, seat):
@@ -89,14 +101,18 @@ def move_freely(game: State) -> None:
 def give_up_card(game: State, seat: int) -> int:
     move, hand = game.moves[seat], game.hands[seat]
     if move == LOOK:
-        card = nth(hand, below(draw(game.tick_key, BLIND + seat), 4))
+        rest, skipped = hand, below(draw(game.tick_key, BLIND + seat), 4)
+        for place in range(3):  # Unlike `nth`, this has no branch to mispredict.
+            rest &= rest - (place < skipped)
+        card = lowest(rest)
     elif move >= PASS_CARD:
         card = move - PASS_CARD
     else:
         card = lowest(hand & ONE_RANK << move)
     game.hands[seat] = hand ^ 1 << card
     game.last_passed[seat] = card
-    game.times_passed[seat, card % 13] += game.times_passed[seat, card % 13] < MOST
+    game.tallies[seat, HELD + RANK_OF[card]] -= 1
+    tally(game.tallies[seat], TIMES_PASSED + RANK_OF[card])
     return card
 
 
@@ -104,5 +120,6 @@ def give_up_card(game: State, seat: int) -> int:
 def pick_up(game: State, seat: int, card: int) -> None:
     game.hands[seat] |= 1 << card
     game.last_drawn[seat] = game.received[seat] = card
-    game.times_received[seat, card % 13] += game.times_received[seat, card % 13] < MOST
-    game.arrived_ago[seat, card % 13] = 1
+    game.tallies[seat, HELD + RANK_OF[card]] += 1
+    tally(game.tallies[seat], TIMES_RECEIVED + RANK_OF[card])
+    game.tallies[seat, ARRIVED_AGO + RANK_OF[card]] = 1

@@ -1,33 +1,26 @@
 """One tick of Pig: touches, then cards, then noticing."""
 
-from pigpen.games.bits import count, has, nth
+from pigpen.games.bits import count, each, has, nth
 from pigpen.games.cards import FIRST_JOKER, NO_CARD
 from pigpen.games.chance import below, draw, fraction
 from pigpen.games.pig.deals import end_deal
 from pigpen.games.pig.hands import LOSER, NOTICE, move_cards, prepare_hands
 from pigpen.games.pig.state import (
-    DRAW,
     LOOK,
     PASS_CARD,
     TICKS_IN_A_DEAL,
     TOUCH,
     WAIT,
-    has_four,
-    ranks_held,
 )
-from pigpen.games.table import NOBODY, RUNNING, TRUNCATED
+from pigpen.games.table import NOBODY, RUNNING, TRUNCATED, all_seats
 from pigpen.jit import State, kernel
 
 
 @kernel
 def legal(game: State, seat: int) -> int:
     """The set of actions open to `seat`, which is empty once it is out."""
-    if not has(game.acting, seat):
-        return 0
-    hand = game.hands[seat]
-    can_touch = (has_four(hand) | has(game.noticed, seat)) & ~has(game.touched, seat)
-    passes = ranks_held(hand) if has(game.can_pass, seat) else 0
-    return passes | 1 << LOOK | can_touch << TOUCH | has(game.can_draw, seat) << DRAW
+    actions: int = game.options[seat] if has(game.acting, seat) else 0
+    return actions
 
 
 @kernel
@@ -52,15 +45,14 @@ def step(game: State) -> None:
     game.tick += 1
     touching = touch_noses(game)
     untouched = game.playing & ~game.touched
-    if count(untouched) <= 1:
-        end_deal(game, draw_loser(game, untouched if untouched else touching))
-    else:
+    decided = count(untouched) <= 1
+    if not decided:
         move_cards(game)
         notice(game, untouched)
-        if game.tick >= TICKS_IN_A_DEAL and not person_in:
-            end_deal(game, draw_loser(game, untouched) if game.touched else NOBODY)
-        else:
-            prepare_hands(game)
+    if decided or (game.tick >= TICKS_IN_A_DEAL and not person_in):
+        end_deal(game, draw_loser(game, untouched or touching) if game.touched else NOBODY)
+    else:
+        prepare_hands(game)
     if game.status == RUNNING and game.clock - game.paused >= game.limit:
         game.status, game.acting = TRUNCATED, 0
 
@@ -68,7 +60,7 @@ def step(game: State) -> None:
 @kernel
 def touch_noses(game: State) -> int:
     touching = 0
-    for seat in range(game.players):
+    for seat in each(all_seats(game)):
         touching |= (game.moves[seat] == TOUCH) << seat
         game.last_passed[seat] = game.last_drawn[seat] = NO_CARD
     touching &= game.playing
@@ -84,12 +76,12 @@ def notice(game: State, untouched: int) -> None:
     if not game.touched:
         return
     game.noticed |= untouched & game.people
-    for seat in range(game.players):
-        if has(untouched & ~game.noticed, seat):
-            looked = game.moves[seat] == LOOK
-            chance = game.notice_looking[seat] if looked else game.notice_busy[seat]
-            missed = (1.0 - chance) ** count(game.touched)
-            game.noticed |= (fraction(draw(game.tick_key, NOTICE + seat)) >= missed) << seat
+    for seat in each(untouched & ~game.noticed):
+        chance = game.notice_looking[seat] if game.moves[seat] == LOOK else game.notice_busy[seat]
+        missed = 1.0
+        for _ in each(game.touched):
+            missed *= 1.0 - chance
+        game.noticed |= (fraction(draw(game.tick_key, NOTICE + seat)) >= missed) << seat
 
 
 @kernel

@@ -1,5 +1,7 @@
 """The state of a match of Pig, its moves, and what can be read straight off them."""
 
+import numpy as np
+
 from pigpen.games.bits import lowest
 from pigpen.games.cards import ONE_SUIT
 from pigpen.games.pig.table import MAX_PLAYERS
@@ -14,6 +16,10 @@ PASS_CARD = 17  # For people: PASS_CARD + id passes that very card.
 TICKS_IN_A_DEAL = 200
 MOST = 127  # where remembered counts stop
 
+# Where each count by rank begins in a seat's row of `tallies`. All but the first are its memory.
+HELD, TIMES_RECEIVED, TIMES_PASSED, ARRIVED_AGO, TALLY_ROOM = 0, 13, 26, 39, 55
+
+# What every tick reads comes first and lies close together, so that large batches stay quick.
 STATE = state_dtype(
     MAX_PLAYERS,
     [
@@ -28,15 +34,9 @@ STATE = state_dtype(
         ("had_four", "i2"),  # the first to hold four of a kind in this deal
         ("deal", "i4"),
         ("tick", "i4"),
+        ("deal_key", "i8"),
         ("tick_key", "i8"),  # the key of all chance in the next tick
         ("paused", "i8"),  # ticks that do not count towards the limit, because a person was in
-        ("hands", "i8", MAX_PLAYERS),
-        ("gaps", "i1", MAX_PLAYERS),  # the card that waits on each seat's left
-        # What each seat can remember of this deal: by rank, except the last card received.
-        ("received", "i1", MAX_PLAYERS),
-        ("times_received", "i1", (MAX_PLAYERS, 16)),
-        ("times_passed", "i1", (MAX_PLAYERS, 16)),
-        ("arrived_ago", "i1", (MAX_PLAYERS, 16)),  # 0 for never
         # The last tick, from which its events are told.
         ("last_touched", "i2"),
         ("last_slid", "i2"),
@@ -44,17 +44,25 @@ STATE = state_dtype(
         ("last_drawn", "i1", MAX_PLAYERS),
         # The earlier deals of the match.
         ("last_length", "i4"),
+        ("mean_length", "i1"),  # rounded
         ("last_loser", "i1"),
         ("last_touched_first", "i2"),
         ("losses", "i1", MAX_PLAYERS),
         ("first_touches", "i1", MAX_PLAYERS),
+        ("received", "i1", MAX_PLAYERS),  # the last card that each seat picked up in this deal
+        ("percents", "i1", (MAX_PLAYERS, 3)),  # the seat's three chances below, rounded
+        ("options", "i4", MAX_PLAYERS),  # each seat's set of legal actions
+        ("hands", "i8", MAX_PLAYERS),
+        ("tallies", "i1", (MAX_PLAYERS, TALLY_ROOM)),  # padded, as `age` takes 16 bytes
+        ("gaps", "i1", MAX_PLAYERS),  # the card that waits on each seat's left
+        ("notice_looking", "f4", MAX_PLAYERS),
+        ("notice_busy", "f4", MAX_PLAYERS),
+        ("speed", "f4", MAX_PLAYERS),
+        # For statistics.
         ("void_deals", "i4"),
         ("first_fours", "f4", MAX_PLAYERS),  # shared evenly in a tie
         ("losses_by_size", "i1", (MAX_PLAYERS, MAX_PLAYERS + 1)),
         ("out_at_size", "i1", MAX_PLAYERS),
-        ("notice_looking", "f4", MAX_PLAYERS),
-        ("notice_busy", "f4", MAX_PLAYERS),
-        ("speed", "f4", MAX_PLAYERS),
         ("deck", "i1", 4 * MAX_PLAYERS),  # room to shuffle in
     ],
 )
@@ -85,3 +93,8 @@ def right_of(game: State, seat: int) -> int:
         seat = seat - 1 if seat else game.players - 1
         if game.playing >> seat & 1:
             return seat
+
+
+@kernel
+def tally(counts: np.ndarray, index: int) -> None:
+    counts[index] += counts[index] < MOST

@@ -69,5 +69,7 @@ class PigTable(Table):
         state["limit"] = self.max_cycles
         state["letters"] = len(self.word)
         state["free_pace"] = self.pace == "free"
-        for name in PER_SEAT:
-            state[name][:, : self.players] = getattr(self, name)
+        for index, name in enumerate(PER_SEAT):
+            chances = np.asarray(getattr(self, name))
+            state[name][:, : self.players] = chances
+            state["percents"][:, : self.players, index] = 100 * chances + 0.5
