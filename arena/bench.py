@@ -1,5 +1,6 @@
 """How good one agent is: `pigpen.evaluate`, and what `pigpen bench` prints."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -7,13 +8,14 @@ import numpy as np
 
 import pigpen
 from pigpen.agents.loader import load_agent
-from pigpen.agents.tables import game_of
+from pigpen.agents.tables import game_of, home_table
 from pigpen.arena.intervals import Rate, difference_interval, margin
 from pigpen.arena.matchup import Matchup
 from pigpen.arena.progress import Progress
 from pigpen.arena.sizing import first_deals, more_deals
 from pigpen.envs.game import Game
 from pigpen.games.chance import checked_seed
+from pigpen.games.table import Table
 
 FORMAT = 1
 DEFAULT_GAMES = 20_000
@@ -43,6 +45,8 @@ def evaluate(
     table, seed = played.table.parse(rules), checked_seed(seed)
     deals = first_deals(games, precision, table.players)
     matchups = [Matchup(load_agent(one, played.name), table, vs, seed) for one in contenders]
+    for matchup in matchups:
+        _mention_home_table(matchup.agent, table)
     with Progress("games", shown=progress) as bar:
         while deals > len(matchups[0].scores):
             bar.total = deals * table.players * len(matchups)
@@ -73,6 +77,14 @@ def heading(kind: str, game: Game) -> dict[str, Any]:
 def difference(scores: np.ndarray, others: np.ndarray) -> dict[str, Any]:
     gaps = scores - others
     return {"difference": float(gaps.mean()), "difference_ci": difference_interval(gaps)}
+
+
+def _mention_home_table(agent: Any, table: Table) -> None:
+    """An exported agent at the wrong table looks weak, and the cause is easy to miss."""
+    if (home := home_table(agent)) and not agent.trained_for(table):
+        logging.getLogger("pigpen").info(
+            f"Note: {agent.name!r} was not trained at this table. It knows: {home.label()}."
+        )
 
 
 def _margins(scores: Sequence[np.ndarray]) -> Iterator[float]:

@@ -33,6 +33,7 @@ def whisker(value: float, interval: Sequence[float], least: float, most: float) 
     low, high = interval
     return tag(
         "div",
+        tag("i", class_="stem", style=f"left:{at(min(value, 0))};width:{at(least + abs(value))}"),
         tag("i", class_="zero", style=f"left:{at(0)}"),
         tag("i", class_="range", style=f"left:{at(low)};width:{at(least + high - low)}"),
         tag("i", class_="dot", style=f"left:{at(value)}"),
@@ -90,4 +91,5 @@ def line_chart(title: str, curves: Sequence[Curve], style: str) -> Html:
 
 
 def _colour(index: int) -> str:
-    return _COLOURS[index % len(_COLOURS)]
+    """Colours that suit colour-blind readers, and when those run out, well-spread hues."""
+    return _COLOURS[index] if index < len(_COLOURS) else f"hsl({137 * index % 360} 60% 45%)"

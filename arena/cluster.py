@@ -57,6 +57,7 @@ def run(
 
 def _connect(address: str) -> Any:
     try:
+        import dask
         import distributed
     except ImportError:
         raise InputError(
@@ -68,7 +69,8 @@ def _connect(address: str) -> Any:
         raise InputError(
             f"{brief(address)} is not a scheduler's address, such as tcp://127.0.0.1:8786"
         )
-    if parts["scheme"] in ("tls", "wss") and not distributed.Security().tls_ca_file:
+    authority = dask.config.get("distributed.comm.tls.ca-file", None)
+    if parts["scheme"] in ("tls", "wss") and not authority:
         raise InputError(f"{address} needs the TLS files to be named in Dask's configuration")
     try:
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -53,7 +53,8 @@ class Entrant:
         if not path.endswith(".py"):
             return cls(name, game, agent.memory, CUSTOM)
         source = read_bytes(path, _MAX_SOURCE_BYTES)
-        return cls(name, game, agent.memory, CUSTOM, source, None if module.__package__ else path)
+        stands_alone = not module.__package__ and head != "__main__"
+        return cls(name, game, agent.memory, CUSTOM, source, path if stands_alone else None)
 
     @cached_property
     def identity(self) -> str:

@@ -15,10 +15,11 @@ from typing import Any
 def run(
     attempt: Callable[[Any], Any], jobs: Mapping[int, Any], workers: int
 ) -> Generator[tuple[int, Any], None, None]:
-    """Yield each index with `attempt(job)`, or with `None` if its process died."""
+    """Yield each index with `attempt(job)`, or with `None` if it killed two processes."""
     context = multiprocessing.get_context("spawn")
     lifeline, our_end = context.Pipe(duplex=False)
     waiting = list(jobs)[::-1]
+    died_once: set[int] = set()
     idle: list[ProcessPoolExecutor] = []
     running: dict[Future[Any], tuple[int, ProcessPoolExecutor]] = {}
     try:
@@ -34,12 +35,16 @@ def run(
                     running[future] = waiting.pop(), pool
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 index, pool = running.pop(future)
-                if isinstance(future.exception(), BrokenProcessPool):
-                    pool.shutdown()
-                    yield index, None
-                else:
+                if not isinstance(future.exception(), BrokenProcessPool):
                     idle.append(pool)
                     yield index, future.result()
+                    continue
+                pool.shutdown()
+                if index in died_once:
+                    yield index, None
+                else:  # The process may have been killed from outside.
+                    died_once.add(index)
+                    waiting.append(index)
     finally:
         for pool in idle:
             pool.shutdown()

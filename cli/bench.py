@@ -1,7 +1,6 @@
 """`pigpen bench`."""
 
 import json
-import logging
 import sys
 from contextlib import redirect_stdout
 from typing import Annotated, Any
@@ -37,11 +36,10 @@ def command(
 
     refuse_both(games, precision)
     choices = {"vs": vs or None, "games": games, "precision": precision, "seed": seed} | rules
-    given = {name: value for name, value in choices.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in choices.items() if value is not None}
     with redirect_stdout(sys.stderr):  # A user's policy may print.
         if suite is None:
             result = bench.evaluate(agent, game, compare=compare, progress=True, **given)
-            _mention_home_table(agent, result)
         elif given:
             flags = ", ".join(f"--{name.replace('_', '-')}" for name in given)
             raise InputError(f"a suite fixes its tables, opponents and deals; leave out {flags}")
@@ -52,17 +50,3 @@ def command(
         print(json.dumps(result))
     else:
         (terminal.show_bench if suite is None else terminal.show_suite)(result)
-
-
-def _mention_home_table(name: str, result: dict[str, Any]) -> None:
-    """An exported agent at the wrong table looks weak, and the cause is easy to miss."""
-    from pigpen.agents.loader import load_agent
-    from pigpen.agents.tables import home_table
-
-    agent: Any = load_agent(name, result["game"])
-    if (home := home_table(agent)) and not agent.trained_for(
-        agent.game.table.parse(result["rules"])
-    ):
-        logging.getLogger("pigpen").info(
-            f"Note: {name!r} was not trained at this table, but at one such as: {home.label()}."
-        )

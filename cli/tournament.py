@@ -52,7 +52,11 @@ def command(
         folder = out or Path("runs", f"tournament-{tournament.name}")
         results.check_folder(folder)
         jobs = folder / results.JOBS
-        result = tournament.play(jobs, workers=workers, scheduler=scheduler, progress=True)
+        try:
+            result = tournament.play(jobs, workers=workers, scheduler=scheduler, progress=True)
+        except KeyboardInterrupt:
+            print("Stopped. Finished jobs are kept, and the same command goes on from there.")
+            raise
     results.save(result, folder)
     if as_json:
         print(json.dumps(result))

@@ -32,7 +32,7 @@ def tallies(states: np.ndarray, seats: np.ndarray, shares: np.ndarray) -> Iterat
 
 def _locate(fields: dict[str, Any], masks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return (
-        masks[:, :FLIP].any(axis=1),
+        masks.sum(axis=1) > 1,
         band_of(fields["pile_size"], _PILE_SIZES),
         band_of(fields["tail_size"], _TAIL_SIZES),
     )

@@ -1,0 +1,48 @@
+"""Policies as users write them, sound and unsound."""
+
+import numpy as np
+
+
+class Dice:
+    """Picks any legal action, with a generator of its own."""
+
+    memory = "table"
+
+    def __init__(self, seed=0):
+        self.rng = np.random.default_rng(seed)
+
+    def act(self, observations, masks):
+        return (self.rng.random(masks.shape) * masks).argmax(axis=1)
+
+
+class Stubborn:
+    """Always names action 0, legal or not."""
+
+    def act(self, observations, masks):
+        return np.zeros(len(masks), int)
+
+
+class Staller:
+    """Never flips while it holds a card."""
+
+    def act(self, observations, masks):
+        return masks.argmax(axis=1)
+
+
+class WrongShape:
+    def probabilities(self, observations, masks):
+        return masks[:, :3]
+
+
+class Unmakeable:
+    def __init__(self):
+        raise OSError("no weights")
+
+
+def chatty(observation, mask):
+    print("thinking")
+    return np.flatnonzero(mask)[-1]
+
+
+def raises(observation, mask):
+    raise RuntimeError("<script>\x1b[2J")

@@ -1,0 +1,101 @@
+import csv
+import json
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+from pigpen.arena import progress, results, terminal
+from pigpen.arena.curves import MOST_POINTS, read_curves
+
+STORED = Path(__file__).parent / "fixtures" / "tournament-1"
+NAME = '=1+1,"<script src=x>[bold]\x1b[2J子豚'
+SHOWN = NAME.replace("\x1b", r"\x1b")
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.texts = set(), set(), []
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes |= dict(attrs).keys()
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_result_of_format_1_still_makes_every_report(tmp_path):
+    result = results.read_result(STORED)
+    results.save(result, tmp_path)
+    page, first = Page(tmp_path / "report.html"), result["tables"][0]["matchups"][0]
+    assert {"Left out", "Ratings", "Matchups", "How they play", "Learning curves"} < {*page.texts}
+    assert f"{first['win_rate']:.1%}" in page.texts
+    assert "greedy → watcher → greedy" in page.texts
+    assert "polyline" in page.tags
+    assert not page.attributes & {"src", "href"}
+    matchups = rows(tmp_path / "matchups.csv")
+    assert float(matchups[0]["win_rate"]) == first["win_rate"]
+    assert [row["mixed"] for row in matchups] == ["0"] * 6 + ["1"] * 3
+    *rated, failed = rows(tmp_path / "ratings.csv")
+    assert [float(row["rating"]) for row in rated] == [one["rating"] for one in result["agents"]]
+    assert failed["problem"] == result["failures"][0]["problem"]
+
+
+@pytest.mark.parametrize("replaced", ["greedy", "runs/pig"])
+def test_names_stay_text(replaced, tmp_path, capsys):
+    text = (STORED / "results.json").read_text().replace(f'"{replaced}"', json.dumps(NAME))
+    results.save(json.loads(text), tmp_path)
+    page = Page(tmp_path / "report.html")
+    assert "script" not in page.tags
+    assert SHOWN in page.texts
+    for name in ("matchups.csv", "ratings.csv"):
+        assert "'" + SHOWN in [row["agent"] for row in rows(tmp_path / name)]
+    terminal.show_tournament(json.loads(text))
+    out = capsys.readouterr().out
+    assert SHOWN in out
+    assert "\x1b" not in out
+
+
+def test_a_lone_survivor_still_gets_a_report(policies, pigpen_command):
+    ran = pigpen_command("tournament", "policies:raises", "--workers", 1, "--out", "alone")
+    assert (ran.status, "\x1b" in ran.err) == (1, False)
+    assert "policies:raises" in Page(Path("alone/report.html")).texts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("results.json", "[1]", "not the result of a tournament"),
+        ("results.json", '{"kind": "tournament", "format": 2}', "newer than this Pigpen"),
+        ("report.html", "mine", "already holds a report.html"),
+    ],
+)
+def test_other_files_are_never_replaced(name, content, cause, tmp_path, refusal):
+    (tmp_path / name).write_text(content)
+    assert cause in refusal("tournament", "safe", "flip", "--out", tmp_path)
+    assert (tmp_path / name).read_text() == content
+
+
+def test_a_long_curve_is_thinned_and_keeps_its_end(tmp_path):
+    lines = "".join(f"{step},0.5\r\n" for step in range(1234))
+    (tmp_path / "progress.csv").write_text("\ufeffsteps,win_rate\r\n" + lines, "utf-8")
+    curve = read_curves(str(tmp_path))["win_rate"]
+    assert MOST_POINTS / 2 < len(curve) <= MOST_POINTS
+    assert curve[-1] == [1233, 0.5]
+    (tmp_path / "progress.csv").write_bytes(b"steps\xff\xfe\xfd")
+    assert read_curves(str(tmp_path)) == {}
+
+
+def test_a_long_run_shows_progress_on_stderr(pigpen_command, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
+    ran = pigpen_command("bench", "greedy", "--games", 10_000, "--json")
+    assert "8,192 of 10,000 games" in ran.err
+    assert json.loads(ran.out)["games"] == 10_000

@@ -1,0 +1,60 @@
+import pytest
+
+from pigpen.arena.leaderboard import update
+from pigpen.arena.shelf import digest
+from pigpen.arena.suites import SUITES, score
+from pigpen.errors import InputError
+
+PAGE = "# Mine\n\nBefore.\n\n<!-- pig-v0:start -->\nstale\n<!-- pig-v0:end -->\n\nAfter.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "definition", "agent", "first_deals"),
+    [
+        ("buta-v0", "8457255c8696c98a667fdf76", "tips", 0.2905382),
+        ("pig-v0", "431a7fbc7b72b71a6ddb2e66", "balanced", 0.5889499),
+    ],
+)
+def test_a_published_suite_never_changes(name, definition, agent, first_deals):
+    """If this fails, scores are no longer comparable: undo the change, or add a new suite."""
+    assert digest(SUITES[name]) == definition
+    assert score(agent, SUITES[name]._replace(deals=10))["score"] == pytest.approx(first_deals)
+
+
+@pytest.fixture
+def page(tmp_path, monkeypatch):
+    for name, suite in SUITES.items():
+        monkeypatch.setitem(SUITES, name, suite._replace(rules=suite.rules[:2], deals=20))
+    (tmp_path / "board.md").write_text(PAGE)
+    return tmp_path / "board.md"
+
+
+def test_the_leaderboard_rewrites_its_tables_and_nothing_else(page, run_folder, pigpen_command):
+    odd = run_folder.rename(run_folder.with_name("a|b<i>"))
+    assert pigpen_command("leaderboard", odd, "--out", page, "--workers", 1).status == 0
+    text = page.read_text()
+    pig, buta = text.split("After.\n")
+    assert pig.startswith(PAGE[: PAGE.index("stale")])
+    assert "stale" not in pig
+    assert f"**{score('balanced', SUITES['pig-v0'])['score']:.1%}**" in pig
+    assert pig.index("| balanced |") < pig.index("| random |")
+    assert r"a\|b\<i\>" in pig
+    assert "| tips |" in buta
+    assert "| search |" not in buta
+    assert r"a\|b" not in buta
+    update(page, [str(odd)])
+    assert page.read_text() == text
+
+
+def test_the_leaderboard_keeps_the_others_when_an_agent_fails(page, policies):
+    assert list(update(page, ["policies:raises", "policies:Dice"], "pig-v0")) == ["policies:raises"]
+    assert "| policies:Dice |" in page.read_text()
+    with pytest.raises(InputError, match="say with --suite"):
+        update(page, ["policies:Dice"])
+
+
+def test_a_page_with_a_marker_missing_is_left_alone(page):
+    page.write_text(broken := PAGE.replace("<!-- pig-v0:end -->", ""))
+    with pytest.raises(InputError, match="once each"):
+        update(page)
+    assert page.read_text() == broken

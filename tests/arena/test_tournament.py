@@ -1,0 +1,191 @@
+import json
+import os
+import signal
+
+import pytest
+
+import pigpen
+from pigpen.arena import bouts, rounds
+from pigpen.arena.intervals import margin
+from pigpen.arena.shelf import Shelf
+from pigpen.arena.suites import SUITES
+from pigpen.arena.tournament import Tournament
+from pigpen.errors import InputError
+
+THREE = {"players": 3}
+
+
+def by_name(entries):
+    return {entry["agent"]: entry for entry in entries}
+
+
+@pytest.fixture(scope="module")
+def six_players():
+    names = ["watcher", "greedy", "balanced", "random"]
+    return Tournament.of(names, games=1800, rules={"players": 6}).play()
+
+
+def test_a_cell_of_the_matrix_is_what_bench_measures(six_players):
+    matchups = six_players["tables"][0]["matchups"]
+    assert len({(one["agent"], one["vs"]) for one in matchups}) == 12
+    cell = next(one for one in matchups if (one["agent"], one["vs"]) == ("balanced", "greedy"))
+    alone = pigpen.evaluate("balanced", "pig", "greedy", 1800, players=6)
+    assert (cell | {"vs": alone["vs"]}).items() <= alone.items()
+
+
+def test_ratings_are_anchored_and_ordered(six_players):
+    agents = by_name(six_players["agents"])
+    assert list(agents) == ["balanced", "greedy", "watcher", "random"]
+    assert (six_players["anchor"], agents["greedy"]["rating_ci"]) == ("greedy", [0, 0])
+    assert agents["random"]["rating_ci"][0] < agents["random"]["rating"] < -300
+    assert agents["greedy"]["worst_matchup"]["vs"] == "balanced"
+    mixed = by_name(six_players["tables"][0]["mixed"]["agents"])
+    assert mixed["random"]["win_rate"] < 0.05 < 1 / 3 < mixed["balanced"]["win_rate"]
+
+
+def test_a_cycle_is_reported_only_where_one_is_measured(six_players):
+    assert six_players["tables"][0]["cycles"] == [["watcher", "greedy"]]
+    few = Tournament.of(["watcher", "greedy"], games=30, rules={"players": 6}).play()
+    assert few["tables"][0]["cycles"] == []
+
+
+def test_habits_show_how_the_built_in_cpus_are_known_to_play(six_players):
+    def rates(result, name):
+        habit = by_name(result["agents"])[name]["habit"]
+        rows = zip(habit["taken"], habit["turns"], strict=True)
+        return [[a / b for a, b in zip(*row, strict=True) if b] for row in rows]
+
+    no_pair, pair, _, three = rates(six_players, "balanced")
+    assert (set(no_pair), pair[0], set(pair[1:]), set(three)) == ({1}, 0, {1}, {0})
+    buta = Tournament.of(["flip", "safe"], games=100).play()
+    assert {rate for row in rates(buta, "flip") for rate in row} == {1}
+    assert set(rates(buta, "safe")[0]) == {0}  # On an empty pile every card is safe.
+
+
+def test_a_built_in_cpu_joins_as_the_anchor_if_none_was_named(run_folder):
+    result = Tournament.of([run_folder], games=40).play()
+    assert result["anchor"] == "greedy"
+    curves = by_name(result["agents"])[str(run_folder)]["curves"]
+    assert curves == {
+        "win_rate": [[200, 0.25], [400, 0.5]],
+        "mean_reward": [[200, -0.1], [300, 0.2]],
+    }
+
+
+def test_a_suite_gives_its_tables():
+    result = Tournament.of(["safe", "flip"], suite="buta-v0", games=20).play()
+    labels = [table.label() for table in SUITES["buta-v0"].tables]
+    assert [table["table"] for table in result["tables"]] == labels
+
+
+def test_precision_holds_for_every_cell():
+    (table,) = Tournament.of(["greedy", "balanced"], precision=0.012).play()["tables"]
+    cells = table["matchups"] + table["mixed"]["agents"]
+    assert 0.01 < max(margin(one["win_rate"], one["win_rate_ci"]) for one in cells) <= 0.012
+
+
+def test_illegal_actions_and_truncated_games_are_totalled(policies):
+    rules = {"hand": False, "players": 2, "max_turns": 10}
+    result = Tournament.of(["policies:Stubborn", "flip"], games=10, rules=rules).play()
+    assert (result["games"], result["truncated"], result["illegal_actions"]) == (30, 30, 150)
+    assert by_name(result["agents"])["flip"]["illegal_actions"] == 0
+
+
+def test_agents_that_fail_are_named_and_the_rest_is_kept(policies, pigpen_command):
+    sound, options = ["greedy", "policies:Dice"], ["--games", 40, "--workers", 1, "--json"]
+    unsound = ["policies:raises", "policies:WrongShape", "policies:Unmakeable"]
+    ran = pigpen_command("tournament", unsound[0], *sound, *unsound[1:], *options)
+    result = json.loads(ran.out)
+    assert ran.status == 1
+    assert all(f"left out agent '{name}'" in ran.err for name in unsound)
+    assert "shape" in by_name(result["failures"])["policies:WrongShape"]["problem"]
+    assert result | {"failures": []} == json.loads(
+        pigpen_command("tournament", *sound, *options).out
+    )
+
+
+def test_the_number_of_workers_changes_nothing(policies):
+    tournament = Tournament.of(["greedy", "policies:Dice"], games=30, rules=THREE)
+    assert tournament.play(workers=2) == tournament.play(workers=1)
+
+
+def test_a_job_that_fails_by_itself_is_laid_on_its_only_custom_agent(policies, monkeypatch):
+    def run_out_of_memory(bout):
+        raise MemoryError
+
+    monkeypatch.setattr(bouts, "play_matchup", run_out_of_memory)
+    (failure,) = Tournament.of(["greedy", "policies:Dice"], games=4).play()["failures"]
+    assert failure["agent"] == "policies:Dice"
+    with pytest.raises(InputError, match="a job failed: it raised MemoryError"):
+        Tournament.of(["greedy", "watcher"], games=4).play()
+
+
+def test_an_interrupted_tournament_resumes_to_the_same_result(
+    policies, pigpen_command, monkeypatch
+):
+    command = ["tournament", "greedy", "policies:Dice", "--games", 40, "--workers", 1, "--json"]
+    whole = pigpen_command(*command, "--out", "whole").out
+
+    def interrupt(bout):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(bouts, "play_mixed", interrupt)
+        assert pigpen_command(*command).status == 130
+    resumed = pigpen_command(*command)
+    assert "Using 2 of 3 jobs" in resumed.err
+    assert resumed.out == whole
+    policies.write_text(policies.read_text().replace("seed=0", "seed=1"))
+    assert "Using" not in pigpen_command(*command, "--out", "whole").err
+
+
+def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
+    policies, run_folder, tmp_path, monkeypatch
+):
+    from distributed import Client, LocalCluster
+
+    monkeypatch.setattr(rounds, "GAMES_AT_ONCE", 300)
+    tournament = Tournament.of(["greedy", run_folder, "policies:Dice"], games=1200, rules=THREE)
+    expected = tournament.play()
+    policies.unlink()
+    (run_folder / "cpu.onnx").unlink()
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            processes=True,
+            dashboard_address="127.0.0.1:0",
+            local_directory=str(tmp_path / "dask"),
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        victim, kept, put = min(client.run(os.getpid).values()), [], Shelf.put
+
+        def put_then_kill(shelf, key, packed):
+            put(shelf, key, packed)
+            kept.append(key)
+            if len(kept) == 14:
+                os.kill(victim, signal.SIGKILL)
+
+        monkeypatch.setattr(Shelf, "put", put_then_kill)
+        result = tournament.play(tmp_path / "jobs", scheduler=cluster.scheduler_address)
+    assert len(kept) == 28
+    assert result == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["safe"], "two agents or more"),
+        (["safe", "SAFE"], "named twice"),
+        (["safe", "greedy"], "unknown agent 'greedy'"),
+        (["safe"] * 33, "at most 32 agents"),
+        (["safe", "tips", "--workers", 0], "workers must be"),
+        (["safe", "tips", "--games", 90_000_000], "the limit is 100,000,000"),
+        (["safe", "tips", "--suite", "buta-v0", "--players", 3], "leave out players"),
+        (["safe", "tips", "--out", "policies.py"], "cannot make the folder"),
+    ],
+)
+def test_bad_input_is_refused(arguments, cause, refusal, policies):
+    assert cause in refusal("tournament", *arguments)
