@@ -27,3 +27,9 @@ def home_table(agent: Agent) -> Table | None:
     """The first table that an exported agent was trained on."""
     metadata = getattr(agent, "metadata", None)
     return next(iter(metadata.trained_tables()), None) if metadata else None
+
+
+def only_table(agent: Agent) -> Table | None:
+    """The table that an exported agent was trained on, if there was just one."""
+    metadata = getattr(agent, "metadata", None)
+    return home_table(agent) if metadata and len(metadata.tables) == 1 else None

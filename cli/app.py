@@ -3,28 +3,33 @@
 import logging
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 import pigpen
+from pigpen.cli import (
+    agents,
+    bench,
+    exploit,
+    export,
+    leaderboard,
+    play,
+    replay,
+    solve,
+    sweep,
+    tournament,
+    train,
+)
 from pigpen.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
-COMMANDS = "play train export bench tournament leaderboard sweep exploit solve replay agents".split()
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for _name in COMMANDS:
-    if not find_spec(f"pigpen.cli.{_name}"):
-        continue
-    _module = import_module(f"pigpen.cli.{_name}")
-    if hasattr(_module, "app"):
-        app.add_typer(_module.app, name=_name)
-    else:
-        app.command(_name)(_module.command)
+for _module in (play, train, export, bench, tournament, leaderboard, sweep, exploit, solve, replay):
+    app.command(_module.__name__.rpartition(".")[2])(_module.command)
+app.add_typer(agents.app, name="agents")
 
 
 @app.callback(invoke_without_command=True)

@@ -1,12 +1,12 @@
 """A run's progress as a table and as a picture."""
 
-import csv
 import io
 from pathlib import Path
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+from pigpen.arena.wording import csv_text
 from pigpen.files import write_atomically
 
 Row = dict[str, float | None]
@@ -14,11 +14,9 @@ _PER_OPPONENT = "win_rate/"
 
 
 def write_table(folder: Path, history: list[Row]) -> None:
-    text = io.StringIO()
-    table = csv.DictWriter(text, list({name: None for row in history for name in row}))
-    table.writeheader()
-    table.writerows(history)
-    write_atomically(folder / "progress.csv", text.getvalue())
+    columns = list({name: None for row in history for name in row})
+    rows = ([row.get(name) for name in columns] for row in history)
+    write_atomically(folder / "progress.csv", csv_text([columns, *rows]))
 
 
 def draw_curve(folder: Path, history: list[Row]) -> None:

@@ -22,6 +22,7 @@ from pigpen.validation import AnyCase, Count, Settings
 FORMAT = 1
 MAX_BYTES = 100_000
 MAX_TABLES = 1000
+RUN_RECIPE, RUN_FACTS = "recipe.toml", "run.json"
 
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
@@ -139,10 +140,14 @@ def find_recipe(source: PathLike) -> Path:
     if name.lower() in built_in and not path.is_file():
         return built_in[name.lower()]
     if path.is_dir():
-        return path / "recipe.toml"
+        return path / RUN_RECIPE
     if not (path.exists() or path.suffix or len(path.parts) > 1):
         raise InputError(f"{unknown('recipe', name, built_in)}, or give a TOML file")
     return path
+
+
+def is_in_run(recipe: Path) -> bool:
+    return recipe.name == RUN_RECIPE and recipe.with_name(RUN_FACTS).is_file()
 
 
 def load_recipe(source: PathLike, changes: Mapping[str, Any] | None = None) -> Recipe:
@@ -156,7 +161,7 @@ def load_recipe(source: PathLike, changes: Mapping[str, Any] | None = None) -> R
         recipe = Recipe.parse(_with_changes(data, changes or {}))
     except InputError as error:
         raise InputError(f"recipe {source}: {error}") from None
-    if "opponents" in (changes or {}):
+    if "opponents" in (changes or {}) or is_in_run(path):
         return recipe
     return recipe.changed({"opponents": [_beside(path, name) for name in recipe.opponents]})
 

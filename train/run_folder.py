@@ -4,11 +4,11 @@ import io
 import json
 import logging
 import platform
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from pigpen.agents.loader import RUN_EXPORT, default_cpu, load_agent, load_file
 from pigpen.catalog import get_game
 from pigpen.errors import InputError, check_format
 from pigpen.files import PathLike, read_json, write_atomically
-from pigpen.train.recipe import MAX_BYTES, Recipe, load_recipe
+from pigpen.train.recipe import MAX_BYTES, RUN_FACTS, RUN_RECIPE, Recipe, load_recipe
 
 FORMAT = 1
 KEPT_CHECKPOINTS = 3
@@ -38,23 +38,9 @@ class RunFolder:
         self.path = Path(path)
         self.export = self.path / RUN_EXPORT
 
-    @classmethod
-    def next_free(cls, name: str) -> "RunFolder":
-        """`runs/NAME`, or the first of `runs/NAME-2`, `runs/NAME-3` and so on that is free."""
-        return cls(next(path for path in _numbered(name) if not path.exists()))
-
-    @classmethod
-    def latest(cls, name: str) -> "RunFolder":
-        runs = [
-            path for path, _ in zip(_numbered(name), range(1000), strict=False) if path.exists()
-        ]
-        if not runs:
-            raise InputError(f"there is no run {RUNS / name} to resume; name its folder with --out")
-        return cls(runs[-1])
-
     @property
     def exists(self) -> bool:
-        return (self.path / "run.json").is_file()
+        return (self.path / RUN_FACTS).is_file()
 
     def create(self, recipe: Recipe, opponents: Sequence[Agent], changes: dict[str, Any]) -> None:
         """Begin a run in a new or empty folder. `changes` are those made to its recipe file."""
@@ -73,9 +59,7 @@ class RunFolder:
                 "changes": changes,
                 "versions": {"python": platform.python_version(), **library_versions()},
             }
-            write_atomically(
-                self.path / "run.json", json.dumps(facts, indent=2, default=str) + "\n"
-            )
+            write_atomically(self.path / RUN_FACTS, json.dumps(facts, indent=2, default=str) + "\n")
 
     def refuse_if_used(self) -> None:
         if self.exists:
@@ -97,17 +81,19 @@ class RunFolder:
     def facts(self) -> dict[str, Any]:
         if not self.exists:
             raise InputError(f"{self.path} is not a run folder: it has no run.json")
-        facts = read_json(self.path / "run.json", MAX_BYTES)
+        facts = read_json(self.path / RUN_FACTS, MAX_BYTES)
         found = facts.get("format") if isinstance(facts, dict) else None
         check_format(f"the run in {self.path}", found, FORMAT)
+        if not isinstance(facts.get("changes"), dict):
+            raise InputError(f"{self.path / RUN_FACTS} is damaged: it lacks its changes")
         return dict(facts)
 
     def recipe(self) -> Recipe:
         self.facts()
-        return load_recipe(self.path / "recipe.toml")
+        return load_recipe(self.path / RUN_RECIPE)
 
     def save_recipe(self, recipe: Recipe) -> None:
-        write_atomically(self.path / "recipe.toml", tomli_w.dumps(recipe.plain()))
+        write_atomically(self.path / RUN_RECIPE, tomli_w.dumps(recipe.plain()))
 
     def opponents(self, recipe: Recipe) -> list[Agent]:
         """The recipe's opponents, from this run's copies where it has them."""
@@ -159,6 +145,19 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in _LIBRARIES}
 
 
-def _numbered(name: str) -> Iterator[Path]:
-    yield RUNS / name
-    yield from (RUNS / f"{name}-{number}" for number in count(2))
+def next_free_folder(name: str) -> Path:
+    """`runs/NAME`, or if there have been such runs `runs/NAME-2`, `runs/NAME-3` and so on."""
+    number = max(_numbered_folders(name), default=0) + 1
+    return RUNS / (name if number == 1 else f"{name}-{number}")
+
+
+def latest_folder(name: str) -> Path:
+    if not (folders := _numbered_folders(name)):
+        raise InputError(f"there is no run {RUNS / name} to resume; name its folder with --out")
+    return folders[max(folders)]
+
+
+def _numbered_folders(name: str) -> dict[int, Path]:
+    pattern = re.compile(rf"{re.escape(name)}(?:-(\d+))?")
+    matches = ((pattern.fullmatch(path.name), path) for path in RUNS.glob("*"))
+    return {int(match[1] or 1): path for match, path in matches if match}

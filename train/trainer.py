@@ -7,54 +7,21 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-import psutil
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from torch.utils.tensorboard import SummaryWriter
 
-from pigpen.errors import InputError
-from pigpen.files import PathLike
 from pigpen.train.curves import Row, draw_curve, write_table
 from pigpen.train.exporting import export_run
 from pigpen.train.league import League
-from pigpen.train.ppo import LeaguePPO, check_device
-from pigpen.train.recipe import Recipe, flattened
+from pigpen.train.ppo import LeaguePPO
 from pigpen.train.run_folder import RunFolder
+from pigpen.train.starting import starting_weights
 
 Watcher = Callable[[Row], None]
 
 REPORTS = 200  # rows of progress in a run, at most
-# What a resumed run may set anew.
-ADJUSTABLE = ("steps", "device", "threads", "checkpoint_steps")
-
-
-def start_run(recipe: Recipe, folder: PathLike, changes: dict[str, Any] | None = None) -> RunFolder:
-    """Make the folder of a new run, once all that the recipe names has been found sound."""
-    run = RunFolder(folder)
-    run.refuse_if_used()
-    opponents = run.opponents(recipe)
-    _refuse_if_too_large(recipe)
-    check_device(recipe.device)
-    if recipe.start_from:
-        _starting_weights(recipe)
-    run.create(recipe, opponents, changes or {})
-    return run
-
-
-def adjust_run(run: RunFolder, wanted: Recipe) -> None:
-    """Make sure that `wanted` is the run's own recipe, but for what may be set anew."""
-    stored, asked = (dict(flattened(recipe.plain())) for recipe in (run.recipe(), wanted))
-    for key in {**stored, **asked}:
-        if stored.get(key) != asked.get(key) and key not in ADJUSTABLE:
-            raise InputError(
-                f"the run in {run.path} has {key}={stored.get(key)!r}, not {asked.get(key)!r}; "
-                f"to go on with its own recipe, use: pigpen train {run.path} --resume"
-            )
-    _refuse_if_too_large(wanted)
-    check_device(wanted.device)
-    with run.locked():
-        run.save_recipe(wanted)
 
 
 def train(run: RunFolder, watch: Watcher = lambda row: None) -> None:
@@ -68,7 +35,7 @@ def train(run: RunFolder, watch: Watcher = lambda row: None) -> None:
             keeper.restore(checkpoint)
         else:
             if recipe.start_from:
-                model.network.load_state_dict(_starting_weights(recipe))
+                model.network.load_state_dict(starting_weights(recipe))
             if recipe.league:
                 model.league.freeze(model.network)
             model.league.reset()
@@ -172,25 +139,3 @@ def _own_globals(threads: int) -> Iterator[None]:
         np.random.set_state(before[1])  # noqa: NPY002
         torch.set_num_threads(before[2])
         torch.set_flush_denormal(False)
-
-
-def _starting_weights(recipe: Recipe) -> dict[str, torch.Tensor]:
-    source = RunFolder(str(recipe.start_from))
-    theirs = source.recipe()
-    for key in ("game", "memory", "network"):
-        if getattr(theirs, key) != getattr(recipe, key):
-            raise InputError(
-                f"cannot start from {source.path}: its {key} is {getattr(theirs, key)}"
-            )
-    return source.weights()[0]
-
-
-def _refuse_if_too_large(recipe: Recipe) -> None:
-    game = recipe.config().game
-    step = game.layout.sizes[recipe.memory] + 4 * len(game.actions) + 32
-    needed = 2 * step * recipe.ppo.games * recipe.ppo.rollout  # The buffer is copied to flatten it.
-    if needed > (free := psutil.virtual_memory().available):
-        raise InputError(
-            f"ppo.games × ppo.rollout needs about {needed / 2**30:,.1f} GiB, "
-            f"but {free / 2**30:,.1f} GiB is free"
-        )

@@ -1,0 +1,28 @@
+"""`pigpen export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pigpen.errors import InputError
+
+
+def command(
+    run: Annotated[Path, typer.Argument(help="A run folder, finished or not.")],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The file to write.")] = Path("cpu.onnx"),
+    sample: Annotated[
+        bool | None,
+        typer.Option(
+            "--sample/--best", help="Draw moves, or take the best. By default as trained."
+        ),
+    ] = None,
+) -> None:
+    """Export a run's newest checkpoint as one ONNX file."""
+    from pigpen.train.exporting import export_run
+    from pigpen.train.run_folder import RunFolder
+
+    if out.suffix.lower() != ".onnx":  # This also keeps a slip from replacing the run's own files.
+        raise InputError(f"the file to write must end in .onnx, unlike {out}")
+    export_run(RunFolder(run), out, sample)
+    print(f"Exported {out}")
