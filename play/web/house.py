@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from pigpen.agents.agent import Agent
-from pigpen.agents.tables import game_of, home_table
+from pigpen.agents.tables import game_of
 from pigpen.catalog import get_game
 from pigpen.envs.game import Game
 from pigpen.envs.match import Record
@@ -58,7 +58,9 @@ class House:
         for seat, name in enumerate(wish.cpus):
             if name is not None and names[seat] is not None:
                 names[seat] = name
-        agents = {name: self.roster.agent(game, name) for name in set(names) if name is not None}
+        agents = {
+            name: self.roster.agent(game, table, name) for name in set(names) if name is not None
+        }
         seats = [None if name is None else agents[name] for name in names]
         room = LiveRoom(game, table, seats, self._seed)
         # Without a seed of the user's, one game's replay must not foretell the next.
@@ -100,5 +102,4 @@ class House:
             return game, game.table.parse(choice.rules)
         if game is self.game and self._table:
             return game, self._table
-        homes = filter(None, map(home_table, self.roster.given(game)))
-        return game, next(homes, None) or game.table.parse(web_part(game).OPENING)
+        return game, self.roster.home(game) or game.table.parse(web_part(game).OPENING)

@@ -12,7 +12,7 @@ from pigpen.envs.game import Game
 from pigpen.envs.match import Match, Record
 from pigpen.errors import InputError, pick, whole_number
 from pigpen.games.table import Table
-from pigpen.play.replay import MAX_MOVES, replay_json, replay_steps
+from pigpen.play.replay import MAX_MOVES, count_steps, replay_json, replay_steps
 from pigpen.play.sitting import Sitting
 
 
@@ -130,7 +130,7 @@ class ReplayRoom(Room):
     def __init__(self, record: Record) -> None:
         super().__init__(record.game, record.table, None)
         self._record = record
-        self._last = sum(1 for _ in replay_steps(record)) - 1
+        self._last = count_steps(record)
         self._rewind()
 
     @property

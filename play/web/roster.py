@@ -9,6 +9,7 @@ from typing import Any
 from pigpen.agents.agent import Agent
 from pigpen.agents.library import saved_agents
 from pigpen.agents.loader import built_in_cpus, load_agent, load_file
+from pigpen.agents.tables import home_table
 from pigpen.envs.game import Game
 from pigpen.errors import InputError, unknown
 from pigpen.games.table import Table
@@ -22,31 +23,39 @@ class Roster:
 
     def __init__(self, given: Sequence[Agent]) -> None:
         self._given = list(given)
-        self._built_in: dict[Game, dict[str, Agent]] = {}
+        self._built_in: dict[tuple[Game, str], Agent] = {}
         self._saved: dict[tuple[Path, int], Agent | None] = {}
 
-    def given(self, game: Game) -> list[Agent]:
-        return [agent for agent in self._given if agent.game is game]
+    def home(self, game: Game) -> Table | None:
+        """Where the first of the given files was trained. A champion is at home anywhere."""
+        own = [
+            one for one in self._given if one.game is game and one.name not in built_in_cpus(game)
+        ]
+        return next(filter(None, map(home_table, own)), None)
 
     def defaults(self, game: Game, table: Table, first_seat: int) -> list[str | None]:
         """Who sits where unless the page chooses. The seats before `first_seat` are people's."""
-        names = [agent.name for agent in self.given(game)] or [default_opponent(game, table)]
+        listed = self._agents(game, table)
+        given = [one.name for one in self._given if one.game is game and one.name in listed]
+        names = given or [default_opponent(game, table)]
         cpus = [names[turn % len(names)] for turn in range(table.players - first_seat)]
         return [*[None] * first_seat, *cpus]
 
     def listing(self, game: Game, table: Table) -> list[dict[str, Any]]:
+        about = {name: cpu.about for name, cpu in built_in_cpus(game).items()}
         return [
             {
                 "name": name,
+                "about": about.get(name),
                 "untrained": hasattr(agent, "trained_for") and not agent.trained_for(table),
                 # One that remembers would have to be shown every turn, and each only once.
                 "can_coach": not agent.stateful,
             }
-            for name, agent in self._agents(game).items()
+            for name, agent in self._agents(game, table).items()
         ]
 
-    def agent(self, game: Game, name: str) -> Agent:
-        agents = self._agents(game)
+    def agent(self, game: Game, table: Table, name: str) -> Agent:
+        agents = self._agents(game, table)
         if name not in agents:
             raise InputError(unknown("agent", name, agents))
         agent = agents[name]
@@ -57,14 +66,16 @@ class Roster:
                 log.warning("%r cannot be copied, so play it in one tab at a time", name)
         return agent
 
-    def _agents(self, game: Game) -> dict[str, Agent]:
-        if game not in self._built_in:
-            names = built_in_cpus(game)
-            self._built_in[game] = {name: load_agent(name, game.name) for name in names}
-        agents = self._built_in[game] | {agent.name: agent for agent in self.given(game)}
-        for agent in self._read_folder():
-            if agent.game is game:
-                agents.setdefault(agent.name, agent)
+    def _agents(self, game: Game, table: Table) -> dict[str, Agent]:
+        """Those that can sit at `table`. A saved agent never hides a built-in one."""
+        built_in, fitting = built_in_cpus(game), built_in_cpus(game, table)
+        for name in fitting:
+            if (game, name) not in self._built_in:
+                self._built_in[game, name] = load_agent(name, game.name)
+        agents = {name: self._built_in[game, name] for name in fitting}
+        for agent in (*self._read_folder(), *self._given):
+            if agent.game is game and agent.name not in built_in:
+                agents[agent.name] = agent
         return agents
 
     def _read_folder(self) -> list[Agent]:

@@ -86,7 +86,7 @@ async def seek(request: Request) -> Response:
 
 async def swap(request: Request) -> Response:
     message, room = await read(request, Swap), _room_of(request, LiveRoom)
-    room.swap(message.seat, _house(request).roster.agent(room.game, message.cpu))
+    room.swap(message.seat, _house(request).roster.agent(room.game, room.table, message.cpu))
     return _state(request, room, message)
 
 
@@ -131,7 +131,7 @@ def _state(request: Request, room: Room, message: Look) -> Response:
     advice: dict[str, Any] | None = None
     if message.coach is not None:
         try:
-            advice = room.advice(_house(request).roster.agent(room.game, message.coach))
+            advice = room.advice(_house(request).roster.agent(room.game, room.table, message.coach))
         except InputError as error:
             advice = {"error": str(error)}
     return JSONResponse(room.state() | {"advice": advice})

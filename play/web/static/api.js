@@ -18,7 +18,9 @@ export async function ask(route, message = {}) {
   } catch {
     throw new Refusal("the server does not answer; is “pigpen play” still running?", 0);
   }
-  const answer = await response.json().catch(() => ({ error: "the server failed; see its terminal" }));
+  const answer = await response
+    .json()
+    .catch(() => ({ error: "the server failed; see its terminal" }));
   if (!response.ok) throw new Refusal(answer.error, response.status);
   return answer;
 }

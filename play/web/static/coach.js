@@ -13,10 +13,21 @@ export function showCoach(game, state) {
 
 function adviceList(game, state) {
   const { advice } = state;
-  if (!advice) return h("p.hint", {}, state.finished ? "The game is over." : "Its advice appears when you can move.");
+  if (!advice)
+    return h(
+      "p.hint",
+      {},
+      state.finished ? "The game is over." : "Its advice appears when you can move.",
+    );
   if (advice.error) return h("p.hint", {}, advice.error);
   const line = (move) =>
-    h("li", {}, h("span.move", {}, game.moveLabel(move)), bar(move.chance), h("span.chance", {}, percent(move.chance)));
+    h(
+      "li",
+      {},
+      h("span.move", {}, game.moveLabel(move)),
+      bar(move.chance),
+      h("span.chance", {}, percent(move.chance)),
+    );
   return [
     state.view.seat === null && h("p.hint", {}, `In the place of ${seatName(state, advice.seat)}:`),
     h("ol.advice", {}, advice.moves.toSorted((one, other) => other.chance - one.chance).map(line)),

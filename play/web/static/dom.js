@@ -9,7 +9,8 @@ export function h(selector, attributes = {}, ...children) {
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    else if (value !== false && value != null)
+      element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, ...children);
 }
@@ -32,7 +33,8 @@ export function picture(className, viewBox, markup) {
 
 /** Set CSS variables: `{x: "3px"}` sets `--x`. */
 export function vary(element, variables) {
-  for (const [name, value] of Object.entries(variables)) element.style.setProperty(`--${name}`, value);
+  for (const [name, value] of Object.entries(variables))
+    element.style.setProperty(`--${name}`, value);
   return element;
 }
 

@@ -49,7 +49,10 @@ export class Driver {
   /** Any other message to the game. `message` may be a function of the state when its turn comes. */
   send(route, message = {}) {
     return this.#inTurn(async () => {
-      const state = await this.#ask(route, typeof message === "function" ? message(this.state) : message);
+      const state = await this.#ask(
+        route,
+        typeof message === "function" ? message(this.state) : message,
+      );
       if (!this.closed) this.table.draw(state);
       return state;
     });

@@ -18,7 +18,9 @@ export function measure(curve, distance = straight) {
   }
   const length = reached[SAMPLES];
   function at(share) {
-    const index = reached.findIndex((far, index) => index === SAMPLES || (index && far >= share * length));
+    const index = reached.findIndex(
+      (far, index) => index === SAMPLES || (index && far >= share * length),
+    );
     const [from, to] = points.slice(index - 1, index + 1);
     const part = (share * length - reached[index - 1]) / (reached[index] - reached[index - 1] || 1);
     return {
@@ -32,6 +34,8 @@ export function measure(curve, distance = straight) {
 
 /** Call `layOut` now and whenever `element` changes size. */
 export function whenResized(element, layOut) {
-  const observer = new ResizeObserver(() => (element.isConnected ? layOut() : observer.disconnect()));
+  const observer = new ResizeObserver(() =>
+    element.isConnected ? layOut() : observer.disconnect(),
+  );
   observer.observe(element);
 }

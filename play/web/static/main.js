@@ -25,6 +25,8 @@ const choiceFor = (name) => (memory.choices[name] ??= { rules: null, cpus: [], w
 const speed = () => memory.speeds[game.name] ?? USUAL_SPEED;
 const coach = () => (memory.coaching ? byId("coach-agent").value : null);
 
+const focusTable = () => felt.focus({ preventScroll: true });
+
 function failed(error) {
   if (!(error instanceof Refusal)) reportError(error);
   byId("problem-text").textContent = capital(error.message);
@@ -35,12 +37,18 @@ async function start(name, changes = {}) {
   const mine = ++latestStart;
   const choice = { ...choiceFor(name), ...changes };
   try {
-    const { rules } = await ask("offer", { game: name, rules: choice.rules });
-    const wish = { game: name, rules, watch: choice.watch, cpus: choice.cpus.slice(0, rules.players) };
+    const { rules, agents } = await ask("offer", { game: name, rules: choice.rules });
+    const ifListed = (cpu) => (agents.some((agent) => agent.name === cpu) ? cpu : null);
+    const wish = {
+      game: name,
+      rules,
+      watch: choice.watch,
+      cpus: choice.cpus.slice(0, rules.players).map(ifListed),
+    };
     const { key } = await (replaying ? ask("open_replay") : ask("open_game", wish));
     memory.choices[name] = { ...choice, rules };
     await sitDown(key, () => mine === latestStart);
-    felt.focus({ preventScroll: true });
+    focusTable();
   } catch (error) {
     failed(error);
   }
@@ -88,14 +96,30 @@ function showChoices({ rules, view }) {
   const toggle = (label, on, onclick) => h("button", { "aria-pressed": `${on}`, onclick }, label);
   const presets = Object.entries(offer.presets).map(([name, options]) => {
     const on = Object.entries(options).every(([option, value]) => rules[option] === value);
-    return toggle(game.presets[name], on, () => start(game.name, { rules: { ...rules, ...options } }));
+    return toggle(game.presets[name], on, () =>
+      start(game.name, { rules: { ...rules, ...options } }),
+    );
   });
-  const custom = () => showDialog(() => openSetup(game, choiceFor(game.name), offer, (changes) => start(game.name, changes)));
-  fill(byId("games"), Object.values(GAMES).map((one) => toggle(one.title, one === game, () => one === game || start(one.name))));
-  fill(byId("presets"), presets, h("button", { "aria-haspopup": "dialog", onclick: custom }, "Custom…"));
+  const custom = () =>
+    showDialog(() =>
+      openSetup(game, choiceFor(game.name), offer, (changes) => start(game.name, changes)),
+    );
+  fill(
+    byId("games"),
+    Object.values(GAMES).map((one) =>
+      toggle(one.title, one === game, () => one === game || start(one.name)),
+    ),
+  );
+  fill(
+    byId("presets"),
+    presets,
+    h("button", { "aria-haspopup": "dialog", onclick: custom }, "Custom…"),
+  );
   const coaches = offer.agents.filter((agent) => agent.can_coach);
   const wanted = [memory.coaches[game.name], offer.cpus[1], offer.coach];
-  fill(byId("coach-agent"), agentOptions(coaches)).value = wanted.find((name) => coaches.some((agent) => agent.name === name));
+  fill(byId("coach-agent"), agentOptions(coaches)).value = wanted.find((name) =>
+    coaches.some((agent) => agent.name === name),
+  );
   byId("watch").ariaPressed = view.seat === null;
   byId("speed").value = speed();
   document.title = `${game.title} · Pigpen`;
@@ -117,7 +141,8 @@ function changed() {
   }
   const result = felt.querySelector(".result");
   if (!state.finished) result?.remove();
-  else if (!result) felt.append(resultCard(hostFor(driver), state, state.view.over ? table.outcome() : UNFINISHED));
+  else if (!result)
+    felt.append(resultCard(hostFor(driver), state, state.view.over ? table.outcome() : UNFINISHED));
 }
 
 /** The game waits while a dialog is open. */
@@ -151,14 +176,23 @@ function stepOnce() {
 
 function onKey(event) {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog, select, input, #coach")) return;
+  if (
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey ||
+    target.closest("dialog, select, input, #coach")
+  )
+    return;
   if (target.closest("button") && [" ", "Enter"].includes(key)) return;
   const watching = driver.state.view.seat === null;
   if (key.toLowerCase() === "p" || (watching && key === " ")) driver.pause(!driver.paused);
   else if (watching && key === "ArrowRight") stepOnce();
   else if (replaying && key === "ArrowLeft") seek((step) => step - 1);
-  else if (!driver.state.finished && driver.table.press(key.length === 1 ? key.toLowerCase() : key, event.repeat)) {
-    felt.focus({ preventScroll: true });
+  else if (
+    !driver.state.finished &&
+    driver.table.press(key.length === 1 ? key.toLowerCase() : key, event.repeat)
+  ) {
+    focusTable();
   } else return;
   event.preventDefault();
 }
@@ -187,9 +221,11 @@ function wireControls() {
     remember({ speeds: { ...memory.speeds, [game.name]: target.valueAsNumber } });
     driver.plan();
   };
+  byId("speed").onpointerup = focusTable; // Else the slider would keep the keys from the game.
   byId("position").onpointerdown = () => driver.pause(true);
   byId("position").onchange = ({ target: { valueAsNumber } }) => seek(() => valueAsNumber);
-  for (const button of document.querySelectorAll("[data-close]")) button.addEventListener("click", () => button.closest("dialog").close());
+  for (const button of document.querySelectorAll("[data-close]"))
+    button.addEventListener("click", () => button.closest("dialog").close());
   for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = () => driver.plan();
   document.onvisibilitychange = () => driver.plan();
   document.onkeydown = onKey;
@@ -201,7 +237,9 @@ async function open() {
   replaying = document.body.classList.toggle("replaying", opening.replay);
   if (memory.key) {
     // If the game is gone the server may be a new one, with other agents and another table.
-    await sitDown(memory.key).catch((error) => (error.status === NOT_FOUND ? forget() : Promise.reject(error)));
+    await sitDown(memory.key).catch((error) =>
+      error.status === NOT_FOUND ? forget() : Promise.reject(error),
+    );
   }
   if (!driver) await start(opening.game);
   if (driver) wireControls();

@@ -12,7 +12,13 @@ export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export function spot(element, changes = {}) {
   const box = element.getBoundingClientRect();
   const angle = parseFloat(getComputedStyle(element).rotate) || 0;
-  return { x: box.x + box.width / 2, y: box.y + box.height / 2, width: element.offsetWidth, angle, ...changes };
+  return {
+    x: box.x + box.width / 2,
+    y: box.y + box.height / 2,
+    width: element.offsetWidth,
+    angle,
+    ...changes,
+  };
 }
 
 /**
@@ -35,7 +41,9 @@ export async function fly(card, from, to, ms, { turn = false, delay = 0, hiding 
     sides.animate({ transform: turns }, { ...timing, easing: "ease-in-out" });
   }
   hiding?.animate({ opacity: [0, 0] }, ms + delay);
-  await flight.animate([pose(from, from.angle), pose(to, from.angle + swing)], timing).finished.catch(() => {});
+  await flight
+    .animate([pose(from, from.angle), pose(to, from.angle + swing)], timing)
+    .finished.catch(() => {});
   flight.remove();
 }
 
@@ -51,7 +59,8 @@ export function flock(cards, from, to, ms) {
 }
 
 export function bounce(element) {
-  if (!reduced.matches) element.animate({ scale: [1, 1.22, 0.95, 1] }, { duration: 420, easing: "ease-out" });
+  if (!reduced.matches)
+    element.animate({ scale: [1, 1.22, 0.95, 1] }, { duration: 420, easing: "ease-out" });
 }
 
 export function confetti() {
@@ -63,7 +72,12 @@ export function confetti() {
       `translate(${x}px, -20px) rotate3d(1, 1, 1, 0deg)`,
       `translate(${x + drift}px, ${innerHeight + 20}px) rotate3d(1, 1, 1, ${600 + 9 * index}deg)`,
     ];
-    const timing = { duration: 1800 + Math.random() * 1400, delay: index * 12, easing: "ease-in", fill: "both" };
+    const timing = {
+      duration: 1800 + Math.random() * 1400,
+      delay: index * 12,
+      easing: "ease-in",
+      fill: "both",
+    };
     byId("flights").append(scrap);
     scrap.animate({ transform: path }, timing).onfinish = () => scrap.remove();
   }

@@ -9,7 +9,14 @@ import { report, seatName } from "./words.js";
 export function resultCard(host, state, { title, summary, rows = [] }) {
   const line = ({ seat, place, detail, won, lost }) => {
     const name = h("b", {}, seatName(state, seat));
-    const row = h("li", { "data-seat": seat }, h("span.place", {}, place), face(seat), name, h("span.detail", {}, detail));
+    const row = h(
+      "li",
+      { "data-seat": seat },
+      h("span.place", {}, place),
+      face(seat),
+      name,
+      h("span.detail", {}, detail),
+    );
     return flag(row, { won, lost, sad: lost });
   };
   const card = h(
@@ -23,7 +30,11 @@ export function resultCard(host, state, { title, summary, rows = [] }) {
       {},
       h("button", { onclick: () => (card.hidden = true) }, "See the table"),
       h("button", { onclick: host.save }, "Save replay"),
-      h("button.primary", { onclick: host.again }, host.replaying ? "From the start" : "Play again"),
+      h(
+        "button.primary",
+        { onclick: host.again },
+        host.replaying ? "From the start" : "Play again",
+      ),
     ),
   );
   report(`${title} ${summary}`);
@@ -31,4 +42,7 @@ export function resultCard(host, state, { title, summary, rows = [] }) {
   return card;
 }
 
-export const UNFINISHED = { title: "The game stops here.", summary: "It was not played to the end." };
+export const UNFINISHED = {
+  title: "The game stops here.",
+  summary: "It was not played to the end.",
+};

@@ -7,7 +7,9 @@ import { seatName } from "./words.js";
 const UNTRAINED = "not trained for this table";
 
 export function agentOptions(agents) {
-  return agents.map(({ name, untrained }) => h("option", { value: name }, untrained ? `${name} (${UNTRAINED})` : name));
+  return agents.map(({ name, about, untrained }) =>
+    h("option", { value: name, title: about }, untrained ? `${name} (${UNTRAINED})` : name),
+  );
 }
 
 export class Seat {
@@ -18,11 +20,25 @@ export class Seat {
     this.portrait = h(".portrait", {}, face(seat), onFace);
     if (state.cpus?.[seat]) {
       const onchange = () => host.swap(seat, this.picker.value);
-      this.picker = h("select.picker", { "aria-label": `Agent of ${name}`, onchange }, agentOptions(host.agents));
-      this.warning = h("span.untrained", { title: `This model was ${UNTRAINED}` }, "untrained here");
+      this.picker = h(
+        "select.picker",
+        { "aria-label": `Agent of ${name}`, onchange },
+        agentOptions(host.agents),
+      );
+      this.warning = h(
+        "span.untrained",
+        { title: `This model was ${UNTRAINED}` },
+        "untrained here",
+      );
     }
     const plate = h(".plate", {}, h("b.name", {}, name), this.picker, this.warning);
-    this.element = h(".seat", { role: "group", "aria-label": name, "data-seat": seat }, this.portrait, plate, beside);
+    this.element = h(
+      ".seat",
+      { role: "group", "aria-label": name, "data-seat": seat },
+      this.portrait,
+      plate,
+      beside,
+    );
   }
 
   showAgent(state) {

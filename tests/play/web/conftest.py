@@ -18,7 +18,7 @@ QUIET = [
     "--no-first-run",
 ]
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
-PATIENCE_MS = 180_000  # A first game compiles the rules, perhaps on a busy machine.
+PATIENCE_MS = 20_000  # A first game compiles the rules, perhaps on a busy machine.
 
 
 @pytest.fixture
@@ -48,9 +48,7 @@ def connect(serve):
 
     def start(*arguments, **options):
         url = serve(*arguments, **options).url
-        clients.append(
-            httpx.Client(base_url=f"{url}/api/", timeout=None, trust_env=False)
-        )
+        clients.append(httpx.Client(base_url=f"{url}/api/", timeout=None, trust_env=False))
         return clients[-1]
 
     yield start

@@ -24,9 +24,15 @@ const PIPS = {
   5: [[38, 102], [70]],
   6: [[36, 70, 104], []],
   7: [[34, 70, 106], [52]],
-  8: [[34, 70, 106], [52, 88]],
+  8: [
+    [34, 70, 106],
+    [52, 88],
+  ],
   9: [[33, 57, 83, 107], [70]],
-  10: [[33, 57, 83, 107], [45, 95]],
+  10: [
+    [33, 57, 83, 107],
+    [45, 95],
+  ],
 };
 
 const GOLD = 'fill="#f5b93c" stroke="#b9791a" stroke-width="1" stroke-linejoin="round"';
@@ -62,7 +68,13 @@ function middle(rank, shape) {
     return halo + pip(shape, 50, 72, 40);
   }
   const [pairs, singles] = PIPS[rank];
-  const places = [...pairs.flatMap((y) => [[37, y], [63, y]]), ...singles.map((y) => [50, y])];
+  const places = [
+    ...pairs.flatMap((y) => [
+      [37, y],
+      [63, y],
+    ]),
+    ...singles.map((y) => [50, y]),
+  ];
   return places.map(([x, y]) => pip(shape, x, y, rank > 6 ? 18 : 22, y > 70)).join("");
 }
 
@@ -92,12 +104,18 @@ export function miniCard(card) {
     rank === "joker"
       ? pip(shape, 50, 70, 76)
       : `<text x="50" y="64" font-size="68">${rank}</text>${pip(shape, 50, 102, 52)}`;
-  return h(`.card.mini.${colour}`, { role: "img", "aria-label": cardName(card) }, picture("", "0 0 100 140", markup));
+  return h(
+    `.card.mini.${colour}`,
+    { role: "img", "aria-label": cardName(card) },
+    picture("", "0 0 100 140", markup),
+  );
 }
 
 export const cardBack = () => h(".card.back");
 export const rankName = (rank) => RANK_NAMES[rank];
 
 export function cardName(card) {
-  return card >= FIRST_JOKER ? "joker" : `${rankName(card % 13)} of ${SUIT_NAMES[Math.floor(card / 13)]}`;
+  return card >= FIRST_JOKER
+    ? "joker"
+    : `${rankName(card % 13)} of ${SUIT_NAMES[Math.floor(card / 13)]}`;
 }

@@ -11,12 +11,17 @@ const blob = (path, fill) =>
 
 const roundEars = (fur, inner, size = 12) =>
   mirrored(oval(22, 28, size, size, fur) + oval(22, 28, size * 0.58, size * 0.58, inner));
-const pointedEars = (fur, inner) => mirrored(blob("M16 46L15 12l27 14Z", fur) + blob("M22 36l-1-14 11 6Z", inner));
+const pointedEars = (fur, inner) =>
+  mirrored(blob("M16 46L15 12l27 14Z", fur) + blob("M22 36l-1-14 11 6Z", inner));
 const nose = (fill = INK) => blob("M47 61h6l-3 3Z", fill);
 const muzzle = (fill) => oval(50, 70, 17, 14, fill);
-const snout = (fill, holes, width = 14) => oval(50, 64, width, 9.5, fill) + mirrored(oval(45, 64, 2.2, 3.2, holes));
-const whiskers = mirrored(`<path d="M24 64L7 61M24 69L8 72" stroke="${INK}" stroke-width="1.2" stroke-linecap="round" opacity=".55"/>`);
-const wool = (places, size) => mirrored(places.map(([x, y]) => oval(x, y, size, size, "#fffaf0")).join(""));
+const snout = (fill, holes, width = 14) =>
+  oval(50, 64, width, 9.5, fill) + mirrored(oval(45, 64, 2.2, 3.2, holes));
+const whiskers = mirrored(
+  `<path d="M24 64L7 61M24 69L8 72" stroke="${INK}" stroke-width="1.2" stroke-linecap="round" opacity=".55"/>`,
+);
+const wool = (places, size) =>
+  mirrored(places.map(([x, y]) => oval(x, y, size, size, "#fffaf0")).join(""));
 
 // The fur, what goes behind the head, and what goes on it.
 const ANIMALS = [
@@ -41,7 +46,8 @@ const ANIMALS = [
   [
     "#8fcb6b",
     mirrored(oval(27, 31, 13, 13, "#8fcb6b")),
-    mirrored(oval(34, 49, 9, 10, "#fff") + oval(46.5, 63, 1.4, 1.4, INK)) + oval(50, 80, 22, 9, "#c8e6a0"),
+    mirrored(oval(34, 49, 9, 10, "#fff") + oval(46.5, 63, 1.4, 1.4, INK)) +
+      oval(50, 80, 22, 9, "#c8e6a0"),
   ],
   [
     "#fbf8f3",
@@ -61,13 +67,34 @@ const ANIMALS = [
   ],
   [
     "#e9c9ae",
-    wool([[40, 22], [24, 29], [14, 44], [12, 62], [20, 78]], 13) + mirrored(oval(9, 53, 11, 6, "#d8ab8a", -20)),
-    wool([[43, 29], [30, 32]], 9.5) + nose("#a9645a"),
+    wool(
+      [
+        [40, 22],
+        [24, 29],
+        [14, 44],
+        [12, 62],
+        [20, 78],
+      ],
+      13,
+    ) + mirrored(oval(9, 53, 11, 6, "#d8ab8a", -20)),
+    wool(
+      [
+        [43, 29],
+        [30, 32],
+      ],
+      9.5,
+    ) + nose("#a9645a"),
   ],
-  ["#b9b4c4", roundEars("#b9b4c4", "#f5bcc6", 18), muzzle("#dedae5") + oval(50, 63, 4.6, 4, "#e2798e") + whiskers],
+  [
+    "#b9b4c4",
+    roundEars("#b9b4c4", "#f5bcc6", 18),
+    muzzle("#dedae5") + oval(50, 63, 4.6, 4, "#e2798e") + whiskers,
+  ],
   [
     "#fbf6ee",
-    mirrored(blob("M29 28c-4-5-4-10-2-14 2 4 5 7 9 9Z", "#e7b969") + oval(12, 39, 12, 7, "#6b4b3e", 20)),
+    mirrored(
+      blob("M29 28c-4-5-4-10-2-14 2 4 5 7 9 9Z", "#e7b969") + oval(12, 39, 12, 7, "#6b4b3e", 20),
+    ),
     `<path d="M56 22.5c13 2 24 10 29 21-9 3-12-2-19-4s-11-9-10-17Z" fill="#6b4b3e"/>
      ${oval(50, 71, 23, 16, "#f8c3c1")}${mirrored(oval(43, 64, 2.4, 3, "#b9676c"))}`,
   ],
@@ -82,9 +109,12 @@ export function face(seat) {
     <g class="eyes">${mirrored(oval(35, 50, 3.6, 4.3, INK))}${oval(36.2, 48.4, 1.2, 1.2, "#fff")}${oval(66.2, 48.4, 1.2, 1.2, "#fff")}</g>
     <path class="smile" d="M44 77q6 5 12 0" ${line}/><path class="frown" d="M44 80q6-5 12 0" ${line}/>
     <path class="tear" d="M69 55c5 7 4 11 0 11s-5-4 0-11Z" fill="#6cc3ee"/>
-    <g class="paw" fill="${fur}" stroke="${INK}" stroke-opacity=".6" stroke-width="1.5" stroke-linecap="round">
-      <path d="M62 90L46 71c-7-10 6-19 14-10l17 20q-5 7-15 9Z"/><path d="M48 63l4 4.5M53 60l4 4.5"/>
+    <g class="paw" fill="${fur}" stroke="${INK}" stroke-opacity=".75" stroke-width="2" stroke-linecap="round">
+      <path d="M69 91L54 77C36 77 35 55 51 54c8 0 14 5 15 11l17 13q-3 10-14 13Z"/>
+      <path d="M42 65l7 3M47 57l6 5.5"/>
     </g>`;
   // Everybody blinks in their own time, so that a moving face is not by itself a sign.
-  return vary(picture("face", "0 0 100 94", markup), { blink: `${3.4 + ((seat * 7) % 13) * 0.31}s` });
+  return vary(picture("face", "0 0 100 94", markup), {
+    blink: `${3.4 + ((seat * 7) % 13) * 0.31}s`,
+  });
 }

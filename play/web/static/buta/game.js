@@ -15,10 +15,22 @@ export const buta = {
   presets: { standard: "Standard", suit_only: "Suit only", hand: "Play from hand" },
   controls: [
     numberFrom("players", "Players", 2, 5),
-    oneOf("match", "A match is", [["suit_or_rank", "The same suit or rank"], ["suit", "The same suit"]]),
-    oneOf("hand", "Taken cards", [[false, "Are only counted"], [true, "Can be played"]]),
-    oneOf("jokers", "Jokers", [[0, "None"], [2, "Two"]]),
-    oneOf("after_take", "After a take", [["next", "The next player goes"], ["again", "The taker goes again"]]),
+    oneOf("match", "A match is", [
+      ["suit_or_rank", "The same suit or rank"],
+      ["suit", "The same suit"],
+    ]),
+    oneOf("hand", "Taken cards", [
+      [false, "Are only counted"],
+      [true, "Can be played"],
+    ]),
+    oneOf("jokers", "Jokers", [
+      [0, "None"],
+      [2, "Two"],
+    ]),
+    oneOf("after_take", "After a take", [
+      ["next", "The next player goes"],
+      ["again", "The taker goes again"],
+    ]),
     numberFrom("suits", "Suits", 2, 4),
     numberFrom("ranks", "Ranks", 2, 13),
     typed("max_turns", "Turn limit when watching", undefined, { inputmode: "numeric" }),
@@ -28,26 +40,45 @@ export const buta = {
 
   facts(state) {
     const { view } = state;
-    return [view.tail_size > 0 && odds(view), seenCards(state), state.rules.hand && view.hands && hands(state)];
+    return [
+      view.tail_size > 0 && odds(view),
+      seenCards(state),
+      state.rules.hand && view.hands && hands(state),
+    ];
   },
 };
 
 function odds({ matches_in_tail: matches, tail_size: size }) {
-  const figure = h("p.odds", {}, h("b", {}, percent(matches / size)), ` ${matches} of ${size} in the tail`);
+  const figure = h(
+    "p.odds",
+    {},
+    h("b", {}, percent(matches / size)),
+    ` ${matches} of ${size} in the tail`,
+  );
   return section("Chance that the next flip matches", figure, bar(matches / size));
 }
 
 function seenCards({ view, rules }) {
-  const deck = range(rules.suits).flatMap((suit) => range(rules.ranks).map((rank) => 13 * suit + rank));
+  const deck = range(rules.suits).flatMap((suit) =>
+    range(rules.ranks).map((rank) => 13 * suit + rank),
+  );
   const cell = (card) => {
     const seen = view.seen.includes(card);
     return flag(Object.assign(miniCard(card), { ariaHidden: !seen }), { unseen: !seen });
   };
-  const grid = h(".seen", {}, [...deck, ...range(rules.jokers).map((joker) => FIRST_JOKER + joker)].map(cell));
-  return section(`Cards seen: ${view.seen.length} of ${view.deck_size}`, vary(grid, { columns: rules.ranks }));
+  const grid = h(
+    ".seen",
+    {},
+    [...deck, ...range(rules.jokers).map((joker) => FIRST_JOKER + joker)].map(cell),
+  );
+  return section(
+    `Cards seen: ${view.seen.length} of ${view.deck_size}`,
+    vary(grid, { columns: rules.ranks }),
+  );
 }
 
 function hands(state) {
-  const line = (hand, seat) => h(".open-hand", {}, h("b", {}, seatName(state, seat)), hand.map(miniCard));
+  const line = (hand, seat) =>
+    h(".open-hand", {}, h("b", {}, seatName(state, seat)), hand.map(miniCard));
   return section("Hands", state.view.hands.map(line));
 }

@@ -58,8 +58,16 @@ export class Hand {
   }
 
   #add(card) {
-    const place = h(".held", { role: "button", onclick: () => this.onPlay(card) }, cardFace(card), h("span.mark"));
-    this.element.insertBefore(place, this.placeOf(this.cards[this.cards.indexOf(card) + 1]) ?? null);
+    const place = h(
+      ".held",
+      { role: "button", onclick: () => this.onPlay(card) },
+      cardFace(card),
+      h("span.mark"),
+    );
+    this.element.insertBefore(
+      place,
+      this.placeOf(this.cards[this.cards.indexOf(card) + 1]) ?? null,
+    );
     this.#places.set(card, place);
     return place;
   }

@@ -8,7 +8,12 @@ const MOST_EDGES = 7;
 
 export class Pile {
   constructor() {
-    [this.edges, this.under, this.top, this.size] = [h(".edges"), h(".under"), h(".top"), h(".size")];
+    [this.edges, this.under, this.top, this.size] = [
+      h(".edges"),
+      h(".under"),
+      h(".top"),
+      h(".size"),
+    ];
     this.element = h(".pile", { role: "img" }, this.edges, this.under, this.top, this.size);
   }
 

@@ -8,21 +8,34 @@ import { measure } from "../geometry.js";
 const OVERLAP = 1.55;
 // How far from a position a tap may land, in card widths.
 const REACH = 1.6;
+// What the plaque and the pig need on either side, in pixels.
+const MARGIN = 150;
 
 export class Ring {
   #points = [];
   #width = 0;
 
   constructor(size) {
-    this.places = range(size).map((position) => h(".position", { "data-position": position }, cardBack()));
+    this.places = range(size).map((position) =>
+      vary(h(".position", { "data-position": position }, cardBack()), { order: position }),
+    );
     this.element = h(".ring", { role: "img" }, this.places);
     this.left = [];
   }
 
-  /** Fit the ring into its element, and return its outer half-width and the radius of the hole. */
+  /** Fit the ring into its element, and say what room it leaves beside it and inside it. */
   layOut() {
     const { clientWidth, clientHeight } = this.element;
-    const [a, b] = [Math.min(clientWidth / 2, clientHeight * 0.78), Math.min(clientHeight / 2, clientWidth * 0.62)];
+    // Wide where there is room, but not at the cost of the margins unless it would be cramped.
+    const wanted = Math.max(
+      Math.min(clientHeight * 0.78, clientWidth / 2 - MARGIN),
+      clientHeight * 0.55,
+      200,
+    );
+    const [a, b] = [
+      Math.min(wanted, clientWidth / 2),
+      Math.min(clientHeight / 2, clientWidth * 0.62),
+    ];
     const size = this.places.length;
     let oval;
     this.#width = 0;
@@ -36,9 +49,15 @@ export class Ring {
       this.#width = Math.min((OVERLAP * oval.length) / size, 0.3 * Math.min(a, b));
     }
     this.#points = range(size).map((position) => oval.at(position / size));
-    this.#points.forEach(({ x, y, angle }, position) => vary(this.places[position], { x: px(x), y: px(y), angle: `${angle}deg` }));
+    this.#points.forEach(({ x, y, angle }, position) =>
+      vary(this.places[position], { x: px(x), y: px(y), angle: `${angle}deg` }),
+    );
     vary(this.element, { card: px(this.#width) });
-    return { reach: a, hole: Math.min(a, b) - 1.4 * this.#width - 8 };
+    return {
+      roomy: a <= clientWidth / 2 - MARGIN,
+      reach: a,
+      hole: Math.min(a, b) - 1.4 * this.#width - 8,
+    };
   }
 
   show(positions) {

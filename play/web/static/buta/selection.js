@@ -14,7 +14,9 @@ export class Selection {
   }
 
   get move() {
-    return this.#inHand ? { move: "play", which: this.hand.cards[this.#index] } : { move: "flip", which: this.#position };
+    return this.#inHand
+      ? { move: "play", which: this.hand.cards[this.#index] }
+      : { move: "flip", which: this.#position };
   }
 
   /** Keep to cards that are still there. */
@@ -40,10 +42,15 @@ export class Selection {
     const { left } = this.ring;
     const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (!by) this.#inHand = !this.#inHand;
-    else if (this.#inHand) this.#index = (this.#index + by + this.hand.cards.length) % this.hand.cards.length;
+    else if (this.#inHand)
+      this.#index = (this.#index + by + this.hand.cards.length) % this.hand.cards.length;
     else this.#position = left.at((left.indexOf(this.#position) + by) % left.length);
     this.reveal();
-    announce(this.#inHand ? this.hand.placeOf(this.move.which).ariaLabel : `Tail, position ${this.#position + 1}`);
+    announce(
+      this.#inHand
+        ? this.hand.placeOf(this.move.which).ariaLabel
+        : `Tail, position ${this.#position + 1}`,
+    );
   }
 
   reveal() {

@@ -1,6 +1,6 @@
 // The table of Buta no Shippo. `driver.js` says what its methods are for.
 
-import { cardBack, cardName } from "../art/cards.js";
+import { cardBack } from "../art/cards.js";
 import { mascot } from "../art/mascot.js";
 import { fill, flag, h, px, range, vary } from "../dom.js";
 import { whenResized } from "../geometry.js";
@@ -11,12 +11,12 @@ import { Hand } from "./hand.js";
 import { Pile } from "./pile.js";
 import { Ring } from "./ring.js";
 import { Selection } from "./selection.js";
+import { opening, outcome, ruleLines, turnStory, yourTurn } from "./stories.js";
 
 // In milliseconds, for each speed: how long a CPU thinks, and how long a card flies.
 const THINKING = [1600, 1000, 550, 300, 120, 30, 0];
 const FLYING = [700, 600, 480, 380, 260, 130, 0];
 const MOST_FLYING = 9;
-const PLACES = ["1st", "2nd", "3rd", "4th", "5th"];
 
 export class ButaTable {
   #chosen = null;
@@ -29,24 +29,51 @@ export class ButaTable {
     this.selection = new Selection(this.ring, this.hand);
     this.counts = range(view.players).map(() => h("b.count"));
     this.seats = this.counts.map((count, seat) => {
-      const first = seat === view.first && h("span.token", { title: "Goes first" }, "1st");
-      return new Seat(host, state, seat, { onFace: first, beside: h(".stack", {}, cardBack(), count) });
+      const first = seat === view.first && h("span.token", {}, "starts");
+      return new Seat(host, state, seat, {
+        onFace: first,
+        beside: h(".stack", {}, cardBack(), count),
+      });
     });
-    [this.speech, this.tailSize, this.prompt] = [h("p.speech"), h("b"), h("p.prompt", {}, "Your turn")];
-    const plaque = h(".plaque", {}, h("p.left", {}, this.tailSize, " in the tail"), h("ul", {}, ruleLines(rules)));
+    [this.speech, this.tailSize, this.prompt] = [
+      h("p.speech"),
+      h("b"),
+      h("p.prompt", {}, "Your turn"),
+    ];
+    const plaque = h(
+      ".plaque",
+      {},
+      h("p.left", {}, this.tailSize, " in the tail"),
+      h(
+        "ul",
+        {},
+        ruleLines(rules).map((line) => h("li", {}, line)),
+      ),
+    );
     this.pig = h(".bystander", { "aria-hidden": "true" }, this.speech, mascot());
     this.middle = h(".middle", {}, plaque, this.pig, this.ring.element, this.pile.element);
     this.element = h(
       ".table",
       {},
-      h(".rivals", {}, this.seats.slice(1).map((seat) => seat.element)),
+      h(
+        ".rivals",
+        {},
+        this.seats.slice(1).map((seat) => seat.element),
+      ),
       this.middle,
-      flag(h(".near", {}, h(".own", {}, this.seats[0].element, this.prompt), rules.hand && this.hand.element), { "with-hand": rules.hand }),
+      flag(
+        h(
+          ".near",
+          {},
+          h(".own", {}, this.seats[0].element, this.prompt),
+          rules.hand && this.hand.element,
+        ),
+        { "with-hand": rules.hand },
+      ),
     );
     this.#listen();
-    const opening = `${sentence(state, view.first, "go")} first.`;
-    report(view.turn ? `The game goes on. ${this.#turnWords(view)}` : opening);
-    this.#speak(view.turn ? "" : opening);
+    report(view.turn ? yourTurn(view) || "The game goes on." : opening(state));
+    this.#speak(view.turn ? "" : opening(state));
   }
 
   get playing() {
@@ -54,9 +81,8 @@ export class ButaTable {
   }
 
   draw(state) {
+    if (state.step !== this.state.step) this.#arriveAt(state);
     const { view } = (this.state = state);
-    if (state.step !== this.drawnStep) this.#chosen = null;
-    this.drawnStep = state.step;
     this.ring.show(view.positions);
     this.pile.show(view);
     this.hand.show(view.hand, view.matching);
@@ -64,7 +90,11 @@ export class ButaTable {
     this.tailSize.textContent = view.tail_size;
     this.seats.forEach((seat, index) => {
       seat.showAgent(state);
-      flag(seat.element, { moving: index === view.mover, empty: !view.counts[index], sad: view.losers?.includes(index) });
+      flag(seat.element, {
+        moving: index === view.mover,
+        empty: !view.counts[index],
+        sad: view.losers?.includes(index),
+      });
       this.counts[index].textContent = view.counts[index];
       this.counts[index].parentNode.title = counted(view.counts[index], "card");
     });
@@ -77,14 +107,13 @@ export class ButaTable {
     const before = this.state.view;
     const ms = FLYING[this.host.speed() - 1];
     this.#setYourTurn(false);
-    this.#speak("");
-    report(turnStory(state));
+    this.#arriveAt(state);
     await this.#carryToPile(played, view, ms);
     this.pile.show({ top: played.card, under: before.top, pile_size: before.pile_size + 1 });
     if (effect?.cards) await this.#carryMany(effect, [before.top, played.card], ms);
     if (!this.element.isConnected) return;
     this.draw(state);
-    if (this.#yourTurn) announce(this.#turnWords(view));
+    if (this.#yourTurn) announce(yourTurn(view));
     if (view.over) await sleep(ms);
   }
 
@@ -110,24 +139,13 @@ export class ButaTable {
   }
 
   outcome() {
-    const { state } = this;
-    const { places, losers, counts, truncated } = state.view;
-    if (truncated) return { title: "A draw.", summary: "The game reached its limit of turns." };
-    const rows = places.map((place, seat) => ({
-      seat,
-      place: (places.indexOf(place) === places.lastIndexOf(place) ? "" : "=") + PLACES[place - 1],
-      detail: counted(counts[seat], "card") + (losers.includes(seat) ? " · lost" : ""),
-      won: place === 1 && losers.length > 0,
-      lost: losers.includes(seat),
-    }));
-    const winners = rows.filter((row) => row.won).map((row) => row.seat);
-    rows.sort((one, other) => places[one.seat] - places[other.seat]);
-    if (!losers.length) return { title: "All level!", summary: "Nobody loses.", rows };
-    return {
-      title: winners.length > 1 ? `${sentence(state, winners, "share")} first place!` : `${sentence(state, winners, "win")}!`,
-      summary: `${sentence(state, losers, "lose")}, with ${counted(counts[losers[0]], "card")}.`,
-      rows,
-    };
+    return outcome(this.state);
+  }
+
+  #arriveAt(state) {
+    [this.state, this.#chosen] = [state, null];
+    this.#speak("");
+    report(state.view.turn ? turnStory(state) : opening(state));
   }
 
   #listen() {
@@ -144,9 +162,9 @@ export class ButaTable {
     };
     whenResized(this.hand.element, () => requestAnimationFrame(() => this.hand.layOut()));
     whenResized(middle, () => {
-      const { reach, hole } = ring.layOut();
+      const { roomy, reach, hole } = ring.layOut();
       vary(middle, { reach: px(reach), hole: px(hole) });
-      flag(middle, { roomy: middle.clientWidth / 2 - reach > 140 });
+      flag(middle, { roomy });
     });
   }
 
@@ -159,11 +177,6 @@ export class ButaTable {
   #setYourTurn(yours) {
     this.#yourTurn = yours;
     flag(this.element, { "your-turn": yours });
-  }
-
-  #turnWords({ mover, seat, top, pile_size: size }) {
-    if (mover === null || mover !== seat) return "";
-    return `Your turn. ${top === null ? "The pile is empty." : `The ${cardName(top)} is on top of ${counted(size, "card")}.`}`;
   }
 
   #speak(text) {
@@ -181,7 +194,9 @@ export class ButaTable {
     const from = source ? spot(source) : this.#stackSpot(seat);
     this.ring.show(view.positions);
     if (held) flag(held, { leaving: true });
-    return fly(card, from, spot(this.pile.top), ms, { turn: type === "flip" }).then(() => held && flag(held, { leaving: false }));
+    return fly(card, from, spot(this.pile.top), ms, { turn: type === "flip" }).then(
+      () => held && flag(held, { leaving: false }),
+    );
   }
 
   /** A taken pile goes to its taker, and a joker's cards come back. */
@@ -202,23 +217,4 @@ export class ButaTable {
     await flock([...backs.slice(2), ...topTwo], pile, stack, ms);
     bounce(this.counts[seat].parentNode);
   }
-}
-
-function ruleLines({ match, hand, jokers, after_take }) {
-  const lines = [
-    match === "suit" ? "The same suit takes the pile" : "The same suit or rank takes the pile",
-    hand && "Taken cards can be played",
-    jokers > 0 && "A joker sends your cards back",
-    after_take === "again" && "The taker goes again",
-    "Fewest cards wins",
-  ];
-  return lines.filter(Boolean).map((line) => h("li", {}, line));
-}
-
-function turnStory(state) {
-  const [{ type, seat, card }, effect] = state.view.events;
-  const story = `${sentence(state, seat, type)} the ${cardName(card)}`;
-  if (!effect?.cards) return `${story}.`;
-  const cards = counted(effect.cards, "card");
-  return effect.type === "take" ? `${story}. A match! ${sentence(state, seat, "take")} ${cards}.` : `${story}, which sends back ${cards}.`;
 }

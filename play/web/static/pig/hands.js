@@ -17,13 +17,25 @@ export class Hands {
   /** `ready()` says whether the player may act, and `onWish()` is told when they have. */
   constructor(ready, onWish) {
     Object.assign(this, { ready, onWish });
-    const button = (selector, label, action) => h(selector, { role: "button", "aria-label": label, onclick: action });
-    const labelled = (className, place, label) => h(`.side.${className}`, {}, place, h("span", { "aria-hidden": "true" }, label));
+    const button = (selector, label, action) =>
+      h(selector, { role: "button", "aria-label": label, onclick: action });
+    const labelled = (className, place, label) =>
+      h(`.side.${className}`, {}, place, h("span", { "aria-hidden": "true" }, label));
     this.slots = range(4).map((slot) => button(".slot", "", () => this.#pass(slot)));
     this.passed = h(".slot", { role: "img" });
     this.waiting = button(".slot", "Draw", () => this.#draw());
-    this.nose = h("button.nose", { onclick: () => this.#touch() }, h("span.snout"), h("span", {}, "Touch nose"));
-    this.parts = [labelled("passed", this.passed, "Passed"), h(".four", {}, this.slots), labelled("waiting", this.waiting, "Draw"), this.nose];
+    this.nose = h(
+      "button.nose",
+      { onclick: () => this.#touch() },
+      h("span.snout"),
+      h("span", {}, "Touch nose"),
+    );
+    this.parts = [
+      labelled("passed", this.passed, "Passed"),
+      h(".four", {}, this.slots),
+      labelled("waiting", this.waiting, "Draw"),
+      this.nose,
+    ];
   }
 
   show(view, hand, cardOnRight) {
@@ -38,9 +50,14 @@ export class Hands {
       put(slot, card, () => cardFace(card));
       slot.ariaLabel = card === null ? "Empty" : `Pass the ${cardName(card)}`;
     });
-    put(this.passed, view.passed ?? (view.gaps[0] ? "back" : null), () => (view.passed === null ? cardBack() : cardFace(view.passed)));
+    put(this.passed, view.passed ?? (view.gaps[0] ? "back" : null), () =>
+      view.passed === null ? cardBack() : cardFace(view.passed),
+    );
     put(this.waiting, cardOnRight ? "back" : null, cardBack);
-    this.passed.ariaLabel = view.passed === null ? "Your passed card: none" : `Your passed card: ${cardName(view.passed)}`;
+    this.passed.ariaLabel =
+      view.passed === null
+        ? "Your passed card: none"
+        : `Your passed card: ${cardName(view.passed)}`;
     this.waiting.ariaLabel = cardOnRight ? "Draw the waiting card" : "No card is waiting";
     flag(this.waiting, { inviting: view.can_draw });
     this.#showWishes();
@@ -72,7 +89,8 @@ export class Hands {
     if (key === "t" || key === "n") this.#touch();
     else if (key === "d" || key === "ArrowDown") this.#draw();
     else if (/^[1-4]$/.test(key)) this.#pass((this.#chosen = key - 1));
-    else if (key === " " || key === "Enter") this.#needsCard ? this.#draw() : this.#pass(this.#chosen);
+    else if (key === " " || key === "Enter")
+      this.#needsCard ? this.#draw() : this.#pass(this.#chosen);
     else if (by) announce(this.slots[(this.#chosen = (this.#chosen + by) % 4)].ariaLabel);
     else return false;
     this.#usingKeys = true;
@@ -121,7 +139,10 @@ export class Hands {
   #showWishes() {
     const { pass, draw } = this.#wish;
     this.slots.forEach((slot, index) =>
-      flag(slot, { wished: pass !== null && this.#cards[index] === pass, chosen: this.#usingKeys && index === this.#chosen }),
+      flag(slot, {
+        wished: pass !== null && this.#cards[index] === pass,
+        chosen: this.#usingKeys && index === this.#chosen,
+      }),
     );
     flag(this.waiting, { wished: draw });
     flag(this.nose, { pressed: this.view.touched.includes(this.view.seat) });

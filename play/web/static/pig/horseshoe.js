@@ -1,40 +1,72 @@
 // Where the other seats go: from the near left, over the far side, to the near right.
+//
+// A shape maps a seat, or a fraction between two, to a point: x from -a to a, and y from 0 to -b.
 
 import { range } from "../dom.js";
 import { measure } from "../geometry.js";
 
-// A seat's box at scale 1, as `style/pig.css` draws it.
-const [WIDTH, HEIGHT] = [104, 146];
-const [LARGEST, SMALLEST] = [1.25, 0.4];
-// From an oval to nearly a box, which holds more.
-const ROUNDNESS = [0.8, 0.55, 0.3, 0.12];
+const [LARGEST, COMFORTABLE, SMALLEST] = [1.25, 0.76, 0.4];
+const TRACK_POINTS = 80;
 
-/** The largest seats that fit, and inside them a track with a gap after each seat. */
-export function horseshoe(width, height, count) {
-  for (let scale = Math.min(LARGEST, width / 400, height / 330); ; scale -= 0.03) {
-    for (const roundness of ROUNDNESS) {
-      const plan = arrange(width, height, count, scale, roundness);
-      if (plan.fits || scale <= SMALLEST) return plan;
-    }
+/** The largest seats of `size` that fit, and inside them a track with a gap after each seat. */
+export function horseshoe(width, height, count, size) {
+  const arches = [0.8, 0.5].map((roundness) => arch.bind(null, roundness));
+  const boxes = range(Math.max(Math.floor(count / 2) - 1, 0)).map((index) =>
+    box.bind(null, index + 1),
+  );
+  const round = largest(arches, width, height, count, size);
+  return round.scale >= COMFORTABLE
+    ? round
+    : largest([...arches, ...boxes], width, height, count, size);
+}
+
+function largest(makers, width, height, count, size) {
+  for (let scale = Math.min(LARGEST, width / 400, height / 330); ; scale -= 0.02) {
+    const [w, h] = size.map((length) => length * scale);
+    const [a, b] = [Math.min((width - w) / 2, 260 + 34 * count), height - h];
+    const apart = (dx, dy) => Math.max(Math.abs(dx) / w, Math.abs(dy) / h); // 1 where two seats touch
+    const fits = (shape) => {
+      const seats = range(count).map(shape);
+      return seats.every((one, index) =>
+        seats.slice(0, index).every(({ x, y }) => apart(one.x - x, one.y - y) >= 1),
+      );
+    };
+    const shapes = makers.map((make) => make(a, b, count, apart));
+    const shape = shapes.find(fits) ?? (scale <= SMALLEST && shapes[0]);
+    if (!shape) continue;
+
+    const onTable = ({ x, y }) => ({ x: width / 2 + x, y: height - h / 2 + y });
+    const inside = ({ x, y }) =>
+      onTable({ x: x * (1 - (0.8 * w) / a), y: y * (1 - (0.7 * h) / b) });
+    return {
+      scale,
+      seats: range(count).map((seat) => onTable(shape(seat))),
+      gaps: range(count).map((seat) => inside(shape(seat + 0.5))),
+      track: range(TRACK_POINTS + 1).map((step) =>
+        inside(shape((step / TRACK_POINTS) * count - 0.5)),
+      ),
+    };
   }
 }
 
-function arrange(width, height, count, scale, roundness) {
-  const [w, h] = [WIDTH * scale, HEIGHT * scale];
-  const [a, b] = [Math.min((width - w) / 2, 260 + 34 * count), height - h];
+function arch(roundness, a, b, count, apart) {
   const bend = (value) => Math.sign(value) * Math.abs(value) ** roundness;
-  const boxes = (dx, dy) => Math.max(Math.abs(dx) / w, Math.abs(dy) / h);
-  const curve = measure((share) => ({ x: -a * bend(Math.cos(Math.PI * share)), y: -b * bend(Math.sin(Math.PI * share)) }), boxes);
+  const curve = measure(
+    (share) => ({
+      x: -a * bend(Math.cos(Math.PI * share)),
+      y: -b * bend(Math.sin(Math.PI * share)),
+    }),
+    apart,
+  );
   const margin = count > 7 ? 0 : 0.35;
-  const along = (seat) => curve.at(Math.min((seat + margin) / (count - 1 + 2 * margin), 1));
-  const onTable = ({ x, y }) => ({ x: width / 2 + x, y: height - h / 2 + y });
-  const inside = ({ x, y }) => onTable({ x: x * (1 - (0.85 * w) / a), y: y * (1 - (0.72 * h) / b) });
-  const seats = range(count).map((seat) => onTable(along(seat)));
-  return {
-    scale,
-    seats,
-    gaps: range(count).map((seat) => inside(along(seat + 0.5))),
-    track: range(81).map((step) => inside(curve.at(step / 80))),
-    fits: seats.every((one, index) => seats.slice(0, index).every((other) => boxes(one.x - other.x, one.y - other.y) >= 1)),
-  };
+  return (seat) => curve.at(Math.max(0, Math.min((seat + margin) / (count - 1 + 2 * margin), 1)));
+}
+
+/** Three straight sides hold the most. `side` seats are below each far corner. */
+function box(side, a, b, count) {
+  const last = count - 1;
+  return (seat) => ({
+    x: a * Math.max(-1, Math.min((2 * seat - last) / (last - 2 * side), 1)),
+    y: -b * Math.max(0, Math.min(seat / side, (last - seat) / side, 1)),
+  });
 }

@@ -33,7 +33,11 @@ export class PigTable {
     this.element = h(`.table.${state.view.pace}`, {}, this.circle.element, near);
     report(dealLine(state));
     if (this.playing && !state.finished) {
-      this.#hold(state.step ? "Welcome back" : "Ready?", "Collect four of a kind, and watch those noses.", state.step ? "Go on" : "Start");
+      this.#hold(
+        state.step ? "Welcome back" : "Ready?",
+        "Collect four of a kind, and watch those noses.",
+        state.step ? "Go on" : "Start",
+      );
     }
   }
 
@@ -63,7 +67,9 @@ export class PigTable {
     const before = this.state;
     const now = performance.now();
     // A card moves at once, but that does not bring the tick after it forward.
-    this.#opens = ["pass", "draw"].includes(this.#sent) ? Math.max(this.#opens + this.#tick, now) : now;
+    this.#opens = ["pass", "draw"].includes(this.#sent)
+      ? Math.max(this.#opens + this.#tick, now)
+      : now;
     this.#idleTicks = this.#sent === "wait" ? this.#idleTicks + 1 : 0;
     if (this.#sent) this.hands.forget([this.#sent]);
     this.state = state;
@@ -73,7 +79,8 @@ export class PigTable {
     this.draw(state);
     state.view.events.forEach((event, index) => this.#animate(event, leaving[index]));
     this.#announce(before.view);
-    if (this.#idleTicks >= IDLE_TICKS) this.#hold("Still there?", "The table is waiting for you.", "Go on");
+    if (this.#idleTicks >= IDLE_TICKS)
+      this.#hold("Still there?", "The table is waiting for you.", "Go on");
   }
 
   next() {
@@ -104,8 +111,13 @@ export class PigTable {
   /** The engine has dealt again already, so the last moment of the old deal is pieced together. */
   async #endDeal(before, end) {
     const { view } = this.state;
-    const touches = view.events.filter((event) => event.type === "touch").map((event) => event.seat);
-    this.#lastDeal = { loser: end.loser, view: { ...before, losses: view.losses, touched: [...before.touched, ...touches] } };
+    const touches = view.events
+      .filter((event) => event.type === "touch")
+      .map((event) => event.seat);
+    this.#lastDeal = {
+      loser: end.loser,
+      view: { ...before, losses: view.losses, touched: [...before.touched, ...touches] },
+    };
     this.hands.forget();
     this.draw(this.state);
     const { title, detail } = dealStory(this.state, end, touches.includes(end.loser));
@@ -138,7 +150,12 @@ export class PigTable {
   }
 
   #clear() {
-    [this.#banner, this.#lastDeal, this.#idleTicks, this.#opens] = [null, null, 0, performance.now()];
+    [this.#banner, this.#lastDeal, this.#idleTicks, this.#opens] = [
+      null,
+      null,
+      0,
+      performance.now(),
+    ];
     fill(this.speech);
     this.draw(this.state);
     if (!this.state.view.over) report(dealLine(this.state));
@@ -162,13 +179,15 @@ export class PigTable {
     const { seats, pace, events } = this.state.view;
     const ms = Math.min(0.6 * this.#tick, 380);
     const rightOf = (among) => among.at(among.indexOf(seat) - 1);
-    const toGap = (from) => fly(card, from, spot(this.#gap(seat)), ms, { hiding: this.#gap(seat).firstChild });
+    const toGap = (from) =>
+      fly(card, from, spot(this.#gap(seat)), ms, { hiding: this.#gap(seat).firstChild });
     if (type === "slide") toGap(spot(this.#gap(rightOf(seats))));
     else if (type === "pass" && pace === "free") toGap(leaving);
     else if (type === "draw") {
       const passes = events.filter((other) => other.type === "pass");
       const giver = rightOf(passes.map((pass) => pass.seat));
-      const from = pace === "free" ? spot(this.#gap(rightOf(seats))) : this.#handSpot({ seat: giver });
+      const from =
+        pace === "free" ? spot(this.#gap(rightOf(seats))) : this.#handSpot({ seat: giver });
       const hiding = seat === 0 ? this.hands.slotOf(card).firstChild : null;
       fly(card, from, this.#handSpot(event), ms, { hiding, turn: seat === 0 });
     }
@@ -178,8 +197,12 @@ export class PigTable {
   #announce(before) {
     const { view } = this.state;
     for (const { type, seat, card } of view.events) {
-      if (type === "touch") announce(`${sentence(this.state, seat, "touch")} ${seat === view.seat ? "your" : "its"} nose.`);
-      else if (seat === view.seat && type !== "slide") announce(`You ${type} the ${cardName(card)}.`);
+      if (type === "touch")
+        announce(
+          `${sentence(this.state, seat, "touch")} ${seat === view.seat ? "your" : "its"} nose.`,
+        );
+      else if (seat === view.seat && type !== "slide")
+        announce(`You ${type} the ${cardName(card)}.`);
     }
     if (view.can_draw && !before.can_draw) announce("A card is waiting.");
     if (view.can_touch && !view.touched.length && !before.can_touch) announce("Four of a kind!");

@@ -1,0 +1,107 @@
+from pigpen.catalog import get_game
+from pigpen.play.replay import load_replay, replay_steps
+
+JSON = {"Content-Type": "application/json"}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+
+def table(game, **rules):
+    """The first two arguments of a `House`."""
+    return get_game(game), get_game(game).table.parse(rules)
+
+
+class Tab:
+    """One game, spoken to as the page speaks to it."""
+
+    def __init__(self, post, key):
+        self.post, self.key = post, key
+        self.state = self.send("look").json()
+
+    @classmethod
+    def open(cls, client, game, **wish):
+        answer = client.post("open_game", json={"game": game, **wish})
+        assert answer.status_code == 200, answer.text
+        return cls(lambda route, message: client.post(route, json=message), answer.json()["key"])
+
+    @classmethod
+    def of(cls, page):
+        def post(route, message):
+            return page.request.post(f"{page.url}api/{route}", data=message, headers=JSON)
+
+        return cls(post, page.evaluate("JSON.parse(sessionStorage.pigpen).key"))
+
+    @property
+    def view(self):
+        return self.state["view"]
+
+    def send(self, route, **message):
+        return self.post(f"rooms/{self.key}/{route}", message)
+
+    def step(self, **move):
+        self.state = self.send("step", step=self.state["step"], **move).json()
+        assert "error" not in self.state
+        return self.state
+
+    def play_until(self, stop=lambda view: False):
+        """The player, if there is one, makes the plainest moves that there are."""
+        while not self.state["finished"] and not stop(self.view):
+            self.step(**_plain_move(self.view))
+        return self.view
+
+
+def _plain_move(view):
+    if "mover" in view:
+        mine = view["mover"] == view["seat"]
+        return {"move": "flip", "which": view["positions"][-1]} if mine else {}
+    if view["seat"] not in view["seats"]:
+        return {}
+    if view["can_pass"]:
+        return {"move": "pass", "which": view["hand"][0]}
+    return {"move": "draw" if view["can_draw"] else "wait"}
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def full_speed(page):
+    page.get_by_label("Speed", exact=True).fill("7")
+    page.focus("#felt")
+
+
+def shown_step(page):
+    return int(page.get_attribute("#felt", "data-step"))
+
+
+def next_step(page):
+    """Let a stopped clock run until the page has shown one more step."""
+    before = shown_step(page)
+    for _ in range(20_000):
+        page.clock.run_for(400)
+        if shown_step(page) != before:
+            return
+    raise AssertionError("the game does not move")
+
+
+def reload(page):
+    page.reload()
+    page.wait_for_selector("#felt[data-step]")
+
+
+def saved_match(page, save_button, folder):
+    """Download the replay, and return the match at its end, as the rules play it."""
+    with page.expect_download() as download:
+        save_button.click()
+    download.value.save_as(folder / "replay.json")
+    *_, match = replay_steps(load_replay(folder / "replay.json"))
+    return match
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def fits_the_screen(page):
+    width, height = page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]")
+    return width <= page.viewport_size["width"] and height <= page.viewport_size["height"]

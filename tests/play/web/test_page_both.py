@@ -1,0 +1,144 @@
+"""What the page does round either table."""
+
+import pytest
+
+import pigpen
+from pigpen.catalog import GAMES, get_game
+from pigpen.play.replay import count_steps
+from tests.play.helpers import cpu_sitting, play_until, write_cpu
+from tests.play.web.helpers import (
+    Tab,
+    button,
+    full_speed,
+    next_step,
+    reload,
+    saved_match,
+    shown_step,
+    table,
+)
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+def test_presets_and_the_custom_panel_set_every_option(serve, visit):
+    page = visit(serve(), clock=True)
+    for preset, match, hand in (
+        ("Suit only", "suit", False),
+        ("Play from hand", "suit_or_rank", True),
+    ):
+        button(page, preset).click()
+        expect(button(page, preset)).to_have_attribute("aria-pressed", "true")
+        rules = Tab.of(page).state["rules"]
+        assert (rules["match"], rules["hand"]) == (match, hand)
+
+    def custom(game):
+        button(page, "Custom…").click()
+        names = page.locator("#setup-rules [name]").evaluate_all("all => all.map(c => c.name)")
+        assert set(names) == set(get_game(game).table.model_fields) - {"preset"}
+        return page.locator("#setup")
+
+    panel = custom("buta")
+    for label, value in ("Players", "5"), ("Suits", "2"), ("Ranks", "3"):
+        panel.get_by_label(label).select_option(value)
+    expect(panel.get_by_role("alert")).to_contain_text("at least 10 for 5 players, not 6")
+    panel.get_by_label("Ranks").select_option("6")
+    panel.get_by_label("CPU4").select_option("tips")
+    button(page, "Deal").click()
+    expect(page.locator(".position")).to_have_count(12)
+    assert Tab.of(page).state["cpus"][4] == "tips"
+
+    button(page, "Pig").click()
+    expect(button(page, "Free pace")).to_have_attribute("aria-pressed", "true")
+    panel = custom("pig")
+    panel.get_by_label("Every CPU").select_option("watcher")
+    panel.get_by_label("Word to spell").fill("HOG")
+    panel.get_by_label("Chance to notice, busy").fill("0.1, 0.2, 0.3, 0.4")
+    button(page, "Deal").click()
+    expect(page.locator(".near .letters")).to_have_text("HOG")
+    state = Tab.of(page).state
+    assert state["rules"]["notice_busy"] == [0.1, 0.2, 0.3, 0.4]
+    assert state["cpus"] == [None, "watcher", "watcher", "watcher"]
+    button(page, "How to play").click()
+    expect(page.get_by_role("dialog")).to_contain_text("four of a kind")
+
+
+def test_a_files_name_is_text_and_an_untrained_model_is_marked(serve, visit, agent_folder):
+    name = "<img src=x onerror=oink()>"
+    write_cpu(agent_folder / f"{name}.onnx", "buta", {"players": 2})
+    page = visit(serve(), clock=True)
+    seat = page.get_by_role("group", name="CPU2")
+    expect(seat.locator(".untrained")).to_be_hidden()
+    seat.get_by_role("combobox").select_option(label=f"{name} (not trained for this table)")
+    expect(seat.locator(".untrained")).to_be_visible()
+    assert Tab.of(page).state["cpus"][2] == name
+    button(page, "Custom…").click()
+    assert page.locator("img").count() == 1  # the logo
+
+
+def test_a_reload_resumes_and_another_tab_is_another_game(serve, visit):
+    house = serve(seed=2)
+    page = visit(house, clock=True)
+    tab = Tab.of(page)
+    view = tab.play_until(lambda view: view["pile_size"] > 2)
+    reload(page)
+    assert page.locator(".gap").count() == view["turn"]
+    assert page.inner_text(".pile .size") == f"{view['pile_size']} cards"
+    for place in "top", "under":
+        expect(page.locator(f".{place} .card")).to_have_attribute("data-card", str(view[place]))
+    with page.expect_popup() as copy:  # It starts with this tab's storage, as a duplicate does.
+        page.evaluate("open(location.href)")
+    copy.value.wait_for_selector("#felt[data-step]")
+    assert Tab.of(copy.value).key != tab.key == Tab.of(page).key
+    assert Tab.of(page).view == view
+
+    tab.send("close")
+    button(page, "Coach").click()
+    expect(page.get_by_role("alert")).to_contain_text("no longer on the server")
+    reload(page)
+    assert shown_step(page) == 0
+
+
+def test_saving_in_the_middle_asks_first_and_ends_the_game(serve, visit, tmp_path):
+    page = visit(serve(seed=2), clock=True)
+    Tab.of(page).play_until(lambda view: view["turn"] == 5)
+    reload(page)
+    page.click("#save")
+    button(page, "Keep playing").click()
+    assert not Tab.of(page).state["finished"]
+    page.click("#save")
+    assert len(saved_match(page, button(page, "End and save"), tmp_path).record.moves) == 5
+    expect(page.locator(".result")).to_contain_text("not played to the end")
+
+
+@pytest.mark.parametrize(("game", "cpu"), [("buta", "flip"), ("pig", "greedy")])
+def test_watching_can_be_paused_stepped_and_run_to_the_end(serve, visit, game, cpu):
+    page = visit(serve(*table(game), [pigpen.load_agent(cpu, game)], seed=1), clock=True)
+    button(page, "Watch").click()
+    expect(page.locator(".picker")).to_have_count(4)
+    next_step(page)
+    button(page, "Pause").click()
+    page.clock.run_for(60_000)
+    button(page, "Step").click()
+    expect(page.locator("#felt")).to_have_attribute("data-step", "2")
+    page.clock.run_for(60_000)
+    assert Tab.of(page).state["step"] == 2
+    full_speed(page)
+    page.clock.resume()
+    button(page, "Play").click()
+    expect(page.locator(".result .won").first).to_be_visible()
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_replay_is_stepped_through_both_ways(serve, visit, game):
+    record = play_until(cpu_sitting(game)).record
+    page = visit(serve(get_game(game), replay=record))
+    last = count_steps(record)
+    expect(button(page, "New game")).to_be_hidden()
+    for key, step in ("ArrowRight", 1), ("ArrowRight", 2), ("ArrowLeft", 1):
+        page.keyboard.press(key)
+        expect(page.locator("#position-text")).to_have_text(f"{step} / {last}")
+    page.get_by_label("Position").fill(str(last))
+    expect(page.locator(".result .won").first).to_be_visible()
+    button(page, "Step back").click()
+    expect(page.locator(".result")).to_have_count(0)
+    assert shown_step(page) == last - 1

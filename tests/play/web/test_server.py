@@ -1,0 +1,47 @@
+"""Starting the table from the command line."""
+
+import re
+import socket
+import subprocess
+import sys
+
+import httpx
+
+from pigpen.play.web import server
+from tests.play.web.helpers import Tab
+
+WITHOUT_TORCH = """
+import sys
+sys.modules["torch"] = None
+from pigpen.cli import main
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+def test_play_prints_its_address_and_serves_without_torch():
+    arguments = ["play", "--no-browser", "--port", "0", "--game", "pig", "--players", "3"]
+    command = [sys.executable, "-c", WITHOUT_TORCH, *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+            with httpx.Client(base_url=f"{url}api/", timeout=None, trust_env=False) as client:
+                assert "<title>Pigpen</title>" in client.get(url).text
+                assert len(Tab.open(client, "pig").play_until()["winners"]) == 2
+        finally:
+            process.terminate()
+
+
+def test_a_port_in_use_gets_a_clear_message(refusal):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port} is in use" in refusal("play", "--no-browser", "--port", port)
+    assert "from 0 to 65,535" in refusal("play", "--no-browser", "--port", 70_000)
+
+
+def test_without_a_port_a_free_one_is_found(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        monkeypatch.setattr(server, "USUAL_PORT", taken.getsockname()[1])
+        with server.listen(None) as listener:
+            host, port = listener.getsockname()
+    assert host == "127.0.0.1"
+    assert port != server.USUAL_PORT
