@@ -4,7 +4,7 @@ import importlib.metadata
 import logging
 import re
 import threading
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError
 from functools import partial
 from typing import Any
@@ -22,16 +22,16 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def run(
-    attempt: Callable[[Any], Any], jobs: Mapping[int, Any], address: str
+    parcel: Callable[[int], Callable[[], Any]], jobs: list[int], address: str
 ) -> Generator[tuple[int, Any], None, None]:
-    """Yield each index with `attempt(job)`, or with `None` if it killed worker after worker.
+    """Yield each job with what its `parcel(job)` returns, or `None` if it kills workers.
 
     Dask itself runs a job again elsewhere when its worker is lost.
     """
     client = _connect(address)
     import distributed
 
-    waiting = list(jobs)[::-1]
+    waiting = jobs[::-1]
     running: dict[Any, int] = {}
     finished = distributed.as_completed(loop=client.loop)
     with client:
@@ -42,7 +42,7 @@ def run(
                 ahead = 2 * max(len(client.nthreads()), 1)
                 while waiting and len(running) < ahead:
                     index = waiting.pop()
-                    future = client.submit(partial(_alone, attempt, jobs[index]), pure=False)
+                    future = client.submit(partial(_alone, parcel(index)), pure=False)
                     running[future] = index
                     finished.add(future)
                 future = next(finished)
@@ -90,6 +90,6 @@ def _check_workers(client: Any) -> None:
             raise InputError(f"the Dask worker {worker} has {found}; it needs {pigpen.__version__}")
 
 
-def _alone(attempt: Callable[[Any], Any], job: Any) -> Any:
+def _alone(call: Callable[[], Any]) -> Any:
     with _ONE_AT_A_TIME:
-        return attempt(job)
+        return call()

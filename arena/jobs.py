@@ -2,8 +2,10 @@
 
 import logging
 import os
+import pickle
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -83,15 +85,20 @@ def usable_cores() -> int:
 def _answers(
     jobs: dict[int, Job], workers: int, scheduler: str | None
 ) -> Generator[tuple[int, str | Failure | None], None, None]:
+    def parcel(index: int) -> Callable[[], str | Failure]:
+        # As bytes: Dask loses workers without end over a task that they cannot unpickle.
+        return partial(_attempt, pickle.dumps(jobs[index]))
+
     if scheduler is not None:
-        return cluster.run(_attempt, jobs, scheduler)
+        return cluster.run(parcel, list(jobs), scheduler)
     if min(workers, len(jobs)) > 1:
-        return processes.run(_attempt, jobs, workers)
+        return processes.run(parcel, list(jobs), workers)
     return ((index, _attempt(job)) for index, job in jobs.items())
 
 
-def _attempt(job: Job) -> str | Failure:
+def _attempt(given: Job | bytes) -> str | Failure:
     try:
+        job = pickle.loads(given) if isinstance(given, bytes) else given
         return pack(job.function(*job.arguments))
     except AgentError as error:
         return Failure(error.problem, error.agent)

@@ -21,14 +21,14 @@ class Matchup:
 
     def play_until(self, deals: int, progress: Progress) -> None:
         agents, lineup = [*self._opponents, self.agent], [len(self._opponents), *self._lineup]
-        scores = [self.scores]
-        for batch in batches(range(len(self.scores), deals), self.table.players):
+        new = range(len(self.scores), deals)
+        self.scores = np.pad(self.scores, (0, len(new)))
+        for batch in batches(new, self.table.players):
             seeds = deal_seeds(self.seed, batch)
             played = play_round(self.game, self.table, agents, np.array(lineup), seeds)
-            scores.append(played.scores)
+            self.scores[batch.start : batch.stop] = played.scores
             self._record.add(measure(self.game, played))
             progress.advance(len(played.states))
-        self.scores = np.concatenate(scores)
 
     def result(self) -> dict[str, Any]:
         return {

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import Connection
@@ -13,12 +13,12 @@ from typing import Any
 
 
 def run(
-    attempt: Callable[[Any], Any], jobs: Mapping[int, Any], workers: int
+    parcel: Callable[[int], Callable[[], Any]], jobs: list[int], workers: int
 ) -> Generator[tuple[int, Any], None, None]:
-    """Yield each index with `attempt(job)`, or with `None` if it killed two processes."""
+    """Yield each job with what its `parcel(job)` returns, or `None` if it killed two processes."""
     context = multiprocessing.get_context("spawn")
     lifeline, our_end = context.Pipe(duplex=False)
-    waiting = list(jobs)[::-1]
+    waiting = jobs[::-1]
     died_once: set[int] = set()
     idle: list[ProcessPoolExecutor] = []
     running: dict[Future[Any], tuple[int, ProcessPoolExecutor]] = {}
@@ -28,7 +28,7 @@ def run(
                 # A pool for each process, because one death breaks every job of its pool.
                 pool = idle.pop() if idle else ProcessPoolExecutor(1, context, _begin, (lifeline,))
                 try:
-                    future = pool.submit(attempt, jobs[waiting[-1]])
+                    future = pool.submit(parcel(waiting[-1]))
                 except BrokenProcessPool:  # It died while idle.
                     pool.shutdown()
                 else:

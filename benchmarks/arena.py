@@ -19,6 +19,7 @@ import numpy as np
 import pigpen
 from pigpen.arena.intervals import margin
 from pigpen.arena.rounds import batches, deal_seeds, play_round
+from pigpen.arena.suites import SUITES
 
 BUILT_IN = {"buta": ("tips", "safe"), "pig": ("balanced", "greedy")}
 # The game, its rules, the agent, another to compare it with, and their opponent.
@@ -34,7 +35,7 @@ SHARED_DEALS = 10_000
 
 
 class Run(NamedTuple):
-    seconds: float
+    time: str
     megabytes: float
     result: dict[str, Any]
 
@@ -50,7 +51,8 @@ def run(*arguments: object) -> Run:
             raise SystemExit(f"{' '.join(command)} failed")
         output.seek(0)
         peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Run(seconds, peak, json.load(output))
+        busy = usage.ru_utime + usage.ru_stime  # far less than `seconds` on a crowded machine
+        return Run(f"{seconds:.1f} s, {busy:.1f} s of it computing", peak, json.load(output))
 
 
 def speed_and_memory(exported: list[str]) -> None:
@@ -58,19 +60,21 @@ def speed_and_memory(exported: list[str]) -> None:
         bench = ("bench", agent, "--game", game, "--vs", opponent, "--players", 4, "--games")
         run(*bench, 100)
         few, many = run(*bench, 100_000), run(*bench, 1_000_000)
-        print(f"{game}: 100,000 games of {agent} against {opponent}: {few.seconds:.1f} s (bar 10)")
+        print(f"{game}: 100,000 games of {agent} against {opponent}: {few.time} (bar 10)")
         print(
             f"{game}: peak memory {few.megabytes:.0f} MiB, and {many.megabytes:.0f} MiB at ten "
             f"times the games: {(many.megabytes - few.megabytes) * 2**20 / 900_000:+.1f} B a game"
         )
     for agent in exported:
         for game in BUILT_IN if agent == "champion" else [pigpen.load_agent(agent).game.name]:
-            seconds, _, result = run("bench", agent, "--game", game, "--precision", 0.01)
+            took, _, result = run("bench", agent, "--game", game, "--precision", 0.01)
             reach = 100 * margin(result["win_rate"], result["win_rate_ci"])
             print(
                 f"{game}: {agent} to ±{reach:.2f} points in {result['games']:,} games: "
-                f"{seconds:.1f} s (bar 30)"
+                f"{took} (bar 30)"
             )
+            suite = next(suite.name for suite in SUITES.values() if suite.game == game)
+            print(f"{game}: {agent} on {suite}: {run('bench', agent, '--suite', suite).time}")
 
 
 def shares(game: str, rules: dict[str, Any], agent: str, opponent: str) -> np.ndarray:

@@ -11,9 +11,7 @@ from pigpen.cli.workers import WorkersFlag
 
 
 def command(
-    agents: Annotated[
-        list[str] | None, typer.Argument(metavar="[AGENT]...", help=AGENT_HELP)
-    ] = None,
+    agents: Annotated[list[str] | None, typer.Argument(help=AGENT_HELP)] = None,
     suite: SuiteFlag = None,
     out: Annotated[Path, typer.Option(help="The Markdown page.")] = Path("docs/leaderboard.md"),
     workers: WorkersFlag = None,

@@ -21,7 +21,7 @@ from pigpen.cli.workers import SchedulerFlag, WorkersFlag
 
 @with_rule_flags
 def command(
-    agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help=AGENT_HELP)],
+    agents: Annotated[list[str], typer.Argument(help=AGENT_HELP)],
     game: GameFlag = None,
     suite: SuiteFlag = None,
     games: Annotated[

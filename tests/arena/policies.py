@@ -2,6 +2,8 @@
 
 import numpy as np
 
+import pigpen
+
 
 class Dice:
     """Picks any legal action, with a generator of its own."""
@@ -27,6 +29,21 @@ class Staller:
 
     def act(self, observations, masks):
         return masks.argmax(axis=1)
+
+
+class Clock:
+    """Remembers how many turns each row has had, and checks that against the tail."""
+
+    memory = "table"
+
+    def reset(self, rows):
+        self.turns = np.zeros(rows.max() + 1, int)
+
+    def act(self, observations, masks):
+        live, fields = masks.any(axis=1), pigpen.decode("buta", observations, "table")
+        assert (self.turns == (52 - fields["tail_size"]) // fields["players"].max())[live].all()
+        self.turns += live
+        return np.full(len(masks), 54)
 
 
 class WrongShape:

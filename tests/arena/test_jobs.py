@@ -9,7 +9,7 @@ import pytest
 
 from pigpen.arena.jobs import Failure, Job, run_jobs
 from pigpen.errors import InputError
-from tests.arena.work import process_id, square
+from tests.arena.work import NeedsMissingModule, process_id, square
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -25,11 +25,13 @@ def test_one_worker_is_this_process():
 
 
 def test_a_job_that_fails_or_kills_its_process_costs_only_itself(tmp_path):
-    results = dict(run_jobs(squares(2, "die", "agent", "text", 3), tmp_path, workers=2))
+    jobs = [*squares(2, "die", "agent", "text", 3), Job(0, square, (NeedsMissingModule(),))]
+    results = dict(run_jobs(jobs, tmp_path, workers=2))
     assert (results[0]["square"], results[4]["square"]) == (4, 9)
     assert results[1] == Failure("the process that ran it died")
     assert results[2] == Failure("fell over", "clumsy")
     assert "TypeError" in results[3].problem
+    assert "ModuleNotFoundError" in results[5].problem
     assert len(list(tmp_path.iterdir())) == 2
 
 

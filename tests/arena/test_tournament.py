@@ -1,16 +1,16 @@
 import json
-import os
-import signal
 
 import pytest
 
 import pigpen
 from pigpen.arena import bouts, rounds
 from pigpen.arena.intervals import margin
-from pigpen.arena.shelf import Shelf
+from pigpen.arena.jobs import Job, run_jobs
 from pigpen.arena.suites import SUITES
 from pigpen.arena.tournament import Tournament
 from pigpen.errors import InputError
+from tests.arena.work import NeedsMissingModule
+from tests.cluster import cluster_that_loses_a_worker
 
 THREE = {"players": 3}
 
@@ -91,6 +91,12 @@ def test_illegal_actions_and_truncated_games_are_totalled(policies):
     assert by_name(result["agents"])["flip"]["illegal_actions"] == 0
 
 
+def test_an_agent_with_a_memory_keeps_its_rows(policies):
+    result = Tournament.of(["policies:Clock", "flip"], games=40).play()
+    assert result["failures"] == []
+    assert [one["win_rate"] for one in result["tables"][0]["matchups"]] == pytest.approx([0.25] * 2)
+
+
 def test_agents_that_fail_are_named_and_the_rest_is_kept(policies, pigpen_command):
     sound, options = ["greedy", "policies:Dice"], ["--games", 40, "--workers", 1, "--json"]
     unsound = ["policies:raises", "policies:WrongShape", "policies:Unmakeable"]
@@ -142,34 +148,15 @@ def test_an_interrupted_tournament_resumes_to_the_same_result(
 def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
     policies, run_folder, tmp_path, monkeypatch
 ):
-    from distributed import Client, LocalCluster
-
     monkeypatch.setattr(rounds, "GAMES_AT_ONCE", 300)
     tournament = Tournament.of(["greedy", run_folder, "policies:Dice"], games=1200, rules=THREE)
     expected = tournament.play()
     policies.unlink()
     (run_folder / "cpu.onnx").unlink()
-    with (
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            processes=True,
-            dashboard_address="127.0.0.1:0",
-            local_directory=str(tmp_path / "dask"),
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
-        victim, kept, put = min(client.run(os.getpid).values()), [], Shelf.put
-
-        def put_then_kill(shelf, key, packed):
-            put(shelf, key, packed)
-            kept.append(key)
-            if len(kept) == 14:
-                os.kill(victim, signal.SIGKILL)
-
-        monkeypatch.setattr(Shelf, "put", put_then_kill)
-        result = tournament.play(tmp_path / "jobs", scheduler=cluster.scheduler_address)
+    with cluster_that_loses_a_worker(tmp_path / "dask", after_jobs=14) as (address, kept):
+        result = tournament.play(tmp_path / "jobs", scheduler=address)
+        unloadable = dict(run_jobs([Job(0, id, (NeedsMissingModule(),))], None, scheduler=address))
+    assert "ModuleNotFoundError" in unloadable[0].problem
     assert len(kept) == 28
     assert result == expected
 

@@ -1,6 +1,7 @@
 """Jobs for the tests, in a module that worker processes can import."""
 
 import os
+from importlib import import_module
 
 import numpy as np
 
@@ -17,3 +18,10 @@ def square(number):
 
 def process_id():
     return os.getpid()
+
+
+class NeedsMissingModule:
+    """Pickles here, and cannot be unpickled there."""
+
+    def __reduce__(self):
+        return import_module, ("a_module_that_the_worker_lacks",)
