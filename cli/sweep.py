@@ -1,0 +1,83 @@
+"""`pigpen sweep`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pigpen.cli.options import JsonFlag
+from pigpen.cli.training import SetFlag
+from pigpen.cli.workers import SchedulerFlag, WorkersFlag
+
+
+def command(
+    recipe: Annotated[str, typer.Argument(help="A built-in recipe's name, or a TOML file.")],
+    grid: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE,VALUE", help="A recipe key and the values to try."),
+    ] = None,
+    assignments: SetFlag = None,
+    seeds: Annotated[int, typer.Option(help="How many runs each setting gets.")] = 3,
+    out: Annotated[
+        Path | None, typer.Option(help="The sweep's folder. By default runs/RECIPE-sweep.")
+    ] = None,
+    vs: Annotated[
+        list[str] | None,
+        typer.Option(help="Measure against this, or one for each seat. By default safe or greedy."),
+    ] = None,
+    games: Annotated[int, typer.Option(help="How many games measure each run.")] = 10_000,
+    workers: WorkersFlag = None,
+    scheduler: SchedulerFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Train a recipe over a grid of settings and seeds. The same command again resumes."""
+    from pigpen.arena.wording import printable
+    from pigpen.train.recipe import parse_changes
+    from pigpen.train.run_folder import RUNS
+    from pigpen.train.sweep import sweep
+    from pigpen.train.sweep_grid import label, parse_grid, settings_of
+
+    changes = parse_changes(assignments or [])
+    settings = settings_of(recipe, changes, parse_grid(grid or []), seeds)
+    out = out or RUNS / f"{Path(recipe).stem}-sweep"
+    where = {"workers": workers, "scheduler": scheduler, "progress": True}
+    summary = sweep(settings, out, changes, vs or [], games, **where)
+    if as_json:
+        print(json.dumps(summary))
+    else:
+        _show(summary["settings"], out)
+    failures = [
+        f"{label(setting['values'] | {'seed': run['seed']})} failed: {run['problem']}"
+        for setting in summary["settings"]
+        for run in setting["runs"]
+        if "problem" in run
+    ]
+    for failure in failures:
+        print("pigpen:", printable(failure), file=sys.stderr)
+    if failures:
+        raise typer.Exit(1)
+
+
+def _show(settings: list[dict[str, Any]], out: Path) -> None:
+    from pigpen.arena.terminal import say, show_table
+    from pigpen.arena.wording import opponents, percent, span
+
+    keys = list(settings[0]["values"])
+    tables = dict.fromkeys(f"{opponents(one['vs'])} ({one['table']})" for one in settings)
+    say(f"Mean win rate across seeds, against {'; '.join(tables)}", "bold")
+    rows = [
+        [
+            *map(str, one["values"].values()),
+            str(one["seeds"]),
+            percent(one["win_rate"]),
+            span(one["win_rate_ci"]),
+            *(percent(one[name]) for name in ("worst", "best")),
+            *(f"{one[name]:,}" for name in ("illegal_actions", "truncated")),
+        ]
+        for one in settings
+    ]
+    figures = ["Seeds", "Win rate", "95% interval", "Worst", "Best", "Illegal", "Truncated"]
+    show_table([*keys, *figures], rows, left=range(len(keys)))
+    say(f"The runs, summary.json and summary.csv are in {out}")

@@ -1,0 +1,170 @@
+import csv
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+import pigpen
+from pigpen.arena.shelf import Shelf
+from pigpen.cli import main
+from pigpen.train import sweep, sweep_jobs
+from pigpen.train.recipe import load_recipe
+from pigpen.train.run_folder import RunFolder
+from pigpen.train.starting import start_run
+from pigpen.train.sweep_grid import parse_grid
+from pigpen.train.trainer import train
+from tests.cluster import cluster_that_loses_a_worker
+
+RECIPE = """
+game = "buta"
+steps = 512
+table = {players = 2, suits = 3, ranks = 3, max_turns = 100}
+network = {kind = "mlp", width = 8, depth = 1}
+ppo = {games = 32, rollout = 8, minibatch = 128}
+"""
+RIVAL = "def last(observation, mask):\n    return mask.nonzero()[0][-1]\n"
+COMMAND = [
+    *("sweep", "小 recipe.toml", "--grid", "ppo.learning_rate=1e-2,0.1", "--seeds", "2"),
+    *("--set", "start_from=parent", "--set", "opponents=[rival:last,rival.onnx]"),
+    *("--vs", "rival.onnx", "--games", "200"),
+]
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    """A folder with a recipe, the files that `COMMAND` names, and its sweep in `out`."""
+    folder = tmp_path_factory.mktemp("swept")
+    (folder / "小 recipe.toml").write_text(RECIPE)
+    (folder / "rival.py").write_text(RIVAL)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.syspath_prepend(folder)
+        train(start_run(load_recipe("小 recipe.toml"), "parent"))
+        shutil.copy("parent/cpu.onnx", "rival.onnx")
+        assert main([*COMMAND, "--out", "out", "--workers", "1"]) == 0
+    sys.modules.pop("rival")
+    return folder
+
+
+@pytest.fixture
+def summary(swept, tmp_path, monkeypatch):
+    """Work in a copy of that folder."""
+    monkeypatch.chdir(shutil.copytree(swept, tmp_path / "copy"))
+    monkeypatch.syspath_prepend(Path.cwd())
+    yield json.loads(Path("out/summary.json").read_text())
+    sys.modules.pop("rival", None)
+
+
+def test_the_summary_is_students_interval_over_real_runs(summary):
+    assert [one["values"] for one in summary["settings"]] == [
+        {"ppo.learning_rate": rate} for rate in (0.01, 0.1)
+    ]
+    setting, rates = summary["settings"][1], []
+    for seed, run in enumerate(setting["runs"]):
+        recipe = RunFolder(Path("out", run["folder"])).recipe()
+        assert (recipe.seed, recipe.ppo.learning_rate, recipe.start_from) == (seed, 0.1, "parent")
+        assert recipe.opponents == ["rival:last", "rival.onnx"]
+        result = pigpen.evaluate(f"out/{run['folder']}", vs="rival.onnx", games=200, **recipe.table)
+        rates.append(result["win_rate"])
+    assert [run["win_rate"] for run in setting["runs"]] == rates
+    interval = stats.ttest_1samp(rates, 0).confidence_interval()
+    assert setting["win_rate_ci"] == pytest.approx([max(interval.low, 0), min(interval.high, 1)])
+    rows = list(csv.DictReader(Path("out/summary.csv").read_text().splitlines()))
+    assert float(rows[1]["win_rate"]) == setting["win_rate"] == pytest.approx(sum(rates) / 2)
+
+
+def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
+    summary, pigpen_command, monkeypatch, tmp_path
+):
+    def remove_inputs(shelf):
+        shutil.rmtree("parent", ignore_errors=True)
+        for name in ("rival.py", "rival.onnx", "小 recipe.toml"):
+            Path(name).unlink(missing_ok=True)
+
+    monkeypatch.setattr(Shelf, "prepare", remove_inputs)
+    with cluster_that_loses_a_worker(tmp_path / "dask", after_jobs=2) as (address, kept):
+        ran = pigpen_command(*COMMAND, "--out", "far", "--scheduler", address, "--json")
+    assert len(kept) == 8
+    assert json.loads(ran.out) == summary
+    for model in Path("out").glob("*/cpu.onnx"):
+        assert Path("far", *model.parts[1:]).read_bytes() == model.read_bytes()
+
+
+def test_an_interrupted_sweep_trains_only_what_is_missing(summary, pigpen_command):
+    last = summary["settings"][1]["runs"][1]["folder"]
+    shutil.rmtree(Path("out", last))
+    next(Path("out/jobs").glob(f"{last[-8:]}*")).unlink()
+    ran = pigpen_command(*COMMAND, "--out", "out", "--json")
+    assert "Using 3 of 4 jobs" in ran.err
+    assert json.loads(ran.out) == summary
+    assert Path("out", last, "cpu.onnx").is_file()
+
+
+def test_other_opponents_measure_the_same_runs_again(summary, pigpen_command, monkeypatch):
+    monkeypatch.setattr(sweep, "train_one", None)
+    ran = pigpen_command(*COMMAND[:-4], "--games", 10, "--out", "out", "--workers", 1)
+    assert ran.status == 0
+    assert "against safe (2 players, suits=3, ranks=3)" in ran.out
+
+
+def test_a_changed_input_is_trained_anew_and_a_failure_costs_only_its_run(
+    summary, pigpen_command, monkeypatch
+):
+    model = Path("rival.onnx").read_bytes()
+
+    def train_one(recipe, *_):
+        if recipe.seed == 1:
+            raise pigpen.InputError("out of \x1b[31mmemory")
+        return {"cpu.onnx": model}
+
+    monkeypatch.setattr(sweep, "train_one", train_one)
+    Path("rival.py").write_text(RIVAL + "# edited\n")
+    ran = pigpen_command(*COMMAND, "--out", "out", "--workers", 1, "--json")
+    assert ran.status == 1
+    assert r"ppo.learning_rate=0.1 seed=1 failed: out of \x1b[31mmemory" in ran.err
+    assert [(s["seeds"], s["win_rate_ci"]) for s in json.loads(ran.out)["settings"]] == [
+        (1, None)
+    ] * 2
+    assert len(list(Path("out").glob("*/cpu.onnx"))) == 4 + 2
+
+
+def test_a_returned_file_cannot_leave_its_run_folder(tmp_path):
+    with pytest.raises(pigpen.InputError, match="outside its folder"):
+        sweep_jobs.unpack_run({"cpu.onnx": b"", "../../stray": b""}, tmp_path / "run")
+    assert not list(tmp_path.iterdir())
+
+
+def test_grid_values_are_read_as_people_type_them():
+    assert parse_grid(["steps = 1e6, 2_000", "opponents=[safe,tips],random,'a,b.onnx'"]) == {
+        "steps": [1e6, 2000],
+        "opponents": [["safe", "tips"], "random", "a,b.onnx"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--grid", "steps"], "expected KEY=VALUE,VALUE"),
+        (["--grid", "steps=1,,2"], "expected KEY=VALUE,VALUE"),
+        (["--grid", "steps=1", "--grid", "steps=2"], "twice"),
+        (["--grid", "steps=1e3,1000"], "repeats a setting"),
+        (["--grid", "steps=1", "--set", "steps=2"], "both --grid and --set"),
+        (["--grid", "seed=1,2"], "--seeds"),
+        (["--grid", "ppo.epoks=1,2"], "did you mean 'epochs'"),
+        (["--grid", "ppo.epochs=1,0"], "must be from 1 to 100"),
+        (["--grid", "opponents=safe,greedy"], "unknown agent 'greedy'"),
+        (["--grid", "steps=1,2", "--seeds", 600], "1,200 runs"),
+        (["--seeds", 0], "seeds must be"),
+        (["--games", 0], "games must be"),
+        (["--workers", 0], "workers must be"),
+        (["--vs", "nobody"], "unknown agent 'nobody'"),
+        (["--vs", "safe", "--vs", "tips"], "give one opponent"),
+        (["--set", "start_from=nowhere"], "not a run folder"),
+    ],
+)
+def test_a_slip_is_refused_before_any_training(refusal, tmp_path, flags, cause):
+    assert cause in refusal("sweep", "buta-duel", "--out", tmp_path / "out", *flags)
+    assert not (tmp_path / "out").exists()
