@@ -1,0 +1,70 @@
+import os
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import pigpen
+from pigpen.agents.buta.position import rebuild
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+CHAMPION = Path(__file__).parents[2] / "agents" / "buta" / "champion.onnx"
+
+
+@pytest.fixture
+def example(monkeypatch, tmp_path, capsys):
+    """Run an example as a script in an empty folder, and return the first percentage it prints."""
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        return float(re.search(r"([\d.]+)%", capsys.readouterr().out)[1])
+
+    monkeypatch.chdir(tmp_path)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield run
+    torch.set_num_threads(threads)
+
+
+def test_the_own_agent_plays_legally_and_loads_by_name(example, monkeypatch):
+    assert 0 < example("own_agent.py", "--games", 40) < 100
+    monkeypatch.syspath_prepend(EXAMPLES)
+    result = pigpen.evaluate("own_agent:hoarder", game="buta", games=12, jokers=2)
+    assert result["illegal_actions"] == 0
+
+
+def test_stock_maskable_ppo_is_exported_and_played(example):
+    assert 0 < example("maskable_ppo.py", "--steps", 1024) < 100
+    agent = pigpen.load_agent("maskable_ppo.onnx")
+    assert [table.deck_size for table in agent.metadata.trained_tables()] == [9]
+
+
+def test_the_self_play_trainer_learns(example):
+    assert example("self_play.py", "--updates", 15) > 57
+
+
+def test_an_exported_cpu_plays_without_pigpen_as_it_does_within(monkeypatch, capsys):
+    champion = pigpen.load_agent("champion", "buta")
+    with monkeypatch.context() as patch:
+        for name in list(sys.modules):
+            if name.partition(".")[0] in ("pigpen", "torch", "numba"):
+                patch.setitem(sys.modules, name, None)
+        patch.setattr(sys, "argv", ["", str(CHAMPION)])
+        program = runpy.run_path(str(EXAMPLES / "without_pigpen.py"))
+    assert "flip: " in capsys.readouterr().out
+    observations, masks = [program["observation"]], [[*program["ours"], 1]]
+    assert len(rebuild(np.array(observations, np.int8))) == 1  # It refuses an unsound position.
+    chances = program["chances"] / program["chances"].sum()
+    assert chances == pytest.approx(champion.probabilities(observations, masks)[0], abs=1e-5)
+
+
+@pytest.mark.skipif(
+    not os.environ.get("PIGPEN_TEST_TORCHRL"), reason="install torchrl and set PIGPEN_TEST_TORCHRL"
+)
+def test_torchrl_learns_on_the_pettingzoo_environment(example):
+    assert example("torchrl_ppo.py", "--updates", 10) > 75  # A fair share is 66.7%.
