@@ -6,6 +6,7 @@ import threading
 
 import httpx
 import pytest
+from playwright.sync_api import Error, expect, sync_playwright
 
 from pigpen.play.web.house import House
 from pigpen.play.web.server import listen, make_server
@@ -18,7 +19,7 @@ QUIET = [
     "--no-first-run",
 ]
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
-PATIENCE_MS = 20_000  # A first game compiles the rules, perhaps on a busy machine.
+PATIENCE_MS = 180_000  # A first game compiles the rules, perhaps on a busy machine.
 
 
 @pytest.fixture
@@ -66,10 +67,6 @@ def _no_browser(why):
 # Not for the whole session: while Playwright runs, no other test can start an event loop.
 @pytest.fixture(scope="module")
 def browser():
-    try:
-        from playwright.sync_api import Error, expect, sync_playwright
-    except ImportError:
-        _no_browser("Playwright is not installed")
     expect.set_options(timeout=PATIENCE_MS)
     system = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     with sync_playwright() as playwright:

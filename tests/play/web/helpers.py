@@ -1,3 +1,5 @@
+import random
+
 from pigpen.catalog import get_game
 from pigpen.play.replay import load_replay, replay_steps
 
@@ -45,7 +47,7 @@ class Tab:
     def play_until(self, stop=lambda view: False):
         """The player, if there is one, makes the plainest moves that there are."""
         while not self.state["finished"] and not stop(self.view):
-            self.step(**_plain_move(self.view))
+            assert self.step(**_plain_move(self.view))["step"] < 2000, "the game does not end"
         return self.view
 
 
@@ -56,7 +58,7 @@ def _plain_move(view):
     if view["seat"] not in view["seats"]:
         return {}
     if view["can_pass"]:
-        return {"move": "pass", "which": view["hand"][0]}
+        return {"move": "pass", "which": random.Random(view["tick"]).choice(view["hand"])}
     return {"move": "draw" if view["can_draw"] else "wait"}
 
 

@@ -1,6 +1,7 @@
 """What the page does round either table."""
 
 import pytest
+from playwright.sync_api import expect
 
 import pigpen
 from pigpen.catalog import GAMES, get_game
@@ -16,8 +17,6 @@ from tests.play.web.helpers import (
     shown_step,
     table,
 )
-
-expect = pytest.importorskip("playwright.sync_api").expect
 
 
 def test_presets_and_the_custom_panel_set_every_option(serve, visit):

@@ -1,6 +1,7 @@
 """Buta no Shippo in a real browser."""
 
 import pytest
+from playwright.sync_api import expect
 
 import pigpen
 from tests.play.web.helpers import (
@@ -15,8 +16,6 @@ from tests.play.web.helpers import (
     saved_match,
     table,
 )
-
-expect = pytest.importorskip("playwright.sync_api").expect
 
 
 def my_turn(page, after=-1):
@@ -70,7 +69,8 @@ def test_a_whole_standard_game_by_pointer(serve, visit, tmp_path):
 
 
 def test_a_whole_game_by_keyboard_against_an_exported_agent(serve, visit, tmp_path):
-    torch = pytest.importorskip("torch")
+    import torch
+
     from pigpen.train import export
 
     network = torch.nn.Linear(table("buta")[0].layout.sizes["seen"], 55)

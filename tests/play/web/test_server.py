@@ -19,14 +19,14 @@ sys.exit(main(sys.argv[1:]))
 
 
 def test_play_prints_its_address_and_serves_without_torch():
-    arguments = ["play", "--no-browser", "--port", "0", "--game", "pig", "--players", "3"]
+    arguments = ["play", "--no-browser", "--port", "0", "--cpu", "flip", "--players", "3"]
     command = [sys.executable, "-c", WITHOUT_TORCH, *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
             with httpx.Client(base_url=f"{url}api/", timeout=None, trust_env=False) as client:
                 assert "<title>Pigpen</title>" in client.get(url).text
-                assert len(Tab.open(client, "pig").play_until()["winners"]) == 2
+                assert len(Tab.open(client, "buta").play_until()["places"]) == 3
         finally:
             process.terminate()
 

@@ -18,20 +18,20 @@ const STAR = "M50 2l14 32 35 3-26 23 8 35-31-18-31 18 8-35L1 37l35-3Z";
 
 // For each number: the heights of the pairs of pips, and of the pips down the middle.
 const PIPS = {
-  2: [[], [36, 104]],
-  3: [[], [34, 70, 106]],
-  4: [[38, 102], []],
-  5: [[38, 102], [70]],
-  6: [[36, 70, 104], []],
-  7: [[34, 70, 106], [52]],
+  2: [[], [30, 110]],
+  3: [[], [28, 70, 112]],
+  4: [[28, 112], []],
+  5: [[28, 112], [70]],
+  6: [[28, 70, 112], []],
+  7: [[26, 70, 114], [48]],
   8: [
-    [34, 70, 106],
-    [52, 88],
+    [26, 70, 114],
+    [48, 92],
   ],
-  9: [[33, 57, 83, 107], [70]],
+  9: [[25, 55, 85, 115], [70]],
   10: [
-    [33, 57, 83, 107],
-    [45, 95],
+    [25, 55, 85, 115],
+    [40, 100],
   ],
 };
 
@@ -70,12 +70,12 @@ function middle(rank, shape) {
   const [pairs, singles] = PIPS[rank];
   const places = [
     ...pairs.flatMap((y) => [
-      [37, y],
-      [63, y],
+      [38, y],
+      [62, y],
     ]),
     ...singles.map((y) => [50, y]),
   ];
-  return places.map(([x, y]) => pip(shape, x, y, rank > 6 ? 18 : 22, y > 70)).join("");
+  return places.map(([x, y]) => pip(shape, x, y, rank > 6 ? 18 : 21, y > 70)).join("");
 }
 
 function describe(card) {

@@ -71,13 +71,19 @@ export class Ring {
   }
 
   /** The position that a pointer means: `null` for a gap, or far from any card. */
-  aim({ clientX, clientY, target }) {
+  aim({ clientX, clientY }) {
     const box = this.element.getBoundingClientRect();
     const [x, y] = [clientX - box.x - box.width / 2, clientY - box.y - box.height / 2];
     const distances = this.#points.map((point) => Math.hypot(point.x - x, point.y - y));
     const nearest = distances.indexOf(Math.min(...distances));
     if (!this.left.includes(nearest) || distances[nearest] > REACH * this.#width) return null;
-    const touched = this.places.indexOf(target.closest(".position"));
-    return this.left.includes(touched) ? touched : nearest;
+    return this.left.findLast((position) => this.#covers(position, x, y)) ?? nearest;
+  }
+
+  #covers(position, x, y) {
+    const point = this.#points[position];
+    const turned = new DOMMatrix().rotate(-point.angle);
+    const onCard = turned.transformPoint({ x: x - point.x, y: y - point.y });
+    return Math.abs(onCard.x) <= 0.5 * this.#width && Math.abs(onCard.y) <= 0.7 * this.#width;
   }
 }
