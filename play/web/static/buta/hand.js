@@ -42,8 +42,11 @@ export class Hand {
     const rows = Math.ceil(count / (Math.floor(room / (TIGHT * width)) + 1)) || 1;
     const across = Math.ceil(count / rows);
     const apart = Math.min(LOOSE * width, room / Math.max(across - 1, 1));
+    // Centred on the table, and not on what the seat beside it leaves, for as long as that fits.
+    const beside = this.element.parentNode.clientWidth - this.element.clientWidth;
+    const start = Math.max(0, (room - beside - apart * (across - 1)) / 2);
     this.cards.forEach((card, index) => {
-      const x = (room - apart * (across - 1)) / 2 + apart * (index % across);
+      const x = start + apart * (index % across);
       vary(this.placeOf(card), { x: px(x), y: px(ROW * width * Math.floor(index / across)) });
     });
     vary(this.element, { "more-rows": ROW * (rows - 1) });

@@ -30,7 +30,7 @@ export function turnStory(state) {
 
 export function yourTurn({ mover, seat, top, pile_size: size }) {
   if (mover === null || mover !== seat) return "";
-  return `Your turn. ${top === null ? "The pile is empty." : `The ${cardName(top)} is on top of ${counted(size, "card")}.`}`;
+  return `Your turn. ${top === null ? "The pile is empty." : `The ${cardName(top)} tops a pile of ${size}.`}`;
 }
 
 export function outcome(state) {
