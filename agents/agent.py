@@ -31,7 +31,8 @@ class Agent(ABC):
         """The chance of each action, as `(batch, actions)`."""
         weights = self.weigh(*self.checked(observations, masks)).astype(np.float64)
         totals = weights.sum(axis=1, keepdims=True)
-        return np.divide(weights, totals, out=weights, where=totals > 0)
+        np.divide(weights, totals, out=weights, where=totals > 0)
+        return weights
 
     def act(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
         """Actions drawn from `probabilities`, with the agent's own seed."""

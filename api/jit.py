@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import logging
 import os
+import pickle
 import re
 import sys
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import compiler, compiler_machinery, event, ir
+from numba.core import caching, compiler, compiler_machinery, event, ir
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typed_passes import NopythonRewrites
@@ -95,6 +96,23 @@ class _LoopPipeline(_Pipeline):
         return super().define_pipelines()
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Trouble with the cache costs a compile, and never the run."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first load its whole compiler, and SciPy, which takes a third of a second.
+        try:
+            return self._load_overload(signature, context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], pipeline: type, folder: str) -> None:
         super().__init__(function, targetoptions=dict(_OPTIONS), pipeline_class=pipeline)
@@ -120,7 +138,7 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
     def _use_cache_in(self, folder: str) -> None:
         usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
         with contextlib.suppress(RuntimeError):  # There is nowhere to write.
-            self.enable_caching()
+            self._cache = _Cache(self.py_func)
         numba.config.CACHE_DIR = usual_folder
 
 

@@ -9,6 +9,8 @@ from pigpen.envs.game import Game
 from pigpen.errors import InputError, brief, whole_number
 from pigpen.jit import kernel
 
+_WHOLE = np.dtype(np.int64)
+
 
 def checked_action(game: Game, action: Any) -> int:
     return whole_number("an action", action, 0, len(game.actions) - 1)
@@ -16,17 +18,23 @@ def checked_action(game: Game, action: Any) -> int:
 
 def checked_actions(game: Game, actions: Any, count: int) -> np.ndarray:
     """`count` actions inside the space, as the array that kernels take."""
-    array = np.asarray(actions)
-    if array.shape != (count,):
-        raise InputError(f"expected {count} actions in a flat array, not shape {array.shape}")
+    if not (type(actions) is np.ndarray and actions.dtype is _WHOLE and actions.flags.carray):
+        actions = _as_kernels_take(actions)
+    if actions.shape != (count,):
+        raise InputError(f"expected {count} actions in a flat array, not shape {actions.shape}")
+    if _any_outside(actions, size := len(game.actions)):
+        checked_action(game, int(actions[((actions < 0) | (actions >= size)).argmax()]))
+    return actions  # type: ignore[no-any-return]
+
+
+def _as_kernels_take(actions: Any) -> np.ndarray:
+    try:
+        array = np.asarray(actions)
+    except ValueError:
+        raise InputError(f"actions must be whole numbers, not {brief(actions)}") from None
     if array.dtype.kind not in "iu":
         raise InputError(f"actions must be whole numbers, not {array.dtype}")
-    wide = np.ascontiguousarray(array, np.int64)
-    if not wide.flags.writeable:  # Numba would compile every kernel again for it.
-        wide = wide.copy()
-    if _any_outside(wide, len(game.actions)):
-        checked_action(game, int(array[((wide < 0) | (wide >= len(game.actions))).argmax()]))
-    return wide
+    return np.array(array, _WHOLE, order="C")
 
 
 @kernel

@@ -18,10 +18,6 @@ from pigpen.errors import InputError, whole_number
 MAX_THREADS = 256
 TURNS_PER_THREAD = 4096  # With fewer, waking a thread takes longer than the work.
 
-Arrays = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
-_FLAG, _INDEX, _REWARD = np.dtype(np.bool_), np.dtype(np.int64), np.dtype(np.float32)
-_NO_TURNS = np.empty(0, _INDEX), np.empty(0, _INDEX), *np.empty((2, 0, 0), np.int8)
-
 
 class Step(NamedTuple):
     """The turns to take now, and what came of the last ones. Every array is the caller's own."""
@@ -48,42 +44,54 @@ class Batch:
         self.num_envs, self.players = self.engine.size, config.table.players
         self.observation_space = config.game.layout.space(config.memory)
         self.action_space = spaces.Discrete(len(config.game.actions))
-        self._most_turns = self.num_envs * (self.players if config.game.simultaneous else 1)
+        most = self.num_envs * (self.players if config.game.simultaneous else 1)  # turns in a step
         threads = whole_number("threads", threads, 1, MAX_THREADS)
-        threads = max(1, min(threads, self.num_envs, self._most_turns // TURNS_PER_THREAD))
+        threads = max(1, min(threads, self.num_envs, most // TURNS_PER_THREAD))
         self._blocks = _slices([len(part) for part in np.array_split(self.engine.states, threads)])
         self._turns: list[slice] = []  # each block's part of the current turns
         self._reward = config.reward_id
         self._referee = Referee(config.game, config.strict)
-        self._observations = Recycler((self._most_turns, config.game.layout.sizes[config.memory]))
-        self._masks = Recycler((self._most_turns, len(config.game.actions)))
         self._pool: ThreadPoolExecutor | None = None
+        by_seat = self.num_envs, self.players
+        self._recycler = Recycler(
+            [  # in the order of `Step`
+                ((most,), np.int64),
+                ((most,), np.int64),
+                ((most, config.game.layout.sizes[config.memory]), np.int8),
+                ((most, len(config.game.actions)), np.int8),
+                (by_seat, np.float32),
+                (by_seat, np.bool_),
+                (by_seat, np.bool_),
+                ((self.num_envs,), np.bool_),
+                ((most,), np.bool_),
+            ]
+        )
 
     def reset(self, seed: int | None = None, options: Deal | None = None) -> Step:
         """Start every game anew. Game `i` is dealt as a single environment with `seed + i`."""
         self.engine.reset(self.engine.all_rows(), seed, options)
         acting = np.bitwise_count(self.engine.states["acting"])
         self._turns = _slices([int(acting[block].sum()) for block in self._blocks])
-        return Step(*self._observe(), *self._blank_outcome(), np.zeros(0, _FLAG))
+        return self._current_turns()
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action for each turn of the last `Step`."""
-        self.engine.require_started()
-        chosen = checked_actions(self.config.game, actions, self._turns[-1].stop)
+        if not self._turns:
+            self.engine.require_started()
+        game = self.config.game
+        chosen = checked_actions(game, actions, self._turns[-1].stop)
         if self.config.strict:
             self._refuse_masked(chosen)
-        illegal, outcome = np.zeros(len(chosen), _FLAG), self._blank_outcome()
+        arrays = self._recycler.take()
         if len(self._blocks) > 1:
-            turns, replaced = self._play_in_blocks(chosen, illegal, outcome)
+            replaced = self._play_in_blocks(chosen, arrays)
         else:
-            turns = self._blank_turns()
-            count, replaced = self.config.game.loops.step_all(
-                self.engine.states, chosen, self._reward, illegal, *outcome, *turns
-            )
+            states = self.engine.states
+            count, replaced = game.loops.step_all(states, chosen, self._reward, True, *arrays)
             self._turns[0] = slice(0, count)
         if replaced:
             self._referee.warn()
-        return Step._make((*self._cut(turns), *outcome, illegal))
+        return _as_step(arrays, self._turns[-1].stop, len(chosen))
 
     def close(self) -> None:
         if self._pool is not None:
@@ -93,49 +101,36 @@ class Batch:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_pool": None}
 
-    def _play_in_blocks(
-        self, actions: np.ndarray, illegal: np.ndarray, outcome: Arrays
-    ) -> tuple[Arrays, int]:
+    def _play_in_blocks(self, actions: np.ndarray, arrays: list[np.ndarray]) -> int:
         """In two rounds, because a block's turns go after however many the others now have."""
         step_all, states = self.config.game.loops.step_all, self.engine.states
 
         def play(block: slice, turns: slice) -> Any:
-            own = (part[block] for part in outcome)
-            return step_all(
-                states[block], actions[turns], self._reward, illegal[turns], *own, *_NO_TURNS
-            )
+            own = *arrays[:4], *(part[block] for part in arrays[4:8]), arrays[8][turns]
+            return step_all(states[block], actions[turns], self._reward, False, *own)
 
         counts, replaced = zip(*self._in_blocks(play), strict=True)
         self._turns = _slices(counts)
-        return self._observe(), sum(replaced)
+        self._observe(arrays)
+        return sum(replaced)
 
-    def _observe(self) -> Arrays:
+    def _current_turns(self) -> Step:
+        arrays = self._recycler.take()
+        for outcome in arrays[4:]:
+            outcome.fill(0)
+        self._observe(arrays)
+        return _as_step(arrays, self._turns[-1].stop, 0)
+
+    def _observe(self, arrays: list[np.ndarray]) -> None:
         observe_all, states = self.config.game.loops.observe_all, self.engine.states
-        blank = self._blank_turns()
 
         def fill(block: slice, turns: slice) -> None:
-            observe_all(states[block], block.start, *(part[turns] for part in blank))
+            observe_all(states[block], block.start, *(part[turns] for part in arrays[:4]))
 
         self._in_blocks(fill)
-        return self._cut(blank)
-
-    def _blank_turns(self) -> Arrays:
-        games, seats = np.empty(self._most_turns, _INDEX), np.empty(self._most_turns, _INDEX)
-        return games, seats, self._observations.take(), self._masks.take()
-
-    def _cut(self, turns: Arrays) -> Arrays:
-        if (count := self._turns[-1].stop) == self._most_turns:
-            return turns
-        games, seats, observations, masks = turns
-        return games[:count], seats[:count], observations[:count], masks[:count]
-
-    def _blank_outcome(self) -> Arrays:
-        shape = self.num_envs, self.players
-        terminated, truncated = np.zeros(shape, _FLAG), np.zeros(shape, _FLAG)
-        return np.zeros(shape, _REWARD), terminated, truncated, np.zeros(self.num_envs, _FLAG)
 
     def _refuse_masked(self, actions: np.ndarray) -> None:
-        games, seats, _, masks = self._observe()
+        games, seats, _, masks, *_ = self._current_turns()
         for turn in np.flatnonzero(masks[np.arange(len(actions)), actions] == 0):
             who = f"seat {seats[turn]} of game {games[turn]}"
             self._referee.object_to(who, actions[turn], masks[turn])
@@ -147,6 +142,14 @@ class Batch:
         self._pool = self._pool or ThreadPoolExecutor(len(others))
         futures = [self._pool.submit(work, *other) for other in others]
         return [work(*first), *(future.result() for future in futures)]
+
+
+def _as_step(arrays: list[np.ndarray], turns: int, actions: int) -> Step:
+    games, seats, observations, masks, rewards, terminated, truncated, done, illegal = arrays
+    cut = slice(turns)
+    next_turns = games[cut], seats[cut], observations[cut], masks[cut]
+    outcome = rewards[...], terminated[...], truncated[...], done[...], illegal[:actions]
+    return tuple.__new__(Step, next_turns + outcome)  # Step's own constructor is slower.
 
 
 def _slices(sizes: Any) -> list[slice]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from pigpen.catalog import get_game
 from pigpen.envs.game import Game
 from pigpen.errors import InputError, brief, pick, unknown
@@ -47,6 +49,6 @@ class Config:
 
 
 def yes_or_no(what: str, given: object) -> bool:
-    if given not in (True, False):
+    if isinstance(given, np.ndarray) or given not in (True, False):
         raise InputError(f"{what} must be True or False, not {brief(given)}")
     return bool(given)

@@ -1,19 +1,23 @@
 """Many games in one array, and the few things that can be done to them."""
 
 import contextlib
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
 
+from pigpen.catalog import GAMES, get_game
 from pigpen.envs.game import Game
-from pigpen.errors import InputError, brief, whole_number
+from pigpen.errors import InputError, brief, unknown, whole_number
 from pigpen.games.chance import MAX_SEED, checked_seed
 from pigpen.games.table import Table
 
 Deal = Mapping[str, Any]
+_LONGEST_DEAL = 100  # Longer than any deck, so that a list cut short is still refused.
 
 
 class Engine:
@@ -44,15 +48,16 @@ class Engine:
     def reset(self, rows: np.ndarray, seed: Any, deal: Deal | None) -> None:
         """Start games as `reset` does everywhere: row `i` takes `seed + i`, or `seed[i]`."""
         seeds = self._seeds(seed)
+        deal = checked_deal(self.game, deal)
         before = self.states[rows] if deal else None
         if seeds is None:
             self.start_next(rows)
         else:
             self.game.loops.start(self.states, rows, seeds[rows])
-        if before is not None:
+        if deal:
             try:
                 for row in rows:
-                    fix_deal(self.game, self.states[row : row + 1], deal)
+                    self.game.fix_deal(self.states[row : row + 1], deal)
             except InputError:
                 self.states[rows] = before
                 raise
@@ -65,7 +70,8 @@ class Engine:
             if len(seed) != self.size:
                 raise InputError(f"expected one seed or {self.size}, not {len(seed)}")
             return np.array([checked_seed(one) for one in seed], np.int64)
-        return (checked_seed(seed) + self.all_rows()) & MAX_SEED
+        seeds: np.ndarray = (checked_seed(seed) + self.all_rows()) & MAX_SEED
+        return seeds
 
     def require_started(self) -> None:
         if not self.started:
@@ -106,10 +112,29 @@ def blank_observations(game: Game, memory: str, count: int) -> tuple[np.ndarray,
     )
 
 
-def fix_deal(game: Game, state: np.ndarray, deal: object) -> None:
-    if not isinstance(deal, Mapping):
-        raise InputError(f"reset options must be a dict, not {brief(deal)}")
-    game.fix_deal(state, deal)
+def checked_deal(game: Game, options: object) -> Deal | None:
+    """A copy of the reset options that fix the deal, or `None` if there are none."""
+    if options is None:
+        return None
+    if not isinstance(options, Mapping):
+        raise InputError(f"reset options must be a dict, not {brief(options)}")
+    for name in options:
+        if name in game.deal_options:
+            continue
+        problem = unknown("reset option", name, game.deal_options)
+        if any(name in get_game(other).deal_options for other in GAMES):
+            raise InputError(f"{problem} ({name!r} is for another game than {game.title})")
+        warnings.warn(problem, stacklevel=2)  # PettingZoo requires that it is not an error.
+    return {name: _plain(options[name]) for name in game.deal_options if name in options} or None
+
+
+def _plain(given: Any, depth: int = 2) -> Any:
+    """Lists and Python numbers in place of any other sequences and NumPy's numbers."""
+    if isinstance(given, np.ndarray | np.generic):
+        return given.tolist()
+    if depth and isinstance(given, Iterable) and not isinstance(given, str | Mapping):
+        return [_plain(part, depth - 1) for part in islice(given, _LONGEST_DEAL)]
+    return given
 
 
 def _refuse_if_too_large(game: Game, table: Table, size: int) -> None:

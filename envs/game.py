@@ -30,6 +30,8 @@ class Game:
     kernels: ModuleType
     # How many seats win a game, so that a fair share is `winners / players`.
     winners: int
+    # The keys of `reset(options=...)`, and what applies them.
+    deal_options: tuple[str, ...]
     fix_deal: Callable[[np.ndarray, Mapping[str, Any]], None]
     view: Callable[[State, int | None], dict[str, Any]]
     # What `state()` returns: a layout with the one level "all", and its fields for one game.
@@ -46,7 +48,7 @@ class Game:
 
     @property
     def max_players(self) -> int:
-        return self.state["moves"].shape[0]
+        return int(self.state["moves"].shape[0])
 
     @cached_property
     def loops(self) -> Loops:

@@ -33,7 +33,7 @@ class Layout:
             self.sizes[memory] = size
         self._starts = starts
         # Kernels can read a named tuple as constants.
-        self.starts: Any = namedtuple("Starts", starts)(**starts)  # type: ignore[misc]
+        self.starts: Any = namedtuple("Starts", starts)(**starts)
 
     def memory(self, given: object) -> str:
         return pick("memory", given, self.memories)

@@ -11,7 +11,7 @@ import numpy as np
 
 from pigpen.games.bits import count, each, has
 from pigpen.games.chance import CHOOSING, NEXT_GAME, draw, fraction
-from pigpen.games.rows import prefetch
+from pigpen.games.rows import clear
 from pigpen.games.table import RUNNING, TRUNCATED, all_seats
 from pigpen.jit import specialise
 
@@ -109,26 +109,32 @@ def step_all(
     states: Array,
     actions: Array,
     reward: int,
-    illegal: Array,
-    rewards: Array,
-    terminated: Array,
-    truncated: Array,
-    done: Array,
+    observing: bool,
     rows: Array,
     seats: Array,
     observations: Array,
     masks: Array,
+    rewards: Array,
+    terminated: Array,
+    truncated: Array,
+    done: Array,
+    illegal: Array,
 ) -> tuple[int, int]:
     """Play every turn and start finished games anew. Count the next turns and illegal actions.
 
-    Unless `rows` is empty this does the work of `observe_all` too, while each game is at hand.
+    If `observing`, this does the work of `observe_all` too, while each game is at hand.
     """
+    clear(rewards)
+    clear(terminated)
+    clear(truncated)
+    clear(done)
+    clear(illegal)
     turn = next_turn = replaced = 0
     for row in range(len(states)):
-        prefetch(states, row + _AHEAD)
+        rules.fetch(states, row + _AHEAD)
         game = states[row]
         playing = game.playing
-        for seat in each(game.acting):
+        for seat in each(rules.acting(game)):
             move = actions[turn]
             if not has(rules.legal(game, seat), move):
                 move, illegal[turn] = rules.FALLBACK, True
@@ -143,8 +149,8 @@ def step_all(
             if game.status != RUNNING:
                 done[row] = True
                 rules.start(game, draw(game.seed, NEXT_GAME))
-        for seat in each(game.acting):
-            if len(rows):
+        for seat in each(rules.acting(game)):
+            if observing:
                 rows[next_turn], seats[next_turn] = row, seat
                 rules.observe(game, seat, observations[next_turn], masks[next_turn])
             next_turn += 1
@@ -156,9 +162,9 @@ def observe_all(
 ) -> None:
     turn = 0
     for row in range(len(states)):
-        prefetch(states, row + _AHEAD)
+        rules.fetch(states, row + _AHEAD)
         game = states[row]
-        for seat in each(game.acting):
+        for seat in each(rules.acting(game)):
             rows[turn], seats[turn] = first_row + row, seat
             rules.observe(game, seat, observations[turn], masks[turn])
             turn += 1

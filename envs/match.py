@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.envs.engine import Deal, fix_deal
+from pigpen.envs.engine import Deal, checked_deal
 from pigpen.envs.game import Game
 from pigpen.errors import InputError, brief, whole_number
 from pigpen.games.cards import members
@@ -49,9 +49,9 @@ class Match:
         self.states["people"] = sum(1 << seat for seat in seats)
         seed = checked_seed(seed)
         game.loops.start(self.states, _ONLY_ROW, np.array([seed]))
-        if deal:
-            fix_deal(game, self.states, deal)
-        self.record = Record(game, table, seed, dict(deal or {}) or None, tuple(sorted(seats)))
+        if deal := checked_deal(game, deal):
+            game.fix_deal(self.states, deal)
+        self.record = Record(game, table, seed, deal, tuple(sorted(seats)))
         self.rewards = np.zeros(game.max_players)  # of the last step
         self.to_move = int(self.states["acting"][0])  # the set of seats that the step waits for
 

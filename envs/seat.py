@@ -1,6 +1,7 @@
 """Seat 0 against CPUs, in many games. The Gymnasium and Stable-Baselines3 views are built on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,22 +38,24 @@ class SeatBatch:
         self.config = config
         self.engine = Engine(config.game, config.table, size)
         self.size = self.engine.size
-        self.seating = Seating(config.game, opponents, np.tile([CALLER, *lineup], (self.size, 1)))
+        self._referee = Referee(config.game, config.strict)
+        seats = np.tile([CALLER, *lineup], (self.size, 1))
+        self.seating = Seating(config.game, opponents, seats, self._referee)
         # How many forced turns in a row a step plays through.
         self.patience = np.iinfo(np.int64).max if yes_or_no("skip_forced", skip_forced) else 0
         self.moves: list[int] | None = None  # If a list, it collects the moves of game 0.
         self._seat_zero = np.zeros(self.size, np.int64)
-        self._referee = Referee(config.game, config.strict)
 
     def reset(self, rows: np.ndarray, seed: Any = None, deal: Deal | None = None) -> None:
         """Start new games in `rows`, and play them up to seat 0's first turn."""
-        self.engine.reset(rows, seed, deal)
-        if self.moves is not None:
-            self.moves = []
-        self.seating.begin(rows)
-        turns = self._seat_zero.copy()
-        waiting = self._keep_waiting(rows.copy(), turns, patience=-1)
-        self._play(waiting, self.engine.blank_rewards(), turns, patience=-1)
+        with self._undone_on_error(rows):
+            self.engine.reset(rows, seed, deal)
+            if self.moves is not None:
+                self.moves = []
+            self.seating.begin(rows)
+            turns = self._seat_zero.copy()
+            waiting = self._keep_waiting(rows.copy(), turns, patience=-1)
+            self._play(waiting, self.engine.blank_rewards(), turns, patience=-1)
 
     def step(self, actions: Any, rows: np.ndarray | None = None) -> Outcome:
         """Play one action a game, in `rows` if given, and go on to seat 0's next decision."""
@@ -69,7 +72,8 @@ class SeatBatch:
 
         rewards, turns = engine.blank_rewards(), self._seat_zero.copy()
         turns[rows] = 1
-        self._play_or_undo(rows.copy(), rewards, turns)
+        with self._undone_on_error(rows):
+            self._play(rows.copy(), rewards, turns, self.patience)
         played = turns > 0
         terminated = played & (engine.states["playing"] & 1 == 0)
         truncated = played & ~terminated & (engine.states["status"] == TRUNCATED)
@@ -78,17 +82,24 @@ class SeatBatch:
     def observe(self, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         self.engine.require_started()
         rows = self.engine.all_rows() if rows is None else rows
-        return self.engine.observe(rows, self._seat_zero[: len(rows)], self.config.memory)
+        seats = self._seat_zero[: len(rows)]
+        observations, masks = self.engine.observe(rows, seats, self.config.memory)
+        # Next-step autoreset asks for an action after the end too, so no mask may be empty.
+        masks[:, self.config.game.kernels.FALLBACK] = 1
+        return observations, masks
 
-    def _play_or_undo(self, rows: np.ndarray, rewards: np.ndarray, turns: np.ndarray) -> None:
+    @contextmanager
+    def _undone_on_error(self, rows: np.ndarray) -> Iterator[None]:
         """An opponent that raises must not leave the games between two of the caller's turns."""
-        before, recorded = self.engine.states.view(np.uint8).copy(), len(self.moves or ())
+        # As bytes, because NumPy copies records field by field.
+        raw = self.engine.states.view(np.uint8).reshape(self.size, -1)
+        before, started = raw[rows], self.engine.started
+        moves, recorded = self.moves, len(self.moves or ())
         try:
-            self._play(rows, rewards, turns, self.patience)
+            yield
         except BaseException:
-            self.engine.states.view(np.uint8)[:] = before
-            if self.moves is not None:
-                del self.moves[recorded:]
+            raw[rows], self.engine.started = before, started
+            self.moves = None if moves is None else moves[:recorded]
             raise
 
     def _play(

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from pigpen.envs.actions import checked_action
-from pigpen.envs.engine import Deal
+from pigpen.envs.engine import Deal, checked_deal
 from pigpen.envs.match import Record
 from pigpen.envs.rendering import METADATA, render
 from pigpen.envs.seat import SeatBatch
@@ -30,9 +30,10 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        self._batch.reset(self._batch.engine.all_rows(), seed, options)
+        deal = checked_deal(self.config.game, options)
+        self._batch.reset(self._batch.engine.all_rows(), seed, deal)
         super().reset(seed=None if seed is None else int(seed))
-        self._deal, self._over = dict(options or {}) or None, False
+        self._deal, self._over = deal, False
         return self._look(turns=0)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:

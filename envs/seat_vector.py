@@ -1,5 +1,6 @@
 """Gymnasium's vector interface, on the native batch."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from pigpen.envs.rendering import METADATA, render
 from pigpen.envs.seat import SeatBatch
-from pigpen.errors import InputError, pick
+from pigpen.errors import InputError, brief, pick
 
 Infos = dict[str, Any]
 _TIMINGS = {"nextstep": AutoresetMode.NEXT_STEP, "samestep": AutoresetMode.SAME_STEP}
@@ -32,6 +33,8 @@ class SeatVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, Infos]:
+        if not isinstance(options, Mapping | None):
+            raise InputError(f"reset options must be a dict, not {brief(options)}")
         deal = dict(options or {})
         chosen = np.asarray(deal.pop("reset_mask", np.ones(self.num_envs, np.bool_)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from pigpen.envs.actions import Referee
 from pigpen.envs.engine import Engine, blank_observations
 from pigpen.envs.game import Game
 
@@ -34,10 +35,17 @@ class Seating:
 
     A stateful agent always gets one row for every seat of every game, `game * players + seat`.
     The rows that are not its turn are all zero, mask included, and its answers there are ignored.
+    Masked actions are replaced and counted, and reported to the `referee` if there is one.
     """
 
-    def __init__(self, game: Game, agents: Sequence[Player], lineup: np.ndarray) -> None:
-        self.game, self.agents = game, list(agents)
+    def __init__(
+        self,
+        game: Game,
+        agents: Sequence[Player],
+        lineup: np.ndarray,
+        referee: Referee | None = None,
+    ) -> None:
+        self.game, self.agents, self._referee = game, list(agents), referee
         self.lineup = np.array(lineup, np.int64, order="C")
         self.illegal = np.zeros(self.lineup.shape, np.int64)  # masked actions so far
         self._turns = np.empty((2, self.lineup.size), np.int64)
@@ -71,6 +79,10 @@ class Seating:
                 actions = agent.choose(observations, masks, chances)
             if loops.submit(states, games, seats, actions, illegal):
                 self.illegal[games, seats] += illegal
+                if self._referee is not None:
+                    turn = illegal.argmax()
+                    who = f"the opponent in seat {seats[turn]} of game {games[turn]}"
+                    self._referee.object_to(who, actions[turn], masks[turn])
 
     def play_out(self, engine: Engine) -> None:
         """Play games that have just started, with an agent in every seat, to their ends."""

@@ -70,7 +70,10 @@ class ZooEnv:
         return self.action_spaces[agent]
 
     def observe(self, agent: str) -> Observation:
-        observation, mask = self.match.observe(self._seats[agent], self.config.memory)
+        seat = self._seats.get(agent)
+        if seat is None:
+            raise InputError(unknown("agent", agent, self.possible_agents))
+        observation, mask = self.match.observe(seat, self.config.memory)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> np.ndarray:

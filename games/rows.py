@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_CACHE_LINE, _FRONT = 64, 640
+_CACHE_LINE = 64
 _ROW = types.int8[::1]
 _BYTE, _INDEX, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
@@ -111,20 +111,36 @@ def _put(typing: Any, word: Any, out: Any, start: Any) -> Any:
     return types.void(types.int64, out, types.int64), generate
 
 
-def _prefetch(typing: Any, states: Any, row: Any) -> Any:
-    """Ask the processor for the front of `states[row]`, which need not exist."""
+def _clear(typing: Any, array: Any) -> Any:
+    """Fill a contiguous array of any kind with zeros."""
+    if array.layout != "C":
+        return None
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.gep(context.make_array(states)(context, builder, args[0]).data, [args[1]])
-        first = builder.bitcast(first, _BYTE.as_pointer())
+        whole = context.make_array(array)(context, builder, args[0])
+        cgutils.memset(builder, whole.data, builder.mul(whole.nitems, whole.itemsize), 0)
+        return context.get_dummy_value()
+
+    return types.void(array), generate
+
+
+def _prefetch(typing: Any, array: Any, row: Any, width: Any) -> Any:
+    """Ask the processor for the first `width` bytes of `array[row]`, which need not exist."""
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole = context.make_array(array)(context, builder, args[0])
+        start = builder.mul(args[1], builder.extract_value(whole.strides, 0))
+        first = builder.gep(builder.bitcast(whole.data, _BYTE.as_pointer()), [start])
         kind = ir.FunctionType(ir.VoidType(), [first.type, _INDEX, _INDEX, _INDEX])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for offset in range(0, min(states.dtype.size, _FRONT), _CACHE_LINE):
-            to_read, keep_near, data = _INDEX(0), _INDEX(3), _INDEX(1)
+        to_read, keep_near, data = _INDEX(0), _INDEX(3), _INDEX(1)
+        for offset in range(0, width.literal_value, _CACHE_LINE):
             builder.call(fetch, [builder.gep(first, [_WORD(offset)]), to_read, keep_near, data])
         return context.get_dummy_value()
 
-    return types.void(states, types.int64), generate
+    return types.void(array, types.int64, width), generate
 
 
 def _fits(width: Any, row: Any) -> bool:
@@ -152,5 +168,6 @@ spread: Any = intrinsic(prefer_literal=True)(_spread)
 copy: Any = intrinsic(prefer_literal=True)(_copy)
 copy_turned: Any = intrinsic(prefer_literal=True)(_copy_turned)
 age: Any = intrinsic(_age)
-prefetch: Any = intrinsic(_prefetch)
+prefetch: Any = intrinsic(prefer_literal=True)(_prefetch)
+clear: Any = intrinsic(_clear)
 put: Any = intrinsic(_put)

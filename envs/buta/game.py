@@ -3,7 +3,7 @@
 from pigpen.envs.buta import kernels
 from pigpen.envs.buta.observation import LAYOUT, OVERVIEW, overview
 from pigpen.envs.game import Game
-from pigpen.games.buta.rules import STATE, fix_deal
+from pigpen.games.buta.rules import DEAL_OPTIONS, STATE, fix_deal
 from pigpen.games.buta.table import ButaTable
 from pigpen.games.buta.view import view
 from pigpen.games.cards import NAMES
@@ -18,6 +18,7 @@ GAME = Game(
     rewards=kernels.REWARDS,
     kernels=kernels,
     winners=1,
+    deal_options=DEAL_OPTIONS,
     fix_deal=fix_deal,
     view=view,
     overview_layout=OVERVIEW,

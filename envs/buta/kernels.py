@@ -6,14 +6,26 @@ from pigpen.envs.buta.observation import observe
 from pigpen.games.bits import count, each
 from pigpen.games.buta import rules
 from pigpen.games.buta.rules import allowed, compare, legal, start, win_share
+from pigpen.games.rows import prefetch
 from pigpen.games.table import TERMINATED, all_seats
 from pigpen.jit import State, kernel
 
-__all__ = ["FALLBACK", "allowed", "legal", "observe", "start", "step", "win_share"]
+__all__ = [
+    "FALLBACK",
+    "acting",
+    "allowed",
+    "fetch",
+    "legal",
+    "observe",
+    "start",
+    "step",
+    "win_share",
+]
 
 FALLBACK = rules.FLIP
 REWARDS = ("place", "win", "cards")
 PLACE, WIN, CARDS = range(3)
+_OFTEN_USED = rules.STATE.itemsize
 
 
 @kernel
@@ -30,3 +42,15 @@ def step(game: State, reward: int, rewards: np.ndarray) -> None:
                 rewards[seat] += (game.players - 1 - 2 * fewer - level) / (game.players - 1)
             else:
                 rewards[seat] += win_share(game, seat) - 1 / game.players
+
+
+@kernel
+def fetch(states: np.ndarray, row: int) -> None:
+    prefetch(states, row, _OFTEN_USED)
+
+
+@kernel
+def acting(game: State) -> int:
+    """`game.acting` of a running game, in a form that lets LLVM see that it is one seat."""
+    seats: int = 1 << (game.mover & 7)
+    return seats

@@ -8,14 +8,26 @@ from pigpen.games.pig import rules
 from pigpen.games.pig.deals import start, win_share
 from pigpen.games.pig.rules import allowed, legal
 from pigpen.games.pig.state import LOOK
+from pigpen.games.rows import prefetch
 from pigpen.games.table import NOBODY, TERMINATED
 from pigpen.jit import State, kernel
 
-__all__ = ["FALLBACK", "allowed", "legal", "observe", "start", "step", "win_share"]
+__all__ = [
+    "FALLBACK",
+    "acting",
+    "allowed",
+    "fetch",
+    "legal",
+    "observe",
+    "start",
+    "step",
+    "win_share",
+]
 
 FALLBACK = LOOK
 REWARDS = ("deal", "win")
 DEAL, WIN = range(2)
+_OFTEN_USED = 640  # the bytes at the front of a state that a tick among four players reads
 
 
 @kernel
@@ -31,3 +43,14 @@ def step(game: State, reward: int, rewards: np.ndarray) -> None:
             rewards[seat] -= 1
         elif game.status == TERMINATED:
             rewards[seat] += 1
+
+
+@kernel
+def fetch(states: np.ndarray, row: int) -> None:
+    prefetch(states, row, _OFTEN_USED)
+
+
+@kernel
+def acting(game: State) -> int:
+    seats: int = game.acting
+    return seats

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.errors import InputError, whole_number
+from pigpen.errors import whole_number
 from pigpen.games.bits import count, each, has, lowest, select
 from pigpen.games.buta.table import MAX_PLAYERS
 from pigpen.games.cards import CARDS, FIRST_JOKER, JOKERS, NO_CARD, ONE_RANK, ONE_SUIT, whole_deck
@@ -16,6 +16,8 @@ from pigpen.jit import State, kernel
 # Moves 0 to 53 play that card from the hand.
 FLIP = 54
 FLIP_AT = 55  # For people: FLIP_AT + p flips position p of the tail.
+
+DEAL_OPTIONS = ("tail", "first")
 
 STATE = state_dtype(
     MAX_PLAYERS,
@@ -74,8 +76,6 @@ def start(game: State, seed: int) -> None:
 
 def fix_deal(game: np.ndarray, deal: Mapping[str, Any]) -> None:
     """Rearrange the one game just started in `game`, as `reset(options=deal)` asks."""
-    if "hands" in deal:
-        raise InputError("'hands' fixes a deal of Pig; this game takes 'tail' and 'first'")
     if deal.get("tail") is not None:
         cards = whole_deck("tail", deal["tail"], int(game["deck"][0]))
         game["order"][0, : len(cards)] = cards
@@ -108,7 +108,7 @@ def legal(game: State, seat: int) -> int:
     """The set of actions open to `seat`, which is empty out of turn."""
     if not has(game.acting, seat):
         return 0
-    return 1 << FLIP | (game.hands[seat] if game.play_from_hand else 0)  # type: ignore[no-any-return]
+    return 1 << FLIP | (game.hands[seat] if game.play_from_hand else 0)
 
 
 @kernel

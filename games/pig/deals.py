@@ -16,6 +16,7 @@ from pigpen.games.rows import spread
 from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats
 from pigpen.jit import State, kernel
 
+DEAL_OPTIONS = ("hands",)
 _SIZES = MAX_PLAYERS + 1
 
 
@@ -38,8 +39,6 @@ def start(game: State, seed: int) -> None:
 
 def fix_deal(game: np.ndarray, deal: Mapping[str, Any]) -> None:
     """Replace the hands of the one match just started in `game`, as `reset(options=deal)` asks."""
-    if "tail" in deal or "first" in deal:
-        raise InputError("'tail' and 'first' fix a deal of Buta no Shippo; Pig takes 'hands'")
     if (hands := deal.get("hands")) is None:
         return
     players = int(game["players"][0])
@@ -133,4 +132,4 @@ def win_share(game: State, seat: int) -> float:
     """Whether the seat survived. Truncation shares the two wins among those still in."""
     if game.out_at_size[seat]:
         return 0.0
-    return 2 / count(game.playing) if game.status == TRUNCATED else 1.0  # type: ignore[no-any-return]
+    return 2 / count(game.playing) if game.status == TRUNCATED else 1.0

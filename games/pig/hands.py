@@ -1,6 +1,6 @@
 """How cards move in Pig, at both paces."""
 
-from pigpen.games.bits import count, each, has, lowest
+from pigpen.games.bits import count, each, has, lowest, select
 from pigpen.games.cards import NO_CARD, ONE_RANK, RANK_OF
 from pigpen.games.chance import below, draw, fraction
 from pigpen.games.pig.state import (
@@ -14,7 +14,6 @@ from pigpen.games.pig.state import (
     TOUCH,
     WAIT,
     has_four,
-    left_of,
     ranks_held,
     right_of,
     tally,
@@ -73,10 +72,12 @@ def move_together(game: State) -> None:
     for seat in each(untouched & game.people):
         if game.moves[seat] == WAIT:
             return
-    for seat in each(untouched):
-        give_up_card(game, seat)
-    for seat in each(untouched):
-        pick_up(game, left_of(untouched, seat), game.last_passed[seat])
+    first = lowest(untouched)
+    card = give_up_card(game, first)
+    for seat in each(untouched ^ 1 << first):
+        arriving, card = card, give_up_card(game, seat)
+        pick_up(game, seat, arriving)
+    pick_up(game, first, card)
 
 
 @kernel
@@ -100,15 +101,13 @@ def move_freely(game: State) -> None:
 @kernel
 def give_up_card(game: State, seat: int) -> int:
     move, hand = game.moves[seat], game.hands[seat]
-    if move == LOOK:
-        rest, skipped = hand, below(draw(game.tick_key, BLIND + seat), 4)
-        for place in range(3):  # Unlike `nth`, this has no branch to mispredict.
-            rest &= rest - (place < skipped)
-        card = lowest(rest)
-    elif move >= PASS_CARD:
+    # Both cards are worked out, which is quicker than mispredicting which one is wanted.
+    blind, skipped = hand, below(draw(game.tick_key, BLIND + seat), 4)
+    for place in range(3):
+        blind &= blind - (place < skipped)
+    card: int = lowest(select(move == LOOK, blind, hand & ONE_RANK << (move & 15)))
+    if move >= PASS_CARD:
         card = move - PASS_CARD
-    else:
-        card = lowest(hand & ONE_RANK << move)
     game.hands[seat] = hand ^ 1 << card
     game.last_passed[seat] = card
     game.tallies[seat, HELD + RANK_OF[card]] -= 1

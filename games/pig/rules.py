@@ -1,5 +1,7 @@
 """One tick of Pig: touches, then cards, then noticing."""
 
+import numpy as np
+
 from pigpen.games.bits import count, each, has, nth
 from pigpen.games.cards import FIRST_JOKER, NO_CARD
 from pigpen.games.chance import below, draw, fraction
@@ -12,8 +14,12 @@ from pigpen.games.pig.state import (
     TOUCH,
     WAIT,
 )
-from pigpen.games.table import NOBODY, RUNNING, TRUNCATED, all_seats
+from pigpen.games.pig.table import MAX_PLAYERS
+from pigpen.games.rows import copy
+from pigpen.games.table import NOBODY, RUNNING, TRUNCATED
 from pigpen.jit import State, kernel
+
+_NO_CARDS = np.full(MAX_PLAYERS, NO_CARD, np.int8)
 
 
 @kernel
@@ -59,11 +65,11 @@ def step(game: State) -> None:
 
 @kernel
 def touch_noses(game: State) -> int:
-    touching = 0
-    for seat in each(all_seats(game)):
+    touching: int = 0
+    for seat in each(game.playing):
         touching |= (game.moves[seat] == TOUCH) << seat
-        game.last_passed[seat] = game.last_drawn[seat] = NO_CARD
-    touching &= game.playing
+    copy(_NO_CARDS, 0, game.last_passed, 0, MAX_PLAYERS)
+    copy(_NO_CARDS, 0, game.last_drawn, 0, MAX_PLAYERS)
     if not game.touched:
         game.touched_first = touching
     game.touched |= touching

@@ -70,12 +70,14 @@ STATE = state_dtype(
 
 @kernel
 def ranks_held(hand: int) -> int:
-    return (hand | hand >> 13 | hand >> 26 | hand >> 39) & ONE_SUIT
+    halves = hand | hand >> 26
+    return (halves | halves >> 13) & ONE_SUIT
 
 
 @kernel
 def has_four(hand: int) -> bool:
-    return hand & hand >> 13 & hand >> 26 & hand >> 39 != 0
+    pairs = hand & hand >> 26
+    return pairs & pairs >> 13 != 0
 
 
 @kernel
