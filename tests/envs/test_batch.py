@@ -1,0 +1,156 @@
+import threading
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import pigpen
+from pigpen import InputError
+from pigpen.envs import batch as batch_module
+from tests.envs.helpers import at_each_table, in_each_game, make_aec, pick_all, plain, play_aec
+
+FLIP = 54
+
+
+def steps_of(batch, count, seed=0):
+    agent = pigpen.load_agent("random", batch.config.game.name)
+    step = batch.reset(seed=seed)
+    for _ in range(count):
+        yield step
+        step = batch.step(agent.act(step.observations, step.masks))
+
+
+@at_each_table
+def test_batched_games_agree_with_single_ones_move_for_move(game, options):
+    batch, env = pigpen.make_batch(game, 3, **options), make_aec(game, **options)
+    told = {(row, seat): [] for row in range(3) for seat in range(batch.players)}
+    step, finished = batch.reset(seed=10), np.zeros(3)
+    while finished.min() < 2:
+        for row, seat, observation, mask in zip(*step[:4], strict=True):
+            told[row, seat].append([observation.tolist(), mask.tolist(), 0.0, False, False])
+        step = batch.step(pick_all(step.observations, step.masks))
+        finished += step.done
+        for (row, seat), turns in told.items():
+            outcome = [part[row, seat] for part in (step.rewards, step.terminated, step.truncated)]
+            if any(outcome):
+                turns[-1][2:] = [old + new for old, new in zip(turns[-1][2:], outcome, strict=True)]
+
+    for row in range(3):
+        env.reset(seed=10 + row)
+        shown = play_aec(env)
+        env.reset()
+        shown += play_aec(env)
+        for seat, agent in enumerate(env.possible_agents):
+            own = [turn[1:5] for turn in shown if turn[0] == agent]
+            turns = [
+                [*seen.values(), pytest.approx(then[1], abs=1e-6), *then[2:]]
+                for (seen, _, *ended), then in pairwise(own)
+                if not any(ended)
+            ]
+            assert told[row, seat][: len(turns)] == turns
+
+
+@at_each_table
+def test_threads_change_nothing(game, options, monkeypatch):
+    monkeypatch.setattr(batch_module, "TURNS_PER_THREAD", 1)
+    one, three = (pigpen.make_batch(game, 50, threads=n, **options) for n in (1, 3))
+    before = threading.active_count()
+    for expected, got in zip(steps_of(one, 200), steps_of(three, 200), strict=True):
+        assert all(map(np.array_equal, expected, got))
+    assert threading.active_count() > before
+    three.close()
+    assert threading.active_count() == before
+
+
+@in_each_game
+def test_whatever_the_caller_keeps_stays_its_own(game):
+    """The batch uses its arrays again, but only those that nobody holds, even in part."""
+    kept = []
+    for index, step in enumerate(steps_of(pigpen.make_batch(game, 8), 90)):
+        part = step[index % len(step)][1:]
+        kept.append((part, part.copy()))
+        step.observations.flags.writeable = False
+    assert all(np.array_equal(part, copy) for part, copy in kept)
+
+
+def test_arrays_that_nobody_holds_are_used_again():
+    places = {step.observations.ctypes.data for step in steps_of(pigpen.make_batch("buta", 8), 20)}
+    assert len(places) == 2
+
+
+def test_reset_reports_no_outcome_from_earlier_games():
+    batch = pigpen.make_batch("buta", 4, preset="standard", reward="cards")
+    assert sum(step.done.sum() for step in steps_of(batch, 53)) == 4
+    assert not any(part.any() for part in batch.reset()[4:])
+
+
+def test_a_fixed_deal_is_dealt_to_every_game():
+    batch = pigpen.make_batch("buta", 3)
+    assert batch.reset(options={"tail": range(52), "first": 2}).seats.tolist() == [2, 2, 2]
+    assert pigpen.decode("buta", batch.step([FLIP] * 3).observations)["top"][:, 0].all()
+
+
+def test_masked_actions():
+    batch, strict = pigpen.make_batch("buta", 3), pigpen.make_batch("buta", 3, strict=True)
+    batch.reset(seed=0)
+    strict.reset(seed=0)
+    with pytest.warns(UserWarning, match="replaced by 'flip'"):
+        step = batch.step([FLIP, 0, FLIP])
+    assert step.illegal.tolist() == [False, True, False]
+    with pytest.raises(ValueError, match="of game 1"):
+        strict.step([FLIP, 0, FLIP])
+    assert plain(strict.step([FLIP] * 3)[:-1]) == plain(step[:-1])
+
+
+@pytest.mark.parametrize(
+    "actions",
+    [np.full(2, FLIP, np.uint8), np.full(4, FLIP)[::2], np.broadcast_to(FLIP, 2), (FLIP, FLIP)],
+)
+def test_any_array_of_whole_numbers_will_do(actions):
+    batch = pigpen.make_batch("buta", 2, strict=True)
+    batch.reset()
+    assert pigpen.decode("buta", batch.step(actions).observations)["tail_size"].tolist() == [51, 51]
+
+
+@pytest.mark.parametrize(
+    ("actions", "message"),
+    [
+        ([FLIP], "expected 2 actions"),
+        ([[FLIP], [FLIP]], "flat array"),
+        ([FLIP, [FLIP]], "whole numbers"),
+        ([54.0, 54.0], "whole numbers"),
+        (None, "whole numbers"),
+        ([FLIP, 55], "from 0 to 54, not 55"),
+        ([-1, FLIP], "from 0 to 54, not -1"),
+        ([-(2**63), FLIP], "from 0 to 54"),
+        ([256 + FLIP, FLIP], "from 0 to 54, not 310"),
+    ],
+)
+def test_refused_actions_leave_the_games_as_they_were(actions, message):
+    batch = pigpen.make_batch("buta", 2)
+    batch.reset()
+    before = batch.engine.states.tobytes()
+    with pytest.raises(InputError, match=message):
+        batch.step(actions)
+    assert batch.engine.states.tobytes() == before
+
+
+def test_step_before_reset():
+    with pytest.raises(InputError, match="call reset"):
+        pigpen.make_batch("buta", 1).step([FLIP])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"game": "pog"}, "did you mean 'pig'"),
+        ({"num_envs": 0}, "num_envs must be a whole number"),
+        ({"num_envs": 10**12}, r"needs about [\d,.]+ GiB.*games fit"),
+        ({"threads": 0}, "from 1 to 256"),
+        ({"thread": 2}, "did you mean 'threads'"),
+        ({"render_mode": "ansi"}, "does not render"),
+    ],
+)
+def test_bad_arguments(arguments, message):
+    with pytest.raises(InputError, match=message):
+        pigpen.make_batch(**{"game": "pig"} | arguments)
