@@ -9,7 +9,10 @@ SOURCE := agents arena cli configs envs games play train
 
 export ORT_DISABLE_TELEMETRY = 1
 
-.PHONY: setup demo test lint typecheck
+.PHONY: demo setup test test-install test-torchrl lint typecheck
+
+demo: setup
+	$(BIN)/pigpen train buta-duel
 
 setup: $(VENV)/.installed
 
@@ -20,8 +23,18 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	$(INSTALL) --editable '.[train,cluster]' --group dev
 	touch $@
 
+# Without a browser the page's tests are skipped, and pytest says so.
 test: setup
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
+		|| $(BIN)/playwright install chromium || echo "Chromium could not be installed."
 	$(BIN)/python -m pytest -n 2
+
+test-install:
+	PYTHON=$(PYTHON) TORCH_INDEX=$(TORCH_INDEX) .ci/install
+
+test-torchrl: setup
+	$(INSTALL) --group torchrl
+	PIGPEN_TEST_TORCHRL=1 $(BIN)/python -m pytest tests/examples -k torchrl
 
 lint: setup
 	$(BIN)/ruff check .

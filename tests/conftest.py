@@ -7,6 +7,8 @@ from hypothesis import settings
 from pigpen.cli import main
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Tests run side by side, where the threads of torch would spend their time waiting for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 # Seeded, and with no deadline: the first call of a kernel compiles it.
 settings.register_profile("pigpen", derandomize=True, deadline=None, database=None)

@@ -121,7 +121,7 @@ def _convert(model: Any, config: Config, tables: Sequence[Table], **facts: Any) 
     file = _to_onnx(cpu, inputs, ["logits", "value"][: len(outputs)])
     onnx.helper.set_model_props(file, {metadata.KEY: description.model_dump_json()})
     content: bytes = file.SerializeToString()
-    _check(ExportedAgent("the export", content), observations, masks, masked(logits, inputs[1]))
+    _check(content, observations, masks, masked(logits, inputs[1]))
     return content
 
 
@@ -158,18 +158,20 @@ def _to_onnx(cpu: nn.Module, inputs: tuple[Tensor, Tensor], outputs: list[str]) 
     return file
 
 
-def _check(
-    agent: ExportedAgent, observations: np.ndarray, masks: np.ndarray, wanted: Tensor
-) -> None:
+def _check(content: bytes, observations: np.ndarray, masks: np.ndarray, wanted: Tensor) -> None:
     """Compare the file with the policy, in one batch and alone, from an empty hand onwards."""
-    for rows in (slice(None), slice(1), slice(-1, None)):
-        (logits,) = agent.run(["logits"], observations[rows], masks[rows])
-        gap = (torch.as_tensor(logits).softmax(1) - wanted[rows].softmax(1)).abs().max()
-        if not gap <= TOLERANCE:
-            raise InputError(
-                f"the exported file does not play as the model does (a probability is off by "
-                f"{gap:.3g}), so it was not saved; is the model random, or does it mix batch rows?"
-            )
+    try:
+        agent = ExportedAgent("it", content)
+        for rows in (slice(None), slice(1), slice(-1, None)):
+            (logits,) = agent.run(["logits"], observations[rows], masks[rows])
+            gap = (torch.as_tensor(logits).softmax(1) - wanted[rows].softmax(1)).abs().max()
+            if not gap <= TOLERANCE:
+                raise InputError(f"a probability is off by {gap:.3g}")
+    except InputError as error:
+        raise InputError(
+            f"the exported file does not play as the model does, so it was not saved ({error}); "
+            "is the model random, or does it mix the rows of a batch?"
+        ) from None
 
 
 def _real_states(config: Config, tables: Sequence[Table]) -> tuple[np.ndarray, np.ndarray]:

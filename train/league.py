@@ -91,6 +91,14 @@ class League(SeatVecEnv):
             [(1 - share) * _worst_first(scores[:fixed]), share * _worst_first(scores[fixed:])]
         )
 
+    def overtime_costs(self) -> np.ndarray | float:
+        """What the step just played costs in each game, for dragging on against an earlier self."""
+        if self.settings is None:
+            return 0.0
+        against_self = self.batch.seating.lineup[:, 1] >= len(self.fixed)
+        late = self.lengths > self.settings.overtime_after
+        return self.settings.overtime_cost * (against_self & late)
+
     def freeze(self, network: nn.Module) -> None:
         """Add the learner to the pool, in place of the self it beats best if the pool is full."""
         assert self.settings is not None
@@ -165,6 +173,7 @@ class League(SeatVecEnv):
             "states": self.batch.engine.states.view(np.uint8),
             "lineup": self.batch.seating.lineup,
             "returns": self.returns,
+            "lengths": self.lengths,
             "standings": self._standings,
             "results": self._results,
         }

@@ -87,6 +87,9 @@ class LeaguePPO(MaskablePPO):
             device=check_device(recipe.device),
         )
         self._entropy = LinearSchedule(ppo.entropy, ppo.final_entropy, 1)
+        self._shaping = LinearSchedule(1, recipe.shaping.final_share, 1)
+        bonuses = recipe.shaping.actions
+        self._bonuses = np.array([bonuses.get(name, 0) for name in league.config.game.actions])
 
     @property
     def network(self) -> torch.nn.Module:
@@ -98,6 +101,7 @@ class LeaguePPO(MaskablePPO):
     ) -> bool:
         callback.on_rollout_start()
         buffer.reset()
+        shaping = self._shaping(1 - self.num_timesteps / self.recipe.steps)
         observations, masks = env.batch.observe()
         for _ in range(steps):
             with torch.no_grad():
@@ -106,7 +110,7 @@ class LeaguePPO(MaskablePPO):
             actions = drawn.cpu().numpy()
             outcome, done = env.play(actions)
             # Truncation is a draw, so unlike a time limit it is not bootstrapped.
-            rewards = outcome.rewards + self.recipe.truncation_reward * outcome.truncated
+            rewards = outcome.rewards + shaping * self._bonuses[actions] - env.overtime_costs()
             step = observations, actions, rewards, self._last_episode_starts, values, log_chances
             buffer.add(*step, action_masks=masks)
             if (ended := np.flatnonzero(done)).size:

@@ -56,11 +56,18 @@ class PpoSettings(Settings):
         return self
 
 
+class ShapingSettings(Settings):
+    actions: dict[str, float] = Field({})
+    final_share: float = Field(1.0, ge=0, le=1)
+
+
 class LeagueSettings(Settings):
     self_play: float = Field(0.7, ge=0, le=1)
     pool: Count = Field(4, ge=1, le=64)
     snapshot_steps: Count = Field(1_000_000, ge=1)
     mixed_tables: float = Field(0.0, ge=0, le=1)
+    overtime_after: Count = Field(0, ge=0)
+    overtime_cost: float = Field(0.0, ge=0, le=1)
 
 
 class Recipe(Settings):
@@ -75,7 +82,6 @@ class Recipe(Settings):
     opponents: Annotated[list[str], _OneOrMore] = Field([], max_length=64)
     start_from: str | None = None
     forced_turns: Count = Field(4, ge=0, le=10**9)
-    truncation_reward: float = 0.0
     sample: bool = True
     device: Annotated[str, AnyCase] = "auto"
     threads: Count = Field(1, ge=1, le=256)
@@ -84,6 +90,7 @@ class Recipe(Settings):
     vary: dict[str, list[Any]] = Field({})
     network: NetworkSettings = NetworkSettings()
     ppo: PpoSettings = PpoSettings()
+    shaping: ShapingSettings = ShapingSettings()
     league: LeagueSettings | None = None
 
     @model_validator(mode="before")
@@ -95,7 +102,10 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _fits_the_game(self) -> Self:
-        self.config()
+        actions = self.config().game.actions
+        for name in self.shaping.actions:
+            if name not in actions:
+                raise ValueError(f"shaping.actions: {unknown('action', name, actions)}")
         return self
 
     def tables(self) -> list[Table]:
