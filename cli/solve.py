@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from pigpen.agents.agent import Agent
     from pigpen.games.buta.table import ButaTable
 
+FORMAT = 1
+
 _USUAL = {"players": 2, "suits": 3, "ranks": 3}
 _DIGITS = 6
 
@@ -42,21 +44,17 @@ def command(
 
 
 def _solve(table: "ButaTable", agent: "Agent | None") -> dict[str, Any]:
-    from functools import partial
-
-    from rich.console import Console
-    from rich.progress import Progress
-
     from pigpen.agents.buta.best_response import best_response
     from pigpen.agents.buta.graph import Graph
     from pigpen.agents.buta.solver import solve
+    from pigpen.arena.progress import Progress
 
-    size, console = Graph(table).size, Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        advance = partial(bar.advance, bar.add_task("Solving", total=size * (2 if agent else 1)))
-        response = best_response(table, agent, advance) if agent else None
-        value = solve(table, advance).value
+    size = Graph(table).size
+    with Progress("positions", size * (2 if agent else 1)) as bar:
+        response = best_response(table, agent, bar.advance) if agent else None
+        value = solve(table, bar.advance).value
     result = {
+        "format": FORMAT,
         "table": table.rules(),
         "positions": size,
         "value": _by_seat(float(value), float(1 - value)),

@@ -1,17 +1,17 @@
 """The built-in CPUs for Buta no Shippo."""
 
-from pathlib import Path
-
 import numpy as np
+from pydantic import Field
 
 from pigpen.agents.agent import any_legal
 from pigpen.agents.built_in import CHAMPION, BuiltIn, by_rule, on_demand
 from pigpen.agents.buta.limits import why_unsolvable
 from pigpen.envs.buta.observation import AT
-from pigpen.games.bits import count, gather, lowest
+from pigpen.games.bits import count, each, gather, lowest
 from pigpen.games.buta.rules import FLIP, deck_of, matching
 from pigpen.games.cards import CARDS, JOKERS, NO_CARD
 from pigpen.jit import kernel
+from pigpen.validation import Count, Settings
 
 
 @kernel
@@ -32,10 +32,8 @@ def set_traps(observations: np.ndarray, masks: np.ndarray, weights: np.ndarray) 
         seen = observations[row]
         deck = deck_of(seen[AT.suits], seen[AT.ranks], seen[AT.jokers])
         tail = deck & ~gather(seen, AT.seen, CARDS)
-        cards, best, most = _safe_cards(seen, masks[row]), 0, 0
-        while cards:
-            card = lowest(cards)
-            cards &= cards - 1
+        best = most = 0
+        for card in each(_safe_cards(seen, masks[row])):
             catches = count(tail & matching(card, seen[AT.match_rank]))
             if catches > most:
                 best, most = 0, catches
@@ -56,9 +54,13 @@ def _safe_cards(observation: np.ndarray, mask: np.ndarray) -> int:
 @kernel
 def _mark(cards: int, weights: np.ndarray) -> None:
     weights[FLIP] = cards == 0
-    while cards:
-        weights[lowest(cards)] = 1
-        cards &= cards - 1
+    for card in each(cards):
+        weights[card] = 1
+
+
+class SearchOptions(Settings):
+    simulations: Count = Field(200, ge=1, le=100_000)
+    model: str = "champion"
 
 
 DEFAULT = "safe"
@@ -68,11 +70,15 @@ CPUS = {
     "safe": by_rule("Sheds a safe card whenever it has one.", shed_safely),
     "tips": by_rule("Sheds the safe card that is likeliest to trap a flip.", set_traps, "seen"),
     "champion": CHAMPION,
+    "search": BuiltIn(
+        "Looks ahead from the champion's hunches, and remembers every card.",
+        on_demand("pigpen.agents.buta.search", "Search"),
+        SearchOptions,
+        slow=True,
+    ),
     "perfect": BuiltIn(
         "Plays the exact solution, with two players and a small deck.",
         on_demand("pigpen.agents.buta.solver", "Perfect"),
         why_not=why_unsolvable,
     ),
 }
-if not Path(__file__).with_name("champion.onnx").exists():
-    del CPUS["champion"]

@@ -12,7 +12,7 @@ import numpy as np
 from pigpen.agents.buta.limits import why_unsolvable
 from pigpen.envs.buta.game import GAME
 from pigpen.errors import InputError
-from pigpen.games.bits import count, has, lowest, nth, only
+from pigpen.games.bits import count, each, has, nth, only
 from pigpen.games.buta.rules import deck_of, give_turn, put_down, win_share
 from pigpen.games.buta.table import ButaTable
 from pigpen.games.cards import NO_CARD, members
@@ -88,17 +88,13 @@ def _number(game: State, starts: np.ndarray) -> int:
     """Within a stage, the top card leads, and then each other card's place is a digit."""
     out = game.deck & ~game.tail
     base, size = 3 if game.pile else 2, 1
-    stage = digits = slot = 0
-    cards = game.deck
-    while cards:
-        card = lowest(cards)
-        cards &= cards - 1
+    stage = digits = 0
+    for card in each(game.deck):
         if has(game.tail, card):
-            stage |= 1 << slot
+            stage |= 1 << count(game.deck & (1 << card) - 1)
         elif card != game.top:
             digits += size * (has(game.hands[1 - game.mover], card) + 2 * has(game.pile, card))
             size *= base
-        slot += 1
     if game.pile:
         digits += (1 << count(out)) + size * count(out & (1 << game.top) - 1)
     number: int = starts[stage] + digits
@@ -112,12 +108,11 @@ def _arrange(game: State, tail: int, position: int) -> None:
     if position >= 1 << count(out):
         leading, position = divmod(position - (1 << count(out)), 3 ** (count(out) - 1))
         base, top = 3, nth(out, leading)
-    own, other, cards = 0, 0, out & ~only(top)
-    while cards:
+    own = other = 0
+    for card in each(out & ~only(top)):
         position, place = divmod(position, base)
-        own |= (place == 0) << lowest(cards)
-        other |= (place == 1) << lowest(cards)
-        cards &= cards - 1
+        own |= (place == 0) << card
+        other |= (place == 1) << card
     _set_cards(game, tail, own, other, top)
 
 
@@ -142,10 +137,9 @@ def _link(
         _arrange(game, tail, position)
         piles[position] = count(game.pile)
         own, other, top = game.hands[0], game.hands[1], game.top
-        cards, flipped, played = game.deck, 0, 0
-        while cards:
-            card, link = lowest(cards), NO_MOVE
-            cards &= cards - 1
+        flipped = played = 0
+        for card in each(game.deck):
+            link = NO_MOVE
             if has(tail | (own if game.play_from_hand else 0), card):
                 _set_cards(game, tail, own, other, top)
                 put_down(game, card)

@@ -6,7 +6,7 @@ from pigpen.envs.buta.game import GAME
 from pigpen.envs.buta.observation import AT
 from pigpen.envs.engine import blank_observations
 from pigpen.errors import InputError
-from pigpen.games.bits import gather, lowest
+from pigpen.games.bits import each, gather, lowest
 from pigpen.games.buta.rules import deck_of, give_turn
 from pigpen.games.buta.table import MAX_PLAYERS
 from pigpen.games.cards import CARDS, NO_CARD
@@ -54,10 +54,7 @@ def _read_rules(seen: np.ndarray, game: State) -> None:
 @kernel
 def _read_cards(seen: np.ndarray, game: State) -> None:
     game.tail = game.deck & ~gather(seen, AT.seen, CARDS)
-    cards = game.deck & ~game.tail
-    while cards:
-        card = lowest(cards)
-        cards &= cards - 1
+    for card in each(game.deck & ~game.tail):
         if 1 <= seen[AT.holder + card] <= game.players:
             game.hands[seen[AT.holder + card] - 1] |= 1 << card
         else:

@@ -1,7 +1,5 @@
 """The built-in CPUs for Pig."""
 
-from pathlib import Path
-
 import numpy as np
 
 from pigpen.agents.agent import any_legal
@@ -57,5 +55,3 @@ CPUS = {
     "balanced": by_rule("Sorts a good hand, and otherwise watches.", sort_good_hands),
     "champion": CHAMPION,
 }
-if not Path(__file__).with_name("champion.onnx").exists():
-    del CPUS["champion"]

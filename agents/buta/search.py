@@ -1,0 +1,46 @@
+"""A CPU that looks ahead, with an exported model for its priors and values."""
+
+import numpy as np
+
+from pigpen.agents.agent import Agent
+from pigpen.agents.buta import tree
+from pigpen.agents.buta.cpus import SearchOptions
+from pigpen.agents.buta.guide import Guide
+from pigpen.agents.buta.position import rebuild
+from pigpen.agents.loader import load_agent
+from pigpen.envs.game import Game
+from pigpen.games.chance import MAX_SEED
+
+_NODES_AT_ONCE = 50_000
+_TREES_AT_ONCE = 512
+
+
+class Search(Agent):
+    """Its probabilities depend only on the observation, the mask and its seed."""
+
+    def __init__(self, name: str, game: Game, seed: int | None, options: SearchOptions) -> None:
+        super().__init__(name, game, "perfect", seed)
+        self._guide = Guide(load_agent(options.model, game.name))
+        self.model, self.simulations = self._guide.model, options.simulations
+        self._key = int(self._rng.integers(MAX_SEED))
+
+    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        weights = (masks != 0).astype(np.float32)
+        choices = np.flatnonzero(weights.sum(axis=1) > 1)
+        at_once = min(max(_NODES_AT_ONCE // self.simulations, 1), _TREES_AT_ONCE)
+        for start in range(0, len(choices), at_once):
+            rows = choices[start : start + at_once]
+            weights[rows] *= self._search(rebuild(observations[rows]))
+        return weights
+
+    def _search(self, roots: np.ndarray) -> np.ndarray:
+        """Grow a tree for each root, all in step, so that the model answers a batch at a time."""
+        shape = len(roots), 1 + self.simulations
+        trees, games = np.zeros(shape, tree.NODE), np.zeros(shape, roots.dtype)
+        games[:, 0], optimism = roots, self._guide.optimism(roots)
+        for new in range(shape[1]):
+            tree.descend(trees, games, new, self._key, self._guide.by_place)
+            rows = np.flatnonzero(games["acting"][:, new])
+            priors, values = self._guide.ask(games[rows, new])
+            tree.expand(trees, games, rows, new, priors, values - optimism[rows])
+        return trees["policy"][:, 0]
