@@ -4,24 +4,40 @@ TORCH_INDEX ?=
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
+PEERS := .venv-peers
+EXTRAS := train,cluster
+PIP := python -m pip install --quiet -c constraints.txt
 SOURCE := agents arena cli configs envs games play train
 
 export ORT_DISABLE_TELEMETRY = 1
 
-.PHONY: demo setup test test-install test-torchrl lint typecheck
+.PHONY: demo setup speed test test-install test-torchrl lint typecheck
 
 demo: setup
 	$(BIN)/pigpen train buta-duel
 
 setup: $(VENV)/.installed
 
+# Makes the virtual environment of the target, with torch and then $(1).
+define install
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/$(PIP) --upgrade pip
+	$(@D)/bin/$(PIP) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX) --no-deps) torch==2.13.0
+	$(@D)/bin/$(PIP) $(1)
+endef
+
 $(VENV)/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv $(VENV)
-	$(INSTALL) --upgrade pip
-	$(INSTALL) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX) --no-deps) torch==2.13.0
-	$(INSTALL) --editable '.[train,cluster]' --group dev
+	$(call install,--editable '.[$(EXTRAS)]' --group dev)
 	touch $@
+
+# Only PufferLib's compiled game is used, and it has no wheel for some machines.
+$(PEERS)/.installed: pyproject.toml constraints.txt
+	$(call install,--editable '.[train]' --group peers)
+	-$(@D)/bin/$(PIP) --no-deps --only-binary :all: pufferlib==2.0.2
+	touch $@
+
+speed: $(PEERS)/.installed
+	$(PEERS)/bin/python -m benchmarks.speed $(PARTS)
 
 # Without a browser the page's tests are skipped, and pytest says so.
 test: setup
@@ -33,7 +49,7 @@ test-install:
 	PYTHON=$(PYTHON) TORCH_INDEX=$(TORCH_INDEX) .ci/install
 
 test-torchrl: setup
-	$(INSTALL) --group torchrl
+	$(BIN)/$(PIP) --group torchrl
 	PIGPEN_TEST_TORCHRL=1 $(BIN)/python -m pytest tests/examples -k torchrl
 
 lint: setup

@@ -88,6 +88,12 @@ class Cpu(Agent):
         return weights
 
 
+def certain(actions: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Weights that put everything on one action in each row, if `among` has it."""
+    weights: np.ndarray = np.eye(among.shape[1], dtype=np.float32)[actions] * among
+    return weights
+
+
 @kernel
 def any_legal(observations: np.ndarray, masks: np.ndarray, weights: np.ndarray) -> None:
     for row in range(len(masks)):

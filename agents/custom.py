@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pigpen.agents.agent import Agent
+from pigpen.agents.agent import Agent, certain
 from pigpen.envs.actions import checked_actions
 from pigpen.envs.game import Game
 from pigpen.errors import AgentError, InputError, brief
@@ -33,9 +33,9 @@ class CustomAgent(Agent):
         self.stateful = hasattr(policy, "reset")
 
     def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        live = masks.any(axis=1)
         if not hasattr(self.policy, "probabilities"):
-            return np.eye(masks.shape[1], dtype=np.float32)[self._actions(observations, masks)]
+            return certain(self._actions(observations, masks), np.ones_like(masks))
+        live = np.asarray(masks.any(axis=1))
         answer = self._array(self.policy.probabilities, observations, masks)
         if answer.shape != masks.shape:
             raise AgentError(

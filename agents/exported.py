@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pigpen.agents.agent import Agent
+from pigpen.agents.agent import Agent, certain
 from pigpen.agents.metadata import KEY, read_metadata
 from pigpen.errors import AgentError, InputError
 from pigpen.games.table import Table
@@ -50,7 +50,7 @@ class ExportedAgent(Agent):
     def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         (logits,) = self.run(["logits"], observations, masks)
         if not self.metadata.sample:
-            return np.eye(masks.shape[1], dtype=np.float32)[logits.argmax(axis=1)] * (masks != 0)
+            return certain(logits.argmax(axis=1), masks != 0)
         return softmax_weights(logits, masks)
 
     def values(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:

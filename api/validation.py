@@ -63,13 +63,11 @@ def _first_problem(model: type[BaseModel], error: ValidationError) -> str:
 
 def _allowed_range(model: Any, path: tuple[int | str, ...]) -> str | None:
     """Both ends of a field's range, where pydantic names only the one that was crossed."""
+    rules = []
     for part in path:
-        field = getattr(model, "model_fields", {}).get(part)
-        if field is None:
+        if (field := getattr(model, "model_fields", {}).get(part)) is None:
             return None
-        kinds = (field.annotation, *get_args(field.annotation))
+        rules, kinds = field.metadata, (field.annotation, *get_args(field.annotation))
         model = next((kind for kind in kinds if hasattr(kind, "model_fields")), None)
-    ends = {
-        e: getattr(rule, e) for rule in field.metadata for e in ("ge", "le") if hasattr(rule, e)
-    }
+    ends = {end: getattr(rule, end) for rule in rules for end in ("ge", "le") if hasattr(rule, end)}
     return f"must be from {ends['ge']:,} to {ends['le']:,}" if len(ends) == 2 else None

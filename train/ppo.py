@@ -32,7 +32,7 @@ class Policy(MaskableActorCriticPolicy):
         self.network = build_network(config.game, config.memory, self.recipe.network)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
-    def forward(  # type: ignore[override]
+    def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_chances, values = self._log_chances(obs, action_masks)

@@ -88,9 +88,9 @@ class Recipe(Settings):
     checkpoint_steps: Count = Field(1_000_000, ge=1)
     table: dict[str, Any] = Field({})
     vary: dict[str, list[Any]] = Field({})
-    network: NetworkSettings = NetworkSettings()
-    ppo: PpoSettings = PpoSettings()
-    shaping: ShapingSettings = ShapingSettings()
+    network: NetworkSettings = NetworkSettings.parse({})
+    ppo: PpoSettings = PpoSettings.parse({})
+    shaping: ShapingSettings = ShapingSettings.parse({})
     league: LeagueSettings | None = None
 
     @model_validator(mode="before")
