@@ -68,4 +68,4 @@ class Guide:
         sizes, excess = tails[:-1][passed], (values[:-1] + values[1:])[passed] / 2
         met = np.unique(sizes)
         means = np.bincount(sizes, excess)[met] / np.bincount(sizes)[met]
-        return np.interp(np.arange(CARDS + 1), met, means)
+        return np.asarray(np.interp(np.arange(CARDS + 1), met, means))

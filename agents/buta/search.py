@@ -25,7 +25,7 @@ class Search(Agent):
         self._key = int(self._rng.integers(MAX_SEED))
 
     def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        weights = (masks != 0).astype(np.float32)
+        weights: np.ndarray = (masks != 0).astype(np.float32)
         choices = np.flatnonzero(weights.sum(axis=1) > 1)
         at_once = min(max(_NODES_AT_ONCE // self.simulations, 1), _TREES_AT_ONCE)
         for start in range(0, len(choices), at_once):

@@ -84,7 +84,7 @@ class Perfect(Agent):
         super().__init__(name, game, "perfect", seed)
 
     def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        weights = (masks != 0).astype(np.float32)
+        weights: np.ndarray = (masks != 0).astype(np.float32)
         rows = np.flatnonzero(weights.sum(axis=1) > 1)
         weights[rows] = 0
         states = rebuild(observations[rows])
