@@ -1,0 +1,145 @@
+"""The results as the manual's tables and chart."""
+
+import io
+import math
+import statistics
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from matplotlib.figure import Figure
+
+from benchmarks.speed.stepping import THREADED_GAMES
+from benchmarks.speed.training import GOAL, RECIPES
+from pigpen.catalog import GAMES, get_game
+
+Part = dict[str, Any]
+
+
+class Line(NamedTuple):
+    key: str
+    label: str
+    peers: tuple[str, ...] = ()  # what one of ours is compared with
+
+
+GROUPS = {
+    "Batches of 1,024 games": [
+        Line("buta batch", "Buta no Shippo, all seats", ("pufferlib", "pgx")),
+        Line("pig batch", "Pig, all seats", ("pufferlib", "pgx")),
+        Line("pufferlib", "PufferLib tripletriad"),
+        Line("pgx", "Pgx leduc_holdem"),
+    ],
+    "One game, a move at a time from Python": [
+        Line("buta aec", "Buta no Shippo, AEC", ("openspiel", "leduc")),
+        Line("pig aec", "Pig, AEC", ("openspiel", "leduc")),
+        Line("openspiel", "OpenSpiel crazy_eights"),
+        Line("rlcard", "RLCard uno"),
+        Line("leduc", "PettingZoo leduc_holdem"),
+    ],
+    "One game, a tick at a time from Python": [
+        Line("pig parallel", "Pig, parallel", ("rps",)),
+        Line("rps", "PettingZoo rps"),
+    ],
+}
+# No peer has these, so the chart leaves them out.
+AGAINST_CPUS = [
+    Line("buta vector", "Buta no Shippo, `make_vec` against CPUs"),
+    Line("pig vector", "Pig, `make_vec` against CPUs"),
+]
+LINES = {line.key: line for lines in (*GROUPS.values(), AGAINST_CPUS) for line in lines}
+
+
+def tables(parts: dict[str, Part]) -> str:
+    sections = []
+    for name, (title, rows) in _SECTIONS.items():
+        if name in parts:
+            header, *body = (f"| {' | '.join(row)} |" for row in rows(parts[name]["figures"]))
+            rule = "|---" * (header.count("|") - 1) + "|"
+            sections.append("\n".join([f"### {title}", "", header, rule, *body]))
+    setups = dict.fromkeys(f"Measured on {part['machine']}." for part in parts.values())
+    versions = {name: v for part in parts.values() for name, v in part["versions"].items()}
+    listed = ", ".join(f"{name} {version}" for name, version in versions.items())
+    return "\n\n".join([f"{' '.join(setups)} Versions: {listed}.", *sections])
+
+
+def _one_core(found: Part) -> Iterator[Iterable[str]]:
+    yield "Environment", "Numbers in an observation", "Steps a second", "Times a peer"
+    for key, label, peers in (line for line in LINES.values() if line.key in found):
+        rate = found[key]["rate"]
+        ratios = ", ".join(
+            f"{rate / found[peer]['rate']:.1f}× {LINES[peer].label.split()[0]}"
+            for peer in peers
+            if peer in found
+        )
+        yield label, str(found[key]["observation_size"]), _rounded(rate), ratios
+
+
+def _sizes(found: Part) -> Iterator[Iterable[str]]:
+    yield "Game", "Games in the batch", "Nanoseconds a step", "Bytes a game"
+    for game, by_size in found.items():
+        for size, one in by_size.items():
+            figures = f"{one['nanoseconds']:.0f}", _rounded(one["bytes_per_game"])
+            yield get_game(game).title, f"{int(size):,}", *figures
+
+
+def _threads(found: Part) -> Iterator[Iterable[str]]:
+    yield f"{THREADED_GAMES:,} games", "Steps a second, one thread", "Two threads", "Two processes"
+    for game, rates in found.items():
+        gains = (f"{rates[way] / rates['1']:.2f}×" for way in ("2", "processes"))
+        yield get_game(game).title, _rounded(rates["1"]), *gains
+
+
+def _start_up(found: Part) -> Iterator[Iterable[str]]:
+    yield "A new process", "Seconds", "The first time on a machine"
+    for game in GAMES:
+        label = f"`import pigpen` and a first step of {get_game(game).title}"
+        yield label, f"{found[f'{game} warm']:.2f}", f"{found[f'{game} cold']:.1f}"
+    yield "`pigpen --help`", f"{found['help']:.2f}", ""
+
+
+def _training(found: Part) -> Iterator[Iterable[str]]:
+    yield "Recipe", "Steps a second", "Times the tutorial"
+    for recipe in RECIPES:
+        yield f"`{recipe}`", _rounded(found[recipe]), f"{found[recipe] / found['tutorial']:.0f}×"
+    yield "MaskablePPO as in PettingZoo's tutorial", _rounded(found["tutorial"]), ""
+
+
+def _duel(found: Part) -> Iterator[Iterable[str]]:
+    times = [math.inf if seconds is None else seconds for seconds in found.values()]
+    yield *(f"Seed {seed}" for seed in found), "Median"
+    yield ("never" if t == math.inf else f"{t:.0f} s" for t in (*times, statistics.median(times)))
+
+
+_SECTIONS = {
+    "one-core": ("One core", _one_core),
+    "sizes": ("Batch size", _sizes),
+    "threads": ("Two cores", _threads),
+    "start-up": ("Starting", _start_up),
+    "training": ("Training", _training),
+    "duel": (f"`buta-duel`, from the command to {GOAL:.0%} against `safe`", _duel),
+}
+
+
+def chart(found: Part) -> bytes:
+    """Each group has a linear scale of its own, so that lengths can be compared."""
+    groups = {
+        title: [line for line in lines if line.key in found] for title, lines in GROUPS.items()
+    }
+    figure = Figure(figsize=(8, 5.2), dpi=130, layout="constrained")
+    panels = figure.subplots(len(groups), height_ratios=[len(lines) for lines in groups.values()])
+    for axes, (title, lines) in zip(panels, groups.items(), strict=True):
+        rates = [found[line.key]["rate"] for line in lines]
+        colours = ["#d6336c" if line.peers else "#adb5bd" for line in lines]
+        bars = axes.barh([line.label for line in lines], rates, color=colours)
+        axes.bar_label(bars, list(map(_rounded, rates)), padding=4)
+        axes.set_title(title, loc="left", fontsize=11)
+        axes.set(xticks=[], xlim=(0, 1.2 * max(rates)))
+        axes.invert_yaxis()
+        axes.tick_params(length=0)
+        axes.spines[["top", "right", "bottom"]].set_visible(False)
+    figure.suptitle("Steps a second on one core", fontweight="bold")
+    figure.savefig(picture := io.BytesIO(), format="png")
+    return picture.getvalue()
+
+
+def _rounded(number: float) -> str:
+    return f"{float(f'{number:.3g}'):,.0f}"

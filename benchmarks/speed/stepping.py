@@ -1,0 +1,133 @@
+"""The parts that time environments."""
+
+import multiprocessing
+import os
+import statistics
+import sys
+import tracemalloc
+from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import cache, partial
+from time import perf_counter
+from typing import Any
+
+from pettingzoo.env_registry.exceptions import FailedToImport
+
+from benchmarks.speed import peers
+from benchmarks.speed.subjects import Subject, aec_loop, against_cpus, all_seats, parallel_loop
+from pigpen.catalog import GAMES
+
+ROUNDS = 9
+SIZES = 1024, 10_000, 100_000
+THREADED_GAMES = 32_768
+_SPAWN = multiprocessing.get_context("spawn")
+
+SUBJECTS: dict[str, Callable[[], Subject]] = {
+    "buta batch": partial(all_seats, "buta"),
+    "pig batch": partial(all_seats, "pig"),
+    "pufferlib": peers.pufferlib_triple_triad,
+    "pgx": peers.pgx_leduc_holdem,
+    "buta vector": partial(against_cpus, "buta"),
+    "pig vector": partial(against_cpus, "pig"),
+    "buta aec": partial(aec_loop, "pigpen/buta-v0"),
+    "pig aec": partial(aec_loop, "pigpen/pig-v0"),
+    "openspiel": peers.openspiel_crazy_eights,
+    "rlcard": peers.rlcard_uno,
+    "leduc": partial(aec_loop, "classic/leduc_holdem-v4"),
+    "pig parallel": partial(parallel_loop, "pigpen/pig-v0"),
+    "rps": partial(parallel_loop, "classic/rps-v2"),
+}
+
+
+def one_core(seconds: float) -> dict[str, Any]:
+    """Each subject has a process of its own, because the peers' native libraries clash."""
+    _keep_to_one_core()
+    laps, widths = {}, {}
+    with ExitStack() as stack:
+        for name in SUBJECTS:
+            home = stack.enter_context(ProcessPoolExecutor(1, _SPAWN))
+            try:
+                widths[name] = home.submit(_observation_size, name).result()
+                laps[name] = partial(_lap_in, home, name)
+            except (ImportError, FailedToImport) as error:
+                print(f"Leaving out {name} ({error}). 'make speed' installs it.", file=sys.stderr)
+        rates = _medians(laps, seconds)
+    return {name: {"rate": rates[name], "observation_size": widths[name]} for name in rates}
+
+
+@cache
+def _subject(name: str) -> Subject:
+    return SUBJECTS[name]()
+
+
+def _observation_size(name: str) -> int:
+    return _subject(name).observation_size
+
+
+def _rate_of(name: str, seconds: float) -> float:
+    return _rate(_subject(name), seconds)
+
+
+def _lap_in(home: ProcessPoolExecutor, name: str, seconds: float) -> float:
+    return home.submit(_rate_of, name, seconds).result()
+
+
+def sizes(seconds: float) -> dict[str, Any]:
+    _keep_to_one_core()
+    found = {}
+    for game in GAMES:
+        all_seats(game, 1, settling=1)  # Loading the kernels takes memory too.
+        subjects, memory = {}, {}
+        for size in SIZES:
+            tracemalloc.start()
+            subjects[str(size)] = all_seats(game, size, settling=60)
+            memory[str(size)] = tracemalloc.get_traced_memory()[1] / size
+            tracemalloc.stop()
+        found[game] = {
+            size: {"nanoseconds": 1e9 / rate, "bytes_per_game": memory[size]}
+            for size, rate in _race(subjects, seconds).items()
+        }
+    return found
+
+
+def threads(seconds: float) -> dict[str, Any]:
+    found = {}
+    for game in GAMES:
+        subjects = {str(n): all_seats(game, THREADED_GAMES, n, settling=60) for n in (1, 2)}
+        found[game] = _race(subjects, seconds)
+        with _SPAWN.Manager() as manager, _SPAWN.Pool(2) as pool:
+            jobs = [(game, seconds, manager.Barrier(2))] * 2
+            found[game]["processes"] = sum(pool.starmap(_half_a_batch, jobs, chunksize=1))
+    return found
+
+
+def _half_a_batch(game: str, seconds: float, barrier: Any) -> float:
+    subject = all_seats(game, THREADED_GAMES // 2, settling=60)
+    barrier.wait(timeout=300)
+    return _race({game: subject}, seconds)[game]
+
+
+def _race(subjects: Mapping[str, Subject], seconds: float) -> dict[str, float]:
+    return _medians({name: partial(_rate, one) for name, one in subjects.items()}, seconds)
+
+
+def _medians(laps: Mapping[str, Callable[[float], float]], seconds: float) -> dict[str, float]:
+    """Median steps a second. The subjects take turns, so a slow spell hits them all alike."""
+    for lap in laps.values():
+        lap(0)  # This may compile.
+    rounds = [{name: lap(seconds / ROUNDS) for name, lap in laps.items()} for _ in range(ROUNDS)]
+    return {name: statistics.median(rates[name] for rates in rounds) for name in laps}
+
+
+def _rate(subject: Subject, seconds: float) -> float:
+    until, laps = perf_counter() + seconds, [subject.play()]
+    while perf_counter() < until:
+        laps.append(subject.play())
+    steps, spent = map(sum, zip(*laps, strict=True))
+    return float(steps / spent)
+
+
+def _keep_to_one_core() -> None:
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

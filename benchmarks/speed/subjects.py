@@ -1,0 +1,105 @@
+"""Pigpen's interfaces as things to time. A subject plays a little, and says what that took."""
+
+import random
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+import pettingzoo
+
+import pigpen
+
+BATCH = 1024
+SETTLING_STEPS = 300  # New games are all at the same turn, which flatters a batch.
+
+
+class Subject(NamedTuple):
+    observation_size: int
+    # Returns the steps that it played, and the seconds that they took.
+    play: Callable[[], tuple[int, float]]
+
+
+def timed(observation_size: int, play: Callable[[], int]) -> Subject:
+    def timed_play() -> tuple[int, float]:
+        began = perf_counter()
+        return play(), perf_counter() - began
+
+    return Subject(int(observation_size), timed_play)
+
+
+def pick(mask: np.ndarray) -> int:
+    return int(random.choice(mask.nonzero()[0].tolist()))
+
+
+def aec_loop(env_id: str) -> Subject:
+    env = pettingzoo.make("aec", env_id)
+    env.reset(seed=0)
+
+    def play() -> int:
+        env.reset()
+        moves = 0
+        for _ in env.agent_iter():
+            seen, _, terminated, truncated, _ = env.last()
+            is_live = not (terminated or truncated)
+            env.step(pick(seen["action_mask"]) if is_live else None)
+            moves += is_live
+        return moves
+
+    return timed(env.last()[0]["observation"].size, play)
+
+
+def parallel_loop(env_id: str) -> Subject:
+    env = pettingzoo.make("parallel", env_id)
+    first = env.reset(seed=0)[0][env.agents[0]]
+    has_masks, actions = isinstance(first, dict), int(env.action_space(env.agents[0]).n)
+
+    def play() -> int:
+        seen, ticks = env.reset()[0], 0
+        while env.agents:
+            moves = {
+                agent: pick(seen[agent]["action_mask"]) if has_masks else random.randrange(actions)
+                for agent in env.agents
+            }
+            seen, ticks = env.step(moves)[0], ticks + 1
+        return ticks
+
+    return timed(np.size(first["observation"] if has_masks else first), play)
+
+
+def all_seats(
+    game: str, games: int = BATCH, threads: int = 1, settling: int = SETTLING_STEPS
+) -> Subject:
+    """Only `step` is timed, as for PufferLib."""
+    batch, agent = (
+        pigpen.make_batch(game, games, threads=threads),
+        pigpen.load_agent("random", game),
+    )
+    step = batch.reset(seed=0)
+
+    def play() -> tuple[int, float]:
+        nonlocal step
+        actions = agent.act(step.observations, step.masks)
+        began = perf_counter()
+        step = batch.step(actions)
+        return len(actions), perf_counter() - began
+
+    for _ in range(settling):
+        play()
+    return Subject(step.observations.shape[1], play)
+
+
+def against_cpus(game: str) -> Subject:
+    """Gymnasium's native batch. Only the learner's steps count, but the CPUs' time does."""
+    envs: Any = gymnasium.make_vec(f"pigpen/{game}-v0", BATCH, autoreset_mode="same_step")
+    agent, (seen, infos) = pigpen.load_agent("random", game), envs.reset(seed=0)
+
+    def play() -> tuple[int, float]:
+        nonlocal seen, infos
+        actions = agent.act(seen, infos["action_mask"])
+        began = perf_counter()
+        seen, *_, infos = envs.step(actions)
+        return BATCH, perf_counter() - began
+
+    return Subject(seen.shape[1], play)
