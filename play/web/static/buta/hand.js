@@ -36,6 +36,7 @@ export class Hand {
   }
 
   layOut() {
+    if (!this.element.isConnected) return; // Most tables have no hand.
     const count = this.cards.length;
     const width = this.placeOf(this.cards[0])?.offsetWidth ?? 1;
     const room = Math.max(this.element.clientWidth - width, 0);
