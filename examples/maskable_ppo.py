@@ -14,7 +14,7 @@ from sb3_contrib import MaskablePPO
 import pigpen
 import pigpen.train
 
-TABLE = {"players": 2, "suits": 3, "ranks": 3}  # small enough to learn in a minute
+TABLE = {"players": 2, "suits": 3, "ranks": 3}  # A small deck keeps the games short.
 
 parser = argparse.ArgumentParser(description="Train, export and measure a CPU.")
 parser.add_argument("--steps", type=int, default=20_000)
