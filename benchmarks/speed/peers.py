@@ -94,6 +94,7 @@ def pufferlib_triple_triad() -> Subject:
         legal = np.hstack([can_select, (boards[:, :9] == 0) & has_selected])
         actions[:] = 1 + np.argmax(legal * rng.random(legal.shape), axis=1)
         moves = BATCH - int(ended.sum())  # A game that has ended spends this step on its reset.
+        rewards[:] = 0  # This also keeps the array alive: the game holds only a raw pointer to it.
         began = perf_counter()
         env.step()
         return moves, perf_counter() - began

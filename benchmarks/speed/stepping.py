@@ -6,9 +6,7 @@ import statistics
 import sys
 import tracemalloc
 from collections.abc import Callable, Mapping
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
-from functools import cache, partial
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -41,36 +39,17 @@ SUBJECTS: dict[str, Callable[[], Subject]] = {
 
 
 def one_core(seconds: float) -> dict[str, Any]:
-    """Each subject has a process of its own, because the peers' native libraries clash."""
     _keep_to_one_core()
-    laps, widths = {}, {}
-    with ExitStack() as stack:
-        for name in SUBJECTS:
-            home = stack.enter_context(ProcessPoolExecutor(1, _SPAWN))
-            try:
-                widths[name] = home.submit(_observation_size, name).result()
-                laps[name] = partial(_lap_in, home, name)
-            except (ImportError, FailedToImport) as error:
-                print(f"Leaving out {name} ({error}). 'make speed' installs it.", file=sys.stderr)
-        rates = _medians(laps, seconds)
-    return {name: {"rate": rates[name], "observation_size": widths[name]} for name in rates}
-
-
-@cache
-def _subject(name: str) -> Subject:
-    return SUBJECTS[name]()
-
-
-def _observation_size(name: str) -> int:
-    return _subject(name).observation_size
-
-
-def _rate_of(name: str, seconds: float) -> float:
-    return _rate(_subject(name), seconds)
-
-
-def _lap_in(home: ProcessPoolExecutor, name: str, seconds: float) -> float:
-    return home.submit(_rate_of, name, seconds).result()
+    subjects = {}
+    for name, make in SUBJECTS.items():
+        try:
+            subjects[name] = make()
+        except (ImportError, FailedToImport) as error:
+            print(f"Leaving out {name} ({error}). 'make speed' installs it.", file=sys.stderr)
+    return {
+        name: {"rate": rate, "observation_size": subjects[name].observation_size}
+        for name, rate in _race(subjects, seconds).items()
+    }
 
 
 def sizes(seconds: float) -> dict[str, Any]:
@@ -109,15 +88,14 @@ def _half_a_batch(game: str, seconds: float, barrier: Any) -> float:
 
 
 def _race(subjects: Mapping[str, Subject], seconds: float) -> dict[str, float]:
-    return _medians({name: partial(_rate, one) for name, one in subjects.items()}, seconds)
-
-
-def _medians(laps: Mapping[str, Callable[[float], float]], seconds: float) -> dict[str, float]:
     """Median steps a second. The subjects take turns, so a slow spell hits them all alike."""
-    for lap in laps.values():
-        lap(0)  # This may compile.
-    rounds = [{name: lap(seconds / ROUNDS) for name, lap in laps.items()} for _ in range(ROUNDS)]
-    return {name: statistics.median(rates[name] for rates in rounds) for name in laps}
+    for subject in subjects.values():
+        subject.play()  # This may compile.
+    rounds = [
+        {name: _rate(subject, seconds / ROUNDS) for name, subject in subjects.items()}
+        for _ in range(ROUNDS)
+    ]
+    return {name: statistics.median(rates[name] for rates in rounds) for name in subjects}
 
 
 def _rate(subject: Subject, seconds: float) -> float:
