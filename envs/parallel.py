@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pettingzoo
 
 from pigpen.envs.actions import checked_action
-from pigpen.envs.engine import Deal
+from pigpen.envs.config import Config
+from pigpen.envs.engine import Deal, blank_observations
 from pigpen.envs.zoo import Observation, ZooEnv
 from pigpen.errors import InputError, brief, unknown
 
@@ -14,6 +16,11 @@ Infos = dict[str, dict[str, Any]]
 
 
 class ParallelEnv(ZooEnv, pettingzoo.ParallelEnv):  # type: ignore[misc]
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self._all_seats = np.arange(config.table.players)
+        self._rows = np.zeros_like(self._all_seats)
+
     def reset(
         self, seed: int | None = None, options: Deal | None = None
     ) -> tuple[dict[str, Observation], Infos]:
@@ -24,9 +31,8 @@ class ParallelEnv(ZooEnv, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         match, agents = self.match, self.agents
-        moves, infos = self._checked(actions)
-        for seat, move in moves:
-            news = match.move(seat, move)
+        infos: Infos = {}
+        news = self._play(self._checked(actions), infos)
         observations = self._observe_all()
         if news:
             rewards, terminations, truncations = self._outcome()
@@ -39,26 +45,45 @@ class ParallelEnv(ZooEnv, pettingzoo.ParallelEnv):  # type: ignore[misc]
         return observations, rewards, terminations, truncations, infos
 
     def _observe_all(self) -> dict[str, Observation]:
-        return {agent: self.observe(agent) for agent in self.agents}
+        game, count = self.config.game, len(self.possible_agents)
+        observations, masks = blank_observations(game, self.config.memory, count)
+        game.loops.observe(self.match.states, self._rows, self._all_seats, observations, masks)
+        seats = self._seats
+        return {
+            agent: {"observation": observations[seats[agent]], "action_mask": masks[seats[agent]]}
+            for agent in self.agents
+        }
 
-    def _checked(self, actions: Mapping[str, Any]) -> tuple[list[tuple[int, int]], Infos]:
-        """A legal move for each live seat. Actions for seats that are out are ignored."""
+    def _checked(self, actions: Mapping[str, Any]) -> dict[str, int]:
+        """An action inside the space for each live seat. Any for other seats are ignored."""
         if not self.agents:
             raise InputError("the game is over; call reset()")
-        if not isinstance(actions, Mapping):
+        if type(actions) is not dict and not isinstance(actions, Mapping):
             raise InputError(f"actions must be a dict by agent, not {brief(actions)}")
         for agent in actions:
             if agent not in self._seats:
                 raise InputError(unknown("agent", agent, self.possible_agents))
-        game, states = self.config.game, self.match.states
-        moves = []
-        infos: Infos = {}
+        game, checked = self.config.game, {}
         for agent in self.agents:
             if agent not in actions:
                 raise InputError(f"{agent} has no action; all of {', '.join(self.agents)} need one")
-            seat, action = self._seats[agent], checked_action(game, actions[agent])
-            infos[agent] = {}
-            if not game.loops.allowed_one(states, seat, action):
-                action, infos[agent] = self._object_to(agent, action), {"illegal_action": True}
-            moves.append((seat, action))
-        return moves, infos
+            action = actions[agent]
+            if type(action) is not int or not 0 <= action < len(game.actions):
+                action = checked_action(game, action)
+            checked[agent] = action
+        return checked
+
+    def _play(self, actions: dict[str, int], infos: Infos) -> bool:
+        """Play the tick and fill `infos`. Returns whether it brought rewards or put a seat out."""
+        match = self.match
+        to_move, recorded = match.to_move, len(match.record.moves)
+        for agent, action in actions.items():
+            seat, infos[agent] = self._seats[agent], {}
+            if (news := match.move(seat, action)) is None:
+                try:
+                    action = self._object_to(agent, action)
+                except Exception:  # Take back the moves of the seats before this one.
+                    match.to_move, match.record.moves[recorded:] = to_move, []
+                    raise
+                news, infos[agent] = match.move(seat, action), {"illegal_action": True}
+        return bool(news)

@@ -147,12 +147,15 @@ def test_a_refused_action_leaves_the_game_as_it_was(game, action):
     ],
 )
 def test_a_refused_tick_leaves_the_match_as_it_was(last, message):
-    env = make_parallel(strict=True)
+    env, twin = make_parallel(strict=True), make_parallel()
     env.reset(seed=0)
-    before = env.match.states.tobytes()
+    seen, _ = twin.reset(seed=0)
     with pytest.raises(InputError, match=message):
         env.step({f"player_{seat}": LOOK for seat in range(3)} | last)
-    assert env.match.states.tobytes() == before
+    actions = {agent: seen[agent]["action_mask"].argmax() for agent in seen}
+    assert env.match.acting == [0, 1, 2, 3]
+    assert plain(env.step(actions)) == plain(twin.step(actions))
+    assert env.record == twin.record
 
 
 def test_a_masked_action_in_a_tick_is_flagged_for_its_seat_alone():
