@@ -1,5 +1,6 @@
 """Keeping the generated parts of the manual current."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from pigpen.files import write_atomically
@@ -13,3 +14,9 @@ def rewrite_section(page: Path, name: str, text: str) -> None:
     if not found:
         raise ValueError(f"{page} has no section between {opening} and {closing}")
     write_atomically(page, f"{before}{opening}\n{text}\n{closing}{after}")
+
+
+def markdown_table(titles: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    header = list(titles)
+    lines = header, ["---"] * len(header), *rows
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

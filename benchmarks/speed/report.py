@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
+from benchmarks.pages import markdown_table
 from benchmarks.speed.stepping import THREADED_GAMES
 from benchmarks.speed.training import GOAL, RECIPES
 from pigpen.catalog import GAMES, get_game
@@ -52,9 +53,8 @@ def tables(parts: dict[str, Part]) -> str:
     sections = []
     for name, (title, rows) in _SECTIONS.items():
         if name in parts:
-            header, *body = (f"| {' | '.join(row)} |" for row in rows(parts[name]["figures"]))
-            rule = "|---" * (header.count("|") - 1) + "|"
-            sections.append("\n".join([f"### {title}", "", header, rule, *body]))
+            titles, *body = rows(parts[name]["figures"])
+            sections.append(f"### {title}\n\n{markdown_table(titles, body)}")
     setups = dict.fromkeys(f"Measured on {part['machine']}." for part in parts.values())
     versions = {name: v for part in parts.values() for name, v in part["versions"].items()}
     listed = ", ".join(f"{name} {version}" for name, version in versions.items())

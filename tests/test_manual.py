@@ -1,0 +1,66 @@
+"""The manual's snippets run, and its links and recipe keys are real."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from pigpen.train.recipe import flattened, load_recipe
+from tests.train.runs import TINY, flags
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# What is added to a README command to make it quick.
+SHORTER = {
+    "train": flags(TINY),
+    "bench": ["--games", "40"],
+    "tournament": ["--games", "40", "--workers", "1"],
+    "play": ["--terminal"],
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda p: p.name
+)
+@pytest.mark.filterwarnings("error:.*Masked actions are replaced")
+def test_python_snippets_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec"), names)
+    assert "pigpen" in names
+
+
+def test_the_readmes_commands_run(pigpen_command, tmp_path, monkeypatch):
+    """The lines that install are `.ci/install`'s and the Makefile's to try."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("builtins.input", lambda *_: "")
+    monkeypatch.setattr("pigpen.cli.train._GAMES_AFTERWARDS", 40)
+    commands = re.findall(r"(?:^|&& )pigpen (.*)", "".join(blocks(PAGES[0], "sh")), re.MULTILINE)
+    assert len(commands) >= 6
+    for command in commands:
+        words = shlex.split(command, comments=True)
+        ran = pigpen_command(*words, *SHORTER.get(words[0], []))
+        assert (command, ran.status) == (command, 0), ran.err
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.is_file(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_every_recipe_key_is_explained():
+    text = (ROOT / "docs" / "training.md").read_text()
+    keys = [key for key, _ in flattened(load_recipe("pig-league").plain())]
+    own = {key.rpartition(".")[2] for key in keys if not key.startswith(("table.", "vary."))}
+    assert {key for key in own if f"`{key}`" not in text} == set()

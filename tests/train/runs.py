@@ -1,0 +1,32 @@
+"""Runs small enough for tests."""
+
+import torch
+
+from pigpen.train.recipe import load_recipe
+from pigpen.train.starting import start_run
+
+TINY = {
+    "steps": 2048,
+    "checkpoint_steps": 512,
+    "threads": 1,
+    "ppo.games": 32,
+    "ppo.rollout": 16,
+    "ppo.minibatch": 256,
+    "network.width": 8,
+    "network.item_width": 4,
+}
+TINY_LEAGUE = TINY | {"league.snapshot_steps": 512, "league.pool": 2}
+
+
+def flags(changes):
+    return [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
+
+
+def tiny_run(folder, recipe="buta-duel", **changes):
+    changes = (TINY_LEAGUE if recipe.endswith("league") else TINY) | changes
+    return start_run(load_recipe(recipe, changes), folder, changes)
+
+
+def same_weights(one, other):
+    (first, first_steps), (second, second_steps) = one.weights(), other.weights()
+    return first_steps == second_steps and all(torch.equal(first[k], second[k]) for k in first)

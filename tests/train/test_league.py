@@ -1,0 +1,70 @@
+import numpy as np
+
+import pigpen
+from pigpen.train.league import SELVES, League
+from pigpen.train.networks import build_network
+from pigpen.train.recipe import load_recipe
+
+
+def league_of(opponents, **changes):
+    recipe = load_recipe("buta-league", {"ppo.games": 512, "network.width": 8} | changes)
+    league = League(recipe, [pigpen.load_agent(name, "buta") for name in opponents])
+    return league, build_network(league.config.game, recipe.memory, recipe.network)
+
+
+def play(league, steps):
+    learner = pigpen.load_agent("safe")
+    league.reset()
+    for _ in range(steps):
+        outcome, done = league.play(learner.act(*league.batch.observe()))
+        league.record(np.flatnonzero(done), outcome.truncated)
+        league.restart(np.flatnonzero(done))
+
+
+def test_every_table_is_drawn():
+    league, _ = league_of(["safe"], **{"ppo.games": 4096})
+    seen = pigpen.decode("buta", league.reset(), "perfect")
+    rules = np.stack([seen[name] for name in ("players", "match_rank", "jokers", "again")], axis=1)
+    assert len(np.unique(rules, axis=0)) == 32
+
+
+def test_the_opponent_that_the_learner_does_worst_against_is_favoured():
+    league, _ = league_of(["flip", "safe"])
+    play(league, 400)
+    report, (flip, safe) = league.report(), league.odds()
+    assert report["win_rate/flip"] > report["win_rate/safe"] + 0.1
+    assert safe > flip > 0
+    assert league.report()["win_rate"] is None
+
+
+def test_the_pool_keeps_its_size_and_its_share():
+    league, network = league_of(["safe"], **{"league.pool": 2, "league.self_play": 0.6})
+    for _ in range(3):
+        league.freeze(network)
+    assert np.allclose(league.odds(), [0.4, 0.3, 0.3])
+    assert f"win_rate/{SELVES}" in league.report()
+
+
+def test_a_frozen_self_does_not_follow_the_learner():
+    league, network = league_of(["safe"])
+    league.freeze(network)
+    league.reset()
+    for _ in range(10):
+        league.step(np.full(512, 54))
+    before = league.selves[0].probabilities(*league.batch.observe())
+    for weights in network.parameters():
+        weights.data += 1
+    assert np.array_equal(league.selves[0].probabilities(*league.batch.observe()), before)
+
+
+def test_only_long_games_against_a_self_cost_overtime():
+    league, network = league_of(
+        ["safe"], **{"league.overtime_after": 2, "league.overtime_cost": 0.5}
+    )
+    league.freeze(network)
+    play(league, 2)
+    assert not league.overtime_costs().any()
+    play(league, 3)
+    against_self = league.batch.seating.lineup[:, 1] == 1
+    assert 0 < against_self.sum() < 512
+    assert np.array_equal(league.overtime_costs(), 0.5 * against_self)

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+import torch
+
+import pigpen
+from pigpen.catalog import get_game
+from pigpen.train.networks import build_network
+from pigpen.train.recipe import NetworkSettings
+
+
+def positions(game, memory, steps, **rules):
+    batch = pigpen.make_batch(game, 64, memory=memory, **rules)
+    player, step = pigpen.load_agent("random", game), batch.reset(seed=0)
+    for _ in range(steps):
+        step = batch.step(player.act(step.observations, step.masks))
+    return step.observations
+
+
+def scrambled_network(game, memory):
+    torch.manual_seed(0)
+    network = build_network(get_game(game), memory, NetworkSettings())
+    for weights in network.parameters():
+        torch.nn.init.normal_(weights, std=0.2)
+    return network
+
+
+def assert_relabelling_changes_nothing(game, memory, observations, order, fields):
+    network, seen = scrambled_network(game, memory), pigpen.decode(game, observations, memory)
+    seen |= {name: seen[name][:, order] for name in fields if name in seen}
+    logits, values = network(torch.as_tensor(observations))
+    new_logits, new_values = network(torch.as_tensor(pigpen.encode(game, seen, memory)))
+    actions = [*order, *range(len(order), logits.shape[1])]
+    assert torch.allclose(new_logits, logits[:, actions], atol=1e-3)
+    assert not torch.allclose(new_logits, logits, atol=1e-3)
+    assert torch.allclose(new_values, values, atol=1e-3)
+
+
+@pytest.mark.parametrize("memory", ["table", "seen", "perfect"])
+def test_buta_has_no_favourite_suit_or_rank(memory):
+    rng = np.random.default_rng(0)
+    order = [*(13 * rng.permutation(4)[:, None] + rng.permutation(13)).ravel(), 53, 52]
+    observations = positions("buta", memory, 60, jokers=2)
+    fields = ("hand", "top", "seen", "pile", "holder")
+    assert_relabelling_changes_nothing("buta", memory, observations, order, fields)
+
+
+@pytest.mark.parametrize("memory", ["table", "seen"])
+def test_pig_has_no_favourite_rank(memory):
+    order = list(np.random.default_rng(0).permutation(13))
+    observations = positions("pig", memory, 5, players=7)
+    fields = ("hand", "ranks_in_play", "received", "times_received", "times_passed", "arrived_ago")
+    assert_relabelling_changes_nothing("pig", memory, observations, order, fields)

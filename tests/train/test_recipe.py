@@ -1,0 +1,114 @@
+import pytest
+
+from pigpen import InputError
+from pigpen.train.recipe import built_in_recipes, load_recipe, parse_changes
+
+RECIPE = """\
+game = "buta"
+steps = 1000000
+reward = "win"
+[table]
+preset = "hand"
+players = 2
+[network]
+kind = "mlp"
+"""
+
+
+def saved(folder, text, name="recipe.toml", encoding="utf-8"):
+    path = folder / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+@pytest.mark.parametrize("name", built_in_recipes())
+def test_built_in_recipes_are_sound(name):
+    assert load_recipe(name).game == name.partition("-")[0]
+
+
+def test_the_leagues_cover_their_tables():
+    assert len(set(load_recipe("buta-league").tables())) == 32
+    pig = {(table.players, table.pace) for table in load_recipe("pig-league").tables()}
+    assert pig == {(players, pace) for players in range(3, 14) for pace in ("together", "free")}
+
+
+@pytest.mark.parametrize(
+    ("text", "how"),
+    [
+        (RECIPE, {"encoding": "utf-8-sig"}),
+        (RECIPE, {"encoding": "utf-16"}),
+        (RECIPE, {"name": "私の レシピ/豚 の しっぽ.toml"}),
+        (RECIPE.replace("\n", "\r\n"), {}),
+        (RECIPE.replace("1000000", "1e6"), {}),
+        (RECIPE.replace("1000000", "1_000_000"), {}),
+        (RECIPE.replace("1000000", '"1e6"'), {}),
+        (RECIPE.replace('"buta"', '"Buta"').replace("mlp", "MLP").replace("win", "Win"), {}),
+        (RECIPE.replace('"hand"', '"HAND"'), {}),
+    ],
+)
+def test_recipes_as_people_save_them_give_the_same_run(tmp_path, text, how):
+    plain = load_recipe(saved(tmp_path, RECIPE, "plain.toml"))
+    other = load_recipe(saved(tmp_path, text, **how))
+    assert other.tables() == plain.tables()
+    assert other.plain() | {"table": {}} == plain.plain() | {"table": {}}
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        ("stepz=5", "did you mean 'steps'"),
+        ("ppo.learning_rte=1", "did you mean 'learning_rate'"),
+        ("table.player=3", "did you mean 'players'"),
+        ("table.players=9", "from 2 to 5"),
+        ("table.preset=standard", "holds no decision"),
+        ("steps=1.5", "steps"),
+        ("steps=true", "whole number"),
+        ("ppo.gamma=nan", "ppo.gamma"),
+        ("network.kind=cnn", "'shared' or 'mlp'"),
+        ("memory=total", "table, seen, perfect"),
+        ("reward=deal", "place, win, cards"),
+        ("vary.players=[]", "from 1 to 1,000 tables"),
+        ("steps.more=1", "not a section"),
+        ("shaping.actions.flop=1", "did you mean 'flip'"),
+        ("format=2", "newer than this Pigpen"),
+        ("steps", "KEY=VALUE"),
+    ],
+)
+def test_a_bad_recipe_is_refused_in_one_line(refusal, tmp_path, change, says):
+    assert says in refusal("train", "buta-duel", "--out", tmp_path / "run", "--set", change)
+    assert not (tmp_path / "run").exists()
+
+
+def test_an_unknown_recipe_suggests_the_nearest(refusal):
+    assert "did you mean 'buta-duel'" in refusal("train", "buta-dual")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "says"),
+    [
+        ("game = buta", "utf-8", "not valid TOML.*line 1"),
+        (RECIPE + "# 豚", "shift_jis", "not UTF-8 text .line 9"),
+        ("#" * 200_000, "utf-8", "larger than the limit"),
+        ('game = "buta"', "utf-8", "steps is missing"),
+    ],
+)
+def test_an_unreadable_file_names_the_cause(tmp_path, text, encoding, says):
+    with pytest.raises(InputError, match=says):
+        load_recipe(saved(tmp_path, text, encoding=encoding))
+
+
+def test_values_on_the_command_line_need_no_quotes():
+    changes = parse_changes(["a=1e6", "b=safe", "c=[safe, my cpu.onnx]", "d = [1,2]", "e=x=y"])
+    assert changes == {"a": 1e6, "b": "safe", "c": ["safe", "my cpu.onnx"], "d": [1, 2], "e": "x=y"}
+
+
+def test_fixing_a_rule_stops_it_from_varying():
+    tables = load_recipe("buta-league", {"table.players": 3}).tables()
+    assert {table.players for table in tables} == {3}
+
+
+def test_an_opponent_is_found_beside_its_recipe(tmp_path):
+    (tmp_path / "rival.onnx").touch()
+    recipe = load_recipe(saved(tmp_path, 'opponents = ["rival.onnx", "safe"]\n' + RECIPE))
+    assert recipe.opponents == [str(tmp_path / "rival.onnx"), "safe"]

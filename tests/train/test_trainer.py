@@ -1,0 +1,217 @@
+import csv
+import errno
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import pigpen
+from pigpen import InputError
+from pigpen.train import trainer
+from pigpen.train.recipe import load_recipe
+from pigpen.train.run_folder import RunFolder, latest_folder, next_free_folder
+from pigpen.train.starting import resume_run, start_run
+from pigpen.train.trainer import train
+from tests.train.runs import TINY, flags, same_weights, tiny_run
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture
+def no_export(monkeypatch):
+    """Exporting takes longer than these runs do, and has tests of its own."""
+    monkeypatch.setattr(trainer, "export_run", lambda run, path: None)
+
+
+def trained(folder, *arguments, **changes):
+    run = tiny_run(folder, *arguments, **changes)
+    train(run)
+    return run
+
+
+def interrupt_at(steps):
+    def watch(row):
+        if row["steps"] >= steps:
+            raise KeyboardInterrupt
+
+    return watch
+
+
+def test_a_short_run_learns_and_leaves_a_whole_folder(pigpen_command, tmp_path):
+    folder = tmp_path / "豚 の しっぽ"
+    changes = {"steps": 250_000, "table.ranks": 4, "ppo.games": 256, "ppo.rollout": 16}
+    status, out, err = pigpen_command("train", "buta-duel", "--out", folder, *flags(changes))
+    assert status == 0
+    assert "100%" in err
+    assert "95% interval" in out
+    assert f"play --cpu '{folder / 'cpu.onnx'}'" in out
+
+    result = pigpen.evaluate(folder, vs="safe", games=2000, players=2, ranks=4)
+    assert result["win_rate_ci"][0] > 0.6  # `safe` gets 0.5, and an untrained network far less.
+    facts = json.loads((folder / "run.json").read_text())
+    assert (facts["format"], facts["seed"], facts["versions"]["torch"]) == (1, 0, torch.__version__)
+    assert load_recipe(folder) == load_recipe("buta-duel", changes)
+    assert (folder / "learning_curve.png").read_bytes().startswith(b"\x89PNG")
+    assert any(folder.glob("tensorboard/events.*"))
+    with (folder / "progress.csv").open() as file:
+        assert float(list(csv.DictReader(file))[-1]["win_rate/safe"]) > 0.55
+
+
+@pytest.mark.usefixtures("no_export")
+class TestWithoutExport:
+    @pytest.mark.parametrize("kind", ["shared", "mlp"])
+    def test_the_same_seed_gives_the_same_run(self, tmp_path, kind):
+        seeds = {"a": 1, "b": 1, "c": 2}
+        a, b, c = (
+            trained(tmp_path / name, seed=seed, **{"network.kind": kind})
+            for name, seed in seeds.items()
+        )
+        assert same_weights(a, b)
+        assert not same_weights(a, c)
+
+    def test_shaping_steers_the_learner(self, tmp_path):
+        def flip_logit(bonus):
+            run = trained(tmp_path / str(bonus), **{"shaping.actions.flip": bonus})
+            return run.weights()[0]["others.bias"][-1]
+
+        assert flip_logit(1) > 0 > flip_logit(-1)
+
+    def test_training_leaves_the_global_generators_alone(self, tmp_path):
+        def states():
+            numpy_state = np.random.get_state()[1].tobytes()  # noqa: NPY002
+            return random.getstate(), numpy_state, torch.get_rng_state().tolist()
+
+        before = states()
+        trained(tmp_path)
+        assert states() == before
+
+    @pytest.mark.parametrize("recipe", ["buta-league", "pig-league", "pig-4p"])
+    def test_a_resumed_run_ends_as_an_unbroken_one(self, tmp_path, recipe):
+        broken = tiny_run(tmp_path / "broken", recipe)
+        with pytest.raises(KeyboardInterrupt):
+            train(broken, interrupt_at(1536))
+        assert broken.weights()[1] == 1024
+        train(resume_run(recipe, broken.path, {}))
+        assert same_weights(broken, trained(tmp_path / "unbroken", recipe))
+        checkpoint = broken.last_checkpoint()
+        assert [row["steps"] for row in checkpoint["history"]] == [512, 1024, 1536, 2048]
+        assert len(checkpoint["league"]["selves"]) == (2 if "league" in recipe else 0)
+
+    def test_a_killed_run_goes_on(self, tmp_path):
+        command = [sys.executable, "-m", "pigpen.cli", "train", "buta-duel", "--out", tmp_path]
+        with subprocess.Popen([*command, *flags(TINY | {"steps": 10**9})]) as process:
+            try:
+                while process.poll() is None and len(list(tmp_path.glob("checkpoints/*.pt"))) < 3:
+                    time.sleep(0.05)
+                with pytest.raises(InputError, match="another process is training"):
+                    train(RunFolder(tmp_path))
+            finally:
+                process.kill()
+        assert process.returncode == -signal.SIGKILL
+        steps = RunFolder(tmp_path).weights()[1]
+        train(resume_run(str(tmp_path), None, {"steps": steps + 512}))
+        assert RunFolder(tmp_path).weights()[1] == steps + 512 > 512
+
+    def test_a_damaged_checkpoint_is_passed_over(self, tmp_path):
+        run, whole = trained(tmp_path / "run"), trained(tmp_path / "whole")
+        _, middle, newest = sorted(run.path.glob("checkpoints/*.pt"))
+        newest.write_bytes(newest.read_bytes()[:1000])
+        content = bytearray(middle.read_bytes())
+        content[content.index(run.weights()[0]["trunk.0.weight"].numpy().tobytes())] ^= 1
+        middle.write_bytes(content)
+        assert run.weights()[1] == 1024
+        train(run)
+        assert same_weights(run, whole)
+
+    def test_a_full_disk_leaves_the_last_checkpoint_whole(self, tmp_path, monkeypatch):
+        def no_room(descriptor):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+        def fill_disk(row):
+            if row["steps"] == 1024:
+                monkeypatch.setattr(os, "fsync", no_room)
+
+        run = tiny_run(tmp_path)
+        with pytest.raises(InputError, match="No space left"):
+            train(run, fill_disk)
+        assert run.weights()[1] == 512
+        assert not list(tmp_path.rglob("*.part"))
+
+    def test_opponents_can_be_any_mix_and_outlive_their_files(self, tmp_path):
+        rival = Path(shutil.copy(FIXTURES / "buta-run-1" / "cpu.onnx", tmp_path))
+        names = ["flip", "tips", str(rival), "champion"]
+        run = tiny_run(tmp_path / "run", "buta-4p", opponents=names)
+        rival.unlink()
+        train(run)
+        assert {f"win_rate/{name}" for name in names} < set(run.last_checkpoint()["history"][-1])
+
+    @pytest.mark.parametrize("game", ["buta", "pig"])
+    def test_a_run_folder_of_format_1_goes_on(self, tmp_path, game):
+        folder = shutil.copytree(FIXTURES / f"{game}-run-1", tmp_path / "run")
+        train(resume_run(str(folder), None, {"steps": 2560}))
+        history = RunFolder(folder).last_checkpoint()["history"]
+        assert [row["steps"] for row in history] == [512, 1024, 1536, 2048, 2560]
+
+
+def test_a_run_never_overwrites_anything(refusal, tmp_path):
+    run = tiny_run(tmp_path / "run")
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "--resume" in refusal("train", "buta-duel", "--out", run.path)
+    for taken in (tmp_path, tmp_path / "notes.txt"):
+        assert "not an empty folder" in refusal("train", "buta-duel", "--out", taken)
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_default_folders_are_numbered(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for _ in range(3):
+        next_free_folder("duel").mkdir(parents=True)
+    shutil.rmtree("runs/duel-2")
+    assert (latest_folder("duel").name, next_free_folder("duel").name) == ("duel-3", "duel-4")
+
+
+def test_resuming_refuses_another_recipe(refusal, tmp_path):
+    out = ("--out", tiny_run(tmp_path / "run").path, "--resume")
+    assert "seed=0, not 4" in refusal("train", "buta-duel", *out, "--seed", 4)
+    assert "game='buta', not 'pig'" in refusal("train", "pig-4p", *out)
+    assert "not a run folder" in refusal("train", "buta-duel", "--out", tmp_path, "--resume")
+
+
+def test_a_run_of_a_newer_format_says_so(refusal, tmp_path):
+    tiny_run(tmp_path)
+    (tmp_path / "run.json").write_text('{"format": 2}')
+    assert "newer than this Pigpen" in refusal("export", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("changes", "says"),
+    [
+        ({"opponents": ["saef"]}, "did you mean 'safe'"),
+        ({"opponents": [str(FIXTURES / "pig-run-1")]}, "plays Pig"),
+        ({"start_from": str(FIXTURES / "pig-run-1")}, "its game is pig"),
+        ({"device": "abacus"}, "device 'abacus' is not available"),
+        ({"ppo.games": 10**6, "ppo.rollout": 10**5}, "GiB is free"),
+    ],
+)
+def test_a_run_that_cannot_start_leaves_no_folder(tmp_path, changes, says):
+    with pytest.raises(InputError, match=says):
+        start_run(load_recipe("buta-duel", changes), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_without_the_extra_the_message_says_what_to_install():
+    code = "import sys; sys.modules['torch'] = None; from pigpen.cli import main; sys.exit(main())"
+    command = [sys.executable, "-c", code, "train", "buta-duel"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 2
+    assert len(done.stderr.splitlines()) == 1
+    assert "[train]" in done.stderr
