@@ -61,7 +61,7 @@ def _connect(address: str) -> Any:
         import distributed
     except ImportError:
         raise InputError(
-            "--scheduler needs Dask, which is not installed: pip install 'pigpen[cluster]'"
+            "--scheduler needs Dask, which is not installed: pip install '.[cluster]'"
         ) from None
     # A client that fails for any reason but silence hangs when it is collected, so look first.
     parts = _ADDRESS.fullmatch(address)

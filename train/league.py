@@ -127,7 +127,8 @@ class League(SeatVecEnv):
     def report(self) -> dict[str, float | None]:
         """Results since the last report. The first three are against the fixed opponents."""
         fixed, everyone = self._results[: len(self.fixed)], self._results.sum(axis=0)
-        groups = {agent.name: fixed[[one is agent for one in self.fixed]] for agent in self.fixed}
+        names = np.array([agent.name for agent in self.fixed])
+        groups = {str(name): fixed[names == name] for name in names}
         if self.settings:
             groups[SELVES] = self._results[len(self.fixed) :]
 
