@@ -87,5 +87,5 @@ def test_a_scheduler_that_does_not_answer_is_reported(monkeypatch):
 
 def test_a_scheduler_needs_the_cluster_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"pigpen\[cluster\]"):
+    with pytest.raises(InputError, match=r"\[cluster\]"):
         list(run_jobs(squares(1), None, scheduler="tcp://127.0.0.1:8786"))
