@@ -58,7 +58,7 @@ def whole_number(what: str, given: Any, least: int, most: int) -> int:
 def check_format(what: str, found: object, newest: int) -> None:
     """Refuse a stored file whose format this version cannot read."""
     if type(found) is not int or found < 1:
-        raise InputError(f"{what} has no valid format version")
+        raise InputError(f"{what} has no valid format version: {brief(found)} is not 1, 2, 3, ...")
     if found > newest:
         raise InputError(
             f"{what} has format {brief(found)}, which is newer than this Pigpen reads "

@@ -95,9 +95,13 @@ class League(SeatVecEnv):
         """What the step just played costs in each game, for dragging on against an earlier self."""
         if self.settings is None:
             return 0.0
-        against_self = self.batch.seating.lineup[:, 1] >= len(self.fixed)
         late = self.lengths > self.settings.overtime_after
-        return self.settings.overtime_cost * (against_self & late)
+        return self.settings.overtime_cost * (self._against_self() & late)
+
+    def kinds(self) -> np.ndarray:
+        """A number for each game, shared by those with as many players and the same kind of foe."""
+        kinds: np.ndarray = 2 * self.batch.engine.states["players"] + self._against_self()
+        return kinds
 
     def freeze(self, network: nn.Module) -> None:
         """Add the learner to the pool, in place of the self it beats best if the pool is full."""
@@ -178,6 +182,9 @@ class League(SeatVecEnv):
             "standings": self._standings,
             "results": self._results,
         }
+
+    def _against_self(self) -> np.ndarray:
+        return self.batch.seating.lineup[:, 1] >= len(self.fixed)
 
     def _scores(self) -> np.ndarray:
         games, rewards = self._standings[: len(self.fixed) + len(self.selves)].T

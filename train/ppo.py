@@ -21,6 +21,8 @@ from pigpen.train.league import League
 from pigpen.train.networks import build_network, masked
 from pigpen.train.recipe import Recipe
 
+_LEAST_SPREAD = 1e-3
+
 
 class Policy(MaskableActorCriticPolicy):
     def __init__(self, *spaces_and_schedule: Any, recipe: Recipe) -> None:
@@ -103,7 +105,9 @@ class LeaguePPO(MaskablePPO):
         buffer.reset()
         shaping = self._shaping(1 - self.num_timesteps / self.recipe.steps)
         observations, masks = env.batch.observe()
+        kinds = []
         for _ in range(steps):
+            kinds.append(env.kinds())
             with torch.no_grad():
                 seen = torch.as_tensor(observations, device=self.device)
                 drawn, values, log_chances = self.policy(seen, action_masks=masks)
@@ -122,6 +126,8 @@ class LeaguePPO(MaskablePPO):
         if not values.isfinite().all():
             raise InputError("training has diverged; try a lower ppo.learning_rate")
         buffer.compute_returns_and_advantage(last_values=values, dones=done)
+        if self.recipe.league and self.recipe.league.equal_weight:
+            buffer.advantages /= spread_by_kind(buffer.advantages, np.array(kinds))
         self.num_timesteps += steps * env.num_envs
         return True
 
@@ -135,6 +141,12 @@ class LeaguePPO(MaskablePPO):
         self._last_episode_starts = np.zeros(self.n_envs, np.bool_)
         remaining = self.recipe.steps - self.num_timesteps
         self.learn(remaining, callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+
+
+def spread_by_kind(advantages: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """For each advantage, the root mean square of all those of its kind."""
+    squares = np.bincount(kinds.ravel(), np.square(advantages).ravel())
+    return np.sqrt(squares[kinds] / np.bincount(kinds.ravel())[kinds]) + _LEAST_SPREAD
 
 
 def check_device(name: str) -> str:

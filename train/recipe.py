@@ -68,6 +68,7 @@ class LeagueSettings(Settings):
     mixed_tables: float = Field(0.0, ge=0, le=1)
     overtime_after: Count = Field(0, ge=0)
     overtime_cost: float = Field(0.0, ge=0, le=1)
+    equal_weight: bool = False
 
 
 class Recipe(Settings):

@@ -3,6 +3,7 @@ import numpy as np
 import pigpen
 from pigpen.train.league import SELVES, League
 from pigpen.train.networks import build_network
+from pigpen.train.ppo import spread_by_kind
 from pigpen.train.recipe import load_recipe
 
 
@@ -68,3 +69,19 @@ def test_only_long_games_against_a_self_cost_overtime():
     against_self = league.batch.seating.lineup[:, 1] == 1
     assert 0 < against_self.sum() < 512
     assert np.array_equal(league.overtime_costs(), 0.5 * against_self)
+
+
+def test_games_are_of_one_kind_if_their_size_and_kind_of_opponent_agree():
+    league, network = league_of(["safe", "tips"])
+    league.freeze(network)
+    players = pigpen.decode("buta", league.reset(), "perfect")["players"]
+    against_self = league.batch.seating.lineup[:, 1] == 2
+    assert len(set(league.kinds())) == 8
+    assert len(set(zip(league.kinds(), players, against_self, strict=True))) == 8
+
+
+def test_each_kind_of_game_has_its_own_spread():
+    advantages, kinds = np.array([[1.0, 5.0], [-7.0, 0.0]]), np.array([[4, 9], [4, 6]])
+    spreads = spread_by_kind(advantages * [1, 0.01], kinds)
+    assert np.allclose(spreads, [[5, 0.05], [5, 0]], atol=0.002)
+    assert spreads.all()
