@@ -43,7 +43,7 @@ def buta(runs: Path) -> Iterator[str]:
     rows = []
     for rival, players in rivals:
         trained = rival.startswith("buta")
-        vs, games = (runs / rival, 4000) if trained else (rival, 10_000)
+        vs, games = (runs / rival, 10_000) if trained else (rival, 30_000)
         result = measure("champion", "buta", vs, games, players=players)
         rows.append([f"`{rival}`", players, win_rate(result), truncated([result])])
     yield markdown_table(["Against", "Players", "Win rate", "Truncated"], rows)
@@ -55,7 +55,7 @@ def buta(runs: Path) -> Iterator[str]:
         results = [
             measure("champion", "buta", vs, 600, **r) for r in rules for vs in ("safe", "tips")
         ]
-        alone = [measure("champion", "buta", "champion", 100 * players, **r) for r in rules]
+        alone = [measure("champion", "buta", "champion", 200 * players, **r) for r in rules]
         worst = min(results, key=lambda result: result["win_rate_ci"][0])
         mean = fmean(result["win_rate"] for result in results)
         where = f"{win_rate(worst)} against `{worst['vs'][0]}`, {worst['table']}"
