@@ -87,7 +87,7 @@ class Batch:
             replaced = self._play_in_blocks(chosen, arrays)
         else:
             states = self.engine.states
-            count, replaced = game.loops.step_all(states, chosen, self._reward, True, *arrays)
+            count, replaced = game.loops.step_all(states, chosen, self._reward, 0, *arrays)
             self._turns[0] = slice(0, count)
         if replaced:
             self._referee.warn()
@@ -102,32 +102,35 @@ class Batch:
         return self.__dict__ | {"_pool": None}
 
     def _play_in_blocks(self, actions: np.ndarray, arrays: list[np.ndarray]) -> int:
-        """In two rounds, because a block's turns go after however many the others now have."""
+        """Each block writes its turns where there is room for them all, and then the gaps close."""
         step_all, states = self.config.game.loops.step_all, self.engine.states
+        by_turn, by_game, illegal = arrays[:4], arrays[4:8], arrays[8]
+        room = len(illegal) // self.num_envs
 
         def play(block: slice, turns: slice) -> Any:
-            own = *arrays[:4], *(part[block] for part in arrays[4:8]), arrays[8][turns]
-            return step_all(states[block], actions[turns], self._reward, False, *own)
+            own = [part[room * block.start :] for part in by_turn]
+            own += [*(part[block] for part in by_game), illegal[turns]]
+            return step_all(states[block], actions[turns], self._reward, block.start, *own)
 
         counts, replaced = zip(*self._in_blocks(play), strict=True)
         self._turns = _slices(counts)
-        self._observe(arrays)
+        for block, turns in zip(self._blocks, self._turns, strict=True):
+            if gap := room * block.start - turns.start:
+                for part in by_turn:  # Flat, or NumPy would make a copy first.
+                    part[turns].ravel()[:] = part[turns.start + gap : turns.stop + gap].ravel()
         return sum(replaced)
 
     def _current_turns(self) -> Step:
         arrays = self._recycler.take()
         for outcome in arrays[4:]:
             outcome.fill(0)
-        self._observe(arrays)
-        return _as_step(arrays, self._turns[-1].stop, 0)
-
-    def _observe(self, arrays: list[np.ndarray]) -> None:
         observe_all, states = self.config.game.loops.observe_all, self.engine.states
 
         def fill(block: slice, turns: slice) -> None:
             observe_all(states[block], block.start, *(part[turns] for part in arrays[:4]))
 
         self._in_blocks(fill)
+        return _as_step(arrays, self._turns[-1].stop, 0)
 
     def _refuse_masked(self, actions: np.ndarray) -> None:
         games, seats, _, masks, *_ = self._current_turns()

@@ -13,7 +13,7 @@ from pigpen.games.bits import count, each, has
 from pigpen.games.chance import CHOOSING, NEXT_GAME, draw, fraction
 from pigpen.games.rows import clear
 from pigpen.games.table import RUNNING, TRUNCATED, all_seats
-from pigpen.jit import specialise
+from pigpen.jit import State, kernel, specialise
 
 Array = np.ndarray
 rules: Any = None
@@ -109,7 +109,7 @@ def step_all(
     states: Array,
     actions: Array,
     reward: int,
-    observing: bool,
+    first_row: int,
     rows: Array,
     seats: Array,
     observations: Array,
@@ -122,7 +122,7 @@ def step_all(
 ) -> tuple[int, int]:
     """Play every turn and start finished games anew. Count the next turns and illegal actions.
 
-    If `observing`, this does the work of `observe_all` too, while each game is at hand.
+    This does the work of `observe_all` too, while each game is at hand.
     """
     clear(rewards)
     clear(terminated)
@@ -150,9 +150,8 @@ def step_all(
                 done[row] = True
                 rules.start(game, draw(game.seed, NEXT_GAME))
         for seat in each(rules.acting(game)):
-            if observing:
-                rows[next_turn], seats[next_turn] = row, seat
-                rules.observe(game, seat, observations[next_turn], masks[next_turn])
+            rows[next_turn], seats[next_turn] = first_row + row, seat
+            rules.observe(game, seat, observations[next_turn], masks[next_turn])
             next_turn += 1
     return next_turn, replaced
 
@@ -196,10 +195,30 @@ def move_one(states: Array, seat: int, move: int, reward: int, rewards: Array) -
         rewards[other] = 0
     playing = game.playing
     rules.step(game, reward, rewards)
-    news = game.playing != playing or game.status != RUNNING
+    return game.acting, _is_news(game, playing, rewards)
+
+
+def move_all(states: Array, moves: bytes, reward: int, rewards: Array) -> tuple[int, bool]:
+    """Like `move_one` for every acting seat, or for none if a move is not allowed."""
+    game = states[0]
+    for seat in each(game.acting):
+        move = moves[count(game.acting & (1 << seat) - 1)]
+        if not rules.allowed(game, seat, move):
+            return -1, False
+        game.moves[seat] = move
     for other in each(all_seats(game)):
-        news |= rewards[other] != 0
-    return game.acting, news
+        rewards[other] = 0
+    playing = game.playing
+    rules.step(game, reward, rewards)
+    return game.acting, _is_news(game, playing, rewards)
+
+
+@kernel
+def _is_news(game: State, playing_before: int, rewards: Array) -> bool:
+    news: bool = game.playing != playing_before or game.status != RUNNING
+    for seat in each(all_seats(game)):
+        news |= rewards[seat] != 0
+    return news
 
 
 class Loops:

@@ -124,3 +124,14 @@ class Match:
         self.to_move = to_move
         self.record.moves.append(move)
         return news  # type: ignore[no-any-return]
+
+    def move_all(self, moves: list[int]) -> bool | None:
+        """Like `move` for a whole step, with a move for each acting seat, or else for none."""
+        to_move, news = self.game.loops.move_all(
+            self.states, bytes(moves), self._reward, self.rewards
+        )
+        if to_move < 0:
+            return None
+        self.to_move = to_move
+        self.record.moves += moves
+        return news  # type: ignore[no-any-return]

@@ -31,8 +31,10 @@ class ParallelEnv(ZooEnv, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         match, agents = self.match, self.agents
-        infos: Infos = {}
-        news = self._play(self._checked(actions), infos)
+        moves = self._checked(actions)
+        infos: Infos = {agent: {} for agent in agents}
+        if (news := match.move_all(moves)) is None:
+            news = match.move_all(self._replace_masked(moves, infos))
         observations = self._observe_all()
         if news:
             rewards, terminations, truncations = self._outcome()
@@ -54,7 +56,7 @@ class ParallelEnv(ZooEnv, pettingzoo.ParallelEnv):  # type: ignore[misc]
             for agent in self.agents
         }
 
-    def _checked(self, actions: Mapping[str, Any]) -> dict[str, int]:
+    def _checked(self, actions: Mapping[str, Any]) -> list[int]:
         """An action inside the space for each live seat. Any for other seats are ignored."""
         if not self.agents:
             raise InputError("the game is over; call reset()")
@@ -63,27 +65,19 @@ class ParallelEnv(ZooEnv, pettingzoo.ParallelEnv):  # type: ignore[misc]
         for agent in actions:
             if agent not in self._seats:
                 raise InputError(unknown("agent", agent, self.possible_agents))
-        game, checked = self.config.game, {}
+        game, checked = self.config.game, []
         for agent in self.agents:
             if agent not in actions:
                 raise InputError(f"{agent} has no action; all of {', '.join(self.agents)} need one")
             action = actions[agent]
             if type(action) is not int or not 0 <= action < len(game.actions):
                 action = checked_action(game, action)
-            checked[agent] = action
+            checked.append(action)
         return checked
 
-    def _play(self, actions: dict[str, int], infos: Infos) -> bool:
-        """Play the tick and fill `infos`. Returns whether it brought rewards or put a seat out."""
-        match = self.match
-        to_move, recorded = match.to_move, len(match.record.moves)
-        for agent, action in actions.items():
-            seat, infos[agent] = self._seats[agent], {}
-            if (news := match.move(seat, action)) is None:
-                try:
-                    action = self._object_to(agent, action)
-                except Exception:  # Take back the moves of the seats before this one.
-                    match.to_move, match.record.moves[recorded:] = to_move, []
-                    raise
-                news, infos[agent] = match.move(seat, action), {"illegal_action": True}
-        return bool(news)
+    def _replace_masked(self, moves: list[int], infos: Infos) -> list[int]:
+        for turn, agent in enumerate(self.agents):
+            if not self.match.allowed(self._seats[agent], moves[turn]):
+                moves[turn] = self._object_to(agent, moves[turn])
+                infos[agent]["illegal_action"] = True
+        return moves

@@ -96,7 +96,7 @@ class League(SeatVecEnv):
         if self.settings is None:
             return 0.0
         late = self.lengths > self.settings.overtime_after
-        return self.settings.overtime_cost * (self._against_self() & late)
+        return np.where(self._against_self() & late, self.settings.overtime_cost, 0.0)
 
     def kinds(self) -> np.ndarray:
         """A number for each game, shared by those with as many players and the same kind of foe."""

@@ -18,7 +18,7 @@ from torch import Tensor
 
 from pigpen.errors import InputError
 from pigpen.train.league import League
-from pigpen.train.networks import build_network, masked
+from pigpen.train.networks import MASKED, build_network
 from pigpen.train.recipe import Recipe
 
 _LEAST_SPREAD = 1e-3
@@ -61,7 +61,8 @@ class Policy(MaskableActorCriticPolicy):
     def _log_chances(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         logits, values = self.network(obs)
         if masks is not None:
-            logits = masked(logits, torch.as_tensor(masks, device=logits.device))
+            blocked = 1 - torch.as_tensor(masks, device=logits.device).float()
+            logits = logits.add(blocked, alpha=MASKED)  # Quicker than `masked`, with equal chances.
         return logits.log_softmax(dim=1), values
 
 
@@ -146,7 +147,8 @@ class LeaguePPO(MaskablePPO):
 def spread_by_kind(advantages: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     """For each advantage, the root mean square of all those of its kind."""
     squares = np.bincount(kinds.ravel(), np.square(advantages).ravel())
-    return np.sqrt(squares[kinds] / np.bincount(kinds.ravel())[kinds]) + _LEAST_SPREAD
+    spreads: np.ndarray = np.sqrt(squares[kinds] / np.bincount(kinds.ravel())[kinds])
+    return spreads + _LEAST_SPREAD
 
 
 def check_device(name: str) -> str:

@@ -131,6 +131,7 @@ def _own_globals(threads: int) -> Iterator[None]:
     before = random.getstate(), np.random.get_state(), torch.get_num_threads()  # noqa: NPY002
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # Tiny gradients would otherwise slow the processor tenfold.
+    np.empty(30 * 2**20, np.uint8)  # Having freed this, glibc reuses its memory for tensors.
     try:
         with torch.random.fork_rng(devices=[]):
             yield

@@ -18,7 +18,7 @@ from pigpen.catalog import GAMES
 
 ROUNDS = 9
 SIZES = 1024, 10_000, 100_000
-THREADED_GAMES = 32_768
+THREADED_GAMES = 100_000
 _SPAWN = multiprocessing.get_context("spawn")
 
 SUBJECTS: dict[str, Callable[[], Subject]] = {
@@ -76,15 +76,15 @@ def threads(seconds: float) -> dict[str, Any]:
         subjects = {str(n): all_seats(game, THREADED_GAMES, n, settling=60) for n in (1, 2)}
         found[game] = _race(subjects, seconds)
         with _SPAWN.Manager() as manager, _SPAWN.Pool(2) as pool:
-            jobs = [(game, seconds, manager.Barrier(2))] * 2
+            jobs = [(game, manager.Barrier(2, timeout=300))] * 2
             found[game]["processes"] = sum(pool.starmap(_half_a_batch, jobs, chunksize=1))
     return found
 
 
-def _half_a_batch(game: str, seconds: float, barrier: Any) -> float:
-    subject = all_seats(game, THREADED_GAMES // 2, settling=60)
-    barrier.wait(timeout=300)
-    return _race({game: subject}, seconds)[game]
+def _half_a_batch(game: str, barrier: Any) -> float:
+    """The halves step at the same moment, as threads do. Otherwise they would mostly take turns."""
+    subject = all_seats(game, THREADED_GAMES // 2, settling=60, before_step=barrier.wait)
+    return statistics.median(steps / spent for steps, spent in (subject.play() for _ in range(60)))
 
 
 def _race(subjects: Mapping[str, Subject], seconds: float) -> dict[str, float]:

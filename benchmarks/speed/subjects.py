@@ -69,7 +69,11 @@ def parallel_loop(env_id: str) -> Subject:
 
 
 def all_seats(
-    game: str, games: int = BATCH, threads: int = 1, settling: int = SETTLING_STEPS
+    game: str,
+    games: int = BATCH,
+    threads: int = 1,
+    settling: int = SETTLING_STEPS,
+    before_step: Callable[[], object] = lambda: None,
 ) -> Subject:
     """Only `step` is timed, as for PufferLib."""
     batch, agent = (
@@ -81,6 +85,7 @@ def all_seats(
     def play() -> tuple[int, float]:
         nonlocal step
         actions = agent.act(step.observations, step.masks)
+        before_step()
         began = perf_counter()
         step = batch.step(actions)
         return len(actions), perf_counter() - began
