@@ -147,8 +147,9 @@ class LeaguePPO(MaskablePPO):
 def spread_by_kind(advantages: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     """For each advantage, the root mean square of all those of its kind."""
     squares = np.bincount(kinds.ravel(), np.square(advantages).ravel())
-    spreads: np.ndarray = np.sqrt(squares[kinds] / np.bincount(kinds.ravel())[kinds])
-    return spreads + _LEAST_SPREAD
+    counts = np.bincount(kinds.ravel())
+    spreads: np.ndarray = np.sqrt(squares[kinds] / counts[kinds]) + _LEAST_SPREAD
+    return spreads
 
 
 def check_device(name: str) -> str:
