@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from pigpen.agents.agent import Agent
-from pigpen.agents.exported import softmax_weights
+from pigpen.agents.exported import ExportedAgent, softmax_weights
 from pigpen.envs.game import Game
 from pigpen.envs.seat import SeatBatch
 from pigpen.games.chance import MAX_SEED
@@ -21,6 +21,7 @@ SELVES = "earlier selves"
 _TRAINING_DEALS = 0  # The arena's deals come from other streams of a seed.
 _RECENT_GAMES = 4000  # about how many games against an opponent its standing reflects
 _ROWS_AT_ONCE = 2048
+_KINDS = _PLAIN, _EXPORTED, _SELF = range(3)  # of opponents
 
 
 class FrozenSelf(Agent):
@@ -87,9 +88,10 @@ class League(SeatVecEnv):
             return np.full(fixed, 1 / fixed)
         share = self.settings.self_play if selves else 0
         scores = self._scores()
-        return np.concatenate(
-            [(1 - share) * _worst_first(scores[:fixed]), share * _worst_first(scores[fixed:])]
-        )
+        factors = np.where(self._opponent_kinds() == _EXPORTED, self.settings.exported_odds, 1)
+        among_fixed = _worst_first(scores[:fixed], factors[:fixed])
+        among_selves = _worst_first(scores[fixed:], factors[fixed:])
+        return np.concatenate([(1 - share) * among_fixed, share * among_selves])
 
     def overtime_costs(self) -> np.ndarray | float:
         """What the step just played costs in each game, for dragging on against an earlier self."""
@@ -100,7 +102,8 @@ class League(SeatVecEnv):
 
     def kinds(self) -> np.ndarray:
         """A number for each game, shared by those with as many players and the same kind of foe."""
-        kinds: np.ndarray = 2 * self.batch.engine.states["players"] + self._against_self()
+        foes = self._opponent_kinds()[self.batch.seating.lineup[:, 1]]
+        kinds: np.ndarray = len(_KINDS) * self.batch.engine.states["players"] + foes
         return kinds
 
     def freeze(self, network: nn.Module) -> None:
@@ -183,6 +186,10 @@ class League(SeatVecEnv):
             "results": self._results,
         }
 
+    def _opponent_kinds(self) -> np.ndarray:
+        fixed = [_EXPORTED if isinstance(agent, ExportedAgent) else _PLAIN for agent in self.fixed]
+        return np.array(fixed + [_SELF] * len(self.selves))
+
     def _against_self(self) -> np.ndarray:
         return self.batch.seating.lineup[:, 1] >= len(self.fixed)
 
@@ -192,8 +199,8 @@ class League(SeatVecEnv):
         return scores
 
 
-def _worst_first(scores: np.ndarray) -> np.ndarray:
+def _worst_first(scores: np.ndarray, factors: np.ndarray) -> np.ndarray:
     """Odds that fall with the learner's score. They use only the order, so any reward will do."""
-    odds = 1 / (2 + (scores[None] < scores[:, None]).sum(axis=1))
+    odds = factors / (2 + (scores[None] < scores[:, None]).sum(axis=1))
     shares: np.ndarray = odds / odds.sum()
     return shares

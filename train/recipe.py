@@ -65,6 +65,7 @@ class LeagueSettings(Settings):
     self_play: float = Field(0.7, ge=0, le=1)
     pool: Count = Field(4, ge=1, le=64)
     snapshot_steps: Count = Field(1_000_000, ge=1)
+    exported_odds: float = Field(1.0, ge=0.001, le=1000)
     mixed_tables: float = Field(0.0, ge=0, le=1)
     overtime_after: Count = Field(0, ge=0)
     overtime_cost: float = Field(0.0, ge=0, le=1)

@@ -46,6 +46,13 @@ def test_the_pool_keeps_its_size_and_its_share():
     assert f"win_rate/{SELVES}" in league.report()
 
 
+def test_exported_opponents_can_be_met_less_often():
+    changes = {"league.exported_odds": 0.25, "league.self_play": 0.1}
+    league, network = league_of(["safe", "champion", "tips"], **changes)
+    league.freeze(network)
+    assert np.allclose(league.odds(), [0.4, 0.1, 0.4, 0.1])
+
+
 def test_a_frozen_self_does_not_follow_the_learner():
     league, network = league_of(["safe"])
     league.freeze(network)
@@ -72,12 +79,12 @@ def test_only_long_games_against_a_self_cost_overtime():
 
 
 def test_games_are_of_one_kind_if_their_size_and_kind_of_opponent_agree():
-    league, network = league_of(["safe", "tips"])
+    league, network = league_of(["safe", "tips", "champion"])
     league.freeze(network)
     players = pigpen.decode("buta", league.reset(), "perfect")["players"]
-    against_self = league.batch.seating.lineup[:, 1] == 2
-    assert len(set(league.kinds())) == 8
-    assert len(set(zip(league.kinds(), players, against_self, strict=True))) == 8
+    foes = np.array(["built-in", "built-in", "exported", "self"])[league.batch.seating.lineup[:, 1]]
+    assert len(set(league.kinds())) == 12
+    assert len(set(zip(league.kinds(), players, foes, strict=True))) == 12
 
 
 def test_each_kind_of_game_has_its_own_spread():
