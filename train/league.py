@@ -98,12 +98,11 @@ class League(SeatVecEnv):
         if self.settings is None:
             return 0.0
         late = self.lengths > self.settings.overtime_after
-        return np.where(self._against_self() & late, self.settings.overtime_cost, 0.0)
+        return np.where((self._foes() == _SELF) & late, self.settings.overtime_cost, 0.0)
 
     def kinds(self) -> np.ndarray:
         """A number for each game, shared by those with as many players and the same kind of foe."""
-        foes = self._opponent_kinds()[self.batch.seating.lineup[:, 1]]
-        kinds: np.ndarray = len(_KINDS) * self.batch.engine.states["players"] + foes
+        kinds: np.ndarray = len(_KINDS) * self.batch.engine.states["players"] + self._foes()
         return kinds
 
     def freeze(self, network: nn.Module) -> None:
@@ -190,8 +189,10 @@ class League(SeatVecEnv):
         fixed = [_EXPORTED if isinstance(agent, ExportedAgent) else _PLAIN for agent in self.fixed]
         return np.array(fixed + [_SELF] * len(self.selves))
 
-    def _against_self(self) -> np.ndarray:
-        return self.batch.seating.lineup[:, 1] >= len(self.fixed)
+    def _foes(self) -> np.ndarray:
+        """For each game, the kind of opponent in the seat after the learner's."""
+        foes: np.ndarray = self._opponent_kinds()[self.batch.seating.lineup[:, 1]]
+        return foes
 
     def _scores(self) -> np.ndarray:
         games, rewards = self._standings[: len(self.fixed) + len(self.selves)].T
