@@ -7,11 +7,11 @@ BIN := $(VENV)/bin
 PEERS := .venv-peers
 EXTRAS := train,cluster
 PIP := python -m pip install --quiet -c constraints.txt
-SOURCE := agents arena cli configs envs games play train
+SOURCE := agents arena cli configs core envs games jobs play solver train
 
 export ORT_DISABLE_TELEMETRY = 1
 
-.PHONY: demo setup speed test test-install test-torchrl lint typecheck
+.PHONY: demo setup speed test test-install test-torchrl lint typecheck build/installed
 
 demo: setup
 	$(BIN)/pigpen train buta-duel
@@ -52,12 +52,15 @@ test-torchrl: setup
 	$(BIN)/$(PIP) --group torchrl
 	PIGPEN_TEST_TORCHRL=1 $(BIN)/python -m pytest tests/examples -k torchrl
 
-lint: setup
+lint: build/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	cd build/installed && $(abspath $(BIN))/lint-imports ../../pyproject.toml --no-cache --no-logo
 
-# mypy cannot follow `package-dir`, so it gets a copy laid out as the package is installed.
-typecheck: setup
-	rm -rf build/typecheck && mkdir -p build/typecheck
-	cp -Rp api build/typecheck/pigpen && cp -Rp $(SOURCE) build/typecheck/pigpen
-	MYPYPATH=build/typecheck $(BIN)/mypy -p pigpen
+typecheck: build/installed
+	MYPYPATH=build/installed $(BIN)/mypy -p pigpen
+
+# Neither mypy nor import-linter follows `package-dir`, so they get a copy laid out as installed.
+build/installed: setup
+	rm -rf $@ && mkdir -p $@
+	cp -Rp api $@/pigpen && cp -Rp $(SOURCE) $@/pigpen

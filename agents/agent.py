@@ -6,11 +6,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pigpen.envs.game import Game
-from pigpen.errors import InputError
-from pigpen.games.bits import each
+from pigpen.core.errors import InputError
+from pigpen.core.jit import kernel
+from pigpen.core.jit.bits import each
+from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
-from pigpen.jit import kernel
+from pigpen.games.options import Rules
 
 
 class Agent(ABC):
@@ -19,17 +20,17 @@ class Agent(ABC):
     sees_forced_turns = False
     stateful = False
 
-    def __init__(self, name: str, game: Game, memory: str, seed: int | None = 0) -> None:
+    def __init__(self, name: str, game: GameSpec, memory: str, seed: int | None = 0) -> None:
         self.name, self.game, self.memory = name, game, game.layout.memory(memory)
         self._rng = np.random.default_rng(checked_seed(seed))
 
     @abstractmethod
-    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """Float32 weights of the actions, in any scale, for inputs that are known to be sound."""
 
     def probabilities(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
         """The chance of each action, as `(batch, actions)`."""
-        weights = self.weigh(*self.checked(observations, masks)).astype(np.float64)
+        weights = self.action_weights(*self.checked(observations, masks)).astype(np.float64)
         totals = weights.sum(axis=1, keepdims=True)
         np.divide(weights, totals, out=weights, where=totals > 0)
         return weights
@@ -40,12 +41,20 @@ class Agent(ABC):
         return self.choose(observations, masks, self._rng.random(len(masks)))
 
     def choose(
-        self, observations: np.ndarray, masks: np.ndarray, chances: np.ndarray
+        self, observations: np.ndarray, masks: np.ndarray, uniforms: np.ndarray
     ) -> np.ndarray:
         """Actions drawn with the caller's numbers in [0, 1), so that batching changes nothing."""
-        actions = np.full(len(masks), self.game.kernels.FALLBACK, np.int64)
-        _draw(self.weigh(observations, masks), chances, actions)
+        actions = np.full(len(masks), self.game.fallback, np.int64)
+        _draw(self.action_weights(observations, masks), uniforms, actions)
         return actions
+
+    def trained_tables(self) -> list[Rules]:
+        """The tables that it was trained on, where it is a model that records them."""
+        return []
+
+    def trained_for(self, table: Rules) -> bool:
+        """Whether it is fit for `table`, as every agent is that was not trained."""
+        return True
 
     def reset(self, rows: np.ndarray) -> None:  # noqa: B027
         """Forget what was seen in these rows. Most agents remember nothing."""
@@ -73,7 +82,7 @@ class Cpu(Agent):
     def __init__(
         self,
         name: str,
-        game: Game,
+        game: GameSpec,
         seed: int | None,
         *,
         rule: Callable[[np.ndarray, np.ndarray, np.ndarray], None],
@@ -82,7 +91,7 @@ class Cpu(Agent):
         super().__init__(name, game, memory, seed)
         self._rule = rule
 
-    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         weights = np.zeros(masks.shape, np.float32)
         self._rule(observations, masks, weights)
         return weights
@@ -102,7 +111,7 @@ def any_legal(observations: np.ndarray, masks: np.ndarray, weights: np.ndarray) 
 
 
 @kernel
-def _draw(weights: np.ndarray, chances: np.ndarray, actions: np.ndarray) -> None:
+def _draw(weights: np.ndarray, uniforms: np.ndarray, actions: np.ndarray) -> None:
     """Draw in proportion to the weights. A row of zeros keeps the action that it has."""
     for row in range(len(weights)):
         # Most weights are 0, and a sum has to wait for each term in turn.
@@ -112,7 +121,7 @@ def _draw(weights: np.ndarray, chances: np.ndarray, actions: np.ndarray) -> None
         total = 0.0
         for action in each(possible):
             total += weights[row, action]
-        target, reached = chances[row] * total, 0.0
+        target, reached = uniforms[row] * total, 0.0
         for action in each(possible):
             actions[row] = action
             reached += weights[row, action]

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from importlib.resources import files
 from typing import Any
 
-from pigpen.agents.agent import Agent, Cpu
-from pigpen.envs.game import Game
-from pigpen.validation import Settings
+from pigpen.agents.agent import Agent, Cpu, any_legal
+from pigpen.core.validation import Settings
+from pigpen.envs.spec import GameSpec
 
 
 @dataclass(frozen=True)
@@ -28,16 +27,12 @@ def by_rule(about: str, rule: Callable[..., None], memory: str = "table") -> Bui
     return BuiltIn(about, partial(Cpu, rule=rule, memory=memory))
 
 
-def on_demand(module: str, name: str) -> Callable[..., Agent]:
-    """A class that is imported when it is first made, which keeps listing the CPUs quick."""
-    return lambda *arguments: getattr(import_module(module), name)(*arguments)
-
-
-def _champion(name: str, game: Game, seed: int | None) -> Agent:
+def _champion(name: str, game: GameSpec, seed: int | None) -> Agent:
     from pigpen.agents.exported import ExportedAgent  # onnxruntime is slow to import.
 
     weights = files(f"pigpen.agents.{game.name}") / "champion.onnx"
     return ExportedAgent(name, weights.read_bytes(), seed)
 
 
+RANDOM = by_rule("Makes any legal move.", any_legal)
 CHAMPION = BuiltIn("The trained network that comes with Pigpen.", _champion)

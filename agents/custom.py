@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pigpen.agents.agent import Agent, certain
+from pigpen.core.errors import AgentError, InputError, brief
 from pigpen.envs.actions import checked_actions
-from pigpen.envs.game import Game
-from pigpen.errors import AgentError, InputError, brief
+from pigpen.envs.spec import GameSpec
 
 
 class CustomAgent(Agent):
@@ -17,7 +17,7 @@ class CustomAgent(Agent):
 
     sees_forced_turns = True
 
-    def __init__(self, name: str, game: Game, policy: Any, seed: int | None) -> None:
+    def __init__(self, name: str, game: GameSpec, policy: Any, seed: int | None) -> None:
         if isinstance(policy, type):
             policy = _guarded(name, policy)
         if not (hasattr(policy, "probabilities") or hasattr(policy, "act") or callable(policy)):
@@ -32,7 +32,7 @@ class CustomAgent(Agent):
         self.policy = policy
         self.stateful = hasattr(policy, "reset")
 
-    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if not hasattr(self.policy, "probabilities"):
             return certain(self._actions(observations, masks), np.ones_like(masks))
         live = np.asarray(masks.any(axis=1))

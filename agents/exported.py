@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from pigpen.agents.agent import Agent, certain
 from pigpen.agents.metadata import KEY, read_metadata
-from pigpen.errors import AgentError, InputError
-from pigpen.games.table import Table
+from pigpen.core.errors import AgentError, InputError
+from pigpen.games.options import Rules
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read on import.
 
@@ -44,10 +44,13 @@ class ExportedAgent(Agent):
         self.has_values = any(output.name == "value" for output in self._session.get_outputs())
         self._check_test_vectors()
 
-    def trained_for(self, table: Table) -> bool:
-        return any(table.same_rules(known) for known in self.metadata.trained_tables())
+    def trained_tables(self) -> list[Rules]:
+        return self.metadata.trained_tables()
 
-    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def trained_for(self, table: Rules) -> bool:
+        return any(table.same_rules(known) for known in self.trained_tables())
+
+    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         (logits,) = self.run(["logits"], observations, masks)
         if not self.metadata.sample:
             return certain(logits.argmax(axis=1), masks != 0)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
-from pigpen.errors import InputError, brief, unknown
-from pigpen.files import write_atomically
+from pigpen.core.errors import InputError, brief, unknown
+from pigpen.core.files import write_atomically
 
 MAX_NAME = 40
 # No name may look like a path, a flag or module:attribute, or be a device on Windows.

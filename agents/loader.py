@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from collections.abc import Sequence
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
@@ -11,13 +10,12 @@ from typing import Any
 
 from pigpen.agents import library
 from pigpen.agents.agent import Agent
-from pigpen.agents.built_in import BuiltIn
+from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.custom import CustomAgent
-from pigpen.catalog import GAMES, get_game
-from pigpen.envs.game import Game
-from pigpen.errors import InputError, brief, unknown
-from pigpen.files import read_bytes
-from pigpen.games.table import Table
+from pigpen.core.errors import InputError, brief, unknown
+from pigpen.core.files import read_bytes
+from pigpen.envs.registry import game_names, get_game
+from pigpen.envs.spec import GameSpec
 
 RUN_EXPORT = "cpu.onnx"
 _IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
@@ -40,42 +38,12 @@ def load_agent(agent: Any, game: str | None = None, seed: int | None = 0) -> Age
     else:
         name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
         loaded = CustomAgent(str(name), _required(wanted, name), agent, seed)
-    if wanted not in (None, loaded.game):
+    if wanted is not None and wanted.name != loaded.game.name:
         raise InputError(
             f"{loaded.name} plays {loaded.game.title} (game {loaded.game.name!r}), "
             f"not {wanted.title}"
         )
     return loaded
-
-
-def load_opponents(opponents: Any, game: Game, players: int) -> tuple[list[Agent], list[int]]:
-    """The distinct agents, and which of them sits in each seat after the first."""
-    named = default_cpu(game) if opponents is None else opponents
-    is_list = isinstance(named, Sequence) and not isinstance(named, str)
-    named = list(named) if is_list else [named]
-    if len(named) not in (1, players - 1):
-        raise InputError(
-            f"give one opponent, or one for each of the {players - 1} other seats, not {len(named)}"
-        )
-    keys = [one if isinstance(one, str | os.PathLike) else id(one) for one in named]
-    distinct = dict(zip(keys, named, strict=True))
-    lineup = [list(distinct).index(key) for key in keys] * ((players - 1) // len(named))
-    return [load_agent(one, game.name) for one in distinct.values()], lineup
-
-
-def built_in_cpus(game: Game, table: Table | None = None) -> dict[str, BuiltIn]:
-    """All of the game's, or those that can sit at `table`."""
-    cpus: dict[str, BuiltIn] = agent_part(game, "cpus").CPUS
-    return {name: cpu for name, cpu in cpus.items() if table is None or not cpu.why_not(table)}
-
-
-def default_cpu(game: Game) -> str:
-    return str(agent_part(game, "cpus").DEFAULT)
-
-
-def agent_part(game: Game, name: str) -> Any:
-    """A module in the game's folder of `agents/`."""
-    return import_module(f"pigpen.agents.{game.name}.{name}")
 
 
 def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
@@ -91,9 +59,9 @@ def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
     return ExportedAgent(name, read_bytes(path, MAX_BYTES), seed)
 
 
-def _load_named(given: str | os.PathLike[str], game: Game | None, seed: int | None) -> Agent:
+def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int | None) -> Agent:
     name = os.fspath(given)
-    games = [game] if game else [get_game(known) for known in GAMES]
+    games = [game] if game else [get_game(known) for known in game_names()]
     if isinstance(given, str):
         if _IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
             policy = _import_attribute(name)
@@ -119,7 +87,7 @@ def _load_named(given: str | os.PathLike[str], game: Game | None, seed: int | No
     )
 
 
-def _make_built_in(name: str, options: str, game: Game, seed: int | None) -> Agent:
+def _make_built_in(name: str, options: str, game: GameSpec, seed: int | None) -> Agent:
     cpu = built_in_cpus(game)[name]
     if cpu.options is None:
         if options:
@@ -146,7 +114,7 @@ def _import_attribute(name: str) -> Any:
         raise InputError(f"cannot load {name}: {brief(error)}") from error
 
 
-def _required(game: Game | None, name: object) -> Game:
+def _required(game: GameSpec | None, name: object) -> GameSpec:
     if game is None:
-        raise InputError(f"say which game {name} is to play: {' or '.join(GAMES)}")
+        raise InputError(f"say which game {name} is to play: {' or '.join(game_names())}")
     return game

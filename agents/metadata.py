@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from pigpen.catalog import GAMES, get_game
-from pigpen.envs.game import Game
-from pigpen.errors import InputError, brief, check_format
-from pigpen.games.table import Table
-from pigpen.validation import Settings
+from pigpen.core.errors import InputError, check_format
+from pigpen.core.validation import Settings
+from pigpen.envs.registry import stored_game
+from pigpen.envs.spec import GameSpec
+from pigpen.games.options import Rules
 
 KEY = "pigpen"
 FORMAT = 1
@@ -42,11 +42,11 @@ class Metadata(Settings):
     training: dict[str, Any] = {}  # noqa: RUF012
 
     @property
-    def game(self) -> Game:
-        return get_game(next(name for name, game in GAMES.items() if game.env_id == self.env_id))
+    def game(self) -> GameSpec:
+        return stored_game(self.env_id)
 
-    def trained_tables(self) -> list[Table]:
-        return [self.game.table.parse(table) for table in self.tables]
+    def trained_tables(self) -> list[Rules]:
+        return [self.game.rules.parse(table) for table in self.tables]
 
 
 def read_metadata(text: str) -> Metadata:
@@ -58,12 +58,7 @@ def read_metadata(text: str) -> Metadata:
     except (ValueError, RecursionError):
         raise InputError("its metadata is not valid JSON") from None
     check_format("its metadata", data.get("format") if isinstance(data, dict) else None, FORMAT)
-    known = [game.env_id for game in GAMES.values()]
-    if data.get("env_id") not in known:
-        raise InputError(
-            f"it was made for environment {brief(data.get('env_id'))}, "
-            f"and this Pigpen has {', '.join(known)}"
-        )
+    stored_game(data.get("env_id"))
     try:
         metadata = Metadata.parse(data)
         metadata.trained_tables()

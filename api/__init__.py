@@ -7,23 +7,23 @@ Importing this package registers the environments with PettingZoo and Gymnasium.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pigpen.catalog import register_environments
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
+from pigpen.core.version import __version__ as __version__
+from pigpen.registration import register as _register
 
 if TYPE_CHECKING:
     from pigpen.agents.loader import load_agent
     from pigpen.arena.bench import evaluate
-    from pigpen.factories import decode, encode, make_batch
+    from pigpen.envs.factories import decode, encode, make_batch
 
-__version__ = "0.1.0"
 __all__ = ["InputError", "decode", "encode", "evaluate", "load_agent", "make_batch"]
 
 _HOMES = {
-    "decode": "pigpen.factories",
-    "encode": "pigpen.factories",
+    "decode": "pigpen.envs.factories",
+    "encode": "pigpen.envs.factories",
     "evaluate": "pigpen.arena.bench",
     "load_agent": "pigpen.agents.loader",
-    "make_batch": "pigpen.factories",
+    "make_batch": "pigpen.envs.factories",
 }
 
 
@@ -37,4 +37,5 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
-register_environments()
+_register("buta-v0", "pigpen.envs.buta.spec:V0")
+_register("pig-v0", "pigpen.envs.pig.spec:V0", parallel=True)

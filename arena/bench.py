@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-import pigpen
+from pigpen.agents.agent import Agent
 from pigpen.agents.loader import load_agent
-from pigpen.agents.tables import game_of, home_table
-from pigpen.arena.intervals import Rate, difference_interval, margin
+from pigpen.agents.tables import game_of
 from pigpen.arena.matchup import Matchup
-from pigpen.arena.progress import Progress
-from pigpen.arena.sizing import first_deals, more_deals
-from pigpen.envs.game import Game
+from pigpen.arena.stats.intervals import Rate, difference_interval, margin
+from pigpen.arena.stats.sizing import first_deals, more_deals
+from pigpen.core.progress import Progress
+from pigpen.core.version import __version__
+from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
-from pigpen.games.table import Table
+from pigpen.games.options import Rules
 
 FORMAT = 1
 DEFAULT_GAMES = 20_000
@@ -42,7 +43,7 @@ def evaluate(
     contenders = [agent] if compare is None else [agent, compare]
     opponents = vs if isinstance(vs, list | tuple) else [] if vs is None else [vs]
     played = game_of([*contenders, *opponents], game)
-    table, seed = played.table.parse(rules), checked_seed(seed)
+    table, seed = played.rules.parse(rules), checked_seed(seed)
     deals = first_deals(games, precision, table.players)
     matchups = [Matchup(load_agent(one, played.name), table, vs, seed) for one in contenders]
     for matchup in matchups:
@@ -63,12 +64,12 @@ def evaluate(
     return result
 
 
-def heading(kind: str, game: Game) -> dict[str, Any]:
+def heading(kind: str, game: GameSpec) -> dict[str, Any]:
     """The keys with which every result of the arena begins."""
     return {
         "format": FORMAT,
         "kind": kind,
-        "pigpen": pigpen.__version__,
+        "pigpen": __version__,
         "game": game.name,
         "env_id": game.env_id,
     }
@@ -79,11 +80,11 @@ def difference(scores: np.ndarray, others: np.ndarray) -> dict[str, Any]:
     return {"difference": float(gaps.mean()), "difference_ci": difference_interval(gaps)}
 
 
-def _mention_home_table(agent: Any, table: Table) -> None:
+def _mention_home_table(agent: Agent, table: Rules) -> None:
     """An exported agent at the wrong table looks weak, and the cause is easy to miss."""
-    if (home := home_table(agent)) and not agent.trained_for(table):
+    if (known := agent.trained_tables()) and not agent.trained_for(table):
         logging.getLogger("pigpen").info(
-            f"Note: {agent.name!r} was not trained at this table. It knows: {home.label()}."
+            f"Note: {agent.name!r} was not trained at this table. It knows: {known[0].label()}."
         )
 
 

@@ -10,12 +10,13 @@ from types import ModuleType
 from typing import Any, Self, cast
 
 from pigpen.agents.agent import Agent
+from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.custom import CustomAgent
-from pigpen.agents.loader import built_in_cpus, load_agent
-from pigpen.arena.shelf import digest
-from pigpen.envs.game import Game
-from pigpen.errors import AgentError, InputError, brief
-from pigpen.files import PathLike, read_bytes
+from pigpen.agents.loader import load_agent
+from pigpen.core.errors import AgentError, InputError, brief
+from pigpen.core.files import PathLike, read_bytes
+from pigpen.envs.spec import GameSpec
+from pigpen.jobs.cache import digest
 
 BUILT_IN, EXPORTED, CUSTOM = "built-in", "exported", "custom"
 _MAX_SOURCE_BYTES = 2**26
@@ -24,7 +25,7 @@ _MAX_SOURCE_BYTES = 2**26
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    game: Game
+    game: GameSpec
     memory: str
     kind: str
     # An ONNX file, or the file of a custom agent's module.
@@ -35,7 +36,7 @@ class Entrant:
     pickled: bytes = field(default=b"", repr=False, compare=False)
 
     @classmethod
-    def of(cls, named: PathLike, game: Game) -> Self:
+    def of(cls, named: PathLike, game: GameSpec) -> Self:
         """Loads the agent once, so that a bad name is refused before any job is run."""
         agent, name = load_agent(named, game.name), os.fspath(named)
         content = getattr(agent, "content", b"")

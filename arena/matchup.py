@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 
 from pigpen.agents.agent import Agent
-from pigpen.agents.loader import load_opponents
-from pigpen.arena.progress import Progress
-from pigpen.arena.record import Record, describe_table, measure
+from pigpen.agents.opponents import load_opponents
 from pigpen.arena.rounds import batches, deal_seeds, play_round
-from pigpen.games.table import Table
+from pigpen.arena.stats.record import Record, describe_table, measure
+from pigpen.core.progress import Progress
+from pigpen.games.options import Rules
 
 
 class Matchup:
-    def __init__(self, agent: Agent, table: Table, vs: Any, seed: int) -> None:
+    def __init__(self, agent: Agent, table: Rules, vs: Any, seed: int) -> None:
         self.agent, self.game, self.table, self.seed = agent, agent.game, table, seed
         self._opponents, self._lineup = load_opponents(vs, self.game, table.players)
         self._record = Record(self.game)

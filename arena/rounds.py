@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pigpen.envs.engine import Engine
-from pigpen.envs.game import Game
-from pigpen.envs.seating import Player, Seating
+from pigpen.envs.batch.engine import Engine
+from pigpen.envs.batch.lineup import Lineup, Player
+from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed, draw
-from pigpen.games.table import TRUNCATED, Table
+from pigpen.games.options import Rules
+from pigpen.games.state import TRUNCATED
 
 GAMES_AT_ONCE = 8192
 # Far from the counters that a game uses, so that no environment's seed leads to these deals.
@@ -46,18 +47,18 @@ def batches(deals: range, players: int) -> Iterator[range]:
 
 
 def play_round(
-    game: Game, table: Table, agents: Sequence[Player], lineups: np.ndarray, seeds: np.ndarray
+    game: GameSpec, table: Rules, agents: Sequence[Player], lineups: np.ndarray, seeds: np.ndarray
 ) -> Round:
     """`lineups[deal, chair]` indexes `agents`. In turn `t`, chair `c` has seat `c + t`."""
     deals, players = len(seeds), table.players
     turns, places = np.ogrid[:players, :players]
     seated = np.broadcast_to(lineups, (deals, players))[:, (places - turns) % players]
-    seating = Seating(game, agents, seated.reshape(-1, players))
+    lineup = Lineup(game, agents, seated.reshape(-1, players))
     engine = Engine(game, table, deals * players)
     engine.start(engine.all_rows(), np.repeat(seeds, players))
-    seating.play_out(engine)
+    lineup.play_out(engine)
 
     def by_chair(by_seat: np.ndarray) -> np.ndarray:
         return by_seat.reshape(deals, players, -1)[:, turns, (places + turns) % players]
 
-    return Round(engine.states, by_chair(engine.win_shares()), by_chair(seating.illegal).sum(1))
+    return Round(engine.states, by_chair(engine.win_shares()), by_chair(lineup.illegal).sum(1))

@@ -8,13 +8,13 @@ import numpy as np
 from pigpen.agents.agent import Agent
 from pigpen.agents.loader import load_agent
 from pigpen.arena.bench import difference, heading
-from pigpen.arena.intervals import Rate
 from pigpen.arena.matchup import Matchup
-from pigpen.arena.progress import Progress
-from pigpen.arena.record import COUNTS
-from pigpen.catalog import get_game
-from pigpen.errors import InputError, pick
-from pigpen.games.table import Table
+from pigpen.arena.stats.intervals import Rate
+from pigpen.arena.stats.record import COUNTS
+from pigpen.core.errors import InputError, pick
+from pigpen.core.progress import Progress
+from pigpen.envs.registry import get_game
+from pigpen.games.options import Rules
 
 
 class Suite(NamedTuple):
@@ -27,12 +27,12 @@ class Suite(NamedTuple):
     seed: int
 
     @property
-    def tables(self) -> list[Table]:
-        return [get_game(self.game).table.parse(rules) for rules in self.rules]
+    def tables(self) -> list[Rules]:
+        return [get_game(self.game).rules.parse(rules) for rules in self.rules]
 
     @property
     def fair_share(self) -> float:
-        return fmean(get_game(self.game).winners / table.players for table in self.tables)
+        return fmean(table.fair_share for table in self.tables)
 
     @property
     def games(self) -> int:

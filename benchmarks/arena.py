@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import pigpen
-from pigpen.arena.intervals import margin
 from pigpen.arena.rounds import batches, deal_seeds, play_round
+from pigpen.arena.stats.intervals import margin
 from pigpen.arena.suites import SUITES
 
 BUILT_IN = {"buta": ("tips", "safe"), "pig": ("balanced", "greedy")}
@@ -80,7 +80,7 @@ def speed_and_memory(exported: list[str]) -> None:
 def shares(game: str, rules: dict[str, Any], agent: str, opponent: str) -> np.ndarray:
     """The agent's share of the win, by deal and seat."""
     agents = [pigpen.load_agent(name, game) for name in (agent, opponent)]
-    table = agents[0].game.table.parse(rules)
+    table = agents[0].game.rules.parse(rules)
     lineup = np.minimum(np.arange(table.players), 1)
     rounds = (
         play_round(agents[0].game, table, agents, lineup, deal_seeds(0, deals))

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import pigpen
-from pigpen.catalog import get_game
-from pigpen.envs.engine import Engine
-from pigpen.envs.seating import Seating
+from pigpen.envs.batch.engine import Engine
+from pigpen.envs.batch.lineup import Lineup
+from pigpen.envs.registry import get_game
 from pigpen.games.chance import spawn_seeds
 
 GAMES_AT_ONCE = 10_000
@@ -88,16 +88,16 @@ def _play(
     agents = [pigpen.load_agent(cpu, name) for cpu in distinct]
     found: dict[str, list[np.ndarray]] = {field: [] for field in fields}
     for seeds in np.array_split(spawn_seeds(0, 0, count), math.ceil(count / GAMES_AT_ONCE)):
-        engine = Engine(game, game.table.parse(options), len(seeds))
+        engine = Engine(game, game.rules.parse(options), len(seeds))
         lineup = np.tile([distinct.index(cpu) for cpu in cpus], (len(seeds), 1))
-        seating, rows, rewards = (
-            Seating(game, agents, lineup),
+        lineup, rows, rewards = (
+            Lineup(game, agents, lineup),
             engine.all_rows(),
             engine.blank_rewards(),
         )
         engine.start(rows, seeds)
         while len(rows):
-            seating.choose(engine.states, rows)
+            lineup.choose(engine.states, rows)
             rows = engine.advance(rows, 0, rewards)
             if "deal" in (game.state.names or ()):
                 rows = rows[engine.states["deal"][rows] == 0]

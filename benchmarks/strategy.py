@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 import pigpen
-from benchmarks.pages import markdown_table, rewrite_section
-from pigpen.arena.intervals import Rate
+from pigpen.arena.stats.intervals import Rate
+from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.games.buta.rules import FLIP, matching
 from pigpen.games.cards import CARDS, members
 from pigpen.games.pig.state import LOOK, TOUCH

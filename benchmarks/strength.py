@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import Any
 
 import pigpen
-from benchmarks.pages import markdown_table, rewrite_section
+from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.train.recipe import load_recipe
 
 PAGE = Path(__file__).parents[1] / "docs" / "leaderboard.md"
@@ -51,7 +51,7 @@ def buta(runs: Path) -> Iterator[str]:
     tables = dict.fromkeys(load_recipe("buta-league").tables())
     rows = []
     for players, group in itertools.groupby(tables, key=lambda table: table.players):
-        rules = [table.rules() for table in group]
+        rules = [table.options() for table in group]
         results = [
             measure("champion", "buta", vs, 600, **r) for r in rules for vs in ("safe", "tips")
         ]

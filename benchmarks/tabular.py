@@ -9,10 +9,10 @@ import argparse
 import numpy as np
 
 import pigpen
-from pigpen.agents.buta.best_response import best_response
 from pigpen.envs.buta.observation import LAYOUT
+from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.games.buta.table import ButaTable
+from pigpen.solver.best_response import best_response
 
 TABLE = {"players": 2, "suits": 3, "ranks": 3}
 DECK = [13 * suit + rank for suit in range(3) for rank in range(3)]
@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     agent = pigpen.load_agent(learn(int(arguments.steps), arguments.seed), "buta")
-    response = best_response(ButaTable.parse(TABLE), agent)
+    response = best_response(ButaRules.parse(TABLE), agent)
     gain = 100 * ((response.first + response.second) / 2 - 0.5)
     print(f"The exact best response gains {gain:.2f} points of win rate.")
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pigpen.agents import library
-from pigpen.catalog import GAMES, get_game
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
+from pigpen.envs.registry import game_names, get_game
 
 if TYPE_CHECKING:
     from pigpen.agents.exported import ExportedAgent
@@ -23,13 +23,13 @@ def show(context: typer.Context) -> None:
     """List the CPUs, and keep exported ones under names of your own."""
     if context.invoked_subcommand:
         return
-    from pigpen.agents.loader import built_in_cpus
+    from pigpen.agents.catalog import built_in_cpus
 
     _print_list(
         "Built in",
         [
             (name, game, cpu.about)
-            for game in GAMES
+            for game in game_names()
             for name, cpu in built_in_cpus(get_game(game)).items()
         ],
     )
@@ -46,12 +46,12 @@ def add(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite that name.")] = False,
 ) -> None:
     """Check an exported CPU, and copy it into the agent folder."""
-    from pigpen.agents.loader import built_in_cpus
+    from pigpen.agents.catalog import built_in_cpus
 
     agent = _load(str(file), file)
     if name is None:
         name = file.resolve().name if file.is_dir() else file.stem
-    built_in = [cpu for game in GAMES for cpu in built_in_cpus(get_game(game))]
+    built_in = [cpu for game in game_names() for cpu in built_in_cpus(get_game(game))]
     path = library.add(name, agent.content, built_in, replace)
     print(f"Saved {name} as {path}.\nPlay against it with: pigpen play --cpu {name}")
 
@@ -77,7 +77,7 @@ def _saved_row(name: str, path: Path) -> tuple[str, str, str]:
         agent = _load(name, path)
     except InputError as error:
         return name, "", f"Unusable: {error}"
-    tables = [table.label() for table in agent.metadata.trained_tables()]
+    tables = [table.label() for table in agent.trained_tables()]
     if len(tables) > _MOST_TABLES_NAMED:
         tables[_MOST_TABLES_NAMED:] = [f"and {len(tables) - _MOST_TABLES_NAMED} more"]
     steps = agent.metadata.training.get("steps")
@@ -90,7 +90,7 @@ def _print_list(title: str, rows: Iterable[tuple[str, str, str]]) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from pigpen.play.terminal.screen import printable
+    from pigpen.core.text import printable
 
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(title, style="bold", soft_wrap=True)

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-import pigpen
 from pigpen.cli import (
     agents,
     bench,
@@ -21,7 +20,8 @@ from pigpen.cli import (
     tournament,
     train,
 )
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
+from pigpen.core.version import __version__
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -39,7 +39,7 @@ def root(
 ) -> None:
     """Train, benchmark and play agents for Buta no Shippo and Pig."""
     if version or context.invoked_subcommand is None:
-        print(f"pigpen {pigpen.__version__}" if version else context.get_help())
+        print(f"pigpen {__version__}" if version else context.get_help())
         raise typer.Exit
 
 

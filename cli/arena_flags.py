@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 
 AGENT_FAILED = 1
 
@@ -29,7 +29,7 @@ def refuse_both(games: int | None, precision: float | None) -> None:
 
 def report_failures(problems: Mapping[str, str]) -> None:
     """Name the agents that failed, and end with a status that a script will notice."""
-    from pigpen.arena.wording import printable
+    from pigpen.core.text import printable
 
     for name, problem in problems.items():
         print(printable(f"pigpen: left out agent {name!r}, which {problem}"), file=sys.stderr)

@@ -9,7 +9,7 @@ import typer
 
 from pigpen.cli.arena_flags import OptionalSeedFlag, PrecisionFlag, SuiteFlag, refuse_both
 from pigpen.cli.options import AGENT_HELP, GameFlag, JsonFlag, with_rule_flags
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 
 
 @with_rule_flags
@@ -32,7 +32,8 @@ def command(
     rules: dict[str, Any],
 ) -> None:
     """Measure an agent's win rate, with a 95% interval."""
-    from pigpen.arena import bench, suites, terminal
+    from pigpen.arena import bench, suites
+    from pigpen.arena.report import terminal
 
     refuse_both(games, precision)
     choices = {"vs": vs or None, "games": games, "precision": precision, "seed": seed} | rules

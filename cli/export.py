@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 
 
 def command(

@@ -17,8 +17,8 @@ def command(
     workers: WorkersFlag = None,
 ) -> None:
     """Score the built-in CPUs and any other agents on the suites, and update a page's tables."""
-    from pigpen.arena.leaderboard import update
-    from pigpen.arena.wording import printable
+    from pigpen.arena.report.leaderboard import update
+    from pigpen.core.text import printable
 
     problems = update(out, agents or (), suite, workers=workers, progress=True)
     print(printable(f"Wrote {out}."))

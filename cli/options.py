@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 
 AGENT_HELP = "A built-in or saved CPU, an .onnx file, a run folder, or module:attribute."
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from pigpen.cli.options import AGENT_HELP, GameFlag, with_rule_flags
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 
 TerminalFlag = Annotated[bool, typer.Option("--terminal", help="Use the terminal, not a browser.")]
 PortFlag = Annotated[int | None, typer.Option("--port", help="The browser table's port.")]
@@ -32,12 +32,12 @@ def command(
     rules: dict[str, Any],
 ) -> None:
     """Play against CPUs, in a browser or in the terminal."""
-    from pigpen.play.opening import browser_opening, terminal_sitting
+    from pigpen.play.opening import browser_opening, terminal_game
 
     if terminal:
         from pigpen.play.terminal.table import TerminalTable
 
-        TerminalTable(terminal_sitting(game, cpu or [], rules, seed), save).play()
+        TerminalTable(terminal_game(game, cpu or [], rules, seed), save).play()
     elif save:
         raise InputError("--save needs --terminal; in the browser, the page has a button for it")
     else:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pigpen.cli.play import NoBrowserFlag, PortFlag, TerminalFlag
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 
 
 def command(

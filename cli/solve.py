@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pigpen.cli.options import AGENT_HELP, JsonFlag, with_rule_flags
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 
 if TYPE_CHECKING:
     from pigpen.agents.agent import Agent
-    from pigpen.games.buta.table import ButaTable
+    from pigpen.games.buta.options import ButaRules
 
 FORMAT = 1
 
@@ -30,24 +30,24 @@ def command(
 
     The solution plays as the built-in CPU 'perfect'.
     """
-    from pigpen.agents.buta.limits import why_unsolvable
     from pigpen.agents.loader import load_agent
-    from pigpen.games.buta.table import ButaTable
+    from pigpen.games.buta.options import ButaRules
+    from pigpen.solver.limits import why_unsolvable
 
     if "max_turns" in rules:
         raise InputError("the solver has no max_turns: it scores endless play as a draw")
-    table = ButaTable.parse(_USUAL | rules)
+    table = ButaRules.parse(_USUAL | rules)
     if problem := why_unsolvable(table):
         raise InputError(problem)
     result = _solve(table, None if agent is None else load_agent(agent, "buta"))
     print(json.dumps(result) if as_json else _describe(table, result))
 
 
-def _solve(table: "ButaTable", agent: "Agent | None") -> dict[str, Any]:
-    from pigpen.agents.buta.best_response import best_response
-    from pigpen.agents.buta.graph import Graph
-    from pigpen.agents.buta.solver import solve
-    from pigpen.arena.progress import Progress
+def _solve(table: "ButaRules", agent: "Agent | None") -> dict[str, Any]:
+    from pigpen.core.progress import Progress
+    from pigpen.solver.best_response import best_response
+    from pigpen.solver.general import solve
+    from pigpen.solver.graph import Graph
 
     size = Graph(table).size
     with Progress("positions", size * (2 if agent else 1)) as bar:
@@ -55,7 +55,7 @@ def _solve(table: "ButaTable", agent: "Agent | None") -> dict[str, Any]:
         value = solve(table, bar.advance).value
     result = {
         "format": FORMAT,
-        "table": table.rules(),
+        "table": table.options(),
         "positions": size,
         "value": _by_seat(float(value), float(1 - value)),
         "value_fraction": str(value),
@@ -75,7 +75,7 @@ def _by_seat(first: float, second: float) -> dict[str, float]:
     return {"first": round(first, _DIGITS), "second": round(second, _DIGITS)}
 
 
-def _describe(table: "ButaTable", result: dict[str, Any]) -> str:
+def _describe(table: "ButaRules", result: dict[str, Any]) -> str:
     def row(label: str, first: float, second: float) -> str:
         return f"{label:<16}{first:>10.3%}{second:>10.3%}{(first + second) / 2:>10.3%}"
 

@@ -33,7 +33,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Train a recipe over a grid of settings and seeds. The same command again resumes."""
-    from pigpen.arena.wording import printable
+    from pigpen.core.text import printable
     from pigpen.train.recipe import parse_changes
     from pigpen.train.run_folder import RUNS
     from pigpen.train.sweep import sweep
@@ -61,8 +61,8 @@ def command(
 
 
 def _show(settings: list[dict[str, Any]], out: Path) -> None:
-    from pigpen.arena.terminal import say, show_table
-    from pigpen.arena.wording import opponents, percent, span
+    from pigpen.arena.report.terminal import say, show_table
+    from pigpen.arena.report.wording import opponents, percent, span
 
     keys = list(settings[0]["values"])
     tables = dict.fromkeys(f"{opponents(one['vs'])} ({one['table']})" for one in settings)

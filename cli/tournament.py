@@ -40,9 +40,9 @@ def command(
     rules: dict[str, Any],
 ) -> None:
     """Play all against all, and write ratings and a report. Run it again to resume."""
-    from pigpen.arena import results, terminal
-    from pigpen.arena.tournament import Tournament
-    from pigpen.arena.wording import printable
+    from pigpen.arena.report import results, terminal
+    from pigpen.arena.tournament.round_robin import Tournament
+    from pigpen.core.text import printable
 
     refuse_both(games, precision)
     with redirect_stdout(sys.stderr):  # A user's policy may print.

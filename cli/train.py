@@ -27,7 +27,7 @@ def command(
     wanted = load_recipe(recipe, changes)  # A mistake is reported before the wait for torch.
 
     from pigpen.arena.bench import evaluate
-    from pigpen.arena.terminal import show_bench
+    from pigpen.arena.report.terminal import show_bench
     from pigpen.train.run_folder import next_free_folder
     from pigpen.train.starting import resume_run, start_run
     from pigpen.train.trainer import train
@@ -45,7 +45,7 @@ def command(
         print(f"Stopped. To go on: {_program()} train {folder} --resume", file=sys.stderr)
         raise
     print(f"Exported {run.export}\n")
-    opponent, rules = run.opponents(wanted)[0], wanted.tables()[0].rules()
+    opponent, rules = run.opponents(wanted)[0], wanted.tables()[0].options()
     show_bench(evaluate(run.export, vs=opponent, games=_GAMES_AFTERWARDS, progress=True, **rules))
     play = f"{_program()} play --cpu {shlex.quote(str(run.export))}"
     print(f"To play against it:\n  {play}\n  {play} --terminal")

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.envs.game import Game
-from pigpen.errors import InputError, brief, whole_number
-from pigpen.jit import kernel
+from pigpen.core.errors import InputError, brief, whole_number
+from pigpen.core.jit import kernel
+from pigpen.envs.spec import GameSpec
 
 _WHOLE = np.dtype(np.int64)
 
 
-def checked_action(game: Game, action: Any) -> int:
+def checked_action(game: GameSpec, action: Any) -> int:
     return whole_number("an action", action, 0, len(game.actions) - 1)
 
 
-def checked_actions(game: Game, actions: Any, count: int) -> np.ndarray:
+def checked_actions(game: GameSpec, actions: Any, count: int) -> np.ndarray:
     """`count` actions inside the space, as the array that kernels take."""
     if not (type(actions) is np.ndarray and actions.dtype is _WHOLE and actions.flags.carray):
         actions = _as_kernels_take(actions)
@@ -45,13 +45,13 @@ def _any_outside(actions: np.ndarray, size: int) -> bool:
     return signs < 0
 
 
-class Referee:
+class MaskChecker:
     """Deals with masked actions: raises if `strict`, and otherwise warns once."""
 
-    def __init__(self, game: Game, strict: bool) -> None:
+    def __init__(self, game: GameSpec, strict: bool) -> None:
         self.game, self.strict, self._warned = game, strict, False
 
-    def object_to(self, who: str, action: int, mask: np.ndarray) -> None:
+    def report_illegal_action(self, who: str, action: int, mask: np.ndarray) -> None:
         problem = (
             f"action {action} ({self.game.actions[action]}) is not legal for {who}; "
             f"the legal actions are {brief(np.flatnonzero(mask).tolist())}"
@@ -63,7 +63,7 @@ class Referee:
     def warn(self, problem: str = "a masked action was chosen") -> None:
         if not self._warned:
             self._warned = True
-            fallback = self.game.actions[self.game.kernels.FALLBACK]
+            fallback = self.game.actions[self.game.fallback]
             warnings.warn(
                 f"{problem}. Masked actions are replaced by {fallback!r} and flagged as "
                 "illegal; strict=True raises instead. This is said only once.",

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from pigpen.catalog import get_game
-from pigpen.envs.game import Game
-from pigpen.errors import InputError, brief, pick, unknown
-from pigpen.games.table import Table
+from pigpen.core.errors import InputError, brief, pick, unknown
+from pigpen.envs.registry import get_game
+from pigpen.envs.spec import GameSpec
+from pigpen.games.options import Rules
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 _OWN_OPTIONS = ("memory", "reward", "strict", "render_mode")
@@ -17,8 +17,8 @@ _OWN_OPTIONS = ("memory", "reward", "strict", "render_mode")
 
 @dataclass(frozen=True)
 class Config:
-    game: Game
-    table: Table
+    game: GameSpec
+    table: Rules
     memory: str
     reward: str
     strict: bool = False
@@ -28,7 +28,7 @@ class Config:
     def parse(cls, game_name: str, options: Mapping[str, Any], also: Iterable[str] = ()) -> Self:
         """`also` names the caller's own options, to suggest when one is misspelt."""
         game = get_game(game_name)
-        known = (*game.table.model_fields, *_OWN_OPTIONS)
+        known = (*game.rules.model_fields, *_OWN_OPTIONS)
         for name in options:
             if name not in known:
                 raise InputError(unknown("option", name, (*known, *also)))
@@ -36,7 +36,7 @@ class Config:
         mode = options.get("render_mode")
         return cls(
             game,
-            game.table.parse(rules),
+            game.rules.parse(rules),
             game.layout.memory(options.get("memory", "seen")),
             pick("reward", options.get("reward", game.rewards[0]), game.rewards),
             yes_or_no("strict", options.get("strict", False)),

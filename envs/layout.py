@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from pigpen.errors import InputError, pick, unknown
+from pigpen.core.errors import InputError, pick, unknown
 
 
 class Field(NamedTuple):

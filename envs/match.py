@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.envs.engine import Deal, checked_deal
-from pigpen.envs.game import Game
-from pigpen.errors import InputError, brief, whole_number
+from pigpen.core.errors import InputError, brief, whole_number
+from pigpen.envs.batch.engine import Deal, checked_deal
+from pigpen.envs.spec import GameSpec
 from pigpen.games.cards import members
 from pigpen.games.chance import NEXT_GAME, checked_seed, draw
-from pigpen.games.table import TRUNCATED, Table
+from pigpen.games.options import Rules
+from pigpen.games.state import TRUNCATED
 
 _ONLY_ROW = np.zeros(1, np.int64)
 _MAX_MOVE = 127
@@ -21,8 +22,8 @@ _MAX_MOVE = 127
 class Record:
     """All that is needed to play a game again."""
 
-    game: Game
-    table: Table
+    game: GameSpec
+    table: Rules
     seed: int
     deal: Deal | None = None
     people: tuple[int, ...] = ()
@@ -35,8 +36,8 @@ class Match:
 
     def __init__(
         self,
-        game: Game,
-        table: Table,
+        game: GameSpec,
+        table: Rules,
         seed: int | None = None,
         deal: Deal | None = None,
         people: Iterable[int] = (),

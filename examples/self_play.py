@@ -45,9 +45,9 @@ def play_and_learn(batch, network: Network, optimizer: torch.optim.Optimizer, se
         results[running] += step.rewards[running]
         running &= ~step.done
 
-    games, seats, log_chances, entropies, values = map(torch.cat, zip(*turns, strict=True))
+    games, seats, log_probs, entropies, values = map(torch.cat, zip(*turns, strict=True))
     surprises = torch.as_tensor(results)[games, seats] - values
-    loss = -log_chances * surprises.detach() + 0.5 * surprises**2 - 0.01 * entropies
+    loss = -log_probs * surprises.detach() + 0.5 * surprises**2 - 0.01 * entropies
     optimizer.zero_grad()
     loss.mean().backward()
     optimizer.step()

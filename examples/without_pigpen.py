@@ -55,6 +55,6 @@ fields = {
 observation = np.hstack([fields[field["name"]] for field in facts["observation"]])
 logits = logits_of(observation, [*ours, 1])
 
-chances = np.exp(logits - logits.max()) if facts["sample"] else np.eye(55)[logits.argmax()]
+probs = np.exp(logits - logits.max()) if facts["sample"] else np.eye(55)[logits.argmax()]
 for action in np.flatnonzero([*ours, 1]):
-    print(f"{facts['actions'][action]}: {chances[action] / chances.sum():.1%}")
+    print(f"{facts['actions'][action]}: {probs[action] / probs.sum():.1%}")

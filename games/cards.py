@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.errors import InputError, brief
+from pigpen.core.errors import InputError, brief
 
 SUITS = "SHDC"
 RANKS = "AKQJT98765432"

@@ -7,8 +7,8 @@ import secrets
 
 import numpy as np
 
-from pigpen.errors import whole_number
-from pigpen.jit import kernel
+from pigpen.core.errors import whole_number
+from pigpen.core.jit import kernel
 
 DEALING, PLAYING, CHOOSING, NEXT_GAME = range(4)
 

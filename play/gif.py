@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import GifImagePlugin, Image
 
+from pigpen.core.files import PathLike, write_atomically
 from pigpen.envs.match import Record
-from pigpen.files import PathLike, write_atomically
 from pigpen.play.replay import count_steps, replay_steps
 
 MAX_FRAMES = 1000
@@ -48,7 +48,7 @@ def _pictures(record: Record, steps: int, count: int) -> Iterator[Image.Image]:
     chosen = set(np.linspace(0, steps, count).round().tolist())
     for step, match in enumerate(replay_steps(record)):
         if step in chosen:
-            yield record.game.part("render").picture(match.view(None), record.table)
+            yield record.game.renderer().picture(match.view(None), record.table)
 
 
 def _palette(pictures: list[Image.Image]) -> Image.Image:

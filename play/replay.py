@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, StrictInt
 
-from pigpen.catalog import GAMES, get_game
+from pigpen.core.errors import InputError, brief, check_format
+from pigpen.core.files import PathLike, read_json, write_atomically
+from pigpen.core.validation import Settings
 from pigpen.envs.match import Match, Record
-from pigpen.errors import InputError, brief, check_format
-from pigpen.files import PathLike, read_json, write_atomically
+from pigpen.envs.registry import stored_game
 from pigpen.games.chance import MAX_SEED
-from pigpen.validation import Settings
 
 FORMAT = 1
 MAX_MOVES = 500_000
@@ -106,16 +106,11 @@ def count_steps(record: Record) -> int:
 
 
 def _record(data: dict[str, Any]) -> Record:
-    name = next((name for name, game in GAMES.items() if game.env_id == data.get("env_id")), None)
-    if name is None:
-        raise InputError(
-            f"it was made for environment {brief(data.get('env_id'))}, "
-            f"and this Pigpen has {', '.join(game.env_id for game in GAMES.values())}"
-        )
+    game = stored_game(data.get("env_id"))
     if isinstance(data.get("moves"), list):
         _check_length(data["moves"])
-    game, stored = get_game(name), _Stored.parse(data)
-    table, people = game.table.parse(stored.table), tuple(sorted(set(stored.people)))
+    stored = _Stored.parse(data)
+    table, people = game.rules.parse(stored.table), tuple(sorted(set(stored.people)))
     return Record(game, table, stored.seed, stored.deal, people, stored.moves)
 
 

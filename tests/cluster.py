@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 from distributed import Client, LocalCluster
 
-from pigpen.arena.shelf import Shelf
+from pigpen.jobs.cache import JobCache
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def cluster_that_loses_a_worker(folder, after_jobs):
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
-        victim, kept, put = min(client.run(os.getpid).values()), [], Shelf.put
+        victim, kept, put = min(client.run(os.getpid).values()), [], JobCache.put
 
         def put_then_kill(shelf, key, packed):
             put(shelf, key, packed)
@@ -32,6 +32,6 @@ def cluster_that_loses_a_worker(folder, after_jobs):
             if len(kept) == after_jobs:
                 os.kill(victim, signal.SIGKILL)
 
-        with patch.object(Shelf, "put", put_then_kill):
+        with patch.object(JobCache, "put", put_then_kill):
             yield cluster.scheduler_address, kept
         assert len(kept) > after_jobs

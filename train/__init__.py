@@ -4,7 +4,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 
 if TYPE_CHECKING:
     from pigpen.train.exporting import export

@@ -15,7 +15,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor, nn
 
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 
 # From observations to logits, by the model's own route, to check an export against.
 Reference = Callable[[np.ndarray], Tensor]

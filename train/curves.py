@@ -6,8 +6,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from pigpen.arena.wording import csv_text
-from pigpen.files import write_atomically
+from pigpen.arena.report.wording import csv_text
+from pigpen.core.files import write_atomically
 
 Row = dict[str, float | None]
 _PER_OPPONENT = "win_rate/"

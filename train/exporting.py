@@ -15,12 +15,12 @@ from torch import Tensor, nn
 from pigpen.agents import metadata
 from pigpen.agents.exported import ExportedAgent
 from pigpen.agents.loader import load_agent
-from pigpen.catalog import get_game
-from pigpen.envs.batch import Batch
+from pigpen.core.errors import InputError, brief
+from pigpen.core.files import PathLike, write_atomically
+from pigpen.envs.batch.all_seats import Batch
 from pigpen.envs.config import Config, yes_or_no
-from pigpen.errors import InputError, brief
-from pigpen.files import PathLike, write_atomically
-from pigpen.games.table import Table
+from pigpen.envs.registry import get_game
+from pigpen.games.options import Rules
 from pigpen.train.adapters import adapt
 from pigpen.train.networks import build_network, masked
 from pigpen.train.run_folder import RunFolder, library_versions
@@ -45,7 +45,7 @@ def export(
     draws from the logits; otherwise it takes the best. `rules` name the table it was trained on,
     which is found by itself where a model still has its environment.
     """
-    tables = [get_game(game).table.parse(rules)] if rules else _tables_of(model, game)
+    tables = [get_game(game).rules.parse(rules)] if rules else _tables_of(model, game)
     config = Config.parse(game, {"memory": memory})
     write_atomically(path, _convert(model, config, tables, sample=yes_or_no("sample", sample)))
 
@@ -81,7 +81,7 @@ class _Cpu(nn.Module):
         return masked(logits.float(), action_mask.float()), *(v.float().flatten() for v in values)
 
 
-def _convert(model: Any, config: Config, tables: Sequence[Table], **facts: Any) -> bytes:
+def _convert(model: Any, config: Config, tables: Sequence[Rules], **facts: Any) -> bytes:
     game, (module, reference) = config.game, adapt(model)
     observations, masks = _real_states(config, tables)
     try:
@@ -105,7 +105,7 @@ def _convert(model: Any, config: Config, tables: Sequence[Table], **facts: Any) 
         format=metadata.FORMAT,
         env_id=game.env_id,
         memory=config.memory,
-        tables=[table.rules() for table in tables],
+        tables=[table.options() for table in tables],
         observation=game.layout.describe(config.memory),
         actions=list(game.actions),
         test_vectors=[
@@ -174,7 +174,7 @@ def _check(content: bytes, observations: np.ndarray, masks: np.ndarray, wanted: 
         ) from None
 
 
-def _real_states(config: Config, tables: Sequence[Table]) -> tuple[np.ndarray, np.ndarray]:
+def _real_states(config: Config, tables: Sequence[Rules]) -> tuple[np.ndarray, np.ndarray]:
     """Positions from random play at a few of the tables, from the first turn on."""
     player, steps = load_agent("random", config.game.name), []
     for table in list(tables[:: len(tables) // 4 + 1]) or [config.table]:
@@ -186,7 +186,7 @@ def _real_states(config: Config, tables: Sequence[Table]) -> tuple[np.ndarray, n
     return np.concatenate(observations), np.concatenate(masks)
 
 
-def _tables_of(model: Any, game: str) -> list[Table]:
+def _tables_of(model: Any, game: str) -> list[Rules]:
     with suppress(AttributeError):
         configs = model.get_env().get_attr("config", [0])
         return [config.table for config in configs if config.game is get_game(game)]

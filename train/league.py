@@ -10,12 +10,12 @@ from torch import nn
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.exported import ExportedAgent, softmax_weights
-from pigpen.envs.game import Game
-from pigpen.envs.seat import SeatBatch
+from pigpen.envs.batch.single_agent import SingleAgentBatch
+from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import MAX_SEED
 from pigpen.train.networks import masked
 from pigpen.train.recipe import Recipe
-from pigpen.train.vec_env import SeatVecEnv
+from pigpen.train.vec_env import SingleAgentVecEnv
 
 SELVES = "earlier selves"
 _TRAINING_DEALS = 0  # The arena's deals come from other streams of a seed.
@@ -27,26 +27,26 @@ _KINDS = _PLAIN, _EXPORTED, _SELF = range(3)  # of opponents
 class FrozenSelf(Agent):
     """The learner as it once was."""
 
-    def __init__(self, game: Game, memory: str, network: nn.Module) -> None:
+    def __init__(self, game: GameSpec, memory: str, network: nn.Module) -> None:
         super().__init__(SELVES, game, memory)
         self.network = copy.deepcopy(network).requires_grad_(False)
 
     @torch.inference_mode()
-    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         device = next(self.network.parameters()).device
         parts = torch.as_tensor(observations, device=device).split(_ROWS_AT_ONCE)
         logits = torch.cat([self.network(part)[0] for part in parts]).cpu()
         return softmax_weights(masked(logits, torch.as_tensor(masks)).numpy(), masks)
 
 
-class League(SeatVecEnv):
+class League(SingleAgentVecEnv):
     """The training games. Without a `league` section, opponents are drawn evenly for each seat."""
 
     def __init__(self, recipe: Recipe, opponents: Sequence[Agent]) -> None:
         config = recipe.config()
         lineup = [0] * (config.table.players - 1)
-        super().__init__(SeatBatch(config, recipe.ppo.games, opponents, lineup))
-        self.batch.patience = recipe.forced_turns
+        super().__init__(SingleAgentBatch(config, recipe.ppo.games, opponents, lineup))
+        self.batch.max_forced_turns = recipe.forced_turns
         self.settings, self.fixed = recipe.league, list(opponents)
         self.selves: list[FrozenSelf] = []
         self.rng = np.random.default_rng([recipe.seed, _TRAINING_DEALS])
@@ -69,7 +69,7 @@ class League(SeatVecEnv):
         self.returns[rows], self.lengths[rows] = 0, 0
         if not len(rows):
             return
-        states, lineup = self.batch.engine.states, self.batch.seating.lineup
+        states, lineup = self.batch.engine.states, self.batch.lineup.seats
         states[rows] = self._tables[self.rng.integers(len(self._tables), size=len(rows))]
         states["seed"][rows] = self.rng.integers(MAX_SEED, size=len(rows))
         odds = self.odds()
@@ -115,12 +115,12 @@ class League(SeatVecEnv):
             slot = int(self._scores()[len(self.fixed) :].argmax())
             self.selves[slot] = frozen
             self._standings[len(self.fixed) + slot] = 0
-        self.batch.seating.agents = [*self.fixed, *self.selves]
+        self.batch.lineup.agents = [*self.fixed, *self.selves]
 
     def record(self, rows: np.ndarray, truncated: np.ndarray) -> None:
         """Count finished games, each shared among the opponents at its table."""
         others = self.batch.engine.states["players"][rows, None] - 1
-        seats = self.batch.seating.lineup[rows, 1:]
+        seats = self.batch.lineup.seats[rows, 1:]
         weights = (np.arange(seats.shape[1]) < others) / others
         wins = self.batch.engine.win_shares(rows)[:, 0]
         facts = np.stack([np.ones(len(rows)), wins, self.returns[rows], truncated[rows]], axis=1)
@@ -171,14 +171,14 @@ class League(SeatVecEnv):
                 array[:] = snapshot["arrays"][name].numpy()
         if same_engine:
             self.batch.engine.started = True
-            self.batch.seating.begin(self.batch.engine.all_rows())
+            self.batch.lineup.begin(self.batch.engine.all_rows())
         else:  # Another version stored the games in progress, so only they are lost.
             self.reset()
 
     def _arrays(self) -> dict[str, np.ndarray]:
         return {
             "states": self.batch.engine.states.view(np.uint8),
-            "lineup": self.batch.seating.lineup,
+            "lineup": self.batch.lineup.seats,
             "returns": self.returns,
             "lengths": self.lengths,
             "standings": self._standings,
@@ -191,7 +191,7 @@ class League(SeatVecEnv):
 
     def _foes(self) -> np.ndarray:
         """For each game, the kind of opponent in the seat after the learner's."""
-        foes: np.ndarray = self._opponent_kinds()[self.batch.seating.lineup[:, 1]]
+        foes: np.ndarray = self._opponent_kinds()[self.batch.lineup.seats[:, 1]]
         return foes
 
     def _scores(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The networks that recipes can ask for. Each maps observations to logits and a value.
 
-Inside them the batch axis comes last: see `pigpen.agents.features`.
+Inside them the batch axis comes last: see `pigpen.envs.features`.
 """
 
 from itertools import pairwise
@@ -9,15 +9,15 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from pigpen.agents.loader import agent_part
-from pigpen.envs.game import Game
+from pigpen.core.errors import InputError
+from pigpen.envs.spec import GameSpec
 from pigpen.train.recipe import NetworkSettings
 
 # What a masked action's logit becomes. It is finite so that no gradient or product is NaN.
 MASKED = -1e9
 
 
-def build_network(game: Game, memory: str, settings: NetworkSettings) -> nn.Module:
+def build_network(game: GameSpec, memory: str, settings: NetworkSettings) -> nn.Module:
     kind = SharedNetwork if settings.kind == "shared" else PlainNetwork
     return kind(game, memory, settings)
 
@@ -29,7 +29,7 @@ def masked(logits: Tensor, masks: Tensor) -> Tensor:
 class PlainNetwork(nn.Module):
     """An MLP on the raw observation."""
 
-    def __init__(self, game: Game, memory: str, settings: NetworkSettings) -> None:
+    def __init__(self, game: GameSpec, memory: str, settings: NetworkSettings) -> None:
         super().__init__()
         high = torch.tensor(game.layout.space(memory).high, dtype=torch.float32)
         self.scale = nn.Buffer(high.rsqrt())
@@ -50,13 +50,14 @@ class SharedNetwork(nn.Module):
     belongs to, such as a card's suit and its rank.
     """
 
-    def __init__(self, game: Game, memory: str, settings: NetworkSettings) -> None:
+    def __init__(self, game: GameSpec, memory: str, settings: NetworkSettings) -> None:
         super().__init__()
         self.game, self.memory = game, memory
-        part = agent_part(game, "features")
-        self.features = part.features
+        if (part := game.features) is None:
+            raise InputError(f"{game.title} has no shared network; set network.kind to 'mlp'")
+        self.features = part.compute
         position, groups = self._describe(torch.tensor(game.layout.space(memory).high)[None])
-        widths = [round(group.width * settings.item_width) for group in part.GROUPS]
+        widths = [round(group.width * settings.item_width) for group in part.groups]
         self.groups: Any = nn.ModuleList(
             _EncodedGroup(len(members), width, settings)
             if width
@@ -64,9 +65,9 @@ class SharedNetwork(nn.Module):
             for members, width in zip(groups, widths, strict=True)
         )
         self.trunk = _stack(len(position) + sum(widths), *[settings.width] * settings.depth)
-        self.others = _Layer(settings.width, len(part.OTHERS), gain=0.01)
+        self.others = _Layer(settings.width, len(part.others), gain=0.01)
         self.value = _Layer(settings.width, 1, gain=0.1)
-        scored = [*(actions for group in part.GROUPS for actions in group.actions), *part.OTHERS]
+        scored = [*(actions for group in part.groups for actions in group.actions), *part.others]
         members = [[action in actions for action in range(len(game.actions))] for actions in scored]
         self.members = nn.Buffer(torch.tensor(members).float(), persistent=False)
 

@@ -11,13 +11,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pigpen.catalog import get_game
+from pigpen.core.errors import InputError, brief, check_format, pick, unknown
+from pigpen.core.files import PathLike, read_text
+from pigpen.core.validation import AnyCase, Count, Settings
 from pigpen.envs.config import Config
-from pigpen.errors import InputError, brief, check_format, pick, unknown
-from pigpen.files import PathLike, read_text
+from pigpen.envs.registry import get_game
 from pigpen.games.chance import MAX_SEED
-from pigpen.games.table import Table
-from pigpen.validation import AnyCase, Count, Settings
+from pigpen.games.options import Rules
 
 FORMAT = 1
 MAX_BYTES = 100_000
@@ -110,12 +110,12 @@ class Recipe(Settings):
                 raise ValueError(f"shaping.actions: {unknown('action', name, actions)}")
         return self
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[Rules]:
         """Every table to train at. One that comes up twice is drawn twice as often."""
         count = math.prod(map(len, self.vary.values()))
         if not 1 <= count <= MAX_TABLES:
             raise InputError(f"vary must make from 1 to {MAX_TABLES:,} tables, not {count:,}")
-        kind = get_game(self.game).table
+        kind = get_game(self.game).rules
         tables = [
             kind.parse(self.table | dict(zip(self.vary, values, strict=True)))
             for values in itertools.product(*self.vary.values())

@@ -18,10 +18,10 @@ import torch
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.exported import ExportedAgent
-from pigpen.agents.loader import RUN_EXPORT, default_cpu, load_agent, load_file
-from pigpen.catalog import get_game
-from pigpen.errors import InputError, check_format
-from pigpen.files import PathLike, read_json, write_atomically
+from pigpen.agents.loader import RUN_EXPORT, load_agent, load_file
+from pigpen.core.errors import InputError, check_format
+from pigpen.core.files import PathLike, read_json, write_atomically
+from pigpen.envs.registry import get_game
 from pigpen.train.recipe import MAX_BYTES, RUN_FACTS, RUN_RECIPE, Recipe, load_recipe
 
 FORMAT = 1
@@ -97,7 +97,7 @@ class RunFolder:
 
     def opponents(self, recipe: Recipe) -> list[Agent]:
         """The recipe's opponents, from this run's copies where it has them."""
-        names = recipe.opponents or [default_cpu(get_game(recipe.game))]
+        names = recipe.opponents or [get_game(recipe.game).default_opponent]
         return [
             load_file(copy, name) if copy.is_file() else load_agent(name, recipe.game, recipe.seed)
             for index, name in enumerate(names)

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import psutil
 import torch
 
-from pigpen.errors import InputError
-from pigpen.files import PathLike
-from pigpen.train.ppo import check_device
+from pigpen.core.errors import InputError
+from pigpen.core.files import PathLike
+from pigpen.core.memory import require_memory
+from pigpen.train.algos.ppo import check_device
 from pigpen.train.recipe import Recipe, find_recipe, flattened, is_in_run, load_recipe
 from pigpen.train.run_folder import RunFolder, latest_folder
 
@@ -67,8 +67,4 @@ def _check_machine(recipe: Recipe) -> None:
     game = recipe.config().game
     step = game.layout.sizes[recipe.memory] + 4 * len(game.actions) + 32
     needed = 2 * step * recipe.ppo.games * recipe.ppo.rollout  # The buffer is copied to flatten it.
-    if needed > (free := psutil.virtual_memory().available):
-        raise InputError(
-            f"ppo.games × ppo.rollout needs about {needed / 2**30:,.1f} GiB, "
-            f"but {free / 2**30:,.1f} GiB is free"
-        )
+    require_memory("ppo.games × ppo.rollout", needed)

@@ -9,16 +9,17 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import pigpen
-from pigpen.agents.loader import RUN_EXPORT, default_cpu, load_opponents
+from pigpen.agents.loader import RUN_EXPORT
+from pigpen.agents.opponents import load_opponents
 from pigpen.arena.entrants import Entrant
-from pigpen.arena.intervals import mean_interval
-from pigpen.arena.jobs import Failure, Job, run_jobs
-from pigpen.arena.shelf import digest
-from pigpen.arena.sizing import first_deals
-from pigpen.arena.wording import csv_text
-from pigpen.catalog import get_game
-from pigpen.files import write_atomically
+from pigpen.arena.report.wording import csv_text
+from pigpen.arena.stats.intervals import mean_interval
+from pigpen.arena.stats.sizing import first_deals
+from pigpen.core.files import write_atomically
+from pigpen.core.version import __version__
+from pigpen.envs.registry import get_game
+from pigpen.jobs.cache import digest
+from pigpen.jobs.runner import Failure, Job, run_jobs
 from pigpen.train.recipe import Recipe
 from pigpen.train.run_folder import RunFolder
 from pigpen.train.sweep_grid import Setting
@@ -48,7 +49,7 @@ class _Run:
     def measuring(self, model: bytes, games: int) -> Job:
         rules = self.recipe.tables()[0].model_dump()
         opponents = [one.identity for one in self.vs]
-        key = ["measure", pigpen.__version__, digest(model), rules, opponents, games]
+        key = ["measure", __version__, digest(model), rules, opponents, games]
         return Job(key, measure_one, (model, rules, self.vs, games))
 
 
@@ -78,7 +79,7 @@ def sweep(
     summary = {
         "format": FORMAT,
         "kind": "sweep",
-        "pigpen": pigpen.__version__,
+        "pigpen": __version__,
         "settings": [_sum_up(group) for group in groups],
     }
     write_atomically(out / "summary.json", json.dumps(summary, indent=2) + "\n")
@@ -96,13 +97,13 @@ def _plan(
 ) -> _Run:
     """Everything that the run names is loaded here, so that a slip shows before any training."""
     game = get_game(recipe.game)
-    vs = vs or [default_cpu(game)]
+    vs = vs or [game.default_opponent]
     judges = [entrant(name, game) for name in vs]
     load_opponents([one.load() for one in judges], game, recipe.tables()[0].players)
     opponents = [entrant(name, game) for name in recipe.opponents]
     files = start(recipe.start_from) if recipe.start_from else {}
     inputs = [*(one.identity for one in opponents), *map(digest, files.values())]
-    key = ["train", pigpen.__version__, recipe.plain(), inputs]
+    key = ["train", __version__, recipe.plain(), inputs]
     noted = {**changes, **values, "seed": recipe.seed}
     return _Run(values, recipe, Job(key, train_one, (recipe, noted, opponents, files)), judges)
 

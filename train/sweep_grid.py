@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from pigpen.errors import InputError, brief, whole_number
-from pigpen.files import PathLike
+from pigpen.core.errors import InputError, brief, whole_number
+from pigpen.core.files import PathLike
 from pigpen.train.recipe import Recipe, load_recipe, parse_value
 
 MAX_RUNS = 1000

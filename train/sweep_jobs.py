@@ -8,8 +8,8 @@ from typing import Any
 from pigpen.agents.exported import MAX_BYTES, ExportedAgent
 from pigpen.arena.bench import evaluate
 from pigpen.arena.entrants import EXPORTED, Entrant
-from pigpen.errors import InputError, brief
-from pigpen.files import read_bytes, write_atomically
+from pigpen.core.errors import InputError, brief
+from pigpen.core.files import read_bytes, write_atomically
 from pigpen.train.recipe import Recipe
 from pigpen.train.run_folder import RunFolder
 from pigpen.train.starting import start_run

@@ -12,10 +12,10 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from torch.utils.tensorboard import SummaryWriter
 
+from pigpen.train.algos.ppo import LeaguePPO
 from pigpen.train.curves import Row, draw_curve, write_table
 from pigpen.train.exporting import export_run
 from pigpen.train.league import League
-from pigpen.train.ppo import LeaguePPO
 from pigpen.train.run_folder import RunFolder
 from pigpen.train.starting import starting_weights
 
@@ -30,23 +30,23 @@ def train(run: RunFolder, watch: Watcher = lambda row: None) -> None:
     with run.locked(), _own_globals(recipe.threads):
         model = LeaguePPO(recipe, League(recipe, run.opponents(recipe)))
         model.set_logger(Logger(None, []))
-        keeper = _Keeper(model, run, watch)
+        checkpoints = CheckpointCallback(model, run, watch)
         if checkpoint := run.last_checkpoint():
-            keeper.restore(checkpoint)
+            checkpoints.restore(checkpoint)
         else:
             if recipe.start_from:
                 model.network.load_state_dict(starting_weights(recipe))
             if recipe.league:
                 model.league.freeze(model.network)
             model.league.reset()
-            keeper.save()
-        with keeper.board():
-            model.go_on(keeper)
-        draw_curve(run.path, keeper.history)
+            checkpoints.save()
+        with checkpoints.board():
+            model.resume(checkpoints)
+        draw_curve(run.path, checkpoints.history)
         export_run(run, run.export)
 
 
-class _Keeper(BaseCallback):
+class CheckpointCallback(BaseCallback):
     """What happens between updates: the league's snapshots, reports and checkpoints."""
 
     def __init__(self, model: LeaguePPO, run: RunFolder, watch: Watcher) -> None:

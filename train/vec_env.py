@@ -7,18 +7,18 @@ from gymnasium import Wrapper, spaces
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from pigpen.envs.rendering import METADATA, render
-from pigpen.envs.seat import Outcome, SeatBatch
-from pigpen.factories import make_seat_batch
+from pigpen.agents.opponents import make_single_agent_batch
+from pigpen.envs.batch.single_agent import Outcome, SingleAgentBatch
+from pigpen.envs.render.modes import METADATA, render
 
 
-def make_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SeatVecEnv":
+def make_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SingleAgentVecEnv":
     """One seat against CPUs in many games. It takes the options of the Gymnasium view."""
-    return SeatVecEnv(make_seat_batch(game, num_envs, **options))
+    return SingleAgentVecEnv(make_single_agent_batch(game, num_envs, **options))
 
 
-class SeatVecEnv(VecEnv):
-    def __init__(self, batch: SeatBatch) -> None:
+class SingleAgentVecEnv(VecEnv):
+    def __init__(self, batch: SingleAgentBatch) -> None:
         self.batch, self.config = batch, batch.config
         self.render_mode = self.config.render_mode
         game = self.config.game

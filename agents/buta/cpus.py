@@ -3,15 +3,16 @@
 import numpy as np
 from pydantic import Field
 
-from pigpen.agents.agent import any_legal
-from pigpen.agents.built_in import CHAMPION, BuiltIn, by_rule, on_demand
-from pigpen.agents.buta.limits import why_unsolvable
+from pigpen.agents.agent import Agent
+from pigpen.agents.built_in import CHAMPION, RANDOM, BuiltIn, by_rule
+from pigpen.core.jit import kernel
+from pigpen.core.jit.bits import count, each, gather, lowest
+from pigpen.core.validation import Count, Settings
 from pigpen.envs.buta.observation import AT
-from pigpen.games.bits import count, each, gather, lowest
+from pigpen.envs.spec import GameSpec
 from pigpen.games.buta.rules import FLIP, deck_of, matching
 from pigpen.games.cards import CARDS, JOKERS, NO_CARD
-from pigpen.jit import kernel
-from pigpen.validation import Count, Settings
+from pigpen.solver.limits import why_unsolvable
 
 
 @kernel
@@ -63,22 +64,33 @@ class SearchOptions(Settings):
     model: str = "champion"
 
 
-DEFAULT = "safe"
+def _search(name: str, game: GameSpec, seed: int | None, options: SearchOptions) -> Agent:
+    from pigpen.agents.buta.search import Search  # Importing it late keeps listing the CPUs quick.
+
+    return Search(name, game, seed, options)
+
+
+def _perfect(name: str, game: GameSpec, seed: int | None) -> Agent:
+    from pigpen.agents.buta.perfect import Perfect
+
+    return Perfect(name, game, seed)
+
+
 CPUS = {
     "flip": by_rule("Always flips.", always_flip),
-    "random": by_rule("Makes any legal move.", any_legal),
+    "random": RANDOM,
     "safe": by_rule("Sheds a safe card whenever it has one.", shed_safely),
     "tips": by_rule("Sheds the safe card that is likeliest to trap a flip.", set_traps, "seen"),
     "champion": CHAMPION,
     "search": BuiltIn(
         "Looks ahead from the champion's hunches, and remembers every card.",
-        on_demand("pigpen.agents.buta.search", "Search"),
+        _search,
         SearchOptions,
         slow=True,
     ),
     "perfect": BuiltIn(
         "Plays the exact solution, with two players and a small deck.",
-        on_demand("pigpen.agents.buta.solver", "Perfect"),
+        _perfect,
         why_not=why_unsolvable,
     ),
 }

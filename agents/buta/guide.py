@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from pigpen.agents.agent import Agent
-from pigpen.agents.buta.position import observe_movers
 from pigpen.agents.exported import ExportedAgent, softmax_weights
-from pigpen.envs.batch import Batch
+from pigpen.core.errors import InputError
+from pigpen.envs.batch.all_seats import Batch
 from pigpen.envs.config import Config
-from pigpen.errors import InputError
 from pigpen.games.cards import CARDS
+from pigpen.solver.states import observe_movers
 
 _SAMPLE_GAMES, _SAMPLE_TURNS = 32, 250
 
@@ -54,8 +54,8 @@ class Guide:
     @cached_property
     def _optimism_by_tail(self) -> np.ndarray:
         """In self-play, the values before and after a change of turn ought to cancel out."""
-        game, known = self.model.game, self.model.metadata.trained_tables()
-        table = (known[0] if known else game.table.parse({})).changed({"players": 2})
+        game, known = self.model.game, self.model.trained_tables()
+        table = (known[0] if known else game.rules.parse({})).changed({"players": 2})
         batch = Batch(Config(game, table, self.model.memory, "win"), _SAMPLE_GAMES)
         step, rng, turns = batch.reset(seed=0), np.random.default_rng(0), []
         for _ in range(_SAMPLE_TURNS):

@@ -6,10 +6,10 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.buta import tree
 from pigpen.agents.buta.cpus import SearchOptions
 from pigpen.agents.buta.guide import Guide
-from pigpen.agents.buta.position import rebuild
 from pigpen.agents.loader import load_agent
-from pigpen.envs.game import Game
+from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import MAX_SEED
+from pigpen.solver.states import rebuild
 
 _NODES_AT_ONCE = 50_000
 _TREES_AT_ONCE = 512
@@ -18,13 +18,13 @@ _TREES_AT_ONCE = 512
 class Search(Agent):
     """Its probabilities depend only on the observation, the mask and its seed."""
 
-    def __init__(self, name: str, game: Game, seed: int | None, options: SearchOptions) -> None:
+    def __init__(self, name: str, game: GameSpec, seed: int | None, options: SearchOptions) -> None:
         super().__init__(name, game, "perfect", seed)
         self._guide = Guide(load_agent(options.model, game.name))
         self.model, self.simulations = self._guide.model, options.simulations
         self._key = int(self._rng.integers(MAX_SEED))
 
-    def weigh(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         weights: np.ndarray = (masks != 0).astype(np.float32)
         choices = np.flatnonzero(weights.sum(axis=1) > 1)
         at_once = min(max(_NODES_AT_ONCE // self.simulations, 1), _TREES_AT_ONCE)

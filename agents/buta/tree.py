@@ -7,12 +7,12 @@ import math
 
 import numpy as np
 
-from pigpen.games.bits import count, each
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, each
 from pigpen.games.buta.rules import FLIP, compare, legal, matching, put_down, win_share
 from pigpen.games.cards import CARDS, JOKERS
 from pigpen.games.chance import draw
-from pigpen.games.table import RUNNING
-from pigpen.jit import State, kernel
+from pigpen.games.state import RUNNING
 
 NODE = np.dtype(
     [

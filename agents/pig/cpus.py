@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from pigpen.agents.agent import any_legal
-from pigpen.agents.built_in import CHAMPION, by_rule
+from pigpen.agents.built_in import CHAMPION, RANDOM, by_rule
+from pigpen.core.jit import kernel
 from pigpen.envs.pig.observation import AT, RANKS
 from pigpen.games.pig.state import DRAW, LOOK, TOUCH
-from pigpen.jit import kernel
 
 
 @kernel
@@ -47,9 +46,8 @@ def _decide(observation: np.ndarray, mask: np.ndarray, sorts: bool, weights: np.
         weights[LOOK] = 1
 
 
-DEFAULT = "greedy"
 CPUS = {
-    "random": by_rule("Makes any legal move.", any_legal),
+    "random": RANDOM,
     "greedy": by_rule("Sorts its cards whenever it can.", always_sort),
     "watcher": by_rule("Always watches the faces.", always_look),
     "balanced": by_rule("Sorts a good hand, and otherwise watches.", sort_good_hands),

@@ -13,10 +13,10 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from benchmarks.pages import rewrite_section
 from benchmarks.speed import report, start_up, stepping, training
-from pigpen.errors import InputError, check_format, pick
-from pigpen.files import read_json, write_atomically
+from pigpen.core.errors import InputError, check_format, pick
+from pigpen.core.files import read_json, write_atomically
+from pigpen.core.markdown import rewrite_section
 
 FORMAT = 1
 RESULTS = Path(__file__).with_name("results.json")

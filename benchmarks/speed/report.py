@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from benchmarks.pages import markdown_table
 from benchmarks.speed.stepping import THREADED_GAMES
 from benchmarks.speed.training import GOAL, RECIPES
-from pigpen.catalog import GAMES, get_game
+from pigpen.core.markdown import markdown_table
+from pigpen.envs.registry import game_names, get_game
 
 Part = dict[str, Any]
 
@@ -90,7 +90,7 @@ def _threads(found: Part) -> Iterator[Iterable[str]]:
 
 def _start_up(found: Part) -> Iterator[Iterable[str]]:
     yield "A new process", "Seconds", "The first time on a machine"
-    for game in GAMES:
+    for game in game_names():
         label = f"`import pigpen` and a first step of {get_game(game).title}"
         yield label, f"{found[f'{game} warm']:.2f}", f"{found[f'{game} cold']:.1f}"
     yield "`pigpen --help`", f"{found['help']:.2f}", ""

@@ -8,7 +8,7 @@ import tempfile
 from time import perf_counter
 from typing import Any
 
-from pigpen.catalog import GAMES
+from pigpen.envs.registry import game_names, get_game
 
 _FIRST_STEP = """
 import pettingzoo, pigpen
@@ -20,8 +20,8 @@ env.step(env.last()[0]["action_mask"].argmax())
 
 def start_up(seconds: float) -> dict[str, Any]:
     found = {"help": _median(seconds, ["-m", "pigpen.cli", "--help"])}
-    for game, listing in GAMES.items():
-        arguments = ["-c", _FIRST_STEP.format(listing.env_id)]
+    for game in game_names():
+        arguments = ["-c", _FIRST_STEP.format(get_game(game).env_id)]
         with tempfile.TemporaryDirectory() as empty:
             found[f"{game} cold"] = _run(arguments, NUMBA_CACHE_DIR=empty)
             found[f"{game} warm"] = _median(seconds, arguments, NUMBA_CACHE_DIR=empty)

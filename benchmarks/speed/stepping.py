@@ -14,7 +14,7 @@ from pettingzoo.env_registry.exceptions import FailedToImport
 
 from benchmarks.speed import peers
 from benchmarks.speed.subjects import Subject, aec_loop, against_cpus, all_seats, parallel_loop
-from pigpen.catalog import GAMES
+from pigpen.envs.registry import game_names
 
 ROUNDS = 9
 SIZES = 1024, 10_000, 100_000
@@ -55,7 +55,7 @@ def one_core(seconds: float) -> dict[str, Any]:
 def sizes(seconds: float) -> dict[str, Any]:
     _keep_to_one_core()
     found = {}
-    for game in GAMES:
+    for game in game_names():
         all_seats(game, 1, settling=1)  # Loading the kernels takes memory too.
         subjects, memory = {}, {}
         for size in SIZES:
@@ -72,7 +72,7 @@ def sizes(seconds: float) -> dict[str, Any]:
 
 def threads(seconds: float) -> dict[str, Any]:
     found = {}
-    for game in GAMES:
+    for game in game_names():
         subjects = {str(n): all_seats(game, THREADED_GAMES, n, settling=60) for n in (1, 2)}
         found[game] = _race(subjects, seconds)
         with _SPAWN.Manager() as manager, _SPAWN.Pool(2) as pool:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, each
+from pigpen.core.jit.rows import prefetch
 from pigpen.envs.buta.observation import observe
-from pigpen.games.bits import count, each
 from pigpen.games.buta import rules
 from pigpen.games.buta.rules import allowed, compare, legal, start, win_share
-from pigpen.games.rows import prefetch
-from pigpen.games.table import TERMINATED, all_seats
-from pigpen.jit import State, kernel
+from pigpen.games.state import TERMINATED, all_seats
 
 __all__ = [
     "FALLBACK",

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, each
+from pigpen.core.jit.rows import copy, put, spread
 from pigpen.envs.layout import Field, Layout
-from pigpen.games.bits import count, each
+from pigpen.games.buta.options import MAX_PLAYERS
 from pigpen.games.buta.rules import FLIP, legal
-from pigpen.games.buta.table import MAX_PLAYERS
 from pigpen.games.cards import CARDS, members
-from pigpen.games.rows import copy, put, spread
-from pigpen.games.table import all_seats, seats_from
-from pigpen.jit import State, kernel
+from pigpen.games.state import all_seats, seats_from
 
 ACTIONS = FLIP + 1
 _ONLY = np.eye(1 + CARDS, 64, -1, np.int8)  # a flag for one card, from NO_CARD on

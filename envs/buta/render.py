@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from PIL import Image
 
-from pigpen.envs import drawing
-from pigpen.envs.drawing import Canvas, View, card_name, card_names, counted, listed
-from pigpen.envs.zoo import agent_names
-from pigpen.games.buta.table import ButaTable
+from pigpen.envs.adapters.pettingzoo_base import agent_names
+from pigpen.envs.render import drawing
+from pigpen.envs.render.drawing import Canvas, card_name, card_names, counted, listed
+from pigpen.envs.spec import View
+from pigpen.games.buta.options import ButaRules
 
 _PLACES = ("1st", "2nd", "3rd", "4th", "5th")
 _MIDDLE = (drawing.TOP + drawing.BOTTOM) / 2
@@ -17,7 +18,7 @@ _SEAT_X, _SEAT_WIDTH, _SEAT_HEIGHT, _SEAT_STEP = 722, 444, 102, 108
 _LONGEST_ROW = 16  # of large cards; a bigger hand takes two rows of small ones
 
 
-def text(view: View, table: ButaTable) -> str:
+def text(view: View, table: ButaRules) -> str:
     names = agent_names(table.players)
     lines = [f"Turn {view['turn']}. {centre(view)}"]
     for seat, name in enumerate(names):
@@ -27,7 +28,7 @@ def text(view: View, table: ButaTable) -> str:
     return "\n".join(lines + news(view, table, names))
 
 
-def picture(view: View, table: ButaTable) -> Image.Image:
+def picture(view: View, table: ButaRules) -> Image.Image:
     names = agent_names(table.players)
     canvas = Canvas("Buta no Shippo", f"turn {view['turn']}", " ".join(news(view, table, names)))
     _draw_centre(canvas, view)
@@ -49,7 +50,7 @@ def standing(view: View, seat: int) -> str:
     return f"{_PLACES[view['places'][seat] - 1]}, {count}" if view["places"] else count
 
 
-def news(view: View, table: ButaTable, names: Sequence[str]) -> list[str]:
+def news(view: View, table: ButaRules, names: Sequence[str]) -> list[str]:
     """The last turn and any result, in sentences that suit "You" as well as a name."""
     if not view["events"]:
         return [f"{names[view['first']]} will go first."]

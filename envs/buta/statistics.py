@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.envs.figures import Figure, Habit, Tally, band_of, bands
+from pigpen.envs.statistics import Figure, Habit, Statistics, Tally, band_of, bands
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import CARDS
 
-FIGURES = {
+_FIGURES = {
     "turn_order_win_rate": Figure("Win rate", by="Turn order", only_without_decisions=True),
     "turn_order_cards": Figure(
         "Mean final count", by="Turn order", most=CARDS, only_without_decisions=True
@@ -20,7 +20,7 @@ _PILE_SIZES = (0, 1, 2, 3, 5, 8, 13)
 _TAIL_SIZES = (1, 2, 3, 5, 10, 20, 30, 40)
 
 
-def tallies(states: np.ndarray, seats: np.ndarray, shares: np.ndarray) -> Iterator[Tally]:
+def _tallies(states: np.ndarray, seats: np.ndarray, shares: np.ndarray) -> Iterator[Tally]:
     players = int(states["players"][0])
     order = (seats - states["first"]) % players
     cards = np.bitwise_count(states["hands"][np.arange(len(seats)), seats])
@@ -38,7 +38,7 @@ def _locate(fields: dict[str, Any], masks: np.ndarray) -> tuple[np.ndarray, np.n
     )
 
 
-HABIT = Habit(
+_HABIT = Habit(
     title="Flip rate",
     note="How often it flips when it could play a card from its hand.",
     action=FLIP,
@@ -46,3 +46,5 @@ HABIT = Habit(
     columns=bands("Tail size", _TAIL_SIZES),
     locate=_locate,
 )
+
+STATISTICS = Statistics(_HABIT, _FIGURES, _tallies)

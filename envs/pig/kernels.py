@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, each
+from pigpen.core.jit.rows import prefetch
 from pigpen.envs.pig.observation import observe
-from pigpen.games.bits import count, each
 from pigpen.games.pig import rules
 from pigpen.games.pig.deals import start, win_share
 from pigpen.games.pig.rules import allowed, legal
 from pigpen.games.pig.state import LOOK
-from pigpen.games.rows import prefetch
-from pigpen.games.table import NOBODY, TERMINATED
-from pigpen.jit import State, kernel
+from pigpen.games.state import NOBODY, TERMINATED
 
 __all__ = [
     "FALLBACK",

@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, has
+from pigpen.core.jit.rows import copy, copy_turned, spread
 from pigpen.envs.layout import Field, Layout
-from pigpen.games.bits import count, has
 from pigpen.games.cards import FIRST_JOKER, NO_CARD, RANK_OF, members
 from pigpen.games.pig.deals import still_in
+from pigpen.games.pig.options import MAX_LETTERS, MAX_PLAYERS
 from pigpen.games.pig.rules import legal
 from pigpen.games.pig.state import DRAW, HELD, MOST, TIMES_RECEIVED
-from pigpen.games.pig.table import MAX_LETTERS, MAX_PLAYERS
-from pigpen.games.rows import copy, copy_turned, spread
-from pigpen.games.table import all_seats
-from pigpen.jit import State, kernel
+from pigpen.games.state import all_seats
 
 ACTIONS = DRAW + 1
 RANKS = 13

@@ -6,17 +6,18 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from pigpen.envs import drawing
-from pigpen.envs.drawing import Canvas, Point, View, card_names, counted, listed
-from pigpen.envs.zoo import agent_names
-from pigpen.games.pig.table import PigTable
+from pigpen.envs.adapters.pettingzoo_base import agent_names
+from pigpen.envs.render import drawing
+from pigpen.envs.render.drawing import Canvas, Point, card_names, counted, listed
+from pigpen.envs.spec import View
+from pigpen.games.pig.options import PigRules
 
 _CENTRE = drawing.WIDTH / 2, (drawing.TOP + drawing.BOTTOM) / 2
 _SEAT_WIDTH, _SEAT_HEIGHT = 150, 98  # at a full table; smaller tables have larger seats
 _MOST_NAMED = 3
 
 
-def text(view: View, table: PigTable) -> str:
+def text(view: View, table: PigRules) -> str:
     names = agent_names(table.players)
     lines = [f"{progress(view).capitalize()}."]
     for seat, name in enumerate(names):
@@ -27,7 +28,7 @@ def text(view: View, table: PigTable) -> str:
     return "\n".join(lines + news(view, table, names))
 
 
-def picture(view: View, table: PigTable) -> Image.Image:
+def picture(view: View, table: PigRules) -> Image.Image:
     names = agent_names(table.players)
     told = news(view, table, names)
     if not told and view["touched"]:
@@ -57,7 +58,7 @@ def progress(view: View) -> str:
     return f"deal {view['deal'] + 1}, tick {view['tick'] + 1}"
 
 
-def letters(view: View, table: PigTable, seat: int) -> str:
+def letters(view: View, table: PigRules, seat: int) -> str:
     """As much of the word as the seat has spelt, such as "P I _"."""
     lost = view["losses"][seat]
     return " ".join(table.word[:lost].upper() + "_" * (len(table.word) - lost))
@@ -75,7 +76,7 @@ def remarks(view: View, seat: int) -> str:
     return ", ".join(fact for fact, holds in facts.items() if holds)
 
 
-def news(view: View, table: PigTable, names: Sequence[str]) -> list[str]:
+def news(view: View, table: PigRules, names: Sequence[str]) -> list[str]:
     """How a deal or the match has just ended, in sentences that suit "You" as well as a name."""
     told = []
     for end in (event for event in view["events"] if event["type"] == "deal_end"):
@@ -116,7 +117,7 @@ def _placed(spot: Point, share: float = 1.0) -> Point:
 
 
 def _draw_seat(
-    canvas: Canvas, view: View, table: PigTable, seat: int, name: str, at: Point, scale: float
+    canvas: Canvas, view: View, table: PigRules, seat: int, name: str, at: Point, scale: float
 ) -> None:
     def offset(x: float, y: float) -> Point:
         return at[0] + x * scale, at[1] + y * scale

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.envs.figures import Axis, Figure, Habit, Tally, band_of, bands
+from pigpen.envs.statistics import Axis, Figure, Habit, Statistics, Tally, band_of, bands
 from pigpen.games.pig.state import LOOK, TOUCH
 
-FIGURES = {
+_FIGURES = {
     "deal_loss_rate": Figure("Deals lost", by="Table size"),
     "first_four_rate": Figure("First to four of a kind"),
     "void_rate": Figure("Void deals"),
@@ -18,7 +18,7 @@ _TICKS = (0, 1, 2, 3, 4, 6, 10, 20)
 _HANDS = ("no pair", "a pair", "two pairs", "three")
 
 
-def tallies(states: np.ndarray, seats: np.ndarray, shares: np.ndarray) -> Iterator[Tally]:
+def _tallies(states: np.ndarray, seats: np.ndarray, shares: np.ndarray) -> Iterator[Tally]:
     games = np.arange(len(seats))
     losses, out_at_size = states["losses_by_size"], states["out_at_size"][games, seats]
     decided = np.zeros(len(seats), np.int64)
@@ -41,7 +41,7 @@ def _locate(fields: dict[str, Any], masks: np.ndarray) -> tuple[np.ndarray, np.n
     )
 
 
-HABIT = Habit(
+_HABIT = Habit(
     title="Look rate",
     note="How often it looks when it could sort its cards and may not yet touch.",
     action=LOOK,
@@ -49,3 +49,5 @@ HABIT = Habit(
     columns=bands("Tick", _TICKS),
     locate=_locate,
 )
+
+STATISTICS = Statistics(_HABIT, _FIGURES, _tallies)

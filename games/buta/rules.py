@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.errors import whole_number
-from pigpen.games.bits import count, each, has, lowest, select
-from pigpen.games.buta.table import MAX_PLAYERS
+from pigpen.core.errors import whole_number
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, each, has, lowest, select
+from pigpen.games.buta.options import MAX_PLAYERS
 from pigpen.games.cards import CARDS, FIRST_JOKER, JOKERS, NO_CARD, ONE_RANK, ONE_SUIT, whole_deck
 from pigpen.games.chance import DEALING, below, draw, shuffle
-from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats, state_dtype
-from pigpen.jit import State, kernel
+from pigpen.games.state import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats, state_dtype
 
 # Moves 0 to 53 play that card from the hand.
 FLIP = 54

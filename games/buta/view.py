@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from pigpen.core.jit import State
 from pigpen.games.buta.rules import matching
 from pigpen.games.cards import FIRST_JOKER, card_or_none, members
-from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED
-from pigpen.jit import State
+from pigpen.games.state import NOBODY, RUNNING, TERMINATED, TRUNCATED
 
 
 def view(game: State, seat: int | None) -> dict[str, Any]:

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.errors import InputError, brief
-from pigpen.games.bits import count, each
+from pigpen.core.errors import InputError, brief
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, each
+from pigpen.core.jit.rows import spread
 from pigpen.games.cards import NO_CARD, ONE_RANK, RANK_OF, whole_deck
 from pigpen.games.chance import DEALING, PLAYING, below, draw, shuffle
 from pigpen.games.pig.hands import prepare_hands
+from pigpen.games.pig.options import MAX_PLAYERS
 from pigpen.games.pig.state import HELD, MOST, TALLY_ROOM, left_of, tally
-from pigpen.games.pig.table import MAX_PLAYERS
-from pigpen.games.rows import spread
-from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats
-from pigpen.jit import State, kernel
+from pigpen.games.state import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats
 
 DEAL_OPTIONS = ("hands",)
 _SIZES = MAX_PLAYERS + 1

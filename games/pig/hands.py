@@ -1,6 +1,8 @@
 """How cards move in Pig, at both paces."""
 
-from pigpen.games.bits import count, each, has, lowest, select
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, each, has, lowest, select
+from pigpen.core.jit.rows import age
 from pigpen.games.cards import NO_CARD, ONE_RANK, RANK_OF
 from pigpen.games.chance import below, draw, fraction
 from pigpen.games.pig.state import (
@@ -18,8 +20,6 @@ from pigpen.games.pig.state import (
     right_of,
     tally,
 )
-from pigpen.games.rows import age
-from pigpen.jit import State, kernel
 
 # A tick's chance has one counter for each purpose and seat.
 READY, BLIND, NOTICE, LOSER = 0, 16, 32, 48

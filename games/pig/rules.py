@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from pigpen.games.bits import count, each, has, nth
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, each, has, nth
+from pigpen.core.jit.rows import copy
 from pigpen.games.cards import FIRST_JOKER, NO_CARD
 from pigpen.games.chance import below, draw, fraction
 from pigpen.games.pig.deals import end_deal
 from pigpen.games.pig.hands import LOSER, NOTICE, move_cards, prepare_hands
+from pigpen.games.pig.options import MAX_PLAYERS
 from pigpen.games.pig.state import (
     LOOK,
     PASS_CARD,
@@ -14,10 +17,7 @@ from pigpen.games.pig.state import (
     TOUCH,
     WAIT,
 )
-from pigpen.games.pig.table import MAX_PLAYERS
-from pigpen.games.rows import copy
-from pigpen.games.table import NOBODY, RUNNING, TRUNCATED
-from pigpen.jit import State, kernel
+from pigpen.games.state import NOBODY, RUNNING, TRUNCATED
 
 _NO_CARDS = np.full(MAX_PLAYERS, NO_CARD, np.int8)
 

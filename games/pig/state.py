@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pigpen.games.bits import lowest
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import lowest
 from pigpen.games.cards import ONE_SUIT
-from pigpen.games.pig.table import MAX_PLAYERS
-from pigpen.games.table import state_dtype
-from pigpen.jit import State, kernel
+from pigpen.games.pig.options import MAX_PLAYERS
+from pigpen.games.state import state_dtype
 
 # Moves 0 to 12 pass a card of that rank.
 LOOK, TOUCH, DRAW = 13, 14, 15

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from pigpen.core.jit import State
 from pigpen.games.cards import NO_CARD, card_or_none, members
 from pigpen.games.pig.rules import legal
 from pigpen.games.pig.state import DRAW, TOUCH, right_of
-from pigpen.games.table import NOBODY, RUNNING, TERMINATED, TRUNCATED
-from pigpen.jit import State
+from pigpen.games.state import NOBODY, RUNNING, TERMINATED, TRUNCATED
 
 
 def view(game: State, seat: int | None) -> dict[str, Any]:

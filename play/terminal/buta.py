@@ -3,18 +3,19 @@
 import textwrap
 from collections.abc import Sequence
 
+from pigpen.core.errors import InputError
 from pigpen.envs.buta.render import centre
-from pigpen.envs.drawing import View, card_name, card_names, counted
-from pigpen.errors import InputError
+from pigpen.envs.render.drawing import card_name, card_names, counted
+from pigpen.envs.spec import View
+from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP, FLIP_AT
-from pigpen.games.buta.table import ButaTable
 from pigpen.games.cards import FIRST_JOKER
 from pigpen.play.terminal.words import read_card, read_number, read_rank
 
 MOVE_WORDS = ("flip", "play", "joker")
 
 
-def help_text(table: ButaTable) -> str:
+def help_text(table: ButaRules) -> str:
     likeness = "suit" if table.match == "suit" else "suit or rank"
     rules = (
         "In turn, put a card on the pile. "
@@ -33,7 +34,7 @@ def help_text(table: ButaTable) -> str:
     return "\n".join([textwrap.fill(rules, 78), "", *moves])
 
 
-def board(view: View, table: ButaTable, names: Sequence[str]) -> list[str]:
+def board(view: View, table: ButaRules, names: Sequence[str]) -> list[str]:
     counts = zip(names, view["counts"], strict=True)
     lines = [centre(view), "Cards held:   " + "   ".join(f"{name}: {n}" for name, n in counts)]
     if view["over"]:
@@ -56,7 +57,7 @@ def usual_move(view: View) -> tuple[int, str]:
     return FLIP, "flip"
 
 
-def read_move(words: list[str], view: View, table: ButaTable) -> int | None:
+def read_move(words: list[str], view: View, table: ButaRules) -> int | None:
     if words[0] in ("flip", "f"):
         return FLIP if len(words) == 1 else _read_position(words[1:], view)
     named = words[1:] if words[0] in ("play", "p") else words

@@ -5,17 +5,18 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-from pigpen.envs.drawing import View, card_name, card_names, rank_name
+from pigpen.core.errors import InputError
 from pigpen.envs.pig.render import by_rank, letters, progress, remarks
-from pigpen.errors import InputError
+from pigpen.envs.render.drawing import card_name, card_names, rank_name
+from pigpen.envs.spec import View
+from pigpen.games.pig.options import PigRules
 from pigpen.games.pig.state import DRAW, LOOK, PASS_CARD, TOUCH, WAIT
-from pigpen.games.pig.table import PigTable
 from pigpen.play.terminal.words import read_card, read_rank
 
 MOVE_WORDS = ("pass", "touch", "draw", "wait", "look")
 
 
-def help_text(table: PigTable) -> str:
+def help_text(table: PigRules) -> str:
     free = table.pace == "free"
     cost = (
         f"gets a letter of {table.word.upper()}, and is out if the word was already complete"
@@ -38,7 +39,7 @@ def help_text(table: PigTable) -> str:
     return "\n".join([textwrap.fill(rules, 78), "", *moves])
 
 
-def board(view: View, table: PigTable, names: Sequence[str]) -> list[str]:
+def board(view: View, table: PigRules, names: Sequence[str]) -> list[str]:
     lines = [f"{progress(view).capitalize()}."]
     for seat in range(table.players) if view["over"] else view["seats"]:
         face = "(^##^)" if seat in view["touched"] else "(^oo^)"
@@ -72,7 +73,7 @@ def usual_move(view: View) -> tuple[int, str]:
     return PASS_CARD + card, f"pass {card_name(card)}"
 
 
-def read_move(words: list[str], view: View, table: PigTable) -> int | None:
+def read_move(words: list[str], view: View, table: PigRules) -> int | None:
     match words:
         case ["t"] | ["touch" | "nose", *_]:
             if not view["can_touch"]:

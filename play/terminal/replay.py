@@ -12,7 +12,7 @@ _HELP = "Enter: next step. b: back. A number: that step. end: the last. quit: le
 
 def step_through(record: Record) -> None:
     """Show one step for each Enter. At the end of the input, show all that are left."""
-    screen, text, last = Screen(), record.game.part("render").text, count_steps(record)
+    screen, text, last = Screen(), record.game.renderer().text, count_steps(record)
     screen.say(f"{record.game.title}: {record.table.label()}", "bold")
     screen.say(_HELP, "dim")
     steps, shown, asking = replay_steps(record), -1, True

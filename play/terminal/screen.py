@@ -10,16 +10,12 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
+from pigpen.core.text import printable
 from pigpen.games.cards import SUITS
 
 SUIT_SIGNS = "♠♥♦♣"
 _CARD_NAME = re.compile(rf"\b(10|[2-9AKQJ])([{SUITS}])\b")
 _BEAT_SECONDS = 0.35
-
-
-def printable(text: str) -> str:
-    """Text from a file, without the control codes that a terminal would obey."""
-    return "".join(sign if sign.isprintable() else "?" for sign in text)
 
 
 class Screen:

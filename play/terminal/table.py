@@ -4,13 +4,13 @@ import contextlib
 import itertools
 import os
 import textwrap
-from importlib import import_module
 from pathlib import Path
 
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
+from pigpen.play.live_game import LiveGame
 from pigpen.play.replay import save_replay
-from pigpen.play.sitting import Sitting
 from pigpen.play.terminal import words
+from pigpen.play.terminal.parts import terminal_part
 from pigpen.play.terminal.screen import Screen
 
 YOU = 0
@@ -25,10 +25,10 @@ _COMMANDS = """\
 class TerminalTable:
     """The person has seat 0. The game is saved to `save_to` however it ends."""
 
-    def __init__(self, sitting: Sitting, save_to: Path | None = None) -> None:
-        self._sitting, self._match, self._save_to = sitting, sitting.match, save_to
+    def __init__(self, live: LiveGame, save_to: Path | None = None) -> None:
+        self._live, self._match, self._save_to = live, live.match, save_to
         self._table = self._match.table
-        self._part = import_module(f"pigpen.play.terminal.{self._match.game.name}")
+        self._part = terminal_part(self._match.game)
         self._names = ["You", *(f"CPU{seat}" for seat in range(1, self._table.players))]
         self._last_saved = save_to
         self._screen = Screen()
@@ -47,11 +47,11 @@ class TerminalTable:
 
     def _welcome(self) -> None:
         self._screen.say(f"{self._match.game.title}: {self._table.label()}", "bold")
-        sitters = zip(self._names, self._sitting.seats, strict=True)
+        sitters = zip(self._names, self._live.seats, strict=True)
         lineup = [(name, agent) for name, agent in sitters if agent is not None]
         for agent in dict.fromkeys(agent for _, agent in lineup):
             names = ", ".join(name for name, sitter in lineup if sitter is agent)
-            at_home = not hasattr(agent, "trained_for") or agent.trained_for(self._table)
+            at_home = agent.trained_for(self._table)
             self._screen.say(
                 f"{names}: {agent.name}{' (not trained for this table)' * (not at_home)}"
             )
@@ -62,21 +62,21 @@ class TerminalTable:
         self._screen.say(f"\n{self._part.help_text(self._table)}\n{_COMMANDS}", "dim")
 
     def _play_to_the_end(self) -> None:
-        news, unasked = self._match.game.part("render").news, 0
+        news, unasked = self._match.game.renderer().news, 0
         while not self._match.over:
             view = self._match.view(YOU)
             if told := news(view, self._table, self._names):
                 self._screen.show(told)
                 self._screen.beat()
-            if not self._sitting.people_to_move:
-                self._sitting.step({})
+            if not self._live.people_to_move:
+                self._live.step({})
                 continue
             if self._part.has_choice(view) or unasked >= _MOST_STEPS_UNASKED:
                 self._show_board()
                 move, unasked = self._ask(), 0
             else:
                 move, unasked = self._part.usual_move(view)[0], unasked + 1
-            self._sitting.step({YOU: move})
+            self._live.step({YOU: move})
         self._screen.show(news(self._match.view(YOU), self._table, self._names), "bold")
         self._show_board()
         self._screen.say(f"Game over. --seed {self._match.record.seed} deals it again.")

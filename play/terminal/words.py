@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from pigpen.errors import brief
+from pigpen.core.errors import brief
 from pigpen.games.cards import RANKS, SUITS
 from pigpen.play.terminal.screen import SUIT_SIGNS
 

@@ -3,18 +3,17 @@
 from typing import Any
 
 from pigpen.envs.match import Match
-from pigpen.games.buta import table as buta_table
+from pigpen.games.buta import options as buta_table
 from pigpen.games.buta.rules import FLIP_AT
 from pigpen.games.cards import CARDS
-from pigpen.games.table import Table
+from pigpen.games.options import Rules
 
 OPENING = {"preset": "standard"}
 PRESETS = buta_table.PRESETS
-# A person's moves: the first engine move of each kind, and how many there are.
 MOVES = {"play": (0, CARDS), "flip": (FLIP_AT, CARDS)}
 
 
-def with_person(table: Table, seat: int) -> Table:
+def with_person(table: Rules, seat: int) -> Rules:
     return table
 
 

@@ -7,8 +7,8 @@ from pydantic import ConfigDict
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
-from pigpen.errors import InputError
-from pigpen.validation import Settings
+from pigpen.core.errors import InputError
+from pigpen.core.validation import Settings
 
 MAX_BYTES = 8192
 

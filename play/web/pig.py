@@ -6,12 +6,11 @@ import numpy as np
 
 from pigpen.envs.match import Match
 from pigpen.games.cards import FIRST_JOKER
+from pigpen.games.options import Rules
 from pigpen.games.pig.state import DRAW, PASS_CARD, TOUCH, WAIT
-from pigpen.games.table import Table
 
 OPENING = {"pace": "free"}
 PRESETS = {"free": {"pace": "free"}, "together": {"pace": "together"}}
-# A person's moves: the first engine move of each kind, and how many there are.
 MOVES = {
     "pass": (PASS_CARD, FIRST_JOKER),
     "draw": (DRAW, 1),
@@ -20,9 +19,9 @@ MOVES = {
 }
 
 
-def with_person(table: Table, seat: int) -> Table:
+def with_person(table: Rules, seat: int) -> Rules:
     """A person's hands are as quick as the person, so chance never holds them back."""
-    speeds = np.full(table.players, table.rules()["speed"])
+    speeds = np.full(table.players, table.options()["speed"])
     speeds[seat] = 1
     return table.changed({"speed": speeds})
 

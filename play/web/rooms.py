@@ -1,30 +1,25 @@
 """The game in one browser tab, and what that tab is told of it."""
 
 from abc import ABC, abstractmethod
-from importlib import import_module
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from pigpen.agents.agent import Agent
-from pigpen.envs.game import Game
+from pigpen.core.errors import InputError, pick, whole_number
 from pigpen.envs.match import Match, Record
-from pigpen.errors import InputError, pick, whole_number
-from pigpen.games.table import Table
+from pigpen.envs.spec import GameSpec
+from pigpen.games.options import Rules
+from pigpen.play.live_game import LiveGame
 from pigpen.play.replay import MAX_MOVES, count_steps, replay_json, replay_steps
-from pigpen.play.sitting import Sitting
-
-
-def web_part(game: Game) -> Any:
-    """The game's own module in this package."""
-    return import_module(f"pigpen.play.web.{game.name}")
+from pigpen.play.web.parts import web_part
 
 
 class Room(ABC):
     """`table` is the one that was asked for, and `person` the player's seat if there is one."""
 
-    def __init__(self, game: Game, table: Table, person: int | None) -> None:
+    def __init__(self, game: GameSpec, table: Rules, person: int | None) -> None:
         self.game, self.table, self.person = game, table, person
         self.step = 0
 
@@ -58,9 +53,9 @@ class Room(ABC):
         if seat is None:
             return None
         observation, mask = self.match.observe(seat, coach.memory)
-        chances = coach.probabilities(observation[None], mask[None])[0]
+        probs = coach.probabilities(observation[None], mask[None])[0]
         moves = [
-            {"action": action, "name": self.game.actions[action], "chance": chances[action]}
+            {"action": action, "name": self.game.actions[action], "chance": probs[action]}
             for action in np.flatnonzero(mask).tolist()
         ]
         return {"seat": seat, "moves": moves}
@@ -70,17 +65,17 @@ class LiveRoom(Room):
     """A game against CPUs, or among them. `None` in `seats` is the player."""
 
     def __init__(
-        self, game: Game, table: Table, seats: list[Agent | None], seed: int | None
+        self, game: GameSpec, table: Rules, seats: list[Agent | None], seed: int | None
     ) -> None:
         super().__init__(game, table, seats.index(None) if None in seats else None)
         if self.person is not None:
             table = web_part(game).with_person(table, self.person)
-        self._sitting = Sitting(game, table, seats, seed)
+        self._live = LiveGame(game, table, seats, seed)
         self._given_up = False
 
     @property
     def match(self) -> Match:
-        return self._sitting.match
+        return self._live.match
 
     @property
     def finished(self) -> bool:
@@ -91,20 +86,20 @@ class LiveRoom(Room):
     def play(self, move: str | None, which: int) -> None:
         if self.finished:
             raise InputError("the game is over")
-        people = self._sitting.people_to_move
+        people = self._live.people_to_move
         if bool(people) != (move is not None):
             raise InputError("it is your turn" if people else "it is not your turn")
-        self._sitting.step({seat: self._engine_move(move, which) for seat in people})
+        self._live.step({seat: self._engine_move(move, which) for seat in people})
         self.step += 1
 
     def swap(self, seat: int, agent: Agent) -> None:
         """Let `agent` take over a CPU's seat from the next step on."""
         if whole_number("the seat", seat, 0, self.table.players - 1) == self.person:
             raise InputError(f"seat {seat} is yours")
-        seats, match = list(self._sitting.seats), self.match
+        seats, match = list(self._live.seats), self.match
         seats[seat] = agent
-        self._sitting = Sitting(self.game, match.table, seats)
-        self._sitting.match = match
+        self._live = LiveGame(self.game, match.table, seats)
+        self._live.match = match
 
     def give_up(self) -> None:
         self._given_up = True
@@ -115,11 +110,11 @@ class LiveRoom(Room):
         return replay_json(self.match.record)
 
     def state(self) -> dict[str, Any]:
-        cpus = [agent and agent.name for agent in self._sitting.seats]
+        cpus = [agent and agent.name for agent in self._live.seats]
         return super().state() | {"cpus": cpus, "finished": self.finished}
 
     def _engine_move(self, move: str | None, which: int) -> int:
-        moves: dict[str, tuple[int, int]] = web_part(self.game).MOVES
+        moves = web_part(self.game).MOVES
         first, count = moves[pick("move", move, moves)]
         return first + whole_number("which", which, 0, count - 1)
 

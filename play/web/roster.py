@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from pigpen.agents.agent import Agent
+from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.library import saved_agents
-from pigpen.agents.loader import built_in_cpus, load_agent, load_file
+from pigpen.agents.loader import load_agent, load_file
 from pigpen.agents.tables import home_table
-from pigpen.envs.game import Game
-from pigpen.errors import InputError, unknown
-from pigpen.games.table import Table
-from pigpen.play.sitting import default_opponent
+from pigpen.core.errors import InputError, unknown
+from pigpen.envs.spec import GameSpec
+from pigpen.games.options import Rules
+from pigpen.play.live_game import default_opponent
 
 log = logging.getLogger(__name__)
 
@@ -23,38 +24,36 @@ class Roster:
 
     def __init__(self, given: Sequence[Agent]) -> None:
         self._given = list(given)
-        self._built_in: dict[tuple[Game, str], Agent] = {}
+        self._built_in: dict[tuple[GameSpec, str], Agent] = {}
         self._saved: dict[tuple[Path, int], Agent | None] = {}
 
-    def home(self, game: Game) -> Table | None:
-        """Where the first of the given files was trained. A champion is at home anywhere."""
-        own = [
-            one for one in self._given if one.game is game and one.name not in built_in_cpus(game)
-        ]
-        return next(filter(None, map(home_table, own)), None)
+    def home(self, game: GameSpec) -> Rules | None:
+        return home_table(game, self._given)
 
-    def defaults(self, game: Game, table: Table, first_seat: int) -> list[str | None]:
+    def defaults(self, game: GameSpec, table: Rules, first_seat: int) -> list[str | None]:
         """Who sits where unless the page chooses. The seats before `first_seat` are people's."""
         listed = self._agents(game, table)
-        given = [one.name for one in self._given if one.game is game and one.name in listed]
+        given = [
+            one.name for one in self._given if one.game.name == game.name and one.name in listed
+        ]
         names = given or [default_opponent(game, table)]
         cpus = [names[turn % len(names)] for turn in range(table.players - first_seat)]
         return [*[None] * first_seat, *cpus]
 
-    def listing(self, game: Game, table: Table) -> list[dict[str, Any]]:
+    def listing(self, game: GameSpec, table: Rules) -> list[dict[str, Any]]:
         about = {name: cpu.about for name, cpu in built_in_cpus(game).items()}
         return [
             {
                 "name": name,
                 "about": about.get(name),
-                "untrained": hasattr(agent, "trained_for") and not agent.trained_for(table),
+                "untrained": not agent.trained_for(table),
                 # One that remembers would have to be shown every turn, and each only once.
                 "can_coach": not agent.stateful,
             }
             for name, agent in self._agents(game, table).items()
         ]
 
-    def agent(self, game: Game, table: Table, name: str) -> Agent:
+    def agent(self, game: GameSpec, table: Rules, name: str) -> Agent:
         agents = self._agents(game, table)
         if name not in agents:
             raise InputError(unknown("agent", name, agents))
@@ -66,7 +65,7 @@ class Roster:
                 log.warning("%r cannot be copied, so play it in one tab at a time", name)
         return agent
 
-    def _agents(self, game: Game, table: Table) -> dict[str, Agent]:
+    def _agents(self, game: GameSpec, table: Rules) -> dict[str, Agent]:
         """Those that can sit at `table`. A saved agent never hides a built-in one."""
         built_in, fitting = built_in_cpus(game), built_in_cpus(game, table)
         for name in fitting:
@@ -74,7 +73,7 @@ class Roster:
                 self._built_in[game, name] = load_agent(name, game.name)
         agents = {name: self._built_in[game, name] for name in fitting}
         for agent in (*self._read_folder(), *self._given):
-            if agent.game is game and agent.name not in built_in:
+            if agent.game.name == game.name and agent.name not in built_in:
                 agents[agent.name] = agent
         return agents
 

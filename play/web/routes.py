@@ -16,17 +16,17 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
 from pigpen.play.web.guard import Guard
-from pigpen.play.web.house import House
 from pigpen.play.web.messages import Look, Message, NewGame, Seek, Step, Swap, TableChoice, read
 from pigpen.play.web.rooms import LiveRoom, ReplayRoom, Room
+from pigpen.play.web.store import GameStore
 
 STATIC = Path(__file__).with_name("static")
 AnyRoom = TypeVar("AnyRoom", bound=Room)
 
 
-def make_app(house: House) -> Starlette:
+def make_app(house: GameStore) -> Starlette:
     # Windows takes these from its registry, where they are often wrong.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -107,8 +107,8 @@ async def close(request: Request) -> Response:
     return JSONResponse({})
 
 
-def _house(request: Request) -> House:
-    house: House = request.app.state.house
+def _house(request: Request) -> GameStore:
+    house: GameStore = request.app.state.house
     return house
 
 

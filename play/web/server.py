@@ -8,19 +8,19 @@ import webbrowser
 import uvicorn
 
 from pigpen.agents.agent import Agent
-from pigpen.envs.game import Game
+from pigpen.core.errors import InputError, whole_number
 from pigpen.envs.match import Record
-from pigpen.errors import InputError, whole_number
-from pigpen.games.table import Table
-from pigpen.play.web.house import House
+from pigpen.envs.spec import GameSpec
+from pigpen.games.options import Rules
 from pigpen.play.web.routes import make_app
+from pigpen.play.web.store import GameStore
 
 HOST, USUAL_PORT = "127.0.0.1", 8529
 
 
 def serve(
-    game: Game | None,
-    table: Table | None,
+    game: GameSpec | None,
+    table: Rules | None,
     cpus: list[Agent],
     *,
     port: int | None,
@@ -28,12 +28,12 @@ def serve(
     seed: int | None = None,
 ) -> None:
     """Serve the table until interrupted. `cpus`, of either game, take the seats in turn."""
-    _run(House(game, table, cpus, seed), port, open_browser)
+    _run(GameStore(game, table, cpus, seed), port, open_browser)
 
 
 def serve_replay(record: Record, *, port: int | None, open_browser: bool) -> None:
     """Serve a table that steps through `record`, until interrupted."""
-    _run(House(record.game, replay=record), port, open_browser)
+    _run(GameStore(record.game, replay=record), port, open_browser)
 
 
 def listen(port: int | None) -> socket.socket:
@@ -55,7 +55,7 @@ def listen(port: int | None) -> socket.socket:
     return listener
 
 
-def make_server(house: House) -> uvicorn.Server:
+def make_server(house: GameStore) -> uvicorn.Server:
     config = uvicorn.Config(
         make_app(house),
         log_level="warning",
@@ -67,7 +67,7 @@ def make_server(house: House) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def _run(house: House, port: int | None, open_browser: bool) -> None:
+def _run(house: GameStore, port: int | None, open_browser: bool) -> None:
     with listen(port) as listener:
         server, url = make_server(house), f"http://{HOST}:{listener.getsockname()[1]}/"
         print(f"The table is at {url} (Ctrl+C stops it)", flush=True)

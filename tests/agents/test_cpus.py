@@ -5,9 +5,9 @@ import pytest
 
 import pigpen
 from pigpen import InputError
-from pigpen.catalog import get_game
-from pigpen.envs.engine import Engine
-from pigpen.envs.seating import Seating
+from pigpen.envs.batch.engine import Engine
+from pigpen.envs.batch.lineup import Lineup
+from pigpen.envs.registry import get_game
 
 FLIP, LOOK, TOUCH, DRAW = 54, 13, 14, 15
 
@@ -106,10 +106,10 @@ def test_the_extreme_chances_still_give_legal_actions(chance):
 @pytest.mark.parametrize(("game", "name"), [("buta", "tips"), ("pig", "balanced")])
 def test_results_do_not_depend_on_batching(game, name):
     def play(seeds):
-        engine = Engine(get_game(game), get_game(game).table.parse({}), len(seeds))
+        engine = Engine(get_game(game), get_game(game).rules.parse({}), len(seeds))
         engine.start(engine.all_rows(), np.array(seeds))
         agents = [pigpen.load_agent(one, game, seed=len(seeds)) for one in (name, "random")]
-        Seating(engine.game, agents, np.tile([0, 1, 0, 0], (len(seeds), 1))).play_out(engine)
+        Lineup(engine.game, agents, np.tile([0, 1, 0, 0], (len(seeds), 1))).play_out(engine)
         return engine.states.tobytes()
 
     assert play([1, 2, 3]) == play([1]) + play([2, 3])

@@ -9,7 +9,7 @@ import pytest
 
 import pigpen
 from pigpen import InputError
-from pigpen.errors import AgentError
+from pigpen.core.errors import AgentError
 
 FLIP = 54
 

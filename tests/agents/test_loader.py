@@ -6,8 +6,8 @@ import pytest
 
 import pigpen
 from pigpen import InputError
-from pigpen.agents.loader import load_opponents
-from pigpen.catalog import get_game
+from pigpen.agents.opponents import load_opponents
+from pigpen.envs.registry import get_game
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from onnx import TensorProto, helper
 
-from pigpen.catalog import get_game
+from pigpen.envs.registry import get_game
 
 PROGRESS = (
     "steps,seconds,win_rate,mean_reward\n100,1,,\n200,2,0.25,-0.1\n300,3,nan,0.2\n400,4,0.5\n"

@@ -6,9 +6,9 @@ import pytest
 
 import pigpen
 from pigpen.arena import rounds
-from pigpen.arena.intervals import margin
+from pigpen.arena.stats.intervals import margin
 from pigpen.arena.suites import SUITES
-from pigpen.catalog import get_game
+from pigpen.envs.registry import get_game
 from tests.arena.policies import Staller, Stubborn
 
 
@@ -40,7 +40,7 @@ def test_the_arena_scores_what_the_environment_would():
 def test_opponents_keep_their_order_round_the_table():
     game, names = get_game("buta"), ("flip", "safe", "random")
     agents = [pigpen.load_agent(name, "buta") for name in names]
-    table, seeds = game.table.parse({"players": 3}), rounds.deal_seeds(0, range(30))
+    table, seeds = game.rules.parse({"players": 3}), rounds.deal_seeds(0, range(30))
     played, shifted = (
         rounds.play_round(game, table, agents, np.array(lineup), seeds).shares.sum(axis=1)
         for lineup in ([0, 1, 2], [1, 2, 0])

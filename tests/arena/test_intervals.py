@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import pigpen
-from pigpen.arena.intervals import Rate, difference_interval, mean_interval
+from pigpen.arena.stats.intervals import Rate, difference_interval, mean_interval
 from tests.arena.policies import Dice
 
 TRIALS = 1000

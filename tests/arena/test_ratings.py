@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from pigpen.arena import ratings
-from pigpen.arena.bouts import mixed_lineups
 from pigpen.arena.rounds import deal_seeds
+from pigpen.arena.stats import ratings
+from pigpen.arena.tournament.match_jobs import mixed_lineups
 
 STRENGTHS = np.array([1.0, 2.0, 0.25, 4.0])
 TRUE_RATINGS = 400 * np.log10(STRENGTHS)

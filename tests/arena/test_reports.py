@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from pigpen.arena import progress, results, terminal
-from pigpen.arena.curves import MOST_POINTS, read_curves
+from pigpen.arena.report import results, terminal
+from pigpen.arena.report.curves import MOST_POINTS, read_curves
+from pigpen.core import progress
 
 STORED = Path(__file__).parent / "fixtures" / "tournament-1"
 NAME = '=1+1,"<script src=x>[bold]\x1b[2J子豚'

@@ -1,9 +1,9 @@
 import pytest
 
-from pigpen.arena.leaderboard import update
-from pigpen.arena.shelf import digest
+from pigpen.arena.report.leaderboard import update
 from pigpen.arena.suites import SUITES, score
-from pigpen.errors import InputError
+from pigpen.core.errors import InputError
+from pigpen.jobs.cache import digest
 
 PAGE = "# Mine\n\nBefore.\n\n<!-- pig-v0:start -->\nstale\n<!-- pig-v0:end -->\n\nAfter.\n"
 

@@ -3,14 +3,15 @@ import json
 import pytest
 
 import pigpen
-from pigpen.arena import bouts, rounds
-from pigpen.arena.intervals import margin
-from pigpen.arena.jobs import Job, run_jobs
+from pigpen.arena import rounds
+from pigpen.arena.stats.intervals import margin
 from pigpen.arena.suites import SUITES
-from pigpen.arena.tournament import Tournament
-from pigpen.errors import InputError
-from tests.arena.work import NeedsMissingModule
+from pigpen.arena.tournament import match_jobs as bouts
+from pigpen.arena.tournament.round_robin import Tournament
+from pigpen.core.errors import InputError
+from pigpen.jobs.runner import Job, run_jobs
 from tests.cluster import cluster_that_loses_a_worker
+from tests.jobs.work import NeedsMissingModule
 
 THREE = {"players": 3}
 

@@ -4,7 +4,7 @@ import numpy as np
 import pettingzoo
 import pytest
 
-from pigpen.catalog import GAMES
+from pigpen.envs.registry import game_names, get_game
 
 # A few tables that between them have every kind of turn order and ending.
 TABLES = [
@@ -14,11 +14,11 @@ TABLES = [
     ("pig", {"pace": "free", "memory": "table", "max_cycles": 90}),
 ]
 at_each_table = pytest.mark.parametrize(("game", "options"), TABLES, ids=range(len(TABLES)))
-in_each_game = pytest.mark.parametrize("game", GAMES)
+in_each_game = pytest.mark.parametrize("game", game_names())
 
 
 def env_id(game):
-    return GAMES[game].env_id
+    return get_game(game).env_id
 
 
 def make_aec(game, **options):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from benchmarks.pages import rewrite_section
-from pigpen.catalog import GAMES, get_game
+from pigpen.core.markdown import rewrite_section
+from pigpen.envs.registry import game_names, get_game
 
 
 def page(game):
@@ -23,5 +23,5 @@ def table(game):
 
 
 if __name__ == "__main__":
-    for name in GAMES:
+    for name in game_names():
         rewrite_section(page(name), "observation", table(name))

@@ -6,7 +6,7 @@ import pytest
 
 import pigpen
 from pigpen import InputError
-from pigpen.envs import batch as batch_module
+from pigpen.envs.batch import all_seats as batch_module
 from tests.envs.helpers import at_each_table, in_each_game, make_aec, pick_all, plain, play_aec
 
 FLIP = 54

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import pigpen
-from pigpen.envs import batch as batch_module
+from pigpen.envs.batch import all_seats as batch_module
 from tests.envs.helpers import (
     env_id,
     make_aec,

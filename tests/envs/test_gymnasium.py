@@ -6,7 +6,7 @@ from gymnasium.vector import AutoresetMode
 
 import pigpen
 from pigpen import InputError
-from pigpen.errors import AgentError
+from pigpen.core.errors import AgentError
 from tests.envs.helpers import (
     at_each_table,
     env_id,

@@ -5,11 +5,11 @@ import itertools
 import numpy as np
 import pytest
 
-from pigpen.catalog import get_game
 from pigpen.envs.buta import render as buta
-from pigpen.envs.drawing import Canvas
 from pigpen.envs.match import Match
 from pigpen.envs.pig import render as pig
+from pigpen.envs.registry import get_game
+from pigpen.envs.render.drawing import Canvas
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import CARDS, NAMES
 from pigpen.games.pig.state import LOOK, TOUCH
@@ -17,7 +17,7 @@ from tests.play.helpers import cpu_sitting, play_until
 
 
 def match_of(game, deal, **rules):
-    return Match(get_game(game), get_game(game).table.parse(rules), 0, deal)
+    return Match(get_game(game), get_game(game).rules.parse(rules), 0, deal)
 
 
 def flipped(cards, flips, **rules):
@@ -58,8 +58,8 @@ def test_pig_in_words():
 
 
 def test_a_void_deal_and_a_truncated_match_are_told():
-    sitting = cpu_sitting("pig", "watcher", seed=1, players=13, max_cycles=200)
-    match = play_until(sitting)
+    live = cpu_sitting("pig", "watcher", seed=1, players=13, max_cycles=200)
+    match = play_until(live)
     assert pig.text(match.view(None), match.table).splitlines()[-2:] == [
         "Nobody touched in 200 ticks, so the deal is void.",
         "The match reached its limit of ticks.",
@@ -76,15 +76,15 @@ def test_a_void_deal_and_a_truncated_match_are_told():
     ],
 )
 def test_pictures_keep_their_size_and_follow_the_game(game, cpu, rules):
-    sitting = cpu_sitting(game, cpu, **rules)
-    views = [sitting.match.view(None)]
-    sitting.step({})
-    views.append(sitting.match.view(None))
-    while not sitting.match.over:
-        sitting.step({})
-    views.append(sitting.match.view(None))
-    render = get_game(game).part("render")
-    pictures = [np.array(render.picture(view, sitting.match.table)) for view in views]
+    live = cpu_sitting(game, cpu, **rules)
+    views = [live.match.view(None)]
+    live.step({})
+    views.append(live.match.view(None))
+    while not live.match.over:
+        live.step({})
+    views.append(live.match.view(None))
+    render = get_game(game).renderer()
+    pictures = [np.array(render.picture(view, live.match.table)) for view in views]
     assert {picture.shape for picture in pictures} == {(640, 960, 3)}
     felts = {picture[50:590].tobytes() for picture in pictures}
     assert len(felts) == 3

@@ -23,7 +23,7 @@ from pigpen.trial_outer import outer
 print(outer(1), "cached" if outer.stats.cache_hits else "compiled")
 """
 OUTER = """
-from pigpen.jit import kernel
+from pigpen.core.jit import kernel
 from pigpen.trial_inner import (
     inner,
 )
@@ -34,7 +34,7 @@ def outer(number):
 """
 INNER = """
 from pigpen import trial_constants
-from pigpen.jit import kernel
+from pigpen.core.jit import kernel
 
 @kernel
 def inner(number):

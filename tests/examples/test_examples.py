@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import pigpen
-from pigpen.agents.buta.position import rebuild
+from pigpen.solver.states import rebuild
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CHAMPION = Path(__file__).parents[2] / "agents" / "buta" / "champion.onnx"
@@ -59,8 +59,8 @@ def test_an_exported_cpu_plays_without_pigpen_as_it_does_within(monkeypatch, cap
     assert "flip: " in capsys.readouterr().out
     observations, masks = [program["observation"]], [[*program["ours"], 1]]
     assert len(rebuild(np.array(observations, np.int8))) == 1  # It refuses an unsound position.
-    chances = program["chances"] / program["chances"].sum()
-    assert chances == pytest.approx(champion.probabilities(observations, masks)[0], abs=1e-5)
+    probs = program["probs"] / program["probs"].sum()
+    assert probs == pytest.approx(champion.probabilities(observations, masks)[0], abs=1e-5)
 
 
 @pytest.mark.skipif(

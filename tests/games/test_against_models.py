@@ -7,8 +7,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pigpen.catalog import get_game
 from pigpen.envs.match import Match
+from pigpen.envs.registry import get_game
 from pigpen.games.cards import members
 from tests.games.buta_model import ButaModel, deck
 from tests.games.pig_model import LOOK, TOUCH, Luck, PigModel
@@ -45,7 +45,7 @@ def assert_same_observation(match, model, seat):
 
 
 def compare_buta(options, seed):
-    rng, table = random.Random(seed), BUTA.table.parse(options)
+    rng, table = random.Random(seed), BUTA.rules.parse(options)
     cards = deck(table.suits, table.ranks, table.jokers)
     tail, first = rng.sample(cards, len(cards)), rng.randrange(table.players)
     reward = rng.randrange(len(BUTA.rewards))
@@ -105,7 +105,7 @@ def choose_in_pig(model, seat, rng, eagerness):
 
 
 def compare_pig(options, seed, eagerness=0.7):
-    rng, table = random.Random(seed), PIG.table.parse(options)
+    rng, table = random.Random(seed), PIG.rules.parse(options)
     reward = rng.randrange(len(PIG.rewards))
     match = Match(PIG, table, seed, reward=reward)
     model = PigModel(table, match.view(0)["dealer"], luck_of(match))

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from pigpen import InputError
-from pigpen.catalog import get_game
-from pigpen.envs.engine import Engine
+from pigpen.envs.batch.engine import Engine
 from pigpen.envs.match import Match
+from pigpen.envs.registry import get_game
 from pigpen.games.buta.rules import FLIP, FLIP_AT
 from pigpen.games.buta.view import losers, places
 from pigpen.games.cards import NAMES
@@ -22,7 +22,7 @@ def ids(names):
 
 def dealt(opening, people=(), reward="place", **options):
     """A game whose tail begins with these cards, and which seat 0 opens."""
-    table = BUTA.table.parse({"players": 2} | options)
+    table = BUTA.rules.parse({"players": 2} | options)
     rest = [
         card for card in deck(table.suits, table.ranks, table.jokers) if card not in ids(opening)
     ]
@@ -168,7 +168,7 @@ def test_how_many_second_flips_match(match, matching):
 
 
 def test_every_order_and_opener_is_equally_likely():
-    engine = Engine(BUTA, BUTA.table.parse({"players": 2, "suits": 2, "ranks": 2}), 48_000)
+    engine = Engine(BUTA, BUTA.rules.parse({"players": 2, "suits": 2, "ranks": 2}), 48_000)
     engine.reset(engine.all_rows(), 0, None)
     deals = np.column_stack([engine.states["order"][:, :4], engine.states["first"]])
     _, times = np.unique(deals, axis=0, return_counts=True)
@@ -178,14 +178,14 @@ def test_every_order_and_opener_is_equally_likely():
 
 def test_presets_and_what_overrides_them():
     def rules(**options):
-        table = BUTA.table.parse(options)
+        table = BUTA.rules.parse(options)
         return table.players, table.match, table.hand
 
     assert rules() == rules(preset="hand") == (4, "suit_or_rank", True)
     assert rules(preset="standard") == (4, "suit_or_rank", False)
     assert rules(preset="suit_only") == (4, "suit", False)
     assert rules(preset="suit_only", hand=True) == (4, "suit", True)
-    assert not BUTA.table.parse({"hand": True}).changed({"preset": "standard"}).hand
+    assert not BUTA.rules.parse({"hand": True}).changed({"preset": "standard"}).hand
 
 
 @pytest.mark.parametrize(
@@ -208,7 +208,7 @@ def test_presets_and_what_overrides_them():
 )
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message) as refusal:
-        BUTA.table.parse(options)
+        BUTA.rules.parse(options)
     assert "\n" not in str(refusal.value)
 
 
@@ -229,4 +229,4 @@ def test_bad_options(options, message):
 )
 def test_bad_deals(deal, message):
     with pytest.raises(InputError, match=message):
-        Match(BUTA, BUTA.table.parse({}), 0, deal)
+        Match(BUTA, BUTA.rules.parse({}), 0, deal)

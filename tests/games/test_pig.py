@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from pigpen import InputError
-from pigpen.catalog import get_game
-from pigpen.envs.engine import Engine
+from pigpen.envs.batch.engine import Engine
 from pigpen.envs.match import Match
+from pigpen.envs.registry import get_game
 from pigpen.games.pig.deals import hand_out
 from pigpen.games.pig.state import DRAW, LOOK, PASS_CARD, TOUCH, WAIT
 
@@ -17,7 +17,7 @@ MANY = 20_000
 
 
 def dealt(hands=ONE_FOUR, people=(), **options):
-    return Match(PIG, PIG.table.parse(options), 0, {"hands": hands}, people)
+    return Match(PIG, PIG.rules.parse(options), 0, {"hands": hands}, people)
 
 
 def tick(match, moves=None):
@@ -28,7 +28,7 @@ def tick(match, moves=None):
 
 def many(hands=ONE_FOUR, **options):
     """The same first deal under many seeds."""
-    engine = Engine(PIG, PIG.table.parse(options), MANY)
+    engine = Engine(PIG, PIG.rules.parse(options), MANY)
     engine.reset(engine.all_rows(), 0, None)
     engine.states["deck"][:, :16] = np.ravel(hands)
     for state in engine.states:
@@ -52,7 +52,7 @@ def about(expected):
 
 
 def test_the_deck_is_cut_to_the_table():
-    hands = Match(PIG, PIG.table.parse({"players": 5}), 0).view(None)["hands"]
+    hands = Match(PIG, PIG.rules.parse({"players": 5}), 0).view(None)["hands"]
     assert sorted(card % 13 for hand in hands for card in hand) == sorted([0, 1, 2, 3, 4] * 4)
 
 
@@ -212,7 +212,7 @@ def test_a_game_with_a_person_has_no_limits_until_the_person_is_out():
 )
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message) as refusal:
-        PIG.table.parse(options)
+        PIG.rules.parse(options)
     assert "\n" not in str(refusal.value)
 
 

@@ -4,11 +4,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pigpen.games.bits import count, each, gather, lowest, nth
+from pigpen.core.jit import kernel
+from pigpen.core.jit.bits import count, each, gather, lowest, nth
+from pigpen.core.jit.rows import age, copy, copy_turned, spread
 from pigpen.games.cards import members
 from pigpen.games.chance import draw
-from pigpen.games.rows import age, copy, copy_turned, spread
-from pigpen.jit import kernel
 
 UNTOUCHED = 9
 

@@ -5,21 +5,21 @@ from onnx import TensorProto, helper
 
 import pigpen
 from pigpen.agents.metadata import KEY, Metadata
-from pigpen.catalog import get_game
-from pigpen.play.sitting import Sitting
+from pigpen.envs.registry import get_game
+from pigpen.play.live_game import LiveGame
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def cpu_sitting(game, cpu="random", seed=0, **rules):
-    table = get_game(game).table.parse(rules)
-    return Sitting(get_game(game), table, [pigpen.load_agent(cpu, game)] * table.players, seed)
+    table = get_game(game).rules.parse(rules)
+    return LiveGame(get_game(game), table, [pigpen.load_agent(cpu, game)] * table.players, seed)
 
 
-def play_until(sitting, stop=lambda view: False):
-    while not sitting.match.over and not stop(sitting.match.view(None)):
-        sitting.step({})
-    return sitting.match
+def play_until(live, stop=lambda view: False):
+    while not live.match.over and not stop(live.match.view(None)):
+        live.step({})
+    return live.match
 
 
 def write_cpu(path, game, *tables, **training):

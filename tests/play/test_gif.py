@@ -8,7 +8,7 @@ from tests.play.helpers import FIXTURES, cpu_sitting
 
 
 def pictures(record):
-    render = record.game.part("render")
+    render = record.game.renderer()
     return [render.picture(match.view(None), record.table) for match in replay_steps(record)]
 
 
@@ -34,7 +34,7 @@ def test_a_long_game_is_thinned_but_keeps_its_end(tmp_path, pigpen_command, monk
     ran = pigpen_command("replay", FIXTURES / "pig-1.json", "--gif", tmp_path / "game.gif")
     assert "4 frames, evenly spaced over 110 steps" in ran.out
     *_, match = replay_steps(load_replay(FIXTURES / "pig-1.json"))
-    end = match.game.part("render").picture(match.view(None), match.table)
+    end = match.game.renderer().picture(match.view(None), match.table)
     with Image.open(tmp_path / "game.gif") as animation:
         assert animation.n_frames == 4
         assert wrong_pixels(animation, 3, end) < 100

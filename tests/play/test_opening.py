@@ -1,7 +1,7 @@
 import pytest
 
 from pigpen.play import load_replay
-from pigpen.play.opening import terminal_sitting
+from pigpen.play.opening import terminal_game
 from pigpen.play.web import server
 from tests.play.helpers import FIXTURES, write_cpu
 
@@ -64,7 +64,7 @@ def test_a_replay_opens_in_the_browser(served):
 
 
 def test_several_cpus_take_one_seat_each_at_the_terminal():
-    seats = terminal_sitting(None, ["tips", "flip"], {}, 0).seats
+    seats = terminal_game(None, ["tips", "flip"], {}, 0).seats
     assert [seat and seat.name for seat in seats] == [None, "tips", "flip"]
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from pigpen.catalog import get_game
+from pigpen.core.errors import InputError
 from pigpen.envs.match import Match
-from pigpen.errors import InputError
+from pigpen.envs.registry import get_game
 from pigpen.games.buta.rules import FLIP, FLIP_AT
 from pigpen.games.cards import NAMES
 from pigpen.games.pig.state import DRAW, LOOK, PASS_CARD, TOUCH, WAIT
@@ -152,13 +152,13 @@ def test_an_ascii_terminal_and_stray_bytes_do_no_harm():
 )
 def test_a_card_can_be_spelt_many_ways(line, card):
     view = {"hand": [NAMES.index(name) for name in ("TH", "QD", "X2")]}
-    assert NAMES[buta.read_move(words.split(line), view, get_game("buta").table())] == card
+    assert NAMES[buta.read_move(words.split(line), view, get_game("buta").rules())] == card
 
 
 def pig_match(*hands, **rules):
     game = get_game("pig")
     deal = {"hands": [[NAMES.index(name) for name in hand.split()] for hand in hands]}
-    return Match(game, game.table.parse({"players": 3, **rules}), 0, deal, people=[0])
+    return Match(game, game.rules.parse({"players": 3, **rules}), 0, deal, people=[0])
 
 
 MIXED = "AS AH AD QS", "AC KS KH QH", "KD KC QD QC"

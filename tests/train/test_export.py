@@ -14,7 +14,7 @@ from torch import nn
 import pigpen
 import pigpen.train
 from pigpen import InputError
-from pigpen.catalog import get_game
+from pigpen.envs.registry import get_game
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SIZE = get_game("buta").layout.sizes["seen"]

@@ -1,9 +1,9 @@
 import numpy as np
 
 import pigpen
+from pigpen.train.algos.ppo import spread_by_kind
 from pigpen.train.league import SELVES, League
 from pigpen.train.networks import build_network
-from pigpen.train.ppo import spread_by_kind
 from pigpen.train.recipe import load_recipe
 
 
@@ -73,7 +73,7 @@ def test_only_long_games_against_a_self_cost_overtime():
     play(league, 2)
     assert not league.overtime_costs().any()
     play(league, 3)
-    against_self = league.batch.seating.lineup[:, 1] == 1
+    against_self = league.batch.lineup.seats[:, 1] == 1
     assert 0 < against_self.sum() < 512
     assert np.array_equal(league.overtime_costs(), 0.5 * against_self)
 
@@ -82,7 +82,7 @@ def test_games_are_of_one_kind_if_their_size_and_kind_of_opponent_agree():
     league, network = league_of(["safe", "tips", "champion"])
     league.freeze(network)
     players = pigpen.decode("buta", league.reset(), "perfect")["players"]
-    foes = np.array(["built-in", "built-in", "exported", "self"])[league.batch.seating.lineup[:, 1]]
+    foes = np.array(["built-in", "built-in", "exported", "self"])[league.batch.lineup.seats[:, 1]]
     assert len(set(league.kinds())) == 12
     assert len(set(zip(league.kinds(), players, foes, strict=True))) == 12
 

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import pigpen
-from pigpen.catalog import get_game
+from pigpen.envs.registry import get_game
 from pigpen.train.networks import build_network
 from pigpen.train.recipe import NetworkSettings
 

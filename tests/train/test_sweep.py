@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import pigpen
-from pigpen.arena.shelf import Shelf
 from pigpen.cli import main
+from pigpen.jobs.cache import JobCache
 from pigpen.train import sweep, sweep_jobs
 from pigpen.train.recipe import load_recipe
 from pigpen.train.run_folder import RunFolder
@@ -84,7 +84,7 @@ def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
         for name in ("rival.py", "rival.onnx", "小 recipe.toml"):
             Path(name).unlink(missing_ok=True)
 
-    monkeypatch.setattr(Shelf, "prepare", remove_inputs)
+    monkeypatch.setattr(JobCache, "prepare", remove_inputs)
     with cluster_that_loses_a_worker(tmp_path / "dask", after_jobs=2) as (address, kept):
         ran = pigpen_command(*COMMAND, "--out", "far", "--scheduler", address, "--json")
     assert len(kept) == 8

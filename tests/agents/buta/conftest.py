@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from pigpen.envs.buta.game import GAME
-from pigpen.envs.engine import Engine
-from pigpen.envs.seating import Seating
-from pigpen.games.table import TRUNCATED
+from pigpen.envs.batch.engine import Engine
+from pigpen.envs.batch.lineup import Lineup
+from pigpen.envs.buta.spec import V0
+from pigpen.games.state import TRUNCATED
 
 
 @pytest.fixture
@@ -12,11 +12,11 @@ def play_games():
     """Play with one agent a seat. Gives seat 0's shares, the openers and which were cut short."""
 
     def play(table, agents, games):
-        engine = Engine(GAME, table, games)
+        engine = Engine(V0, table, games)
         engine.reset(engine.all_rows(), 0, None)
-        seating = Seating(GAME, agents, np.tile(range(table.players), (games, 1)))
-        seating.play_out(engine)
-        assert not seating.illegal.any()
+        lineup = Lineup(V0, agents, np.tile(range(table.players), (games, 1)))
+        lineup.play_out(engine)
+        assert not lineup.illegal.any()
         states = engine.states
         return engine.win_shares()[:, 0], states["first"], states["status"] == TRUNCATED
 

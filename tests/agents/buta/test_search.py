@@ -8,11 +8,11 @@ import pytest
 import pigpen
 from pigpen.agents.buta import search
 from pigpen.agents.buta.guide import Guide
-from pigpen.agents.buta.position import observe_movers, rebuild
-from pigpen.agents.loader import built_in_cpus
-from pigpen.envs.buta.game import GAME
+from pigpen.agents.catalog import built_in_cpus
+from pigpen.envs.buta.spec import V0
+from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.games.buta.table import ButaTable
+from pigpen.solver.states import observe_movers, rebuild
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def model(tmp_path):
     def make(value=0.0, outputs=("logits", "value"), **facts):
         file = onnx.parser.parse_model(f"""
             <ir_version: 9, opset_import: ["" : 18]>
-            blank (int8[N, {GAME.layout.sizes["table"]}] observation, int8[N, 55] action_mask)
+            blank (int8[N, {V0.layout.sizes["table"]}] observation, int8[N, 55] action_mask)
                 => ({", ".join(f"float[N, {'55' if o == 'logits' else '1'}] {o}" for o in outputs)})
             {{
                 legal = Cast<to = 1>(action_mask)
@@ -33,7 +33,7 @@ def model(tmp_path):
                 guess = Constant<value = float {{{value}}}>()
                 value = Mul(one, guess)
             }}""")
-        usual = {"format": 1, "env_id": GAME.env_id, "memory": "table", "sample": True}
+        usual = {"format": 1, "env_id": V0.env_id, "memory": "table", "sample": True}
         empty = {"tables": [], "observation": [], "actions": [], "test_vectors": []}
         text = json.dumps(usual | empty | {"reward": "win"} | facts)
         onnx.helper.set_model_props(file, {"pigpen": text})
@@ -89,7 +89,7 @@ def test_the_budget_is_counted_in_simulations(model, monkeypatch):
 
 @pytest.mark.parametrize("facts", [{}, {"value": 0.3}, {"reward": "place"}], ids=str)
 def test_lookahead_alone_doubles_a_blank_models_wins_against_perfect_play(model, play_games, facts):
-    table = ButaTable.parse({"players": 2, "suits": 2, "ranks": 3, "max_turns": 40})
+    table = ButaRules.parse({"players": 2, "suits": 2, "ranks": 3, "max_turns": 40})
     path, perfect = model(**facts), pigpen.load_agent("perfect")
     blind, ahead = (
         play_games(table, [pigpen.load_agent(name), perfect], 200)[0].mean()
@@ -130,7 +130,7 @@ def test_it_flips_the_last_card_when_that_wins(model, players, reward):
     ids=str,
 )
 def test_it_plays_legally_and_finishes_its_games_at_any_table(play_games, rules):
-    table = ButaTable.parse(rules | {"ranks": 4})
+    table = ButaRules.parse(rules | {"ranks": 4})
     others = [pigpen.load_agent("safe")] * (table.players - 1)
     _, _, truncated = play_games(table, [pigpen.load_agent("search:simulations=8"), *others], 8)
     assert not truncated.any()
@@ -140,7 +140,7 @@ def test_options_follow_the_name():
     agent = pigpen.load_agent("Search:Simulations=1_000, model=champion")
     assert (agent.simulations, agent.model.name, agent.memory) == (1000, "champion", "perfect")
     assert pigpen.load_agent("search").name == "search"
-    assert [name for name, cpu in built_in_cpus(GAME).items() if cpu.slow] == ["search"]
+    assert [name for name, cpu in built_in_cpus(V0).items() if cpu.slow] == ["search"]
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import httpx
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-from pigpen.play.web.house import House
 from pigpen.play.web.server import listen, make_server
+from pigpen.play.web.store import GameStore
 
 QUIET = [
     "--disable-background-networking",
@@ -24,11 +24,11 @@ PATIENCE_MS = 180_000  # A first game compiles the rules, perhaps on a busy mach
 
 @pytest.fixture
 def serve():
-    """Serve a `House` made from the arguments, and return it with its address as `url`."""
+    """Serve a `GameStore` made from the arguments, and return it with its address as `url`."""
     running = []
 
     def start(*arguments, **options):
-        house, listener = House(*arguments, **options), listen(0)
+        house, listener = GameStore(*arguments, **options), listen(0)
         house.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         server = make_server(house)
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)

@@ -1,6 +1,6 @@
 import random
 
-from pigpen.catalog import get_game
+from pigpen.envs.registry import get_game
 from pigpen.play.replay import load_replay, replay_steps
 
 JSON = {"Content-Type": "application/json"}
@@ -8,8 +8,8 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobil
 
 
 def table(game, **rules):
-    """The first two arguments of a `House`."""
-    return get_game(game), get_game(game).table.parse(rules)
+    """The first two arguments of a `GameStore`."""
+    return get_game(game), get_game(game).rules.parse(rules)
 
 
 class Tab:

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import pigpen
-from pigpen.agents.loader import built_in_cpus
-from pigpen.catalog import get_game
+from pigpen.agents.catalog import built_in_cpus
+from pigpen.envs.registry import get_game
+from pigpen.play.live_game import default_opponent
 from pigpen.play.replay import load_replay, replay_json, replay_steps
-from pigpen.play.sitting import default_opponent
 from pigpen.play.web import rooms
 from tests.play.helpers import cpu_sitting, play_until, write_cpu
 from tests.play.web.helpers import Tab, table

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import pigpen
-from pigpen.catalog import GAMES, get_game
+from pigpen.envs.registry import game_names, get_game
 from pigpen.play.replay import count_steps
 from tests.play.helpers import cpu_sitting, play_until, write_cpu
 from tests.play.web.helpers import (
@@ -33,7 +33,7 @@ def test_presets_and_the_custom_panel_set_every_option(serve, visit):
     def custom(game):
         button(page, "Custom…").click()
         names = page.locator("#setup-rules [name]").evaluate_all("all => all.map(c => c.name)")
-        assert set(names) == set(get_game(game).table.model_fields) - {"preset"}
+        assert set(names) == set(get_game(game).rules.model_fields) - {"preset"}
         return page.locator("#setup")
 
     panel = custom("buta")
@@ -127,7 +127,7 @@ def test_watching_can_be_paused_stepped_and_run_to_the_end(serve, visit, game, c
     expect(page.locator(".result .won").first).to_be_visible()
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", game_names())
 def test_a_replay_is_stepped_through_both_ways(serve, visit, game):
     record = play_until(cpu_sitting(game)).record
     page = visit(serve(get_game(game), replay=record))

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pigpen.catalog import GAMES, get_game
-from pigpen.play.web.house import IDLE_SECONDS, MAX_ROOMS, House
+from pigpen.envs.registry import game_names, get_game
 from pigpen.play.web.messages import MAX_BYTES, NewGame
+from pigpen.play.web.store import IDLE_SECONDS, MAX_ROOMS, GameStore
 from tests.play.helpers import write_cpu
 from tests.play.web.helpers import JSON, Tab, table
 
@@ -17,7 +17,7 @@ SEED = 8_765_432_109_876_543_210
 
 @pytest.mark.parametrize(("game", "rules"), [("buta", {}), ("pig", {"pace": "free"})])
 def test_the_page_is_told_the_same_whatever_the_hidden_cards_are(game, rules):
-    house = House(*table(game, **rules), seed=SEED)
+    house = GameStore(*table(game, **rules), seed=SEED)
     room = house.room(house.open_game(NewGame(game=game)))
     coach, states = house.roster.agent(room.game, room.table, "random"), room.match.states
     before = room.state(), room.advice(coach)
@@ -28,7 +28,7 @@ def test_the_page_is_told_the_same_whatever_the_hidden_cards_are(game, rules):
     assert (room.state(), room.advice(coach)) == before
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", game_names())
 def test_the_seed_is_sent_only_once_the_game_has_ended(connect, game):
     tab = Tab.open(connect(*table(game), seed=SEED), game)
     for _ in range(3):
@@ -42,7 +42,7 @@ def test_the_seed_is_sent_only_once_the_game_has_ended(connect, game):
 
 
 def test_without_a_seed_one_game_does_not_foretell_the_next():
-    house = House()
+    house = GameStore()
     first, second = (house.room(house.open_game(NewGame(game="buta"))).match for _ in range(2))
     assert second.record.seed not in (first.record.seed, first.next_seed())
 
@@ -148,16 +148,16 @@ def test_past_the_cap_the_longest_unused_game_goes(connect):
 
 
 _WORDS = ["flip", "play", "pass", "draw", "touch", "wait", "random", "free", "suit", "PIG", "1e9"]
-_PLAUSIBLE = st.integers(-1, 14) | st.sampled_from([*_WORDS, *GAMES, None, True, 0.5])
+_PLAUSIBLE = st.integers(-1, 14) | st.sampled_from([*_WORDS, *game_names(), None, True, 0.5])
 _ANYTHING = st.recursive(
     _PLAUSIBLE | st.integers() | st.floats() | st.text(st.characters(), max_size=8),
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=3), inner),
     max_leaves=4,
 )
 _VALUE = _PLAUSIBLE | _ANYTHING
-_OPTIONS = sorted({option for game in GAMES for option in get_game(game).table.model_fields})
+_OPTIONS = sorted({option for game in game_names() for option in get_game(game).rules.model_fields})
 _TABLE = {
-    "game": st.sampled_from(list(GAMES)),
+    "game": st.sampled_from(list(game_names())),
     "rules": st.dictionaries(st.sampled_from(_OPTIONS), _VALUE, max_size=2),
 }
 _SOUND = {
@@ -172,7 +172,7 @@ _SOUND = {
 }
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", game_names())
 def test_fuzzed_messages_get_an_answer_or_a_refusal(connect, game):
     client = connect(*table(game), seed=0)
     tab, statuses = Tab.open(client, game), set()

@@ -1,0 +1,62 @@
+"""A tournament's folder: its result as JSON, CSV and a page, beside its finished jobs."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pigpen.arena.bench import FORMAT
+from pigpen.arena.report.page import render
+from pigpen.arena.report.wording import csv_text
+from pigpen.core.errors import InputError, check_format
+from pigpen.core.files import read_json, write_atomically
+
+RESULT, REPORT, MATCHUPS, RATINGS = "results.json", "report.html", "matchups.csv", "ratings.csv"
+JOBS = "jobs"
+_MAX_BYTES = 2**28
+
+
+def read_result(folder: Path) -> dict[str, Any]:
+    path = folder / RESULT
+    result = read_json(path, _MAX_BYTES)
+    if not isinstance(result, dict) or result.get("kind") != "tournament":
+        raise InputError(f"{path} is not the result of a tournament; choose another folder")
+    check_format(str(path), result.get("format"), FORMAT)
+    return result
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder in which `save` would replace anything but a tournament's own files."""
+    if (folder / RESULT).exists():
+        read_result(folder)
+    elif taken := [name for name in (REPORT, MATCHUPS, RATINGS) if (folder / name).exists()]:
+        raise InputError(f"{folder} already holds a {taken[0]}; choose another folder")
+
+
+def save(result: dict[str, Any], folder: Path) -> None:
+    write_atomically(folder / RESULT, json.dumps(result) + "\n")
+    write_atomically(folder / MATCHUPS, csv_text(_matchup_rows(result)))
+    write_atomically(folder / RATINGS, csv_text(_rating_rows(result)))
+    write_atomically(folder / REPORT, render(result))
+
+
+def _matchup_rows(result: dict[str, Any]) -> Iterator[list[Any]]:
+    counts = ["games", "illegal_actions", "truncated"]
+    yield ["table", "mixed", "agent", "vs", "fair_share", "win_rate", "low", "high", *counts]
+    for table in result["tables"]:
+        mixed = [table["mixed"] | one for one in table["mixed"]["agents"]]
+        for one in [*table["matchups"], *mixed]:
+            who = [table["table"], int("vs" not in one), one["agent"], one.get("vs")]
+            rates = [table["fair_share"], one["win_rate"], *one["win_rate_ci"]]
+            yield [*who, *rates, *(one[name] for name in counts)]
+
+
+def _rating_rows(result: dict[str, Any]) -> Iterator[list[Any]]:
+    titles = ["agent", "memory", "rating", "low", "high", "illegal_actions"]
+    yield [*titles, "worst_table", "worst_vs", "worst_win_rate", "problem"]
+    for one in result["agents"]:
+        worst = [(one["worst_matchup"] or {}).get(key) for key in ("table", "vs", "win_rate")]
+        rating = [one["rating"], *one["rating_ci"]]
+        yield [one["agent"], one["memory"], *rating, one["illegal_actions"], *worst, None]
+    for failure in result["failures"]:
+        yield [failure["agent"], *[None] * (len(titles) + 2), failure["problem"]]

@@ -1,0 +1,72 @@
+"""Figures and users' names as text, the same in every kind of output."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pigpen.arena.stats.intervals import margin
+from pigpen.core.text import printable
+
+CYCLE_NOTE = "Each agent wins more than a fair share against a table of the next."
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def percent(share: float | None, digits: int = 2) -> str:
+    return "–" if share is None else f"{share:.{digits}%}"
+
+
+def span(interval: Sequence[float] | None, style: str = ".2%") -> str:
+    return "" if interval is None else f"{interval[0]:{style}} to {interval[1]:{style}}"
+
+
+def opponents(names: Sequence[str]) -> str:
+    """Such as `3 × safe`, or `safe, tips, safe`."""
+    return f"{len(names)} × {names[0]}" if len(set(names)) == 1 < len(names) else ", ".join(names)
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Rows as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    file = io.StringIO()
+    csv.writer(file, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
+    return file.getvalue()
+
+
+def _csv_cell(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def worst_matchup(agent: dict[str, Any], name_table: bool) -> str:
+    if not (worst := agent["worst_matchup"]):
+        return "–"
+    where = f" ({worst['table']}; fair share {worst['fair_share']:.1%})" if name_table else ""
+    return f"{worst['win_rate']:.1%} against {worst['vs']}{where}"
+
+
+def cycle(names: Sequence[str]) -> str:
+    return " → ".join([*names, names[0]])
+
+
+def points(rating: float) -> str:
+    return f"{round(rating):+}" if round(rating) else "0"
+
+
+def rating_span(agent: dict[str, Any], anchor: str) -> str:
+    return "anchor" if agent["agent"] == anchor else " to ".join(map(points, agent["rating_ci"]))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def faults(result: dict[str, Any]) -> str:
+    illegal, truncated = result["illegal_actions"], result["truncated"]
+    return f"{plural(illegal, 'illegal action')} and {plural(truncated, 'truncated game')}"
+
+
+def plus_minus(matchup: dict[str, Any]) -> str:
+    rate = matchup["win_rate"]
+    return f"{rate:.1%} ±{100 * margin(rate, matchup['win_rate_ci']):.1f}"

@@ -1,0 +1,1 @@
+"""What is measured of agents, with its intervals and ratings."""

@@ -1,0 +1,54 @@
+"""Watching how an agent plays."""
+
+from typing import Any
+
+import numpy as np
+
+from pigpen.agents.agent import Agent
+from pigpen.envs.spec import GameSpec
+from pigpen.envs.statistics import Habit
+
+
+class Watched:
+    """Plays as `agent` does. `counts[row, column]` holds how often it declined and took the
+    action of the game's habit."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent, self._habit = agent, habit_of(agent.game)
+        self.memory, self.stateful = agent.memory, agent.stateful
+        self.sees_forced_turns = agent.sees_forced_turns
+        self.counts = blank_counts(agent.game)
+
+    def choose(
+        self, observations: np.ndarray, masks: np.ndarray, uniforms: np.ndarray
+    ) -> np.ndarray:
+        actions = self._agent.choose(observations, masks, uniforms)
+        fields = self._agent.game.layout.split(observations, self.memory)
+        counted, rows, columns = self._habit.locate(fields, masks)
+        cells = (rows * self.counts.shape[1] + columns) * 2 + (actions == self._habit.action)
+        seen = np.bincount(cells[counted], minlength=self.counts.size)
+        self.counts += seen.reshape(self.counts.shape)
+        return actions
+
+    def reset(self, rows: np.ndarray) -> None:
+        self._agent.reset(rows)
+
+
+def habit_of(game: GameSpec) -> Habit:
+    habit: Habit = game.statistics.habit
+    return habit
+
+
+def blank_counts(game: GameSpec) -> np.ndarray:
+    habit = habit_of(game)
+    return np.zeros((len(habit.rows.labels), len(habit.columns.labels), 2), np.int64)
+
+
+def describe_habit(game: GameSpec) -> dict[str, Any]:
+    habit = habit_of(game)
+    axes = {"rows": habit.rows, "columns": habit.columns}
+    return {
+        "title": habit.title,
+        "note": habit.note,
+        **{name: {"title": one.title, "labels": list(one.labels)} for name, one in axes.items()},
+    }

@@ -1,0 +1,132 @@
+"""From a tournament's finished bouts to its result."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from pigpen.arena.entrants import EXPORTED, Entrant
+from pigpen.arena.report.curves import read_curves
+from pigpen.arena.stats.habits import blank_counts
+from pigpen.arena.stats.intervals import TAIL, Rate
+from pigpen.arena.stats.ratings import BUNDLES, cycles, rate
+from pigpen.arena.stats.record import Record, describe_table, fair_shares_won, win_rate
+from pigpen.arena.tournament.match_jobs import MatchJob
+from pigpen.games.options import Rules
+
+
+class Standings:
+    """What happened at one table. Add bouts in a fixed order, and the sums are always the same."""
+
+    def __init__(self, entrants: Sequence[Entrant], table: Rules) -> None:
+        self._game, self._table = entrants[0].game, table
+        self._names = [entrant.name for entrant in entrants]
+        self._records: dict[tuple[int, ...], Record] = defaultdict(lambda: Record(self._game))
+        self._mixed = [Rate()] * len(entrants)
+        self._mixed_illegal = np.zeros(len(entrants), np.int64)
+        self._mixed_counts = Counter(games=0, truncated=0)
+        self.wins = np.zeros((BUNDLES, len(entrants), len(entrants)))
+        self.habits = np.array([blank_counts(self._game) for _ in entrants])
+
+    def add(self, bout: MatchJob, found: dict[str, Any]) -> None:
+        who = [self._names.index(entrant.name) for entrant in bout.entrants]
+        self.wins[np.ix_(range(BUNDLES), who, who)] += found["wins"]
+        if bout.mixed:
+            rates = zip(self._mixed, found["rates"], strict=True)
+            self._mixed = [before + Rate(*sums) for before, sums in rates]
+            self._mixed_illegal += found["illegal_actions"]
+            self._mixed_counts.update({name: found[name] for name in self._mixed_counts})
+        else:
+            self._records[tuple(who)].add(found["measured"])
+            self.habits[who[0]] += found["habit"]
+
+    def margins(self) -> Iterator[float]:
+        yield from (record.wins.margin() for record in self._records.values())
+        yield from (wins.margin() for wins in self._mixed if wins.trials)
+
+    def illegal_actions(self, agent: int) -> int:
+        keys = "illegal_actions", "opponent_illegal_actions"
+        return int(self._mixed_illegal[agent]) + sum(
+            record.counts[keys[pair.index(agent)]]
+            for pair, record in self._records.items()
+            if agent in pair
+        )
+
+    def result(self, anchor: int, seed: int) -> dict[str, Any]:
+        names = self._names
+        matchups = [
+            {"agent": names[agent], "vs": names[opponent], **record.result()}
+            for (agent, opponent), record in self._records.items()
+        ]
+        mixed = [
+            {"agent": name, **win_rate(wins), "illegal_actions": int(illegal)}
+            for name, wins, illegal in zip(names, self._mixed, self._mixed_illegal, strict=True)
+            if wins.trials
+        ]
+        ratings = _ratings([self], anchor, seed)
+        return {
+            **describe_table(self._game, self._table),
+            **{
+                name: count + sum(matchup[name] for matchup in matchups)
+                for name, count in self._mixed_counts.items()
+            },
+            "matchups": matchups,
+            "mixed": {**self._mixed_counts, "agents": mixed},
+            "ratings": [{"agent": name, **one} for name, one in zip(names, ratings, strict=True)],
+            "cycles": [[names[agent] for agent in cycle] for cycle in cycles(self._beats())],
+        }
+
+    def _beats(self) -> np.ndarray:
+        """Who is above a fair share against a table of whom, in 95% intervals that hold jointly."""
+        beats = np.zeros((len(self._names),) * 2, bool)
+        for pair, record in self._records.items():
+            least = record.wins.interval(TAIL / len(self._records))[0]
+            beats[pair] = least > self._table.fair_share
+        return beats
+
+
+def summarise(
+    entrants: Sequence[Entrant], standings: Sequence[Standings], anchor: int, seed: int
+) -> dict[str, Any]:
+    tables = [one.result(anchor, seed) for one in standings]
+    ratings, agents = _ratings(standings, anchor, seed), []
+    for index, entrant in enumerate(entrants):
+        habit = np.sum([one.habits[index] for one in standings], axis=0)
+        agents.append(
+            {
+                "agent": entrant.name,
+                "kind": entrant.kind,
+                "memory": entrant.memory,
+                **ratings[index],
+                "worst_matchup": _worst_matchup(entrant.name, tables),
+                "illegal_actions": sum(one.illegal_actions(index) for one in standings),
+                "habit": {"taken": habit[..., 1].tolist(), "turns": habit.sum(axis=2).tolist()},
+                "curves": read_curves(entrant.name) if entrant.kind == EXPORTED else {},
+            }
+        )
+    return {
+        "games": sum(table["games"] for table in tables),
+        "illegal_actions": sum(agent["illegal_actions"] for agent in agents),
+        "truncated": sum(table["truncated"] for table in tables),
+        "agents": sorted(agents, key=lambda agent: -agent["rating"]),
+        "tables": tables,
+    }
+
+
+def _worst_matchup(name: str, tables: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
+    keys = "table", "vs", "win_rate", "win_rate_ci", "fair_share"
+    own = [table | one for table in tables for one in table["matchups"] if one["agent"] == name]
+    return {key: min(own, key=fair_shares_won)[key] for key in keys} if own else None
+
+
+def _ratings(standings: Sequence[Standings], anchor: int, seed: int) -> list[dict[str, Any]]:
+    wins = np.sum([one.wins for one in standings], axis=0)
+    ratings, intervals = rate(wins[wins.any(axis=(1, 2))] if wins.any() else wins, anchor, seed)
+    # Rounded, because the last digits differ between linear algebra libraries.
+    return [
+        {"rating": rating, "rating_ci": interval}
+        for rating, interval in zip(
+            ratings.round(2).tolist(), intervals.round(2).tolist(), strict=True
+        )
+    ]

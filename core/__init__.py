@@ -1,0 +1,1 @@
+"""What knows nothing of cards: errors, files, settings, text, limits and compiling."""

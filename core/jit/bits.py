@@ -1,0 +1,113 @@
+"""Sets as bit masks, for kernels. Each operation compiles to a few machine instructions."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+from pigpen.core.jit import kernel
+from pigpen.core.jit.rows import pieces
+
+_WORD = ir.IntType(64)
+
+
+def _count(typing: Any, bits: Any) -> Any:
+    """How many members a set has."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+def _lowest(typing: Any, bits: Any) -> Any:
+    """The lowest member of a set, or 64 if it is empty."""
+    return types.int64(types.int64), lambda _, builder, __, args: _trailing_zeros(builder, args[0])
+
+
+def _trailing_zeros(builder: Any, bits: Any) -> Any:
+    return builder.cttz(bits, ir.Constant(ir.IntType(1), 0))
+
+
+class _Members(types.SimpleIteratorType):  # type: ignore[misc]
+    """An iterator that is a pointer to the set of members still to come."""
+
+    def __init__(self) -> None:
+        super().__init__("pigpen.members", types.int64)
+
+
+@register_model(_Members)
+class _MembersModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _Members) -> None:
+        super().__init__(manager, kind, _WORD.as_pointer())
+
+
+def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    left = builder.load(args[0])
+    result.set_valid(builder.icmp_signed("!=", left, _WORD(0)))
+    result.yield_(_trailing_zeros(builder, left))
+    builder.store(builder.and_(left, builder.sub(left, _WORD(1))), args[0])
+
+
+lower_builtin("iternext", _Members)(iternext_impl(RefType.UNTRACKED)(_next_member))
+
+
+def _each(typing: Any, bits: Any) -> Any:
+    """Iterate over a set, lowest member first.
+
+    Prefer it to `range` for seats: LLVM spends seconds unrolling short loops that it can count.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once_value(builder, args[0])
+
+    return _Members()(types.int64), generate
+
+
+def _gather(typing: Any, source: Any, start: Any, width: Any) -> Any:
+    """The set of the nonzero bytes among `width`, a constant, from `source[start]` on."""
+    if not isinstance(width, types.IntegerLiteral) or source.dtype != types.int8:
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = _WORD(0)
+        for lanes, pointer in pieces(context, builder, args[0], args[1], width):
+            values = builder.load(pointer, align=1)
+            flags = builder.icmp_signed("!=", values, values.type(None))
+            piece = builder.zext(builder.bitcast(flags, ir.IntType(len(lanes))), _WORD)
+            bits = builder.or_(bits, builder.shl(piece, _WORD(lanes.start)))
+        return bits
+
+    return types.int64(source, types.int64, width), generate
+
+
+gather: Any = intrinsic(prefer_literal=True)(_gather)
+count: Any = intrinsic(_count)
+lowest: Any = intrinsic(_lowest)
+each: Any = intrinsic(_each)
+
+
+@kernel
+def has(bits: int, member: int) -> int:
+    return bits >> member & 1
+
+
+@kernel
+def only(member: int) -> int:
+    """The set of one member, or the empty set for -1."""
+    return 1 << member + 1 >> 1
+
+
+@kernel
+def nth(bits: int, index: int) -> int:
+    """The member at `index`, counting from the lowest."""
+    while index:
+        bits, index = bits & bits - 1, index - 1
+    member: int = lowest(bits)
+    return member
+
+
+@kernel
+def select(flag: int, chosen: int, otherwise: int) -> int:
+    """`chosen if flag else otherwise` for a flag of 0 or 1, with no branch to mispredict."""
+    return otherwise ^ (chosen ^ otherwise) & -np.int64(flag)  # type: ignore[return-value]

@@ -1,0 +1,79 @@
+"""Gymnasium's interface: one seat against CPUs."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from pigpen.core.errors import InputError
+from pigpen.core.jit import State
+from pigpen.envs.actions import checked_action
+from pigpen.envs.adapters.pettingzoo_base import overview, seat_of
+from pigpen.envs.batch.engine import Deal, checked_deal
+from pigpen.envs.batch.single_agent import SingleAgentBatch
+from pigpen.envs.match import Record
+from pigpen.envs.render.modes import METADATA, render
+
+
+class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
+    metadata = METADATA
+
+    def __init__(self, batch: SingleAgentBatch) -> None:
+        self.config, self.render_mode = batch.config, batch.config.render_mode
+        self.observation_space = self.config.game.layout.space(self.config.memory)
+        self.action_space = gymnasium.spaces.Discrete(len(self.config.game.actions))
+        self._batch = batch
+        self._batch.moves = []
+        self._deal: Deal | None = None
+        self._over = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        deal = checked_deal(self.config.game, options)
+        self._batch.reset(self._batch.engine.all_rows(), seed, deal)
+        super().reset(seed=None if seed is None else int(seed))
+        self._deal, self._over = deal, False
+        return self._look(turns=0)
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        if self._over:
+            raise InputError("the episode is over; call reset()")
+        outcome = self._batch.step([checked_action(self.config.game, action)])
+        terminated, truncated = bool(outcome.terminated[0]), bool(outcome.truncated[0])
+        self._over = terminated or truncated
+        observation, info = self._look(int(outcome.turns[0]))
+        if outcome.illegal[0]:
+            info["illegal_action"] = True
+        return observation, float(outcome.rewards[0]), terminated, truncated, info
+
+    def action_masks(self) -> np.ndarray:
+        mask: np.ndarray = self._batch.observe()[1][0]
+        return mask
+
+    def view(self, agent: str = "player_0") -> dict[str, Any]:
+        """What `agent` sees, as JSON-ready data."""
+        return self.config.game.view(self._state, seat_of(agent, self.config.table.players))
+
+    def state(self) -> np.ndarray:
+        """The whole position, as in the PettingZoo environments."""
+        return overview(self.config.game, self._state)
+
+    @property
+    def record(self) -> Record:
+        seed, moves = int(self._state["seed"]), list(self._batch.moves or ())
+        return Record(self.config.game, self.config.table, seed, self._deal, moves=moves)
+
+    def render(self) -> Any:
+        return render(self.config, self._state)
+
+    @property
+    def _state(self) -> State:
+        self._batch.engine.require_started()
+        return self._batch.engine.states[0]
+
+    def _look(self, turns: int) -> tuple[np.ndarray, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        observations, masks = self._batch.observe()
+        return observations[0], {"action_mask": masks[0], "turns": turns}

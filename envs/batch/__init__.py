@@ -1,0 +1,1 @@
+"""Many games in one array, and the compiled loops over them."""

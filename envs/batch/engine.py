@@ -1,0 +1,142 @@
+"""Many games in one array, and the few things that can be done to them."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from pigpen.core.errors import InputError, brief, unknown, whole_number
+from pigpen.core.memory import require_memory
+from pigpen.envs.registry import game_ids, get_game
+from pigpen.envs.spec import GameSpec
+from pigpen.games.chance import MAX_SEED, checked_seed
+from pigpen.games.options import Rules
+
+Deal = Mapping[str, Any]
+_LONGEST_DEAL = 100  # Longer than any deck, so that a list cut short is still refused.
+
+
+class Engine:
+    """Each row of `states` is a game that carries its own table, so tables can be mixed.
+
+    `rows` and `seats` are contiguous int64 arrays that the caller vouches for.
+    """
+
+    def __init__(self, game: GameSpec, table: Rules, size: int) -> None:
+        self.game = game
+        self.size = whole_number("num_envs", size, 1, 2**62)
+        _refuse_if_too_large(game, table, self.size)
+        self.states = np.zeros(self.size, game.state)
+        table.write(self.states)
+        self.started = False
+
+    def all_rows(self) -> np.ndarray:
+        return np.arange(self.size)
+
+    def start(self, rows: np.ndarray, seeds: np.ndarray) -> None:
+        self.game.loops.start(self.states, rows, seeds)
+        self.started = True
+
+    def start_next(self, rows: np.ndarray) -> None:
+        """Start the games that follow from the seeds of those now in `rows`."""
+        self.game.loops.start_next(self.states, rows)
+
+    def reset(self, rows: np.ndarray, seed: Any, deal: Deal | None) -> None:
+        """Start games as `reset` does everywhere: row `i` takes `seed + i`, or `seed[i]`."""
+        seeds = self._seeds(seed)
+        deal = checked_deal(self.game, deal)
+        before = self.states[rows] if deal else None
+        if seeds is None:
+            self.start_next(rows)
+        else:
+            self.game.loops.start(self.states, rows, seeds[rows])
+        if deal:
+            try:
+                for row in rows:
+                    self.game.fix_deal(self.states[row : row + 1], deal)
+            except InputError:
+                self.states[rows] = before
+                raise
+        self.started = True
+
+    def _seeds(self, seed: Any) -> np.ndarray | None:
+        if seed is None and self.started:
+            return None
+        if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
+            if len(seed) != self.size:
+                raise InputError(f"expected one seed or {self.size}, not {len(seed)}")
+            return np.array([checked_seed(one) for one in seed], np.int64)
+        seeds: np.ndarray = (checked_seed(seed) + self.all_rows()) & MAX_SEED
+        return seeds
+
+    def require_started(self) -> None:
+        if not self.started:
+            raise InputError("call reset() before anything else")
+
+    def observe(
+        self, rows: np.ndarray, seats: np.ndarray, memory: str
+    ) -> tuple[np.ndarray, np.ndarray]:
+        observations, masks = blank_observations(self.game, memory, len(rows))
+        self.game.loops.observe(self.states, rows, seats, observations, masks)
+        return observations, masks
+
+    def submit(self, rows: np.ndarray, seats: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """Store actions for the next step, and say which were masked and so replaced."""
+        illegal = np.empty(len(rows), np.bool_)
+        self.game.loops.submit(self.states, rows, seats, actions, illegal)
+        return illegal
+
+    def advance(self, rows: np.ndarray, reward: int, rewards: np.ndarray) -> np.ndarray:
+        """Play one step, adding to `rewards[row, seat]`. Uses up `rows`; returns those going on."""
+        return rows[: self.game.loops.advance(self.states, rows, reward, rewards)]
+
+    def blank_rewards(self) -> np.ndarray:
+        return np.zeros((self.size, self.game.max_players))
+
+    def win_shares(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Each seat's share of the win in finished games, as `(games, max_players)`."""
+        states = self.states[rows]
+        shares = np.zeros((len(states), self.game.max_players))
+        self.game.loops.win_shares(states, shares)
+        return shares
+
+
+def blank_observations(game: GameSpec, memory: str, count: int) -> tuple[np.ndarray, np.ndarray]:
+    return (
+        np.empty((count, game.layout.sizes[memory]), np.int8),
+        np.empty((count, len(game.actions)), np.int8),
+    )
+
+
+def checked_deal(game: GameSpec, options: object) -> Deal | None:
+    """A copy of the reset options that fix the deal, or `None` if there are none."""
+    if options is None:
+        return None
+    if not isinstance(options, Mapping):
+        raise InputError(f"reset options must be a dict, not {brief(options)}")
+    for name in options:
+        if name in game.deal_options:
+            continue
+        problem = unknown("reset option", name, game.deal_options)
+        if any(name in get_game(other).deal_options for other in game_ids()):
+            raise InputError(f"{problem} ({name!r} is for another game than {game.title})")
+        warnings.warn(problem, stacklevel=2)  # PettingZoo requires that it is not an error.
+    return {name: _plain(options[name]) for name in game.deal_options if name in options} or None
+
+
+def _plain(given: Any, depth: int = 2) -> Any:
+    """Lists and Python numbers in place of any other sequences and NumPy's numbers."""
+    if isinstance(given, np.ndarray | np.generic):
+        return given.tolist()
+    if depth and isinstance(given, Iterable) and not isinstance(given, str | Mapping):
+        return [_plain(part, depth - 1) for part in islice(given, _LONGEST_DEAL)]
+    return given
+
+
+def _refuse_if_too_large(game: GameSpec, table: Rules, size: int) -> None:
+    turns = table.players if game.simultaneous else 1
+    step = turns * (max(game.layout.sizes.values()) + len(game.actions) + 32) + 16 * table.players
+    needed = size * (game.state.itemsize + 2 * step)  # The caller still holds the last step.
+    require_memory(f"a batch of {size:,} games", needed, size)

@@ -1,0 +1,132 @@
+"""The contract of a game: all that the environments, agents, arena and training know of it.
+
+`envs/buta/spec.py` fills it in for a real game, and `tests/toy/` for the smallest possible one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:  # `import pigpen` loads this module, and must not have to load Numba.
+    import numpy as np
+    from PIL.Image import Image
+
+    from pigpen.core.jit import State
+    from pigpen.envs.batch.loops import Loops
+    from pigpen.envs.features import Features
+    from pigpen.envs.layout import Layout
+    from pigpen.envs.statistics import Statistics
+    from pigpen.games.options import Rules
+
+NAMESPACE = "pigpen/"
+MAX_ACTIONS = 64  # A set of actions is one 64-bit mask.
+
+View = dict[str, Any]
+
+
+class Kernels(Protocol):
+    """A module of kernels over one game's state. Sets of seats or actions are bit masks."""
+
+    @property
+    def FALLBACK(self) -> int:
+        """An action that is legal in every turn. It is played in place of a masked one."""
+
+    def start(self, game: State, seed: int, /) -> None:
+        """Deal a new game under the rules that the state already holds."""
+
+    def acting(self, game: State, /) -> int:
+        """The set of seats that must move in a running game."""
+
+    def legal(self, game: State, seat: int, /) -> int:
+        """The set of actions open to `seat`, which is empty out of turn."""
+
+    def allowed(self, game: State, seat: int, move: int, /) -> bool:
+        """Whether `move` is legal, counting any moves that only a person at a table has."""
+
+    def step(self, game: State, reward: int, rewards: np.ndarray, /) -> None:
+        """Play `game.moves`, and add to each seat's reward. `reward` indexes the spec's."""
+
+    def observe(self, game: State, seat: int, out: np.ndarray, mask: np.ndarray, /) -> None:
+        """Fill `mask`, and `out`, whose length says which memory level is wanted."""
+
+    def win_share(self, game: State, seat: int, /) -> float:
+        """The seat's share of the win in a finished game."""
+
+    def fetch(self, states: np.ndarray, row: int, /) -> None:
+        """Prefetch a state that a loop is about to reach. It may do nothing."""
+
+
+class Renderer(Protocol):
+    """A module that shows a view. `table` is the game's own kind of `Rules`."""
+
+    def text(self, view: View, table: Any, /) -> str: ...
+
+    def picture(self, view: View, table: Any, /) -> Image: ...
+
+    def news(self, view: View, table: Any, names: Sequence[str], /) -> list[str]:
+        """A sentence for each event of the last step."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GameSpec:
+    """One version of a game. Another version is `dataclasses.replace` with other defaults."""
+
+    name: str
+    version: int
+    title: str
+    # Its defaults are this version's.
+    rules: type[Rules]
+    # One game's record, from `games.state.state_dtype`.
+    state: np.dtype
+    # The shared loops, compiled for the game's `Kernels`.
+    loops: Loops
+    # Whether several seats act in one step.
+    simultaneous: bool
+    actions: tuple[str, ...]
+    # The first is the default.
+    rewards: tuple[str, ...]
+    # The observation's fields. One of its memory levels must be "seen", the default.
+    layout: Layout
+    # What `state()` returns: a layout with the one level "all", and its fields for one game.
+    overview_layout: Layout
+    overview: Callable[[State], dict[str, Any]]
+    # What a seat sees as JSON-ready data. The seat `None` is a spectator.
+    view: Callable[[State, int | None], View]
+    # A function, so that Pillow is imported only by those who render.
+    renderer: Callable[[], Renderer]
+    statistics: Statistics
+    # The built-in CPU that is the opponent when none is named. Every game has "random".
+    default_opponent: str = "random"
+    # The keys of `reset(options=...)`, and what applies them to a game that has just started.
+    deal_options: tuple[str, ...] = ()
+    fix_deal: Callable[[np.ndarray, Mapping[str, Any]], None] = lambda states, deal: None
+    # Without these a game trains only the network of kind "mlp".
+    features: Features | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.actions) > MAX_ACTIONS:
+            raise ValueError(f"a game has at most {MAX_ACTIONS} actions, not {len(self.actions)}")
+        if not 0 <= self.fallback < len(self.actions):
+            raise ValueError(f"FALLBACK must be one of the game's actions, not {self.fallback}")
+        self.layout.memory("seen")
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}-v{self.version}"
+
+    @property
+    def env_id(self) -> str:
+        return NAMESPACE + self.id
+
+    @property
+    def fallback(self) -> int:
+        return self.loops.kernels.FALLBACK
+
+    @property
+    def max_players(self) -> int:
+        return int(self.state["moves"].shape[0])
+
+    def __repr__(self) -> str:
+        return f"GameSpec({self.id!r})"

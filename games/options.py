@@ -1,0 +1,52 @@
+"""What the rule options of all games have in common."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from pigpen.core.validation import Settings
+
+MAX_LIMIT = 1_000_000_000
+
+
+class Rules(Settings):
+    """The rule options of one game. One choice of them is called a *table*."""
+
+    players: int
+
+    @abstractmethod
+    def write(self, state: np.ndarray) -> None:
+        """Store these rules in an array of states."""
+
+    @property
+    def fair_share(self) -> float:
+        """The win rate of each seat among equal players."""
+        return 1 / self.players
+
+    def why_no_decisions(self) -> str | None:
+        """Why there is nothing to learn at this table, or `None` if there is."""
+        return None
+
+    def same_rules(self, other: "Rules") -> bool:
+        """Whether the tables differ at most in how long a game may last."""
+        return self.options() == other.options()
+
+    @abstractmethod
+    def options(self) -> dict[str, Any]:
+        """The options that shape play, as JSON-ready data."""
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """This table with some options given anew."""
+        return self.parse(self.model_dump() | dict(changes))
+
+    def label(self) -> str:
+        """The number of players and whatever differs from the default table."""
+        usual = type(self).parse({}).options()
+        changes = [
+            f"{name}={value}"
+            for name, value in self.options().items()
+            if name != "players" and value != usual[name]
+        ]
+        return ", ".join([f"{self.players} players", *changes])

@@ -1,0 +1,79 @@
+"""The rule options of Pig."""
+
+from numbers import Real
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from pigpen.core.errors import brief
+from pigpen.core.validation import AnyCase, Count
+from pigpen.games.options import MAX_LIMIT, Rules
+
+MAX_PLAYERS = 13
+MAX_LETTERS = 12
+PER_SEAT = ("notice_looking", "notice_busy", "speed")
+
+Chance = float | tuple[float, ...]
+
+
+class PigRules(Rules):
+    players: Count = Field(4, ge=3, le=MAX_PLAYERS)
+    word: str = ""
+    pace: Annotated[Literal["together", "free"], AnyCase] = "together"
+    notice_looking: Chance = 0.5
+    notice_busy: Chance = 0.25
+    speed: Chance = 0.7
+    max_cycles: Count = Field(10_000, ge=1, le=MAX_LIMIT)
+
+    @field_validator("word")
+    @classmethod
+    def _letters_only(cls, word: str) -> str:
+        if len(word) > MAX_LETTERS or (word and not word.isalpha()):
+            raise ValueError(f"must be empty or up to {MAX_LETTERS} letters, not {brief(word)}")
+        return word
+
+    @field_validator(*PER_SEAT, mode="before")
+    @classmethod
+    def _probabilities(cls, given: Any, info: ValidationInfo) -> Chance:
+        per_seat = isinstance(given, list | tuple) or np.ndim(given) > 0
+        values = list(given) if per_seat else [given]
+        for value in values:
+            if (
+                isinstance(value, bool)
+                or not isinstance(value, Real)
+                or value < 0
+                or not value <= 1
+            ):
+                raise ValueError(f"must be a probability from 0 to 1, not {brief(value)}")
+            if value == 0 and info.field_name == "speed":
+                raise ValueError("must be above 0 and at most 1: at 0 the cards would never move")
+        return tuple(map(float, values)) if per_seat else float(given)
+
+    @model_validator(mode="after")
+    def _one_for_each_seat(self) -> Self:
+        for name in PER_SEAT:
+            given = getattr(self, name)
+            if isinstance(given, tuple) and len(given) != self.players:
+                raise ValueError(
+                    f"{name} takes one number, or one for each of the {self.players} seats, "
+                    f"not {len(given)}"
+                )
+        return self
+
+    @property
+    def fair_share(self) -> float:
+        return 2 / self.players  # The last two players both win.
+
+    def options(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"max_cycles"})
+
+    def write(self, state: np.ndarray) -> None:
+        state["players"] = self.players
+        state["limit"] = self.max_cycles
+        state["letters"] = len(self.word)
+        state["free_pace"] = self.pace == "free"
+        for index, name in enumerate(PER_SEAT):
+            probs = np.asarray(getattr(self, name))
+            state[name][:, : self.players] = probs
+            state["percents"][:, : self.players, index] = 100 * probs + 0.5

@@ -1,0 +1,1 @@
+"""Work on local processes or a Dask cluster, and the cache of finished jobs."""

@@ -1,0 +1,196 @@
+import json
+from itertools import product
+
+import numpy as np
+import pytest
+
+import pigpen
+from pigpen.agents.catalog import built_in_cpus
+from pigpen.envs.buta.spec import V0
+from pigpen.games.buta.options import ButaRules
+from pigpen.games.buta.rules import FLIP
+from pigpen.solver import best_response as responses
+from pigpen.solver.best_response import best_response
+from pigpen.solver.general import solve
+from pigpen.solver.graph import Graph
+from pigpen.solver.states import rebuild
+from tests.solver import brute_force
+
+SMALL = ["--suits", 2, "--ranks", 3]
+
+
+def small(suits=2, ranks=3, **rules):
+    return ButaRules.parse({"players": 2, "suits": suits, "ranks": ranks} | rules)
+
+
+def cpu(name):
+    return pigpen.load_agent(name, "buta")
+
+
+class Responder:
+    memory = "perfect"
+
+    def __init__(self, table, response):
+        self.graph, self.moves = Graph(table), response.moves
+
+    def act(self, observations, masks):
+        return self.moves[self.graph.numbers(rebuild(observations))]
+
+
+class Blunderer:
+    """Plays perfectly, which includes going round in circles, but for a small chance."""
+
+    memory = "perfect"
+
+    def __init__(self, chance):
+        self.chance = chance
+
+    def probabilities(self, observations, masks):
+        return cpu("perfect").probabilities(observations, masks) + self.chance * masks
+
+
+RULE_SETS = [
+    small(2, 2 if jokers else 3, match=match, hand=hand, jokers=jokers, after_take=after_take)
+    for match, hand, jokers, after_take in product(
+        ["suit_or_rank", "suit"], [True, False], [0, 2], ["next", "again"]
+    )
+]
+
+
+@pytest.mark.parametrize("table", [*RULE_SETS, small(2, 2), small(3, 2)], ids=ButaRules.label)
+def test_the_value_is_that_of_a_brute_force(table):
+    assert solve(table).value == brute_force.opening_value(table)
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [("safe", small()), ("safe", small(2, 2, jokers=2)), ("random", small(2, 2, match="suit"))],
+)
+def test_the_best_response_is_that_of_a_brute_force(name, table):
+    policy = getattr(brute_force, f"{name}_moves")
+    response = best_response(table, cpu(name))
+    first, second = (brute_force.opening_value(table, p) for p in [(None, policy), (policy, None)])
+    assert response[:2] == pytest.approx((first, 1 - second), abs=1e-6)
+
+
+@pytest.mark.parametrize("table", [*RULE_SETS, small(3, 3)], ids=ButaRules.label)
+def test_perfect_play_cannot_be_exploited(table):
+    """Not even by stalling, which would draw against one that only keeps its won position."""
+    value = solve(table).value
+    assert best_response(table, cpu("perfect"))[:2] == pytest.approx((value, 1 - value), abs=1e-6)
+
+
+def assert_played_out_as(expected, shares, openers):
+    for opener, value in enumerate(expected):
+        sample = shares[openers == opener]
+        assert abs(sample.mean() - value) <= 4 * sample.std() / len(sample) ** 0.5 + 1e-6
+
+
+@pytest.mark.parametrize(
+    "table", [small(3, 3), small(jokers=2, after_take="again")], ids=ButaRules.label
+)
+def test_simulated_perfect_play_has_the_value(table, play_games):
+    table, value = table.changed({"max_turns": 150}), solve(table).value
+    shares, openers, _ = play_games(table, [cpu("perfect")] * 2, 6000)
+    assert_played_out_as([value, 1 - value], shares, openers)
+
+
+@pytest.mark.parametrize("opponent", ["tips", "random", Blunderer(0.05)])
+def test_the_simulated_best_response_wins_as_often_as_it_says(opponent, play_games):
+    table = small(after_take="again")
+    response = best_response(table, cpu(opponent))
+    shares, openers, _ = play_games(table, [cpu(Responder(table, response)), cpu(opponent)], 3000)
+    assert_played_out_as(response[:2], shares, openers)
+
+
+def test_solving_a_cycle_gives_what_sweeping_it_for_long_enough_does(monkeypatch):
+    table, agent, solved = small(after_take="again"), cpu(Blunderer(0.01)), []
+    evaluate = responses._evaluate
+    monkeypatch.setattr(responses, "_evaluate", lambda *given: solved.append(1) or evaluate(*given))
+    response = best_response(table, agent)
+    assert solved
+    solved.clear()
+    monkeypatch.setattr(responses, "_SWEEPS", 10**6)
+    assert best_response(table, agent)[:2] == pytest.approx(response[:2], abs=1e-7)
+    assert not solved
+
+
+def test_the_best_response_waits_in_a_cycle_for_even_a_rare_blunder():
+    table = small(after_take="again")
+    rare, absent = (best_response(table, cpu(Blunderer(chance))) for chance in (1e-6, 1e-30))
+    assert absent.first == pytest.approx(solve(table).value, abs=1e-6)
+    assert rare.first > absent.first + 0.02
+
+
+def test_a_masked_action_counts_as_the_flip_that_replaces_it():
+    def cheat(observation, mask):
+        return int(mask.argmin())
+
+    assert best_response(small(), cpu(cheat))[:2] == best_response(small(), cpu("flip"))[:2]
+
+
+def test_agents_whose_policy_cannot_be_read_off_are_refused():
+    class Remembers(Blunderer):
+        def reset(self, rows):
+            pass
+
+    rng = np.random.default_rng(0)
+    with pytest.raises(pigpen.InputError, match="remembers earlier turns"):
+        best_response(small(), cpu(Remembers(1)))
+    with pytest.raises(pigpen.InputError, match="same observation in different ways"):
+        best_response(small(), cpu(lambda _, mask: rng.choice(np.flatnonzero(mask))))
+
+
+def turns_with_a_choice(**rules):
+    batch = pigpen.make_batch("buta", 64, memory="perfect", **rules)
+    step = batch.reset(0)
+    for _ in range(4):
+        step = batch.step(np.full(64, FLIP))
+    choices = step.masks.sum(axis=1) > 1
+    return step.observations[choices], step.masks[choices]
+
+
+def test_perfect_plays_several_tables_in_one_batch():
+    parts = [turns_with_a_choice(players=2, suits=s, ranks=r) for s, r in [(2, 3), (3, 2)]]
+    together = cpu("perfect").act(*map(np.concatenate, zip(*parts, strict=True)))
+    assert together.tolist() == [move for part in parts for move in cpu("perfect").act(*part)]
+
+
+def test_perfect_says_where_it_cannot_play():
+    with pytest.raises(pigpen.InputError, match=r"'perfect' cannot play here: .* 52 cards"):
+        cpu("perfect").act(*turns_with_a_choice(players=2))
+    assert "perfect" in built_in_cpus(V0, small())
+    assert "perfect" not in built_in_cpus(V0, small(players=3))
+
+
+def test_an_impossible_observation_is_refused():
+    observations, masks = turns_with_a_choice(players=2, suits=2, ranks=3)
+    noise = np.random.default_rng(0).integers(-128, 128, observations.shape)
+    for broken in noise, np.zeros_like(observations), np.roll(observations, 1, axis=1):
+        with pytest.raises(pigpen.InputError, match="not one of a running game"):
+            cpu("perfect").act(broken, masks)
+
+
+def test_the_command_gives_the_value_and_an_agents_exploitability(pigpen_command):
+    result = json.loads(pigpen_command("solve", "--agent", "safe", "--json").out)
+    assert (result["positions"], result["value_fraction"]) == (609_507, "199/504")
+    assert result["value"] == {"first": 0.394841, "second": 0.605159}
+    assert result["exploitability"] == pytest.approx(result["best_response_win_rate"] - 0.5)
+    assert result["exploitability"] == pytest.approx(0.43177, abs=1e-5)
+    assert "gains 0.000 points" in pigpen_command("solve", *SMALL, "--agent", "perfect").out
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--suits", 4, "--ranks", 13], "2.6e+32 positions"),
+        (["--suits", 4, "--ranks", 4], "would need 80 GiB"),
+        (["--ranks", 4, "--jokers", 2], "14 cards"),
+        (["--players", 3], "for 2 players"),
+        (["--max-turns", 50], "endless play"),
+        (["--word", "PIG"], "unknown option 'word'"),
+        (["--agent", "greedy"], "unknown agent"),
+    ],
+)
+def test_the_command_refuses_what_it_cannot_solve(refusal, flags, cause):
+    assert cause in refusal("solve", *flags)
