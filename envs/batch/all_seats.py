@@ -1,7 +1,5 @@
 """Many games at once, in which the caller moves every seat."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -13,6 +11,7 @@ from pigpen.core.errors import InputError, whole_number
 from pigpen.core.jit.recycling import Recycler
 from pigpen.envs.actions import MaskChecker, checked_actions
 from pigpen.envs.batch.engine import Deal, Engine
+from pigpen.envs.batch.threads import Threads
 from pigpen.envs.config import Config
 
 MAX_THREADS = 256
@@ -51,7 +50,7 @@ class Batch:
         self._turns: list[slice] = []  # each block's part of the current turns
         self._reward = config.reward_id
         self._mask_checker = MaskChecker(config.game, config.strict)
-        self._pool: ThreadPoolExecutor | None = None
+        self._threads = Threads(threads)
         by_seat = self.num_envs, self.players
         self._recycler = Recycler(
             [  # in the order of `Step`
@@ -70,8 +69,7 @@ class Batch:
     def reset(self, seed: int | None = None, options: Deal | None = None) -> Step:
         """Start every game anew. Game `i` is dealt as a single environment with `seed + i`."""
         self.engine.reset(self.engine.all_rows(), seed, options)
-        acting = np.bitwise_count(self.engine.states["acting"])
-        self._turns = _slices([int(acting[block].sum()) for block in self._blocks])
+        self._count_turns()
         return self._current_turns()
 
     def step(self, actions: ArrayLike) -> Step:
@@ -83,23 +81,27 @@ class Batch:
         if self.config.strict:
             self._refuse_masked(chosen)
         arrays = self._recycler.take()
-        if len(self._blocks) > 1:
-            replaced = self._play_in_blocks(chosen, arrays)
-        else:
-            states = self.engine.states
-            count, replaced = game.loops.step_all(states, chosen, self._reward, 0, *arrays)
-            self._turns[0] = slice(0, count)
+        try:
+            if len(self._blocks) > 1:
+                replaced = self._play_in_blocks(chosen, arrays)
+            else:
+                states = self.engine.states
+                count, replaced = game.loops.step_all(states, chosen, self._reward, 0, *arrays)
+                self._turns[0] = slice(0, count)
+        except KeyboardInterrupt:
+            # The games may have moved on, and the kernel trusts the number of actions it is given.
+            self._count_turns()
+            raise
         if replaced:
             self._mask_checker.warn()
         return _as_step(arrays, self._turns[-1].stop, len(chosen))
 
     def close(self) -> None:
-        if self._pool is not None:
-            self._pool.shutdown()
-            self._pool = None
+        self._threads.close()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_pool": None}
+    def _count_turns(self) -> None:
+        acting = np.bitwise_count(self.engine.states["acting"])
+        self._turns = _slices([int(acting[block].sum()) for block in self._blocks])
 
     def _play_in_blocks(self, actions: np.ndarray, arrays: list[np.ndarray]) -> int:
         """Each block writes its turns where there is room for them all, and then the gaps close."""
@@ -112,11 +114,11 @@ class Batch:
             own += [*(part[block] for part in by_game), illegal[turns]]
             return step_all(states[block], actions[turns], self._reward, block.start, *own)
 
-        counts, replaced = zip(*self._in_blocks(play), strict=True)
+        counts, replaced = zip(*self._threads.map(play, self._blocks, self._turns), strict=True)
         self._turns = _slices(counts)
         for block, turns in zip(self._blocks, self._turns, strict=True):
             if gap := room * block.start - turns.start:
-                for part in by_turn:  # Flat, or NumPy would make a copy first.
+                for part in by_turn:  # NumPy moves overlapping rows in place only if they are flat.
                     part[turns].ravel()[:] = part[turns.start + gap : turns.stop + gap].ravel()
         return sum(replaced)
 
@@ -129,7 +131,7 @@ class Batch:
         def fill(block: slice, turns: slice) -> None:
             observe_all(states[block], block.start, *(part[turns] for part in arrays[:4]))
 
-        self._in_blocks(fill)
+        self._threads.map(fill, self._blocks, self._turns)
         return _as_step(arrays, self._turns[-1].stop, 0)
 
     def _refuse_masked(self, actions: np.ndarray) -> None:
@@ -137,14 +139,6 @@ class Batch:
         for turn in np.flatnonzero(masks[np.arange(len(actions)), actions] == 0):
             who = f"seat {seats[turn]} of game {games[turn]}"
             self._mask_checker.report_illegal_action(who, actions[turn], masks[turn])
-
-    def _in_blocks(self, work: Callable[[slice, slice], Any]) -> list[Any]:
-        first, *others = zip(self._blocks, self._turns, strict=True)
-        if not others:
-            return [work(*first)]
-        self._pool = self._pool or ThreadPoolExecutor(len(others))
-        futures = [self._pool.submit(work, *other) for other in others]
-        return [work(*first), *(future.result() for future in futures)]
 
 
 def _as_step(arrays: list[np.ndarray], turns: int, actions: int) -> Step:

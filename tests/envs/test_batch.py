@@ -1,5 +1,9 @@
+import multiprocessing
+import os
 import threading
+import tracemalloc
 from itertools import pairwise
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -62,6 +66,48 @@ def test_threads_change_nothing(game, options, monkeypatch):
     assert threading.active_count() == before
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_batch_with_threads_goes_on_in_a_forked_child(monkeypatch):
+    monkeypatch.setattr(batch_module, "TURNS_PER_THREAD", 1)
+    batch, fork = pigpen.make_batch("buta", 4, threads=2), multiprocessing.get_context("fork")
+    batch.reset(seed=0)
+    batch.step([FLIP] * 4)
+    ours, theirs = fork.Pipe()
+    child = fork.Process(target=lambda: theirs.send((batch.step([FLIP] * 4), batch.close())))
+    child.start()
+    try:
+        assert ours.poll(30), "the child hangs"
+        assert plain(ours.recv()[0]) == plain(batch.step([FLIP] * 4))
+    finally:
+        child.kill()
+        child.join()
+        batch.close()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_batch_knows_its_turns_after_ctrl_c(threads, monkeypatch):
+    """Python sees a Ctrl-C only when the kernel returns, and by then seats may have left."""
+    monkeypatch.setattr(batch_module, "TURNS_PER_THREAD", 1)
+    batch, twin = (pigpen.make_batch("pig", 4, threads=n, word="P") for n in (threads, 1))
+    agent, loops = pigpen.load_agent("random", "pig"), batch.config.game.loops
+    step_all = loops.step_all
+    step, _ = twin.reset(seed=0), batch.reset(seed=0)
+
+    def interrupted(*arguments):
+        step_all(*arguments)
+        raise KeyboardInterrupt
+
+    while len(step.seats) == 16:
+        actions = agent.act(step.observations, step.masks)
+        step = twin.step(actions)
+        with mock.patch.object(loops, "step_all", interrupted), pytest.raises(KeyboardInterrupt):
+            batch.step(actions)
+    actions = agent.act(step.observations, step.masks)
+    assert plain(batch.step(actions)) == plain(twin.step(actions))
+    batch.close()
+
+
 @in_each_game
 def test_whatever_the_caller_keeps_stays_its_own(game):
     """The batch uses its arrays again, but only those that nobody holds, even in part."""
@@ -73,9 +119,16 @@ def test_whatever_the_caller_keeps_stays_its_own(game):
     assert all(np.array_equal(part, copy) for part, copy in kept)
 
 
-def test_arrays_that_nobody_holds_are_used_again():
-    places = {step.observations.ctypes.data for step in steps_of(pigpen.make_batch("buta", 8), 20)}
-    assert len(places) == 2
+def test_a_loop_that_lets_go_of_its_steps_allocates_no_more():
+    batch, flips = pigpen.make_batch("buta", 1000), np.full(1000, FLIP)
+    step = batch.reset()
+    step = batch.step(flips)
+    tracemalloc.start()
+    for _ in range(10):
+        step = batch.step(flips)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < step.observations.nbytes / 10
 
 
 def test_reset_reports_no_outcome_from_earlier_games():
