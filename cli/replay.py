@@ -17,7 +17,7 @@ def command(
     no_browser: NoBrowserFlag = False,
 ) -> None:
     """Step through a saved game, or make a GIF of it."""
-    from pigpen.play.replay import count_steps, load_replay
+    from pigpen.envs.replay import count_steps, load_replay
 
     record = load_replay(file)
     if gif:

@@ -7,7 +7,7 @@ from PIL import GifImagePlugin, Image
 
 from pigpen.core.files import PathLike, write_atomically
 from pigpen.envs.match import Record
-from pigpen.play.replay import count_steps, replay_steps
+from pigpen.envs.replay import count_steps, replay_steps
 
 MAX_FRAMES = 1000
 _FRAME_MS, _LAST_FRAME_MS = 700, 4000

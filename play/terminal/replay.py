@@ -3,7 +3,7 @@
 from itertools import islice
 
 from pigpen.envs.match import Record
-from pigpen.play.replay import count_steps, replay_steps
+from pigpen.envs.replay import count_steps, replay_steps
 from pigpen.play.terminal import words
 from pigpen.play.terminal.screen import Screen
 

@@ -7,8 +7,8 @@ import textwrap
 from pathlib import Path
 
 from pigpen.core.errors import InputError
+from pigpen.envs.replay import save_replay
 from pigpen.play.live_game import LiveGame
-from pigpen.play.replay import save_replay
 from pigpen.play.terminal import words
 from pigpen.play.terminal.parts import terminal_part
 from pigpen.play.terminal.screen import Screen

@@ -9,10 +9,10 @@ import numpy as np
 from pigpen.agents.agent import Agent
 from pigpen.core.errors import InputError, pick, whole_number
 from pigpen.envs.match import Match, Record
+from pigpen.envs.replay import MAX_MOVES, count_steps, replay_json, replay_steps
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.play.live_game import LiveGame
-from pigpen.play.replay import MAX_MOVES, count_steps, replay_json, replay_steps
 from pigpen.play.web.parts import web_part
 
 

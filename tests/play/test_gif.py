@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from pigpen.envs.replay import replay_steps
 from pigpen.play import gif, load_replay, save_replay
-from pigpen.play.replay import replay_steps
 from tests.play.helpers import FIXTURES, cpu_sitting
 
 

@@ -8,10 +8,10 @@ import pytest
 from pettingzoo.utils import OrderEnforcingWrapper
 
 import pigpen
+from pigpen.envs.replay import MAX_BYTES, MAX_MOVES, count_steps, replay_json, replay_steps
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.pig.state import LOOK
 from pigpen.play import load_replay, save_replay
-from pigpen.play.replay import MAX_BYTES, MAX_MOVES, count_steps, replay_json, replay_steps
 from tests.play.helpers import FIXTURES, cpu_sitting, play_until
 
 

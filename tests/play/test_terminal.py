@@ -11,11 +11,11 @@ import pytest
 from pigpen.core.errors import InputError
 from pigpen.envs.match import Match
 from pigpen.envs.registry import get_game
+from pigpen.envs.replay import replay_steps
 from pigpen.games.buta.rules import FLIP, FLIP_AT
 from pigpen.games.cards import NAMES
 from pigpen.games.pig.state import DRAW, LOOK, PASS_CARD, TOUCH, WAIT
 from pigpen.play import load_replay
-from pigpen.play.replay import replay_steps
 from pigpen.play.terminal import buta, pig, table, words
 from tests.play.helpers import FIXTURES, write_cpu
 

@@ -1,7 +1,7 @@
 import random
 
 from pigpen.envs.registry import get_game
-from pigpen.play.replay import load_replay, replay_steps
+from pigpen.envs.replay import load_replay, replay_steps
 
 JSON = {"Content-Type": "application/json"}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}

@@ -8,8 +8,8 @@ import pytest
 import pigpen
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.envs.registry import get_game
+from pigpen.envs.replay import load_replay, replay_json, replay_steps
 from pigpen.play.live_game import default_opponent
-from pigpen.play.replay import load_replay, replay_json, replay_steps
 from pigpen.play.web import rooms
 from tests.play.helpers import cpu_sitting, play_until, write_cpu
 from tests.play.web.helpers import Tab, table

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import pigpen
 from pigpen.envs.registry import game_names, get_game
-from pigpen.play.replay import count_steps
+from pigpen.envs.replay import count_steps
 from tests.play.helpers import cpu_sitting, play_until, write_cpu
 from tests.play.web.helpers import (
     Tab,

@@ -56,15 +56,19 @@ def save_replay(source: Any, path: PathLike) -> None:
 
 def load_replay(path: PathLike) -> Record:
     """Read a replay, and check every move against the rules."""
-    data = read_json(path, MAX_BYTES)
+    return parse_replay(read_json(path, MAX_BYTES), str(path))
+
+
+def parse_replay(data: Any, name: str = "the data") -> Record:
+    """Check what a replay's JSON holds. Errors call it `name`."""
     if not isinstance(data, dict) or not {"format", "env_id"} & set(data):
-        raise InputError(f"{path} is not a Pigpen replay: it has no 'format' and no 'env_id'")
-    check_format(str(path), _whole(data.get("format")), FORMAT)
+        raise InputError(f"{name} is not a Pigpen replay: it has no 'format' and no 'env_id'")
+    check_format(name, _whole(data.get("format")), FORMAT)
     try:
         record = _record(data)
         count_steps(record)
     except InputError as error:
-        raise InputError(f"{path} cannot be replayed: {error}") from None
+        raise InputError(f"{name} cannot be replayed: {error}") from None
     return record
 
 
