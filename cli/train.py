@@ -1,6 +1,5 @@
 """`pigpen train`."""
 
-import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 
 from pigpen.cli.training import ResumeFlag, SetFlag, training_bar
+from pigpen.core.text import shell_command
 
 _GAMES_AFTERWARDS = 4000
 
@@ -24,30 +24,32 @@ def command(
     from pigpen.train.recipe import load_recipe, parse_changes
 
     changes = parse_changes(assignments or []) | ({} if seed is None else {"seed": seed})
-    wanted = load_recipe(recipe, changes)  # A mistake is reported before the wait for torch.
+    wanted = load_recipe(recipe, changes)  # Report a bad recipe before importing torch.
 
     from pigpen.arena.bench import evaluate
     from pigpen.arena.report.terminal import show_bench
-    from pigpen.train.run_folder import next_free_folder
+    from pigpen.train.run_folder import RunFolder, next_free_folder
     from pigpen.train.starting import resume_run, start_run
     from pigpen.train.trainer import train
 
     if resume:
         run = resume_run(recipe, out, changes)
     else:
-        run = start_run(wanted, out or next_free_folder(Path(recipe).stem), changes)
-    wanted, folder = run.recipe(), shlex.quote(str(run.path))
+        out = out or next_free_folder(Path(recipe).stem, lambda at: RunFolder(at).is_free(wanted))
+        run = start_run(wanted, out, changes)
+    wanted = run.recipe()
     print(f"Training for {wanted.steps:,} steps in {run.path}", file=sys.stderr)
     try:
         with training_bar(wanted.steps) as show:
             train(run, show)
     except KeyboardInterrupt:
-        print(f"Stopped. To go on: {_program()} train {folder} --resume", file=sys.stderr)
+        again = shell_command(_program(), "train", run.path, "--resume")
+        print(f"Stopped. To go on: {again}", file=sys.stderr)
         raise
     print(f"Exported {run.export}\n")
     opponent, rules = run.opponents(wanted)[0], wanted.tables()[0].options()
     show_bench(evaluate(run.export, vs=opponent, games=_GAMES_AFTERWARDS, progress=True, **rules))
-    play = f"{_program()} play --cpu {shlex.quote(str(run.export))}"
+    play = shell_command(_program(), "play", "--cpu", run.export)
     print(f"To play against it:\n  {play}\n  {play} --terminal")
 
 
@@ -57,4 +59,4 @@ def _program() -> str:
     if typed.stem != "pigpen" or shutil.which("pigpen") == str(typed):
         return "pigpen"
     here = Path.cwd()
-    return shlex.quote(str(typed.relative_to(here) if typed.is_relative_to(here) else typed))
+    return str(typed.relative_to(here) if typed.is_relative_to(here) else typed)

@@ -2,14 +2,14 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated
 
 import typer
 
 SetFlag = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change the recipe, as in ppo.games=512."),
+    typer.Option("--set", metavar="KEY=VALUE", help="Change the recipe, as in ppo.n_envs=512."),
 ]
 ResumeFlag = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint.")]
 
@@ -18,7 +18,7 @@ Row = dict[str, float | None]
 
 @contextmanager
 def training_bar(steps: int) -> Iterator[Callable[[Row], None]]:
-    """Show a run's reports on stderr: in place at a terminal, and every tenth part in a log."""
+    """Show a run's reports on stderr: as a bar at a terminal, and as a line per 10% in a log."""
     from rich import progress
     from rich.console import Console
 
@@ -41,7 +41,10 @@ def training_bar(steps: int) -> Iterator[Callable[[Row], None]]:
         bar.update(task, completed=done, description=text)
         if not console.is_terminal and (tenths := 10 * done // steps) > tenths_shown:
             tenths_shown = tenths
-            print(f"[{'#' * tenths:-<10}] {done / steps:4.0%} {text}", file=sys.stderr, flush=True)
+            with suppress(OSError):  # A full log file or a closed pipe must not end the run.
+                print(
+                    f"[{'#' * tenths:-<10}] {done / steps:4.0%} {text}", file=sys.stderr, flush=True
+                )
 
     with bar:
         yield show

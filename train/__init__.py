@@ -36,5 +36,5 @@ def _is_installed(package: str) -> bool:
 if _missing := [package for package in _NEEDS if not _is_installed(package)]:
     raise _MissingExtraError(
         f"training and export need the 'train' extra ({_missing[0]} is not installed); "
-        "in Pigpen's folder, run: pip install '.[train]'"
+        'in Pigpen\'s folder, run: pip install ".[train]"'
     )

@@ -69,7 +69,7 @@ def export_run(run: RunFolder, path: PathLike, sample: bool | None = None) -> No
 
 
 class _Cpu(nn.Module):
-    """The signature of the file."""
+    """Wraps a policy in the inputs and outputs that every exported CPU has."""
 
     def __init__(self, module: nn.Module) -> None:
         super().__init__()
@@ -144,7 +144,7 @@ def _to_onnx(cpu: nn.Module, inputs: tuple[Tensor, Tensor], outputs: list[str]) 
         ) from error
     assert program is not None
     file: onnx.ModelProto = program.model_proto
-    # The exporter notes the local path of every source line.
+    # The exporter records local source paths in the metadata, which must not be published.
     graph = file.graph
     for part in (
         graph,
@@ -159,7 +159,7 @@ def _to_onnx(cpu: nn.Module, inputs: tuple[Tensor, Tensor], outputs: list[str]) 
 
 
 def _check(content: bytes, observations: np.ndarray, masks: np.ndarray, wanted: Tensor) -> None:
-    """Compare the file with the policy, in one batch and alone, from an empty hand onwards."""
+    """Compare the file with the policy, on the whole batch and on single rows."""
     try:
         agent = ExportedAgent("it", content)
         for rows in (slice(None), slice(1), slice(-1, None)):
@@ -195,7 +195,7 @@ def _tables_of(model: Any, game: str) -> list[Rules]:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """The exporter talks at length about matters that are not the user's."""
+    """Silence the exporter's warnings, which concern torch's internals and not the model."""
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -1,4 +1,4 @@
-"""Who the learner meets, and where: a table and opponents drawn for every game."""
+"""The training environments: each game draws its own rules and opponents."""
 
 import copy
 from collections.abc import Sequence
@@ -18,14 +18,14 @@ from pigpen.train.recipe import Recipe
 from pigpen.train.vec_env import SingleAgentVecEnv
 
 SELVES = "earlier selves"
-_TRAINING_DEALS = 0  # The arena's deals come from other streams of a seed.
-_RECENT_GAMES = 4000  # about how many games against an opponent its standing reflects
+_TRAINING_DEALS = 0  # The arena uses other streams of a seed, so it never plays these deals.
+_RECENT_GAMES = 4000  # The window, in games, of the moving average reward against an opponent.
 _ROWS_AT_ONCE = 2048
 _KINDS = _PLAIN, _EXPORTED, _SELF = range(3)  # of opponents
 
 
 class FrozenSelf(Agent):
-    """The learner as it once was."""
+    """A frozen snapshot of the learner, for self-play."""
 
     def __init__(self, game: GameSpec, memory: str, network: nn.Module) -> None:
         super().__init__(SELVES, game, memory)
@@ -45,7 +45,7 @@ class League(SingleAgentVecEnv):
     def __init__(self, recipe: Recipe, opponents: Sequence[Agent]) -> None:
         config = recipe.config()
         lineup = [0] * (config.table.players - 1)
-        super().__init__(SingleAgentBatch(config, recipe.ppo.games, opponents, lineup))
+        super().__init__(SingleAgentBatch(config, recipe.ppo.n_envs, opponents, lineup))
         self.batch.max_forced_turns = recipe.forced_turns
         self.settings, self.fixed = recipe.league, list(opponents)
         self.selves: list[FrozenSelf] = []
@@ -78,11 +78,11 @@ class League(SingleAgentVecEnv):
             self.settings.mixed_tables if self.settings else 1
         )
         lineup[rows, 1:] = np.where(mixed, drawn, drawn[:, :1])
-        self.batch.engine.started = True  # So each game follows from the seed just drawn.
+        self.batch.engine.started = True  # This makes `reset` use the seeds just drawn.
         self.batch.reset(rows)
 
     def odds(self) -> np.ndarray:
-        """The chance of meeting each opponent: the fixed ones, then the earlier selves."""
+        """The probability of drawing each opponent: the fixed ones, then the earlier selves."""
         fixed, selves = len(self.fixed), len(self.selves)
         if self.settings is None:
             return np.full(fixed, 1 / fixed)
@@ -94,15 +94,17 @@ class League(SingleAgentVecEnv):
         return np.concatenate([(1 - share) * among_fixed, share * among_selves])
 
     def overtime_costs(self) -> np.ndarray | float:
-        """What the step just played costs in each game, for dragging on against an earlier self."""
+        """Each game's penalty for the last step, if it runs long against an earlier self."""
         if self.settings is None:
             return 0.0
         late = self.lengths > self.settings.overtime_after
-        return np.where((self._foes() == _SELF) & late, self.settings.overtime_cost, 0.0)
+        return np.where((self._next_seat_kinds() == _SELF) & late, self.settings.overtime_cost, 0.0)
 
     def kinds(self) -> np.ndarray:
-        """A number for each game, shared by those with as many players and the same kind of foe."""
-        kinds: np.ndarray = len(_KINDS) * self.batch.engine.states["players"] + self._foes()
+        """A label for each game, which combines its player count and its kind of opponent."""
+        kinds: np.ndarray = (
+            len(_KINDS) * self.batch.engine.states["players"] + self._next_seat_kinds()
+        )
         return kinds
 
     def freeze(self, network: nn.Module) -> None:
@@ -172,7 +174,7 @@ class League(SingleAgentVecEnv):
         if same_engine:
             self.batch.engine.started = True
             self.batch.lineup.begin(self.batch.engine.all_rows())
-        else:  # Another version stored the games in progress, so only they are lost.
+        else:  # Another version's state layout cannot be read, so the games start again.
             self.reset()
 
     def _arrays(self) -> dict[str, np.ndarray]:
@@ -189,10 +191,10 @@ class League(SingleAgentVecEnv):
         fixed = [_EXPORTED if isinstance(agent, ExportedAgent) else _PLAIN for agent in self.fixed]
         return np.array(fixed + [_SELF] * len(self.selves))
 
-    def _foes(self) -> np.ndarray:
+    def _next_seat_kinds(self) -> np.ndarray:
         """For each game, the kind of opponent in the seat after the learner's."""
-        foes: np.ndarray = self._opponent_kinds()[self.batch.lineup.seats[:, 1]]
-        return foes
+        kinds: np.ndarray = self._opponent_kinds()[self.batch.lineup.seats[:, 1]]
+        return kinds
 
     def _scores(self) -> np.ndarray:
         games, rewards = self._standings[: len(self.fixed) + len(self.selves)].T
@@ -201,7 +203,7 @@ class League(SingleAgentVecEnv):
 
 
 def _worst_first(scores: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    """Odds that fall with the learner's score. They use only the order, so any reward will do."""
+    """Odds that fall with the learner's score. They use ranks, so rewards may have any scale."""
     odds = factors / (2 + (scores[None] < scores[:, None]).sum(axis=1))
     shares: np.ndarray = odds / odds.sum()
     return shares

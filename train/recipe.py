@@ -1,4 +1,4 @@
-"""Training recipes: what they may say, and reading them from TOML."""
+"""Training recipes: their schema, and loading them from TOML."""
 
 import copy
 import itertools
@@ -24,7 +24,26 @@ MAX_BYTES = 100_000
 MAX_TABLES = 1000
 RUN_RECIPE, RUN_FACTS = "recipe.toml", "run.json"
 
+# The earlier names of some `[ppo]` keys. Stored recipes and runs use them, so they stay valid.
+_PPO_ALIASES = {
+    "games": "n_envs",
+    "rollout": "n_steps",
+    "minibatch": "batch_size",
+    "entropy": "ent_coef",
+    "final_entropy": "final_ent_coef",
+}
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+def resolve_aliases(settings: Any, prefix: str = "") -> Any:
+    """`settings` with each `[ppo]` key under its current name. Dotted keys have a `prefix`."""
+    if not isinstance(settings, Mapping):
+        return settings
+    aliases = {prefix + old: prefix + new for old, new in _PPO_ALIASES.items()}
+    for old, new in aliases.items():
+        if old in settings and new in settings:
+            raise InputError(f"{old} and {new} are two names for one setting; give only {new}")
+    return {aliases.get(key, key): value for key, value in settings.items()}
 
 
 class NetworkSettings(Settings):
@@ -36,23 +55,24 @@ class NetworkSettings(Settings):
 
 
 class PpoSettings(Settings):
-    games: Count = Field(1024, ge=1, le=1_000_000)
-    rollout: Count = Field(32, ge=1, le=100_000)
-    minibatch: Count = Field(2048, ge=2, le=1_000_000)
+    n_envs: Count = Field(1024, ge=1, le=1_000_000)
+    n_steps: Count = Field(32, ge=1, le=100_000)
+    batch_size: Count = Field(2048, ge=2, le=1_000_000)
     epochs: Count = Field(1, ge=1, le=100)
     learning_rate: float = Field(3e-3, gt=0, le=1)
     final_learning_rate: float = Field(1e-4, ge=0, le=1)
-    entropy: float = Field(0.003, ge=0, le=10)
-    final_entropy: float = Field(0.0, ge=0, le=10)
+    ent_coef: float = Field(0.003, ge=0, le=10)
+    final_ent_coef: float = Field(0.0, ge=0, le=10)
     gamma: float = Field(1.0, ge=0, le=1)
     gae_lambda: float = Field(0.85, ge=0, le=1)
     clip: float = Field(0.2, gt=0, le=1)
     value_weight: float = Field(0.5, ge=0, le=100)
 
     @model_validator(mode="after")
-    def _minibatches_have_a_spread(self) -> Self:
-        if self.games * self.rollout % self.minibatch == 1:
-            raise ValueError("games × rollout would leave a last minibatch of one step")
+    def _no_minibatch_of_one(self) -> Self:
+        # PPO divides advantages by their standard deviation, which is NaN for a single one.
+        if self.n_envs * self.n_steps % self.batch_size == 1:
+            raise ValueError("n_envs × n_steps would leave a last minibatch of one step")
         return self
 
 
@@ -91,7 +111,7 @@ class Recipe(Settings):
     table: dict[str, Any] = Field({})
     vary: dict[str, list[Any]] = Field({})
     network: NetworkSettings = NetworkSettings.parse({})
-    ppo: PpoSettings = PpoSettings.parse({})
+    ppo: Annotated[PpoSettings, BeforeValidator(resolve_aliases)] = PpoSettings.parse({})
     shaping: ShapingSettings = ShapingSettings.parse({})
     league: LeagueSettings | None = None
 
@@ -133,7 +153,7 @@ class Recipe(Settings):
         return Config(game, largest, game.layout.memory(self.memory), reward)
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
-        """A copy with dotted keys, such as `ppo.games`, set anew."""
+        """A copy with new values for dotted keys, such as `ppo.n_envs`."""
         return Recipe.parse(_with_changes(self.plain(), changes))
 
     def plain(self) -> dict[str, Any]:
@@ -184,7 +204,7 @@ def parse_changes(assignments: Iterable[str]) -> dict[str, Any]:
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not (equals and key.strip()):
-            raise InputError(f"expected KEY=VALUE, as in ppo.games=512, not {brief(assignment)}")
+            raise InputError(f"expected KEY=VALUE, as in ppo.n_envs=512, not {brief(assignment)}")
         changes[key.strip()] = parse_value(text)
     return changes
 
@@ -194,7 +214,7 @@ def parse_value(text: str) -> Any:
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):
-        if text.startswith("[") and text.endswith("]"):  # The shell has eaten the quotes.
+        if text.startswith("[") and text.endswith("]"):  # A shell strips the quotes in a list.
             return [parse_value(part) for part in text[1:-1].split(",")]
         return text
 
@@ -209,7 +229,9 @@ def flattened(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 def _with_changes(data: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     data = copy.deepcopy(data)
-    for dotted, value in changes.items():
+    if "ppo" in data:
+        data["ppo"] = resolve_aliases(data["ppo"])
+    for dotted, value in resolve_aliases(changes, "ppo.").items():
         *sections, key = dotted.split(".")
         place = data
         for section in sections:
@@ -217,7 +239,7 @@ def _with_changes(data: dict[str, Any], changes: Mapping[str, Any]) -> dict[str,
             if not isinstance(place, dict):
                 raise InputError(f"cannot set {brief(dotted)}: {section} is not a section")
         place[key] = value
-        # Fixing a rule must not be undone by the recipe's varying it.
+        # A rule that the user sets is no longer varied, since `vary` would override it.
         if sections == ["table"] and isinstance(data.get("vary"), dict):
             data["vary"].pop(key, None)
     return data

@@ -1,13 +1,14 @@
-"""A run folder: its recipe, its facts and its checkpoints."""
+"""A run folder: its recipe, its metadata and its checkpoints."""
 
 import io
 import json
 import logging
 import platform
 import re
+import shutil
 import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,8 @@ RUNS = Path("runs")
 
 _LIBRARIES = ("pigpen", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium")
 _LOCK = ".lock"
+# `run.json` has this name until the folder is complete, which marks a start that was cut short.
+_DRAFT_FACTS = ".run.json.draft"
 _log = logging.getLogger("pigpen")
 
 
@@ -43,15 +46,10 @@ class RunFolder:
         return (self.path / RUN_FACTS).is_file()
 
     def create(self, recipe: Recipe, opponents: Sequence[Agent], changes: dict[str, Any]) -> None:
-        """Begin a run in a new or empty folder. `changes` are those made to its recipe file."""
-        self.refuse_if_used()
+        """Begin a run in a free folder. `changes` are those made to its recipe file."""
+        self.refuse_if_used(recipe)
         with self.locked():
-            self.refuse_if_used()
-            # A copy keeps the run going if the original is moved or trained further.
-            for index, agent in enumerate(opponents):
-                if isinstance(agent, ExportedAgent):
-                    write_atomically(self._opponent_file(index), agent.content)
-            self.save_recipe(recipe)
+            self.refuse_if_used(recipe)
             facts = {
                 "format": FORMAT,
                 "env_id": get_game(recipe.game).env_id,
@@ -59,15 +57,42 @@ class RunFolder:
                 "changes": changes,
                 "versions": {"python": platform.python_version(), **library_versions()},
             }
-            write_atomically(self.path / RUN_FACTS, json.dumps(facts, indent=2, default=str) + "\n")
+            draft = self.path / _DRAFT_FACTS
+            write_atomically(draft, json.dumps(facts, indent=2, default=str) + "\n")
+            (self.path / RUN_FACTS).unlink(missing_ok=True)
+            with suppress(FileNotFoundError):  # An earlier attempt may have had other opponents.
+                shutil.rmtree(self.path / "opponents")
+            # A copy keeps the run going if the original is moved or trained further.
+            for index, agent in enumerate(opponents):
+                if isinstance(agent, ExportedAgent):
+                    write_atomically(self._opponent_file(index), agent.content)
+            self.save_recipe(recipe)
+            draft.replace(self.path / RUN_FACTS)
 
-    def refuse_if_used(self) -> None:
+    def is_free(self, recipe: Recipe) -> bool:
+        """Whether `recipe` can start here with nothing lost.
+
+        It can in a new or empty folder, in one that a failed start left incomplete, and in a run
+        of the same recipe that failed before its first checkpoint.
+        """
+        names = {item.name for item in self.path.glob("*") if not item.match(".*.part")} - {_LOCK}
+        made_at_start = {_DRAFT_FACTS, RUN_FACTS, RUN_RECIPE, "opponents", "checkpoints"}
+        if self.path.is_file() or not names <= made_at_start or self._checkpoints():
+            return False
+        if not names or _DRAFT_FACTS in names:
+            return True
+        with suppress(InputError):
+            return self.recipe() == recipe
+        return False
+
+    def refuse_if_used(self, recipe: Recipe) -> None:
+        if self.is_free(recipe):
+            return
         if self.exists:
             raise InputError(
                 f"{self.path} already holds a run; add --resume to go on, or choose another --out"
             )
-        if self.path.is_file() or any(item.name != _LOCK for item in self.path.glob("*")):
-            raise InputError(f"{self.path} is not an empty folder; choose another --out")
+        raise InputError(f"{self.path} is not an empty folder; choose another --out")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -97,10 +122,9 @@ class RunFolder:
 
     def opponents(self, recipe: Recipe) -> list[Agent]:
         """The recipe's opponents, from this run's copies where it has them."""
-        names = recipe.opponents or [get_game(recipe.game).default_opponent]
         return [
             load_file(copy, name) if copy.is_file() else load_agent(name, recipe.game, recipe.seed)
-            for index, name in enumerate(names)
+            for index, name in enumerate(_opponent_names(recipe))
             for copy in [self._opponent_file(index)]
         ]
 
@@ -110,7 +134,8 @@ class RunFolder:
         write_atomically(self.path / "checkpoints" / f"{steps:013}.pt", content.getvalue())
         earlier = [path for path in self._checkpoints() if int(path.stem) <= steps]
         for stale in [*earlier[:-KEPT_CHECKPOINTS], *self.path.glob("checkpoints/.*.part")]:
-            stale.unlink()
+            with suppress(PermissionError):  # Windows cannot delete a file that is open elsewhere.
+                stale.unlink()
 
     def last_checkpoint(self) -> dict[str, Any] | None:
         """The newest checkpoint that is whole, or `None` if none has been written."""
@@ -118,9 +143,9 @@ class RunFolder:
         for path in reversed(paths):
             try:
                 with zipfile.ZipFile(path) as archive:
-                    if archive.testzip() is None:  # torch does not look at the checksums.
+                    if archive.testzip() is None:  # `torch.load` does not verify checksums.
                         return dict(torch.load(path, map_location="cpu", weights_only=True))
-            except Exception:  # Damage shows itself in many ways.
+            except Exception:  # A damaged file can raise almost any type of error.
                 _log.debug("cannot load %s", path, exc_info=True)
             if path != paths[0]:
                 _log.warning("%s is damaged; trying the checkpoint before it.", path)
@@ -141,14 +166,25 @@ class RunFolder:
         return self.path / "opponents" / f"{index}.onnx"
 
 
+def load_opponents(recipe: Recipe) -> list[Agent]:
+    """The recipe's opponents, from their original files."""
+    return [load_agent(name, recipe.game, recipe.seed) for name in _opponent_names(recipe)]
+
+
+def _opponent_names(recipe: Recipe) -> list[str]:
+    return recipe.opponents or [get_game(recipe.game).default_opponent]
+
+
 def library_versions() -> dict[str, str]:
     return {name: version(name) for name in _LIBRARIES}
 
 
-def next_free_folder(name: str) -> Path:
-    """`runs/NAME`, or if there have been such runs `runs/NAME-2`, `runs/NAME-3` and so on."""
-    number = max(_numbered_folders(name), default=0) + 1
-    return RUNS / (name if number == 1 else f"{name}-{number}")
+def next_free_folder(name: str, is_free: Callable[[Path], bool]) -> Path:
+    """`runs/NAME`, then `runs/NAME-2` and so on. The latest is used again if it `is_free`."""
+    if not (folders := _numbered_folders(name)):
+        return RUNS / name
+    latest = max(folders)
+    return folders[latest] if is_free(folders[latest]) else RUNS / f"{name}-{latest + 1}"
 
 
 def latest_folder(name: str) -> Path:

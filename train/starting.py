@@ -8,19 +8,27 @@ import torch
 from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
 from pigpen.core.memory import require_memory
+from pigpen.core.text import shell_command
 from pigpen.train.algos.ppo import check_device
-from pigpen.train.recipe import Recipe, find_recipe, flattened, is_in_run, load_recipe
-from pigpen.train.run_folder import RunFolder, latest_folder
+from pigpen.train.recipe import (
+    Recipe,
+    find_recipe,
+    flattened,
+    is_in_run,
+    load_recipe,
+    resolve_aliases,
+)
+from pigpen.train.run_folder import RunFolder, latest_folder, load_opponents
 
-# What a resumed run may set anew.
+# The recipe keys that a resumed run may change.
 ADJUSTABLE = ("steps", "device", "threads", "checkpoint_steps")
 
 
 def start_run(recipe: Recipe, folder: PathLike, changes: dict[str, Any] | None = None) -> RunFolder:
     """Make the folder of a new run. `changes` are those made to the recipe's file."""
     run = RunFolder(folder)
-    run.refuse_if_used()
-    opponents = run.opponents(recipe)
+    run.refuse_if_used(recipe)
+    opponents = load_opponents(recipe)
     _check_machine(recipe)
     if recipe.start_from:
         starting_weights(recipe)
@@ -29,19 +37,21 @@ def start_run(recipe: Recipe, folder: PathLike, changes: dict[str, Any] | None =
 
 
 def resume_run(source: str, folder: PathLike | None, changes: dict[str, Any]) -> RunFolder:
-    """Find the run of a recipe, and make sure that it is asked to go on as it began."""
+    """Find the run of a recipe, and refuse changes other than to the `ADJUSTABLE` keys."""
     path = find_recipe(source)
     run = RunFolder(
         folder or (path.parent if is_in_run(path) else latest_folder(Path(source).stem))
     )
     stored = run.recipe()
-    asked = dict(flattened(load_recipe(source, run.facts()["changes"] | changes).plain()))
+    combined = resolve_aliases(run.facts()["changes"], "ppo.") | resolve_aliases(changes, "ppo.")
+    asked = dict(flattened(load_recipe(source, combined).plain()))
     own = dict(flattened(stored.plain()))
     for key in own | asked:
         if own.get(key) != asked.get(key) and key not in ADJUSTABLE:
+            command = shell_command("pigpen", "train", run.path, "--resume")
             raise InputError(
                 f"the run in {run.path} has {key}={own.get(key)!r}, not {asked.get(key)!r}; "
-                f"to go on with its own recipe, use: pigpen train {run.path} --resume"
+                f"to go on with its own recipe, use: {command}"
             )
     adjusted = stored.changed({key: changes[key] for key in ADJUSTABLE if key in changes})
     _check_machine(adjusted)
@@ -66,5 +76,6 @@ def _check_machine(recipe: Recipe) -> None:
     check_device(recipe.device)
     game = recipe.config().game
     step = game.layout.sizes[recipe.memory] + 4 * len(game.actions) + 32
-    needed = 2 * step * recipe.ppo.games * recipe.ppo.rollout  # The buffer is copied to flatten it.
-    require_memory("ppo.games × ppo.rollout", needed)
+    # SB3 copies the rollout buffer when it flattens it, so it is in memory twice.
+    needed = 2 * step * recipe.ppo.n_envs * recipe.ppo.n_steps
+    require_memory("ppo.n_envs × ppo.n_steps", needed)

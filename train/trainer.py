@@ -3,17 +3,16 @@
 import random
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import numpy as np
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from torch.utils.tensorboard import SummaryWriter
 
 from pigpen.train.algos.ppo import LeaguePPO
-from pigpen.train.curves import Row, draw_curve, write_table
+from pigpen.train.curves import Row, RunLogs
 from pigpen.train.exporting import export_run
 from pigpen.train.league import League
 from pigpen.train.run_folder import RunFolder
@@ -21,7 +20,7 @@ from pigpen.train.starting import starting_weights
 
 Watcher = Callable[[Row], None]
 
-REPORTS = 200  # rows of progress in a run, at most
+REPORTS = 200  # The most rows of progress that a run logs.
 
 
 def train(run: RunFolder, watch: Watcher = lambda row: None) -> None:
@@ -40,9 +39,8 @@ def train(run: RunFolder, watch: Watcher = lambda row: None) -> None:
                 model.league.freeze(model.network)
             model.league.reset()
             checkpoints.save()
-        with checkpoints.board():
+        with checkpoints.logging():
             model.resume(checkpoints)
-        draw_curve(run.path, checkpoints.history)
         export_run(run, run.export)
 
 
@@ -56,11 +54,11 @@ class CheckpointCallback(BaseCallback):
         self._steps, self._began = 0, time.perf_counter()
 
     @contextmanager
-    def board(self) -> Iterator[None]:
-        # Purging hides what a killed run logged after its last checkpoint.
-        folder, self._began = self.run.path / "tensorboard", time.perf_counter() - self._seconds()
-        with SummaryWriter(folder, purge_step=self._steps + 1) as self._board:
+    def logging(self) -> Iterator[None]:
+        self._began = time.perf_counter() - self._seconds()
+        with closing(RunLogs(self.run.path, self._steps)) as self._logs:
             yield
+            self._logs.finish(self.history)
 
     def save(self) -> None:
         checkpoint = {
@@ -115,10 +113,7 @@ class CheckpointCallback(BaseCallback):
         losses = self.learner.logger.name_to_value
         row |= {name: float(value) for name, value in losses.items() if name != "train/n_updates"}
         self.history.append(row)
-        for name, value in row.items():
-            if value is not None and name != "steps":
-                self._board.add_scalar(name, value, self._steps)
-        write_table(self.run.path, self.history)
+        self._logs.record(self.history)
         self.watch(row)
 
     def _seconds(self) -> float:
@@ -127,11 +122,12 @@ class CheckpointCallback(BaseCallback):
 
 @contextmanager
 def _own_globals(threads: int) -> Iterator[None]:
-    """Stable-Baselines3 works on the global generators, so put them back as they were."""
+    """Stable-Baselines3 works on the global generators, so restore them afterwards."""
     before = random.getstate(), np.random.get_state(), torch.get_num_threads()  # noqa: NPY002
     torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # Tiny gradients would otherwise slow the processor tenfold.
-    np.empty(30 * 2**20, np.uint8)  # Having freed this, glibc reuses its memory for tensors.
+    torch.set_flush_denormal(True)  # Denormal gradients would slow the processor tenfold.
+    # Freeing a large block raises glibc's mmap threshold, so that tensors reuse heap memory.
+    np.empty(30 * 2**20, np.uint8)
     try:
         with torch.random.fork_rng(devices=[]):
             yield

@@ -9,9 +9,9 @@ TINY = {
     "steps": 2048,
     "checkpoint_steps": 512,
     "threads": 1,
-    "ppo.games": 32,
-    "ppo.rollout": 16,
-    "ppo.minibatch": 256,
+    "ppo.n_envs": 32,
+    "ppo.n_steps": 16,
+    "ppo.batch_size": 256,
     "network.width": 8,
     "network.item_width": 4,
 }

@@ -8,7 +8,7 @@ from pigpen.train.recipe import load_recipe
 
 
 def league_of(opponents, **changes):
-    recipe = load_recipe("buta-league", {"ppo.games": 512, "network.width": 8} | changes)
+    recipe = load_recipe("buta-league", {"ppo.n_envs": 512, "network.width": 8} | changes)
     league = League(recipe, [pigpen.load_agent(name, "buta") for name in opponents])
     return league, build_network(league.config.game, recipe.memory, recipe.network)
 
@@ -23,7 +23,7 @@ def play(league, steps):
 
 
 def test_every_table_is_drawn():
-    league, _ = league_of(["safe"], **{"ppo.games": 4096})
+    league, _ = league_of(["safe"], **{"ppo.n_envs": 4096})
     seen = pigpen.decode("buta", league.reset(), "perfect")
     rules = np.stack([seen[name] for name in ("players", "match_rank", "jokers", "again")], axis=1)
     assert len(np.unique(rules, axis=0)) == 32

@@ -103,6 +103,29 @@ def test_values_on_the_command_line_need_no_quotes():
     assert changes == {"a": 1e6, "b": "safe", "c": ["safe", "my cpu.onnx"], "d": [1, 2], "e": "x=y"}
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("games", "n_envs"),
+        ("rollout", "n_steps"),
+        ("minibatch", "batch_size"),
+        ("entropy", "ent_coef"),
+        ("final_entropy", "final_ent_coef"),
+    ],
+)
+def test_a_renamed_key_works_under_either_name_but_not_both(tmp_path, old, new):
+    for in_file in (old, new):
+        path = saved(tmp_path, f"{RECIPE}[ppo]\n{in_file} = 4\n")
+        assert getattr(load_recipe(path).ppo, new) == 4
+        for flag in (old, new):
+            assert getattr(load_recipe(path, {f"ppo.{flag}": 8}).ppo, new) == 8
+    assert getattr(load_recipe(path, {"ppo": {old: 8}}).ppo, new) == 8
+    with pytest.raises(InputError, match=f"ppo.{old} and ppo.{new} are two names"):
+        load_recipe(path, {f"ppo.{old}": 8, f"ppo.{new}": 8})
+    with pytest.raises(InputError, match=f"{old} and {new} are two names"):
+        load_recipe(saved(tmp_path, f"{RECIPE}[ppo]\n{old} = 4\n{new} = 4\n"))
+
+
 def test_fixing_a_rule_stops_it_from_varying():
     tables = load_recipe("buta-league", {"table.players": 3}).tables()
     assert {table.players for table in tables} == {3}

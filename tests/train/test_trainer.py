@@ -1,6 +1,7 @@
 import csv
 import errno
 import json
+import logging
 import os
 import random
 import shutil
@@ -48,7 +49,7 @@ def interrupt_at(steps):
 
 def test_a_short_run_learns_and_leaves_a_whole_folder(pigpen_command, tmp_path):
     folder = tmp_path / "豚 の しっぽ"
-    changes = {"steps": 150_000, "table.ranks": 4, "ppo.games": 256, "ppo.rollout": 16}
+    changes = {"steps": 150_000, "table.ranks": 4, "ppo.n_envs": 256, "ppo.n_steps": 16}
     status, out, err = pigpen_command("train", "buta-duel", "--out", folder, *flags(changes))
     assert status == 0
     assert "100%" in err
@@ -110,7 +111,10 @@ class TestWithoutExport:
         command = [sys.executable, "-m", "pigpen.cli", "train", "buta-duel", "--out", tmp_path]
         with subprocess.Popen([*command, *flags(TINY | {"steps": 10**9})]) as process:
             try:
-                while process.poll() is None and len(list(tmp_path.glob("checkpoints/*.pt"))) < 3:
+                deadline = time.monotonic() + 240
+                while len(list(tmp_path.glob("checkpoints/*.pt"))) < 3:
+                    assert process.poll() is None, "the run ended"
+                    assert time.monotonic() < deadline, "the run wrote no checkpoints"
                     time.sleep(0.05)
                 with pytest.raises(InputError, match="another process is training"):
                     train(RunFolder(tmp_path))
@@ -146,6 +150,31 @@ class TestWithoutExport:
         assert run.weights()[1] == 512
         assert not list(tmp_path.rglob("*.part"))
 
+    @pytest.mark.parametrize("log", ["progress.csv", "learning_curve.png", "tensorboard"])
+    def test_a_log_that_cannot_be_written_costs_one_warning(self, tmp_path, monkeypatch, log):
+        warnings = []
+        monkeypatch.setattr(logging.getLogger("pigpen"), "warning", lambda *a: warnings.append(a))
+        run = tiny_run(tmp_path)
+        obstacle = tmp_path / log
+        make, remove = (
+            (Path.touch, Path.unlink) if log == "tensorboard" else (Path.mkdir, Path.rmdir)
+        )
+        make(obstacle)
+        train(run)
+        assert run.weights()[1] == 2048
+        assert [warning[1] for warning in warnings] == [log]
+        remove(obstacle)
+        train(run)
+        assert obstacle.exists()
+        assert len((tmp_path / "progress.csv").read_text().splitlines()) == 5
+
+    def test_a_run_resumes_under_either_name_of_a_key(self, tmp_path):
+        changes = {key.replace("n_envs", "games"): value for key, value in TINY.items()}
+        start_run(load_recipe("buta-duel", changes), tmp_path, changes)
+        assert resume_run("buta-duel", tmp_path, {"ppo.n_envs": 32}).recipe().ppo.n_envs == 32
+        with pytest.raises(InputError, match="n_envs=32, not 64"):
+            resume_run("buta-duel", tmp_path, {"ppo.games": 64})
+
     def test_opponents_can_be_any_mix_and_outlive_their_files(self, tmp_path):
         rival = Path(shutil.copy(FIXTURES / "buta-run-1" / "cpu.onnx", tmp_path))
         names = ["flip", "tips", str(rival), "champion"]
@@ -174,9 +203,10 @@ def test_a_run_never_overwrites_anything(refusal, tmp_path):
 def test_default_folders_are_numbered(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for _ in range(3):
-        next_free_folder("duel").mkdir(parents=True)
+        next_free_folder("duel", is_free=lambda folder: False).mkdir(parents=True)
     shutil.rmtree("runs/duel-2")
-    assert (latest_folder("duel").name, next_free_folder("duel").name) == ("duel-3", "duel-4")
+    assert latest_folder("duel").name == "duel-3"
+    assert next_free_folder("duel", is_free=lambda folder: False).name == "duel-4"
 
 
 def test_resuming_refuses_another_recipe(refusal, tmp_path):
@@ -199,7 +229,7 @@ def test_a_run_of_a_newer_format_says_so(refusal, tmp_path):
         ({"opponents": [str(FIXTURES / "pig-run-1")]}, "plays Pig"),
         ({"start_from": str(FIXTURES / "pig-run-1")}, "its game is pig"),
         ({"device": "abacus"}, "device 'abacus' is not available"),
-        ({"ppo.games": 10**6, "ppo.rollout": 10**5}, "GiB is free"),
+        ({"ppo.n_envs": 10**6, "ppo.n_steps": 10**5}, "GiB is free"),
     ],
 )
 def test_a_run_that_cannot_start_leaves_no_folder(tmp_path, changes, says):
@@ -208,10 +238,19 @@ def test_a_run_that_cannot_start_leaves_no_folder(tmp_path, changes, says):
     assert not (tmp_path / "run").exists()
 
 
+def test_the_automatic_device_is_checked_like_a_named_one(tmp_path, monkeypatch):
+    # Nothing can be read back from a "meta" tensor, so it stands in for a GPU that does not work.
+    monkeypatch.setattr("pigpen.train.algos.ppo.get_device", lambda name: torch.device("meta"))
+    with pytest.raises(InputError, match=r"'meta', which 'auto' chose.*device=cpu"):
+        tiny_run(tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+    assert tiny_run(tmp_path / "run", device="cpu").exists
+
+
 def test_without_the_extra_the_message_says_what_to_install():
     code = "import sys; sys.modules['torch'] = None; from pigpen.cli import main; sys.exit(main())"
     command = [sys.executable, "-c", code, "train", "buta-duel"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
     assert done.returncode == 2
     assert len(done.stderr.splitlines()) == 1
     assert "[train]" in done.stderr

@@ -1,7 +1,7 @@
 """sb3-contrib's MaskablePPO, fitted to thousands of games at once.
 
-The update is theirs. Their rollout and their masked distribution cost several times what the
-network does at this batch size, so those two are done here.
+The gradient update is inherited. Rollout collection and the masked distribution are replaced,
+because at this batch size sb3-contrib's cost several times as much as the network itself.
 """
 
 from typing import Any
@@ -13,10 +13,10 @@ from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import Schedule
-from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.utils import LinearSchedule, get_device
 from torch import Tensor
 
-from pigpen.core.errors import InputError
+from pigpen.core.errors import InputError, brief
 from pigpen.train.league import League
 from pigpen.train.networks import MASKED, build_network
 from pigpen.train.recipe import Recipe
@@ -62,7 +62,8 @@ class Policy(MaskableActorCriticPolicy):
         logits, values = self.network(obs)
         if masks is not None:
             blocked = 1 - torch.as_tensor(masks, device=logits.device).float()
-            logits = logits.add(blocked, alpha=MASKED)  # Quicker than `masked`, with equal chances.
+            # This is faster than `masked`, and gives the same probabilities.
+            logits = logits.add(blocked, alpha=MASKED)
         return logits.log_softmax(dim=1), values
 
 
@@ -78,8 +79,8 @@ class LeaguePPO(MaskablePPO):
             Policy,
             league,
             learning_rate=LinearSchedule(ppo.learning_rate, ppo.final_learning_rate, 1),
-            n_steps=ppo.rollout,
-            batch_size=ppo.minibatch,
+            n_steps=ppo.n_steps,
+            batch_size=ppo.batch_size,
             n_epochs=ppo.epochs,
             gamma=ppo.gamma,
             gae_lambda=ppo.gae_lambda,
@@ -89,7 +90,7 @@ class LeaguePPO(MaskablePPO):
             seed=int(np.random.SeedSequence(recipe.seed).generate_state(1)[0]),
             device=check_device(recipe.device),
         )
-        self._entropy = LinearSchedule(ppo.entropy, ppo.final_entropy, 1)
+        self._entropy = LinearSchedule(ppo.ent_coef, ppo.final_ent_coef, 1)
         self._shaping = LinearSchedule(1, recipe.shaping.final_share, 1)
         bonuses = recipe.shaping.actions
         self._bonuses = np.array([bonuses.get(name, 0) for name in league.config.game.actions])
@@ -137,7 +138,7 @@ class LeaguePPO(MaskablePPO):
         super().train()
 
     def resume(self, callback: BaseCallback) -> None:
-        """Train from the games as they stand, up to the recipe's number of steps."""
+        """Train from the games' current states, up to the recipe's number of steps."""
         self._last_obs = self.league.batch.observe()[0]
         self._last_episode_starts = np.zeros(self.n_envs, np.bool_)
         remaining = self.recipe.steps - self.num_timesteps
@@ -153,10 +154,13 @@ def spread_by_kind(advantages: np.ndarray, kinds: np.ndarray) -> np.ndarray:
 
 
 def check_device(name: str) -> str:
-    if name == "auto":
-        return name
+    """The device that `name` stands for, once a small computation has worked on it."""
+    device = str(get_device(name)) if name == "auto" else name
     try:
-        torch.zeros(1, device=name).item()
-    except Exception:  # Each kind of device fails in its own way.
-        raise InputError(f"device {name!r} is not available; choose auto, cpu or a GPU") from None
-    return name
+        torch.ones(1, device=device).add(1).item()
+    except Exception as error:  # Each kind of device raises its own type of error.
+        chosen = ", which 'auto' chose," if name == "auto" else ""
+        raise InputError(
+            f"device {device!r}{chosen} is not available: {brief(error)}; try --set device=cpu"
+        ) from None
+    return device
