@@ -32,7 +32,7 @@ def command(
     """
     from pigpen.agents.loader import load_agent
     from pigpen.games.buta.options import ButaRules
-    from pigpen.solver.limits import why_unsolvable
+    from pigpen.solver.limits import why_no_general_solution as why_unsolvable
 
     if "max_turns" in rules:
         raise InputError("the solver has no max_turns: it scores endless play as a draw")

@@ -1,7 +1,6 @@
 """Running jobs here, on local processes or on a Dask cluster, and keeping those that finish."""
 
 import logging
-import os
 import pickle
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -9,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pigpen.core.cores import available_cores
 from pigpen.core.errors import AgentError, InputError, brief, whole_number
 from pigpen.core.progress import Progress
 from pigpen.jobs import cluster, processes
@@ -78,8 +78,7 @@ def run_jobs(
 
 
 def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_WORKERS)
+    return min(available_cores(), MAX_WORKERS)
 
 
 def _answers(

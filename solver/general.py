@@ -11,8 +11,12 @@ from pigpen.core.jit import kernel
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.solver.graph import NO_MOVE, Graph
+from pigpen.solver.limits import MAX_CARDS
+from pigpen.solver.states import flags
 
 Progress = Callable[[int], object]  # is told how many more positions are done
+
+_FACTORIALS = np.array([factorial(cards) for cards in range(MAX_CARDS + 1)])
 
 
 class Solution(NamedTuple):
@@ -20,6 +24,22 @@ class Solution(NamedTuple):
     # The opener's share of the win when both play perfectly. A draw is half a win.
     value: Fraction
     moves: np.ndarray  # a best action for each position
+    values: np.ndarray  # whole numbers, as `solve` explains
+
+    def move_values(self, states: np.ndarray) -> np.ndarray:
+        """The mover's win rate after each action, and NaN where the action is illegal."""
+        links = self.graph.links(states)
+        leads = self.values[links >> 1] * (1 - 2 * (links & 1))
+        in_tail = flags(states["tail"])
+        plays = np.where((links != NO_MOVE) & ~in_tail, leads, np.nan)
+        flips = (leads * in_tail).sum(axis=1)
+        orders = _FACTORIALS[in_tail.sum(axis=1), None]
+        values: np.ndarray = 0.5 + np.column_stack([plays, flips]) / (2 * orders)
+        return values
+
+    def policy(self, states: np.ndarray) -> np.ndarray:
+        """Weights for the actions, with all of it on one best move."""
+        return np.eye(FLIP + 1, dtype=np.float32)[self.moves[self.graph.numbers(states)]]
 
 
 def solve(table: ButaRules, progress: Progress = lambda _: None) -> Solution:
@@ -38,7 +58,7 @@ def solve(table: ButaRules, progress: Progress = lambda _: None) -> Solution:
             pass
         progress(len(flipping))
     lead = Fraction(int(values[graph.opening]), factorial(table.deck_size))
-    return Solution(graph, (1 + lead) / 2, moves)
+    return Solution(graph, (1 + lead) / 2, moves, values)
 
 
 @kernel

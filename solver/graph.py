@@ -15,10 +15,10 @@ from pigpen.core.jit.bits import count, each, has, nth, only
 from pigpen.envs.buta.spec import V0
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import deck_of, give_turn, put_down, win_share
-from pigpen.games.cards import NO_CARD, members
+from pigpen.games.cards import CARDS, NO_CARD, members
 from pigpen.games.options import MAX_LIMIT
 from pigpen.games.state import RUNNING
-from pigpen.solver.limits import why_unsolvable
+from pigpen.solver.limits import why_no_general_solution
 
 NO_MOVE = -1
 
@@ -37,7 +37,7 @@ class Stage(NamedTuple):
 
 class Graph:
     def __init__(self, table: ButaRules) -> None:
-        if problem := why_unsolvable(table):
+        if problem := why_no_general_solution(table):
             raise InputError(problem)
         self._game = np.zeros(1, V0.state)
         table.write(self._game)
@@ -82,6 +82,12 @@ class Graph:
         numbers = np.empty(len(states), np.int64)
         _number_all(states, self._starts, numbers)
         return numbers
+
+    def links(self, states: np.ndarray) -> np.ndarray:
+        """Where each card leads, from the tail or from the mover's hand, and otherwise NO_MOVE."""
+        links = np.full((len(states), CARDS), NO_MOVE, np.int64)
+        _link_cards(states, self._game.copy(), self._starts, links)
+        return links
 
 
 @kernel
@@ -151,6 +157,20 @@ def _link(
             else:
                 plays[position, played] = link
                 played += 1
+
+
+@kernel
+def _link_cards(
+    states: np.ndarray, scratch: np.ndarray, starts: np.ndarray, links: np.ndarray
+) -> None:
+    after = scratch[0]
+    for row in range(len(states)):
+        game = states[row]
+        own, other = game.hands[game.mover], game.hands[1 - game.mover]
+        for card in each(game.tail | (own if game.play_from_hand else 0)):
+            _set_cards(after, game.tail, own, other, game.top)
+            put_down(after, card)
+            links[row, card] = 2 * _number(after, starts) + after.mover
 
 
 @kernel

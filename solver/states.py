@@ -13,11 +13,18 @@ from pigpen.games.buta.rules import deck_of, give_turn
 from pigpen.games.cards import CARDS, NO_CARD
 from pigpen.games.options import MAX_LIMIT
 
+_SIZE = V0.layout.sizes["perfect"]
+
 
 def rebuild(observations: np.ndarray) -> np.ndarray:
     """The games in which seat 0 is to move and observes this. Play them with `put_down`."""
+    if np.ndim(observations) != 2 or np.shape(observations)[1] != _SIZE:
+        raise InputError(
+            f"observations must have shape (batch, {_SIZE}), from memory='perfect' and the cards "
+            f"encoding, not {np.shape(observations)}"
+        )
     states = np.zeros(len(observations), V0.state)
-    _rebuild(observations, states)
+    _rebuild(np.ascontiguousarray(observations, np.int8), states)
     if not (states["tail"].all() and np.array_equal(observe_movers(states)[0], observations)):
         raise InputError(
             f"an observation is not one of a running game of {V0.title} with memory='perfect'"
@@ -30,6 +37,12 @@ def observe_movers(states: np.ndarray, memory: str = "perfect") -> tuple[np.ndar
     movers = states["mover"].astype(np.int64)
     V0.loops.observe(states, np.arange(len(states)), movers, observations, masks)
     return observations, masks
+
+
+def flags(cards: np.ndarray) -> np.ndarray:
+    """Sets of cards as rows of booleans."""
+    as_bytes = np.ascontiguousarray(cards, "<i8")[:, None].view(np.uint8)
+    return np.unpackbits(as_bytes, axis=1, count=CARDS, bitorder="little").view(bool)
 
 
 @kernel

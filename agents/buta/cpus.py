@@ -70,10 +70,14 @@ def _search(name: str, game: GameSpec, seed: int | None, options: SearchOptions)
     return Search(name, game, seed, options)
 
 
-def _perfect(name: str, game: GameSpec, seed: int | None) -> Agent:
+class PerfectOptions(Settings):
+    keep: str | None = Field(None, min_length=1)
+
+
+def _perfect(name: str, game: GameSpec, seed: int | None, options: PerfectOptions) -> Agent:
     from pigpen.agents.buta.perfect import Perfect
 
-    return Perfect(name, game, seed)
+    return Perfect(name, game, seed, options.keep)
 
 
 CPUS = {
@@ -91,6 +95,7 @@ CPUS = {
     "perfect": BuiltIn(
         "Plays the exact solution, with two players and a small deck.",
         _perfect,
+        PerfectOptions,
         why_not=why_unsolvable,
     ),
 }
