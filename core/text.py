@@ -4,13 +4,23 @@ import shlex
 import subprocess
 import sys
 
+import regex
+
+# Python counts these as unprintable, but names and words are written with them: the ideographic
+# space in Japanese, and the two joiners in Persian, Indic scripts and emoji.
+_HARMLESS = "\u3000\u200c\u200d"
+
 
 def printable(text: str) -> str:
     """`text` with its control characters spelt out, so that it cannot steer a terminal."""
-    # Python counts the ideographic space as unprintable, but Japanese names are written with it.
     return "".join(
-        sign if sign.isprintable() or sign == "\u3000" else ascii(sign)[1:-1] for sign in text
+        sign if sign.isprintable() or sign in _HARMLESS else ascii(sign)[1:-1] for sign in text
     )
+
+
+def graphemes(text: str) -> list[str]:
+    """`text` split into the characters that a reader sees, each with its combining marks."""
+    return list(regex.findall(r"\X", text))
 
 
 def shell_command(*words: object) -> str:

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
+from pigpen.core.text import graphemes
 from pigpen.envs.adapters.pettingzoo_base import agent_names
 from pigpen.envs.render import drawing
 from pigpen.envs.render.drawing import Canvas, Point, card_names, counted, listed
@@ -60,8 +61,8 @@ def progress(view: View) -> str:
 
 def letters(view: View, table: PigRules, seat: int) -> str:
     """As much of the word as the seat has spelt, such as "P I _"."""
-    lost = view["losses"][seat]
-    return " ".join(table.word[:lost].upper() + "_" * (len(table.word) - lost))
+    lost, word = view["losses"][seat], graphemes(table.word)
+    return " ".join(letter.upper() if at < lost else "_" for at, letter in enumerate(word))
 
 
 def remarks(view: View, seat: int) -> str:
@@ -130,9 +131,8 @@ def _draw_seat(
     canvas.pig(offset(-51, -26), 36 * scale, touching, faded=out)
     canvas.text(offset(-28, -33 if table.word else -26), name, 14 * scale, colour, "lm")
     # Pillow's own font has only the Latin alphabet.
-    spelt = "".join(sign if sign.isascii() else "X" for sign in letters(view, table, seat))
-    if len(table.word) > 6:
-        spelt = spelt.replace(" ", "")
+    signs = [sign if sign.isascii() else "X" for sign in letters(view, table, seat).split()]
+    spelt = ("" if len(signs) > 6 else " ").join(signs)
     canvas.text(offset(-28, -17), spelt, 11 * scale, drawing.FADED if out else drawing.GOLD, "lm")
     if out or view["winners"]:
         canvas.text(offset(0, 20), remarks(view, seat), 20 * scale, colour)

@@ -1,18 +1,23 @@
 """The rule options of Pig."""
 
+import unicodedata
 from numbers import Real
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+import regex
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from pigpen.core.errors import brief
+from pigpen.core.text import graphemes
 from pigpen.core.validation import AnyCase, Count
 from pigpen.games.options import MAX_LIMIT, Rules
 
 MAX_PLAYERS = 13
 MAX_LETTERS = 12
 PER_SEAT = ("notice_looking", "notice_busy", "speed")
+# Letters with their accents and joiners. One letter on the page may take several code points.
+_WORD = regex.compile(r"(\p{L}[\p{L}\p{M}\p{Join_Control}]{0,199})?")
 
 Chance = float | tuple[float, ...]
 
@@ -29,9 +34,9 @@ class PigRules(Rules):
     @field_validator("word")
     @classmethod
     def _letters_only(cls, word: str) -> str:
-        if len(word) > MAX_LETTERS or (word and not word.isalpha()):
+        if not _WORD.fullmatch(word) or len(graphemes(word)) > MAX_LETTERS:
             raise ValueError(f"must be empty or up to {MAX_LETTERS} letters, not {brief(word)}")
-        return word
+        return unicodedata.normalize("NFC", word)
 
     @field_validator(*PER_SEAT, mode="before")
     @classmethod
@@ -71,7 +76,7 @@ class PigRules(Rules):
     def write(self, state: np.ndarray) -> None:
         state["players"] = self.players
         state["limit"] = self.max_cycles
-        state["letters"] = len(self.word)
+        state["letters"] = len(graphemes(self.word))
         state["free_pace"] = self.pace == "free"
         for index, name in enumerate(PER_SEAT):
             probs = np.asarray(getattr(self, name))

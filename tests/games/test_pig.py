@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import numpy as np
 import pytest
 
@@ -83,7 +85,13 @@ def test_the_last_seat_loses_and_the_last_rank_leaves():
     assert match.rewards[:4] == pytest.approx([-1 if seat == out else 1 / 3 for seat in range(4)])
 
 
-@pytest.mark.parametrize(("word", "losses"), [("", 1), ("PIG", 4), ("DONKEY", 7), ("A" * 12, 13)])
+@pytest.mark.parametrize(
+    ("word", "losses"),
+    [
+        *[("", 1), ("PIG", 4), ("DONKEY", 7), ("A" * 12, 13), ("सूअर", 4), ("หมู", 3)],
+        *[(normalize("NFD", word), len(word) + 1) for word in ("É" * 12, "ブタ", "돼지")],
+    ],
+)
 def test_which_loss_puts_a_seat_out(word, losses):
     match = dealt(ALL_FOURS, word=word)
     for _ in range(losses):
@@ -198,6 +206,8 @@ def test_a_game_with_a_person_has_no_limits_until_the_person_is_out():
         ({"players": 14}, "from 3 to 13"),
         ({"word": "A" * 13}, "up to 12 letters"),
         ({"word": "P1G"}, "letters"),
+        ({"word": "\u0301A"}, "letters"),
+        ({"word": "A" + "\u0301" * 1000}, "letters"),
         ({"pace": "slow"}, "'together' or 'free'"),
         ({"notice_looking": 1.5}, "probability from 0 to 1"),
         ({"notice_busy": [0.1, 0.1, -0.1, 0.1]}, "probability from 0 to 1"),

@@ -7,6 +7,7 @@ const lists = new Intl.ListFormat("en-GB");
 
 export const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 export const listed = (items) => lists.format(items);
+export const letters = (word) => [...new Intl.Segmenter().segment(word)].map((one) => one.segment);
 export const percent = (chance) => `${(100 * chance).toFixed(1)}%`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

@@ -4,6 +4,7 @@ import { cardBack, miniCard } from "../art/cards.js";
 import { fill, flag, h, picture, px, range, vary } from "../dom.js";
 import { whenResized } from "../geometry.js";
 import { Seat } from "../seat.js";
+import { letters } from "../words.js";
 import { horseshoe } from "./horseshoe.js";
 
 // A seat at scale 1, as `style/pig.css` draws it.
@@ -12,7 +13,7 @@ const [SEAT_WIDTH, SEAT_HEIGHT, LETTERS_HEIGHT] = [104, 134, 18];
 export class Circle {
   constructor(host, state) {
     const seats = range(state.view.players);
-    this.word = [...state.rules.word];
+    this.word = letters(state.rules.word);
     this.fans = seats.map(() => h(".fan"));
     this.letters = seats.map(() => h(".letters", { role: "img" }));
     this.seats = seats.map((seat) => {

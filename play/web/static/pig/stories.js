@@ -1,13 +1,13 @@
 // How a deal and a match of Pig ended, in words.
 
 import { range } from "../dom.js";
-import { counted, listed, seatName, sentence } from "../words.js";
+import { counted, letters, listed, seatName, sentence } from "../words.js";
 
 /** `tied` means that the loser did touch, in the same tick as the last of the others. */
 export function dealStory(state, { loser, out, first }, tied) {
   if (loser === null)
     return { title: "Nobody loses.", detail: "No nose was touched, so the deal is void." };
-  const word = [...state.rules.word].slice(0, state.view.losses[loser]).join("-").toUpperCase();
+  const word = letters(state.rules.word).slice(0, state.view.losses[loser]).join("-").toUpperCase();
   const is = loser === state.view.seat ? "are" : "is";
   const parts = [
     `${listed(first.map((seat) => seatName(state, seat)))} touched first.`,
