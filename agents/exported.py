@@ -1,6 +1,7 @@
 """Exported CPUs: ONNX files, played without torch."""
 
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,17 @@ from pigpen.agents.metadata import KEY, read_metadata
 from pigpen.core.errors import AgentError, InputError
 from pigpen.games.options import Rules
 
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read on import.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # onnxruntime reads it when it is imported.
 
 import onnxruntime
 
 MAX_BYTES = 256 * 2**20
 # Small enough for the model's working arrays to stay in the processor's cache.
 _ROWS_AT_ONCE = 1024
-_SILENT = 4
+_LOG_FATAL_ONLY = 4
+# How protobuf encodes the `location` in a tensor's `external_data`. Reading it properly would take
+# the onnx package, which playing does not otherwise need.
+_EXTERNAL_DATA = re.compile(rb"\x6a.{1,2}\x0a\x08location\x12", re.DOTALL)
 
 
 class ExportedAgent(Agent):
@@ -26,6 +30,12 @@ class ExportedAgent(Agent):
 
     def __init__(self, name: str, content: bytes, seed: int | None = 0) -> None:
         self.content = content
+        # onnxruntime would look for the weights in the current folder, and a copy would lack them.
+        if _EXTERNAL_DATA.search(content):
+            raise InputError(
+                f"{name} keeps its weights in a second file (ONNX external data), but a CPU must "
+                "be one file; join them with onnx.save(onnx.load(OLD), NEW)"
+            )
         try:
             self._session = _open(content)
             text = self._session.get_modelmeta().custom_metadata_map.get(KEY)
@@ -110,5 +120,5 @@ def _open(content: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     # Work is shared out by process, and a thread pool would only compete with that.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = _SILENT
+    options.log_severity_level = _LOG_FATAL_ONLY
     return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])

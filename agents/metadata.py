@@ -38,7 +38,7 @@ class Metadata(Settings):
     test_vectors: list[TestVector]
     # What `value` estimates, where that is known.
     reward: str | None = None
-    # Free-form facts about its making: recipe, seed, steps, versions.
+    # Free-form notes on how it was trained, such as the seed, the steps and the versions.
     training: dict[str, Any] = {}  # noqa: RUF012
 
     @property

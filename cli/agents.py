@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pigpen.agents import library
+from pigpen.cli.output import echo
 from pigpen.core.errors import InputError
+from pigpen.core.text import printable
 from pigpen.envs.registry import game_names, get_game
 
 if TYPE_CHECKING:
@@ -34,7 +36,8 @@ def show(context: typer.Context) -> None:
         ],
     )
     saved = [_saved_row(name, path) for name, path in library.saved_agents().items()]
-    _print_list(f"\nSaved in {library.folder()}", saved)
+    print()
+    _print_list(f"Saved in {library.folder()}", saved)
     if not saved:
         print("  None yet. 'pigpen agents add cpu.onnx --name NAME' saves one.")
 
@@ -53,14 +56,14 @@ def add(
         name = file.resolve().name if file.is_dir() else file.stem
     built_in = [cpu for game in game_names() for cpu in built_in_cpus(get_game(game))]
     path = library.add(name, agent.content, built_in, replace)
-    print(f"Saved {name} as {path}.\nPlay against it with: pigpen play --cpu {name}")
+    echo(f"Saved {name} as {path}.", f"Play against it with: pigpen play --cpu {name}")
 
 
 @app.command()
 def remove(name: Annotated[str, typer.Argument(help="A saved agent.", metavar="NAME")]) -> None:
     """Delete an agent from the agent folder."""
     library.remove(name)
-    print(f"Removed {name}.")
+    echo(f"Removed {name}.")
 
 
 def _load(name: str, path: Path) -> "ExportedAgent":
@@ -90,10 +93,8 @@ def _print_list(title: str, rows: Iterable[tuple[str, str, str]]) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from pigpen.core.text import printable
-
     console = Console(markup=False, emoji=False, highlight=False)
-    console.print(title, style="bold", soft_wrap=True)
+    console.print(printable(title), style="bold", soft_wrap=True)
     table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
     table.add_column(no_wrap=True, style="cyan")
     table.add_column(no_wrap=True)

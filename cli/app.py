@@ -1,7 +1,5 @@
 """The list of commands, and how their errors reach the user."""
 
-import logging
-import sys
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -20,6 +18,7 @@ from pigpen.cli import (
     tournament,
     train,
 )
+from pigpen.cli.output import command_output, echo
 from pigpen.core.errors import InputError
 from pigpen.core.version import __version__
 
@@ -45,24 +44,17 @@ def root(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Bad input gets one line, and no traceback."""
-    notices, log = logging.StreamHandler(sys.stderr), logging.getLogger("pigpen")
-    log.addHandler(notices)
-    log.setLevel(logging.INFO)
-    log.propagate = False
     try:
-        return app(arguments, prog_name="pigpen", standalone_mode=False) or 0
-    except InputError as error:
+        with command_output():
+            return app(arguments, prog_name="pigpen", standalone_mode=False) or 0
+    except (InputError, OSError) as error:
         return _fail(str(error))
     except typer.TyperException as error:
         return _fail(error.format_message())
-    except OSError as error:
-        return _fail(str(error))
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
-    finally:
-        log.removeHandler(notices)
 
 
 def _fail(message: str) -> int:
-    print("pigpen:", " ".join(message.splitlines()), file=sys.stderr)
+    echo("pigpen: " + " ".join(message.splitlines()), err=True)
     return BAD_INPUT

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from pigpen.cli.output import echo
 from pigpen.core.errors import InputError
 
 
@@ -22,7 +23,7 @@ def command(
     from pigpen.train.exporting import export_run
     from pigpen.train.run_folder import RunFolder
 
-    if out.suffix.lower() != ".onnx":  # This also keeps a slip from replacing the run's own files.
+    if out.suffix.lower() != ".onnx":  # This also protects the run's other files from a typo.
         raise InputError(f"the file to write must end in .onnx, unlike {out}")
     export_run(RunFolder(run), out, sample)
-    print(f"Exported {out}")
+    echo(f"Exported {out}")

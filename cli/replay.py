@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from pigpen.cli.output import echo
 from pigpen.cli.play import NoBrowserFlag, PortFlag, TerminalFlag
 from pigpen.core.errors import InputError
 
@@ -27,7 +28,7 @@ def command(
             raise InputError(f"--gif would overwrite the replay {file}; choose another name")
         frames, moments = write_gif(record, gif), count_steps(record) + 1
         spaced = f", evenly spaced over {moments - 1:,} steps" * (frames < moments)
-        print(f"Wrote {gif}: {frames:,} frame{'s' * (frames > 1)}{spaced}.")
+        echo(f"Wrote {gif}: {frames:,} frame{'s' * (frames > 1)}{spaced}.")
     if terminal:
         from pigpen.play.terminal.replay import step_through
 

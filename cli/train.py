@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from pigpen.cli.output import echo
 from pigpen.cli.training import ResumeFlag, SetFlag, training_bar
 from pigpen.core.text import shell_command
 
@@ -38,19 +39,19 @@ def command(
         out = out or next_free_folder(Path(recipe).stem, lambda at: RunFolder(at).is_free(wanted))
         run = start_run(wanted, out, changes)
     wanted = run.recipe()
-    print(f"Training for {wanted.steps:,} steps in {run.path}", file=sys.stderr)
+    echo(f"Training for {wanted.steps:,} steps in {run.path}", err=True)
     try:
         with training_bar(wanted.steps) as show:
             train(run, show)
     except KeyboardInterrupt:
         again = shell_command(_program(), "train", run.path, "--resume")
-        print(f"Stopped. To go on: {again}", file=sys.stderr)
+        echo(f"Stopped. To go on: {again}", err=True)
         raise
-    print(f"Exported {run.export}\n")
+    echo(f"Exported {run.export}", "")
     opponent, rules = run.opponents(wanted)[0], wanted.tables()[0].options()
     show_bench(evaluate(run.export, vs=opponent, games=_GAMES_AFTERWARDS, progress=True, **rules))
     play = shell_command(_program(), "play", "--cpu", run.export)
-    print(f"To play against it:\n  {play}\n  {play} --terminal")
+    echo("To play against it:", f"  {play}", f"  {play} --terminal")
 
 
 def _program() -> str:

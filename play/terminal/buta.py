@@ -49,7 +49,7 @@ def board(view: View, table: ButaRules, names: Sequence[str]) -> list[str]:
 
 
 def has_choice(view: View) -> bool:
-    """Even without a hand, flipping is the fun of it."""
+    """The person is asked even when flipping is the only move, so that they still take part."""
     return True
 
 

@@ -12,18 +12,23 @@ class TerminalPart(Protocol):
     """A module for one game. `table` is that game's own kind of `Rules`."""
 
     @property
-    def MOVE_WORDS(self) -> Sequence[str]: ...
+    def MOVE_WORDS(self) -> Sequence[str]:
+        """The words that `read_move` knows, to suggest after a typo."""
 
-    def help_text(self, table: Any) -> str: ...
+    def help_text(self, table: Any) -> str:
+        """The rules in brief, and what to type."""
 
-    def board(self, view: View, table: Any, names: Sequence[str]) -> list[str]: ...
+    def board(self, view: View, table: Any, names: Sequence[str]) -> list[str]:
+        """The lines shown before the person moves."""
 
-    def has_choice(self, view: View) -> bool: ...
+    def has_choice(self, view: View) -> bool:
+        """Whether the person has anything to decide in this step."""
 
     def usual_move(self, view: View) -> tuple[int, str]:
         """The move that Enter makes, and its name."""
 
-    def read_move(self, words: list[str], view: View, table: Any) -> int | None: ...
+    def read_move(self, words: list[str], view: View, table: Any) -> int | None:
+        """The move typed, or `None` if it is no move. An illegal one raises `InputError`."""
 
 
 _PARTS: dict[str, TerminalPart] = {"buta": buta, "pig": pig}

@@ -59,7 +59,7 @@ def has_choice(view: View) -> bool:
 
 
 def usual_move(view: View) -> tuple[int, str]:
-    """Sort the hand. Spotting the others' noses is left to the person, for that is the game."""
+    """Collect four of a kind. It never reacts to another's touch: the person must notice that."""
     held = Counter(card % 13 for card in view["hand"])
     if view["can_touch"] and 4 in held.values():
         return TOUCH, "touch"
@@ -84,7 +84,7 @@ def read_move(words: list[str], view: View, table: PigRules) -> int | None:
             if table.pace != "free":
                 raise InputError("At this table a card comes to you as you pass one.")
             if not view["can_draw"]:
-                raise InputError(f"You cannot draw now: {_hindrance(view, cards_needed=3)}.")
+                raise InputError(f"You cannot draw now: {_why_not(view, cards_needed=3)}.")
             return DRAW
         case ["w" | "wait"]:
             return WAIT
@@ -107,11 +107,11 @@ def _read_pass(words: list[str], view: View) -> int | None:
         hand = card_names(by_rank(view["hand"]))
         raise InputError(f"You have no {name}. You hold {hand}.{leave}")
     if not view["can_pass"]:
-        raise InputError(f"You cannot pass now: {_hindrance(view, cards_needed=4)}.{leave}")
+        raise InputError(f"You cannot pass now: {_why_not(view, cards_needed=4)}.{leave}")
     return move
 
 
-def _hindrance(view: View, cards_needed: int) -> str:
+def _why_not(view: View, cards_needed: int) -> str:
     if len(view["hand"]) != cards_needed:
         return "draw first" if cards_needed == 4 else "pass first"
     if cards_needed == 4 and view["passed"] is not None:

@@ -18,7 +18,7 @@ def step_through(record: Record) -> None:
     steps, shown, asking = replay_steps(record), -1, True
     wanted: int | None = 0
     while wanted is not None and wanted <= last:
-        if wanted <= shown:  # The rules only run forwards.
+        if wanted <= shown:  # A move cannot be undone, so going back replays from the start.
             steps, shown = replay_steps(record), -1
         match, shown = next(islice(steps, wanted - shown - 1, None)), wanted
         screen.show(["", *text(match.view(None), record.table).splitlines()])

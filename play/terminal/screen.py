@@ -15,17 +15,17 @@ from pigpen.games.cards import SUITS
 
 SUIT_SIGNS = "♠♥♦♣"
 _CARD_NAME = re.compile(rf"\b(10|[2-9AKQJ])([{SUITS}])\b")
-_BEAT_SECONDS = 0.35
+_PAUSE_SECONDS = 0.35
 
 
 class Screen:
-    """Colour, suit signs and pauses are used only where they work. Markup is never read."""
+    """Uses colour, suit signs and pauses where the terminal has them. Text is never markup."""
 
     def __init__(self) -> None:
-        for stream in sys.stdin, sys.stdout:
-            if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
-                with contextlib.suppress(io.UnsupportedOperation):  # It has been read from.
-                    stream.reconfigure(errors="replace")
+        if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors == "strict":
+            # Python refuses to change how a stream is decoded once it has been read from.
+            with contextlib.suppress(io.UnsupportedOperation):
+                sys.stdin.reconfigure(errors="replace")
         self._console = Console(soft_wrap=True)
         self._live = sys.stdin.isatty() and sys.stdout.isatty()
 
@@ -33,8 +33,8 @@ class Screen:
         self._console.print(Text("\n".join(map(printable, text.split("\n"))), style))
 
     def show(self, lines: Iterable[str], style: str = "") -> None:
-        """Print lines in which cards are named, with the cards as they look."""
-        for line in lines:
+        """Print lines, with the cards that they name in colour and with suit signs."""
+        for line in map(printable, lines):
             text = Text(self._with_signs(line), style)
             for card in _CARD_NAME.finditer(line):
                 text.stylize("bold red" if card[2] in "HD" else "bold", *card.span())
@@ -49,13 +49,13 @@ class Screen:
             self.say()
             raise
         if not sys.stdin.isatty():
-            self.say(line)  # Nothing has echoed it.
+            self.say(line)  # Only a terminal echoes what is typed.
         return line.strip().lstrip("\ufeff")
 
-    def beat(self) -> None:
-        """Give the eye time to follow."""
+    def pause(self) -> None:
+        """Wait for a moment, so that the person can read each move."""
         if self._live:
-            time.sleep(_BEAT_SECONDS)
+            time.sleep(_PAUSE_SECONDS)
 
     def _with_signs(self, line: str) -> str:
         signs = SUIT_SIGNS if self._console.encoding.startswith("utf") else SUITS

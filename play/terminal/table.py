@@ -7,6 +7,7 @@ import textwrap
 from pathlib import Path
 
 from pigpen.core.errors import InputError
+from pigpen.core.text import printable
 from pigpen.envs.replay import save_replay
 from pigpen.play.live_game import LiveGame
 from pigpen.play.terminal import words
@@ -47,13 +48,13 @@ class TerminalTable:
 
     def _welcome(self) -> None:
         self._screen.say(f"{self._match.game.title}: {self._table.label()}", "bold")
-        sitters = zip(self._names, self._live.seats, strict=True)
-        lineup = [(name, agent) for name, agent in sitters if agent is not None]
+        seats = zip(self._names, self._live.seats, strict=True)
+        lineup = [(name, agent) for name, agent in seats if agent is not None]
         for agent in dict.fromkeys(agent for _, agent in lineup):
-            names = ", ".join(name for name, sitter in lineup if sitter is agent)
-            at_home = agent.trained_for(self._table)
+            names = ", ".join(name for name, seated in lineup if seated is agent)
+            trained = agent.trained_for(self._table)
             self._screen.say(
-                f"{names}: {agent.name}{' (not trained for this table)' * (not at_home)}"
+                f"{names}: {agent.name}{' (not trained for this table)' * (not trained)}"
             )
         self._help()
         self._screen.say()
@@ -67,7 +68,7 @@ class TerminalTable:
             view = self._match.view(YOU)
             if told := news(view, self._table, self._names):
                 self._screen.show(told)
-                self._screen.beat()
+                self._screen.pause()
             if not self._live.people_to_move:
                 self._live.step({})
                 continue
@@ -90,14 +91,14 @@ class TerminalTable:
         while True:
             line = self._screen.ask(f"Your move [Enter: {usual_name}]")
             try:
-                move = self._obey(line) if words.split(line) else usual_move
+                move = self._interpret(line) if words.split(line) else usual_move
             except InputError as error:
                 self._screen.show(textwrap.wrap(str(error), 78), "yellow")
                 continue
             if move is not None:
                 return int(move)
 
-    def _obey(self, line: str) -> int | None:
+    def _interpret(self, line: str) -> int | None:
         """The move that `line` names, or `None` once it has been carried out as a command."""
         typed = words.split(line)
         move: int | None = self._part.read_move(typed, self._match.view(YOU), self._table)
@@ -121,10 +122,12 @@ class TerminalTable:
                 Path(f"{self._match.game.name}-{number}.json") for number in itertools.count(1)
             )
             return self._last_saved or next(path for path in fresh if not os.path.lexists(path))
-        if not name.isprintable():
+        if printable(name) != name:
             raise InputError("A file name cannot hold control characters.")
         path = Path(name)
-        with contextlib.suppress(RuntimeError):  # There is no such user.
+        with contextlib.suppress(
+            RuntimeError
+        ):  # `~name` is kept as it is if there is no such user.
             path = path.expanduser()
         if os.path.lexists(path) and path not in (self._last_saved, self._save_to):
             raise InputError(f"{path} exists already. Choose another name.")

@@ -42,6 +42,25 @@ def test_the_champions_are_small_and_have_values(game):
     assert champion.values(step.observations, step.masks).shape == (len(step.masks),)
 
 
+@pytest.mark.parametrize("weights", ["weights.bin", "w" * 200])
+def test_external_weights_are_refused_by_name_from_any_folder(
+    refusal, tmp_path, monkeypatch, agent_folder, weights
+):
+    split = tmp_path / "split.onnx"
+    onnx.save(
+        onnx.load(CPU), split, save_as_external_data=True, location=weights, size_threshold=99
+    )
+    for folder in (tmp_path.parent, tmp_path):
+        monkeypatch.chdir(folder)
+        assert "external data" in refusal("agents", "add", split)
+        assert "external data" in refusal("bench", f"search:model={split}", "--game", "buta")
+    assert not agent_folder.exists()
+    joined = onnx.load(split)
+    joined.metadata_props.add(key="location", value="Kyoto")
+    onnx.save(joined, "joined.onnx")
+    assert pigpen.load_agent("joined.onnx").game.name == "buta"
+
+
 def test_a_copy_goes_on_with_the_same_draws():
     agent = pigpen.load_agent(FIXTURES / "pig-run-1", seed=3)
     step = pigpen.make_batch("pig", 600).reset(seed=0)

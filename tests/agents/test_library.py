@@ -67,7 +67,7 @@ def test_a_damaged_file_spoils_only_its_own_row(pigpen_command, agent_folder):
     (agent_folder / "[red]\x1b[2J.onnx").write_text("rubbish")
     status, out, _ = pigpen_command("agents")
     assert status == 0
-    assert "Unusable: [red]?[2J is damaged" in out
+    assert r"Unusable: [red]\x1b[2J is damaged" in out
     assert "Trained on 3 players; 4 players; and 9 more." in out
 
 
