@@ -11,7 +11,7 @@ SOURCE := agents arena cli configs core envs games jobs play solver train
 
 export ORT_DISABLE_TELEMETRY = 1
 
-.PHONY: demo setup speed test test-install test-torchrl lint typecheck build/installed
+.PHONY: demo setup speed test test-install test-libraries test-torchrl lint typecheck build/installed
 
 demo: setup
 	$(BIN)/pigpen train buta-duel
@@ -47,6 +47,11 @@ test: setup
 
 test-install:
 	PYTHON=$(PYTHON) TORCH_INDEX=$(TORCH_INDEX) .ci/install
+
+# The slow tests with other projects' libraries, which `make test` leaves out.
+test-libraries: setup
+	$(BIN)/$(PIP) --group libraries
+	$(BIN)/python -m pytest -n 2 tests/libraries
 
 test-torchrl: setup
 	$(BIN)/$(PIP) --group torchrl

@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from pigpen.agents.loader import load_agent
     from pigpen.arena.bench import evaluate
     from pigpen.envs.factories import decode, encode, make_batch
+    from pigpen.solver.position import Position
 
-__all__ = ["InputError", "decode", "encode", "evaluate", "load_agent", "make_batch"]
+__all__ = ["InputError", "Position", "decode", "encode", "evaluate", "load_agent", "make_batch"]
 
 _HOMES = {
+    "Position": "pigpen.solver.position",
     "decode": "pigpen.envs.factories",
     "encode": "pigpen.envs.factories",
     "evaluate": "pigpen.arena.bench",
