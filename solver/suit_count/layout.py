@@ -50,10 +50,10 @@ class Layout:
     def stage(self, layer: np.ndarray, seen: BySuit) -> np.ndarray:
         return layer[self.stage_starts[seen] :][: stage_size(seen)]
 
-    @property
-    def rounding_error(self) -> float:
-        """The most by which a win rate can be off. Each layer rounds once."""
-        return max(self.rules.deck_size - _EXACT_TAIL, 0) * _ERROR_A_LAYER / (2 * SCALE)
+
+def rounding_error(tail_size: int) -> float:
+    """The most by which a win rate can be off. Each layer rounds once."""
+    return max(tail_size - _EXACT_TAIL, 0) * _ERROR_A_LAYER / (2 * SCALE)
 
 
 def win_rate(values: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, each, lowest
 from pigpen.games.buta.rules import FLIP, put_down
 from pigpen.games.cards import NO_CARD, ONE_SUIT
+from pigpen.solver.suit_count.layers import OnProgress, check_memory, solve_layers
 from pigpen.solver.suit_count.layout import NO_TOP, BySuit, Layout, box_start, strides, win_rate
 from pigpen.solver.suit_count.stage import mean
 
@@ -76,6 +77,17 @@ class SuitCountSolution:
         best[best[:, FLIP], :FLIP] = False
         takes = np.arange(FLIP + 1) // 13 == states["top"][:, None] // 13
         return np.where(takes, _TAKE_WEIGHT, np.float32(1)) * best
+
+
+def solve_in_passing(
+    layout: Layout, states: np.ndarray, progress: OnProgress
+) -> tuple[float, np.ndarray]:
+    """The opener's share and the values of the moves in `states`, from a solve that is not kept."""
+    lookup = Lookup(layout, states)
+    check_memory(layout)
+    for tail_size, layer in enumerate(solve_layers(layout, progress)):
+        lookup.read(tail_size, layer)
+    return opening_value(layer), lookup.move_values()
 
 
 def opening_value(last_layer: Layer) -> float:

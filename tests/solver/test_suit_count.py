@@ -8,7 +8,7 @@ from pigpen.games.buta.rules import FLIP
 from pigpen.solver import general
 from pigpen.solver.states import observe_movers
 from pigpen.solver.suit_count.layers import check_memory
-from pigpen.solver.suit_count.layout import Layout
+from pigpen.solver.suit_count.layout import Layout, rounding_error
 from pigpen.solver.suit_count.lookup import opening_value
 from pigpen.solver.values import move_values, solution_for
 from tests.solver.decks import suit_only, turns
@@ -19,7 +19,7 @@ from tests.solver.decks import suit_only, turns
 def test_both_solvers_agree_on_every_move_of_every_position(suits, ranks, after_take):
     rules = suit_only(suits, ranks, after_take=after_take)
     exact, counted = general.solve(rules), solution_for(rules)
-    graph, error = exact.graph, counted.layout.rounding_error + 1e-12
+    graph, error = exact.graph, rounding_error(rules.deck_size) + 1e-12
     for stage in graph.stages():
         states = graph.states(stage, np.arange(len(stage.flips)))
         expected, found = exact.move_values(states), counted.move_values(states)

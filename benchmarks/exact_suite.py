@@ -1,0 +1,62 @@
+"""Makes the positions of `buta-exact-v0` again.
+
+Run `python -m benchmarks.exact_suite FOLDER`. It solves the full deck into FOLDER first, unless
+`pigpen solve --keep` has done so.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+import pigpen
+from pigpen.arena.exact.decisions import record_games, regrets, stages
+from pigpen.arena.exact.positions import FILE, RULES, Positions, pack
+from pigpen.core.files import write_atomically
+from pigpen.solver.suit_count.folder import SolutionFolder
+from pigpen.solver.suit_count.layout import rounding_error
+
+PAIRINGS = [
+    ("perfect", "perfect"),
+    ("perfect", "champion-v0"),
+    ("champion-v0", "champion-v0"),
+    ("champion-v0", "safe"),
+    ("tips", "safe"),
+    ("random", "random"),
+]
+GAMES = 1200
+SEED = 3000
+
+
+def draw_positions(folder: SolutionFolder, pairing: int) -> Positions:
+    """One decision from each stage of each game, unless all its moves are equally good."""
+    names, seed = PAIRINGS[pairing], SEED + pairing
+    named = (f"perfect:keep={folder.path}" if name == "perfect" else name for name in names)
+    played = record_games(RULES, [pigpen.load_agent(one, "buta") for one in named], GAMES, seed)
+    shuffled, picks = np.random.default_rng(seed).permutation(len(played.games)), []
+    for stage in stages(RULES.deck_size):
+        inside = shuffled[stage.holds(played.states)[shuffled]]
+        picks += inside[np.unique(played.games[inside], return_index=True)[1]].tolist()
+    states, games = played.states[picks], played.games[picks] + pairing * GAMES
+    values = folder.move_values(states)
+    matters = np.nanmax(regrets(values), axis=1) > rounding_error(RULES.deck_size)
+    players = np.full(matters.sum(), " against ".join(names))
+    print(f"{players[0]}: {len(players):,} positions", flush=True)
+    return Positions(states[matters], values[matters], games[matters], players)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    parser.add_argument("--out", default=Path(__file__).parents[1] / "arena" / "exact" / FILE)
+    arguments = parser.parse_args()
+    folder = SolutionFolder(arguments.folder, RULES)
+    folder.complete(progress=True)
+    parts = [draw_positions(folder, pairing) for pairing in range(len(PAIRINGS))]
+    content = pack(Positions(*map(np.concatenate, zip(*parts, strict=True))))
+    write_atomically(arguments.out, content)
+    print(f"Wrote {len(content):,} bytes to {arguments.out}.")
+
+
+if __name__ == "__main__":
+    main()
