@@ -42,9 +42,9 @@ def solve(
 ) -> dict[str, Any]:
     """Solve two-player Buta no Shippo, and return what `pigpen solve --json` prints.
 
-    The deck is 3 suits by 3 ranks, or the one already in `keep`, unless `rules` say otherwise.
-    `keep` is a folder in which to store the solution. With an `agent`, the result has its regret
-    in `games` games against `vs`, or against itself, and on a small deck its exploitability.
+    The deck is 3 suits by 3 ranks unless `rules` say otherwise. `keep` is a folder in which to
+    store the solution; one that holds a solution needs no rules. With an `agent`, the result has
+    its regret in `games` games against `vs` or itself, and on a small deck its exploitability.
     """
     table, seed = _table(rules, keep), checked_seed(seed)
     if agent is None and (vs is not None or games is not None):
@@ -76,8 +76,8 @@ def solve(
 def _table(rules: dict[str, Any], keep: PathLike | None) -> ButaRules:
     if "max_turns" in rules:
         raise InputError("the solver has no max_turns: it scores endless play as a draw")
-    stored = None if keep is None else stored_rules(keep)
-    table = stored.changed(rules) if stored else ButaRules.parse(_USUAL | rules)
+    stored = None if keep is None or rules else stored_rules(keep)
+    table = stored or ButaRules.parse(_USUAL | rules)
     if not only_suits_count(table):
         if problem := why_no_general_solution(table):
             raise InputError(problem)
