@@ -15,7 +15,6 @@ from pigpen.solver.suit_count.stage import mean
 
 _PLAY, _FLIP = 0, 1
 _NO_MOVE = -1
-_TAKE_WEIGHT = np.float32(1 / 16)
 
 
 class Layer(Protocol):
@@ -70,13 +69,13 @@ class SuitCountSolution:
         """Weights for the actions: a flip if that is among the best, and else every best card.
 
         A best card may only lead round in a circle, and the values do not say which one does not.
-        Mixing them finds the way out. Every circle holds a take, so takes get less weight.
+        Mixing them finds the way out.
         """
         values = self.move_values(states)
         best = values == np.nanmax(values, axis=1, keepdims=True)
         best[best[:, FLIP], :FLIP] = False
-        takes = np.arange(FLIP + 1) // 13 == states["top"][:, None] // 13
-        return np.where(takes, _TAKE_WEIGHT, np.float32(1)) * best
+        weights: np.ndarray = best.astype(np.float32)
+        return weights
 
 
 def solve_in_passing(

@@ -6,6 +6,7 @@ from pigpen.core import memory
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.solver import general
+from pigpen.solver.best_response import best_response
 from pigpen.solver.states import observe_movers
 from pigpen.solver.suit_count.layers import check_memory
 from pigpen.solver.suit_count.layout import Layout, rounding_error
@@ -82,3 +83,21 @@ def test_the_full_deck_needs_less_than_8_gib_and_is_refused_with_less(monkeypatc
     monkeypatch.setattr(memory, "free_memory", lambda: 4 * 2**30)
     with pytest.raises(pigpen.InputError, match=r"needs about 6\.\d GiB, but 4\.0 GiB is free"):
         check_memory(layout)
+
+
+@pytest.mark.parametrize("after_take", ["next", "again"])
+def test_perfect_cannot_be_exploited_or_stalled_at_a_suit_count_table(after_take):
+    rules = suit_only(4, 2, after_take=after_take)
+    value = {"next": 23 / 42, "again": 107 / 210}[after_take]
+    response = best_response(rules, pigpen.load_agent("perfect"))
+    assert response[:2] == pytest.approx((value, 1 - value), abs=1e-5)
+
+
+def test_perfect_flips_whenever_that_is_among_the_best_moves():
+    observations, masks = observe_movers(turns(suit_only(4, 5)))
+    values = move_values(observations)
+    best = values == np.nanmax(values, axis=1, keepdims=True)
+    probs = pigpen.load_agent("perfect").probabilities(observations, masks)
+    assert (best[:, FLIP] & best[:, :FLIP].any(axis=1)).sum() > 20
+    assert np.array_equal(probs[:, FLIP], best[:, FLIP])
+    assert not probs[~best].any()

@@ -1,0 +1,128 @@
+import json
+import shutil
+
+import filelock
+import numpy as np
+import pytest
+
+import pigpen
+from pigpen.solver.states import observe_movers
+from pigpen.solver.suit_count import folder as folders
+from pigpen.solver.suit_count.folder import SolutionFolder
+from pigpen.solver.values import move_values
+from tests.solver.decks import suit_only, turns
+
+RULES = suit_only(4, 4)
+FLAGS = ["--match", "suit", "--suits", 4, "--ranks", 4]
+
+
+@pytest.fixture
+def kept(tmp_path):
+    SolutionFolder(tmp_path / "kept", RULES).complete()
+    return tmp_path / "kept"
+
+
+@pytest.fixture
+def solved(monkeypatch):
+    """The tail sizes of the layers that get solved for a folder."""
+    sizes, solve_layer = [], folders.solve_layer
+
+    def noting(layout, tail_size, *others):
+        sizes.append(tail_size)
+        return solve_layer(layout, tail_size, *others)
+
+    monkeypatch.setattr(folders, "solve_layer", noting)
+    return sizes
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
+
+
+def test_a_folder_gives_the_values_that_memory_does(kept):
+    states = turns(RULES)
+    from_memory = move_values(observe_movers(states)[0])
+    assert np.array_equal(SolutionFolder.open(kept).move_values(states), from_memory, True)
+
+
+def test_the_command_says_how_much_disk_it_takes_and_solves_once(tmp_path, pigpen_command, solved):
+    first = pigpen_command("solve", *FLAGS, "--keep", tmp_path / "new", "--json")
+    assert "of disk" in first.err
+    assert solved == list(range(17))
+    again = pigpen_command("solve", "--keep", tmp_path / "new", "--json")
+    assert solved == list(range(17))
+    assert json.loads(again.out) == json.loads(first.out) == pigpen.solve(**RULES.options())
+
+
+def test_a_killed_solve_goes_on_where_it_stopped(kept, solved):
+    whole = contents(kept)
+    for tail_size in range(6, 17):
+        (kept / f"tail-{tail_size:02}.layer").unlink()
+    (kept / ".0123.part").write_bytes(b"half a layer")
+    with pytest.raises(pigpen.InputError, match="unfinished"):
+        pigpen.load_agent(f"perfect:keep={kept}")
+    pigpen.solve(keep=kept)
+    assert solved == list(range(6, 17))
+    assert contents(kept) == whole
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"",
+        lambda content: content[: len(content) // 2],
+        lambda content: content[:200] + bytes(len(content) - 400) + content[-200:],
+        lambda content: content.replace(b"tail 9", b"tail 8"),
+    ],
+)
+def test_a_damaged_layer_is_named_and_then_repaired(kept, solved, damage):
+    whole, path = contents(kept), kept / "tail-09.layer"
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(pigpen.InputError, match=r"tail-09\.layer is missing or damaged"):
+        move_values(observe_movers(turns(RULES))[0], kept)
+    pigpen.solve(keep=kept)
+    assert solved == [9]
+    assert contents(kept) == whole
+
+
+def test_a_folder_is_never_used_for_anything_else(kept, tmp_path, refusal):
+    whole = contents(kept)
+    assert "not for" in refusal("solve", *FLAGS, "--after-take", "again", "--keep", kept)
+    assert "holds other files" in refusal("solve", *FLAGS, "--keep", tmp_path)
+    assert "not a folder" in refusal("solve", *FLAGS, "--keep", kept / "solution.json")
+    assert "kept only with" in refusal("solve", "--keep", tmp_path / "general")
+    assert "holds no solution" in refusal("bench", f"perfect:keep={tmp_path}")
+    with pytest.raises(pigpen.InputError, match="ranks=4, not for"):
+        move_values(observe_movers(turns(suit_only(4, 13)))[0], kept)
+    assert contents(kept) == whole
+
+
+def test_a_newer_format_is_refused(kept, refusal):
+    (kept / "solution.json").write_text('{"format": 2}')
+    assert "upgrade Pigpen" in refusal("solve", "--keep", kept)
+
+
+def test_a_full_disk_is_refused_before_anything_is_written(tmp_path, monkeypatch, refusal):
+    usage = shutil.disk_usage(tmp_path)._replace(free=1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    assert "1.0 kB is free" in refusal("solve", *FLAGS, "--keep", tmp_path / "new")
+    assert not (tmp_path / "new").exists()
+
+
+def test_two_processes_do_not_solve_in_one_folder(kept):
+    (kept / "tail-16.layer").unlink()
+    with filelock.FileLock(kept / ".lock"), pytest.raises(pigpen.InputError, match="another"):
+        pigpen.solve(keep=kept)
+
+
+def test_perfect_plays_from_a_folder_in_other_processes(kept, monkeypatch, pigpen_command):
+    def win_rate(name):
+        return pigpen.evaluate(name, "buta", "safe", 200, **RULES.options())["win_rate"]
+
+    from_memory = win_rate("perfect")
+    monkeypatch.setattr("pigpen.solver.values._solve_in_memory", None)
+    assert win_rate(f"perfect:keep={kept}") == from_memory > 0.8
+    names = f"perfect:keep={kept}", "safe"
+    flags = [*FLAGS, "--players", 2, "--games", 40, "--workers", 2, "--out", kept.parent / "out"]
+    result = json.loads(pigpen_command("tournament", *names, *flags, "--json").out)
+    assert [agent["agent"] for agent in result["agents"]] == list(names)
