@@ -14,10 +14,20 @@ from pigpen.registration import register as _register
 if TYPE_CHECKING:
     from pigpen.agents.loader import load_agent
     from pigpen.arena.bench import evaluate
+    from pigpen.arena.exact.solve import solve
     from pigpen.envs.factories import decode, encode, make_batch
     from pigpen.solver.position import Position
 
-__all__ = ["InputError", "Position", "decode", "encode", "evaluate", "load_agent", "make_batch"]
+__all__ = [
+    "InputError",
+    "Position",
+    "decode",
+    "encode",
+    "evaluate",
+    "load_agent",
+    "make_batch",
+    "solve",
+]
 
 _HOMES = {
     "Position": "pigpen.solver.position",
@@ -26,6 +36,7 @@ _HOMES = {
     "evaluate": "pigpen.arena.bench",
     "load_agent": "pigpen.agents.loader",
     "make_batch": "pigpen.envs.factories",
+    "solve": "pigpen.arena.exact.solve",
 }
 
 
