@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pigpen.agents.loader import load_agent
     from pigpen.arena.bench import evaluate
     from pigpen.arena.exact.solve import solve
+    from pigpen.arena.review.game import review
     from pigpen.envs.factories import decode, encode, make_batch
     from pigpen.solver.position import Position
 
@@ -26,6 +27,7 @@ __all__ = [
     "evaluate",
     "load_agent",
     "make_batch",
+    "review",
     "solve",
 ]
 
@@ -37,6 +39,7 @@ _HOMES = {
     "load_agent": "pigpen.agents.loader",
     "make_batch": "pigpen.envs.factories",
     "solve": "pigpen.arena.exact.solve",
+    "review": "pigpen.arena.review.game",
 }
 
 

@@ -13,6 +13,7 @@ from pigpen.cli import (
     leaderboard,
     play,
     replay,
+    review,
     solve,
     sweep,
     tournament,
@@ -26,7 +27,20 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for _module in (play, train, export, bench, tournament, leaderboard, sweep, exploit, solve, replay):
+_COMMANDS = (
+    play,
+    train,
+    export,
+    bench,
+    tournament,
+    leaderboard,
+    sweep,
+    exploit,
+    solve,
+    replay,
+    review,
+)
+for _module in _COMMANDS:
     app.command(_module.__name__.rpartition(".")[2])(_module.command)
 app.add_typer(agents.app, name="agents")
 

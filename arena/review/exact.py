@@ -1,0 +1,39 @@
+"""Judging moves by the solution of a two-player table."""
+
+import numpy as np
+
+from pigpen.arena.review.judge import Advice, Mistake, of_movers
+from pigpen.games.buta.rules import FLIP
+from pigpen.solver.values import Solution
+
+# Above twice the solver's rounding error on the full deck, so equal moves never count as unequal.
+_TOLERANCE = 0.001
+
+
+class ExactJudge:
+    estimated_by = None
+
+    def __init__(self, solution: Solution) -> None:
+        self._solution = solution
+
+    def evaluate(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        own = self._solution.move_values(states)
+        is_mover = states["mover"][:, None, None] == np.arange(2)
+        after = np.where(is_mover, own[..., None], 1 - own[..., None])
+        return after[np.arange(len(states)), _best(own)], after
+
+    def mistakes(self, states: np.ndarray, played: np.ndarray, after: np.ndarray) -> list[Mistake]:
+        rows, best = np.arange(len(states)), _best(of_movers(states, after))
+        changes = after[rows, played] - after[rows, best]
+        wrong = np.flatnonzero(of_movers(states, changes) < -_TOLERANCE).tolist()
+        return [Mistake(row, int(best[row]), changes[row], 0.0) for row in wrong]
+
+    def advise(self, state: np.ndarray, actions: np.ndarray) -> Advice:
+        values = self._solution.move_values(state)[0, actions]
+        return Advice(values, np.zeros(len(values)), values < values.max() - _TOLERANCE)
+
+
+def _best(values: np.ndarray) -> np.ndarray:
+    """Of equally good actions this takes the flip, since only a flip brings the end nearer."""
+    best: np.ndarray = FLIP - np.nanargmax(values[:, ::-1], axis=1)
+    return best

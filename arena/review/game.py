@@ -1,0 +1,123 @@
+"""The review of a whole game."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from pigpen.arena.review.choice import judge_for
+from pigpen.arena.review.judge import Judge, Mistake
+from pigpen.arena.review.value_network import results
+from pigpen.core.errors import InputError
+from pigpen.core.files import PathLike
+from pigpen.envs.buta.spec import V0
+from pigpen.envs.match import Record
+from pigpen.envs.replay import load_replay, parse_replay, replay_steps
+from pigpen.games.buta.options import ButaRules
+from pigpen.games.buta.rules import FLIP
+from pigpen.games.cards import NAMES
+from pigpen.games.state import RUNNING, TRUNCATED
+
+FORMAT = 1
+MAX_TURNS = 5000
+
+
+def review(
+    replay: PathLike | dict[str, Any] | Record, agent: Any = None, *, keep: PathLike | None = None
+) -> dict[str, Any]:
+    """Go through a game of Buta no Shippo, and return what `pigpen review --json` prints.
+
+    `replay` is a file, the data in one, or what `load_replay` gives. The review is exact where the
+    table is quick to solve, or `keep` is a folder from `pigpen solve --keep`. Otherwise it is the
+    estimate of `agent`, by default the champion.
+    """
+    record = _read(replay)
+    if not isinstance(record.table, ButaRules):
+        raise InputError(f"only {V0.title} can be reviewed, and this is {record.game.title}")
+    if len(record.moves) > MAX_TURNS:
+        raise InputError(f"a review takes at most {MAX_TURNS:,} turns, not {len(record.moves):,}")
+    return review_by(judge_for(record.table, agent, keep), record)
+
+
+def review_by(judge: Judge, record: Record) -> dict[str, Any]:
+    states = np.concatenate([match.states.copy() for match in replay_steps(record)])
+    played, last = np.minimum(np.array(record.moves, np.int64), FLIP), states[-1:]
+    turns, over = np.arange(len(played)), bool(last["status"][0] != RUNNING)
+    chances, after = judge.evaluate(states[: len(states) - over])
+    if over:
+        chances = np.concatenate([chances, results(last)])
+    mistakes = judge.mistakes(states[turns], played, after[turns])
+
+    skill = after[turns, played] - chances[turns]
+    for mistake in mistakes:
+        skill[mistake.row] = mistake.change
+    luck = (chances[1:] - after[turns, played]) * (played == FLIP)[:, None]
+    truncated = bool(last["status"][0] == TRUNCATED)
+    if truncated and record.table.why_no_decisions() is None:
+        # No card brought the draw about: the players did, by not flipping.
+        skill[-1], luck[-1] = chances[-1] - chances[-2], 0
+    fair, result = record.table.fair_share, chances[-1]
+    total_luck = chances[0] - fair + _closed(luck, skill, result - chances[0])
+    totals = np.column_stack([result, total_luck, result - fair - total_luck]).tolist()
+    mistakes.sort(key=lambda mistake: mistake.change[states["mover"][mistake.row]])
+    return {
+        "format": FORMAT,
+        "env_id": record.game.env_id,
+        "table": record.table.label(),
+        "rules": record.table.options(),
+        "exact": judge.estimated_by is None,
+        "estimated_by": judge.estimated_by,
+        "over": over,
+        "truncated": truncated,
+        "fair_share": fair,
+        "seats": [
+            {"seat": seat, "person": seat in record.people}
+            | dict(zip(("result", "luck", "skill"), figures, strict=True))
+            for seat, figures in enumerate(totals)
+        ],
+        "win_chances": chances.tolist(),
+        "moves": [
+            _move(states, played, row) | {"luck": float(luck[row, states["mover"][row]])}
+            for row in turns.tolist()
+        ],
+        "mistakes": [_mistake(states, played, mistake) for mistake in mistakes],
+    }
+
+
+def _read(replay: PathLike | dict[str, Any] | Record) -> Record:
+    if isinstance(replay, Record):
+        return replay
+    return load_replay(replay) if isinstance(replay, str | os.PathLike) else parse_replay(replay)
+
+
+def _closed(luck: np.ndarray, skill: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """Each seat's total luck, such that luck and skill add up to the `change` in its win chance.
+
+    Exact values add up by themselves. Estimates leave a gap, which is shared out in proportion to
+    how much each side moved, so a game without decisions is all luck.
+    """
+    gap = change - luck.sum(axis=0) - skill.sum(axis=0)
+    by_luck, by_skill = np.abs(luck).sum(), np.abs(skill).sum()
+    total: np.ndarray = luck.sum(axis=0) + gap * (by_luck / (by_luck + by_skill) if by_skill else 1)
+    return total
+
+
+def _move(states: np.ndarray, played: np.ndarray, row: int) -> dict[str, Any]:
+    action, card = int(played[row]), int(states["last_card"][row + 1])
+    return {
+        "turn": row + 1,
+        "seat": int(states["mover"][row]),
+        "action": action,
+        "card": card,
+        "name": f"flip {NAMES[card]}" if action == FLIP else V0.actions[action],
+    }
+
+
+def _mistake(states: np.ndarray, played: np.ndarray, mistake: Mistake) -> dict[str, Any]:
+    move = _move(states, played, mistake.row)
+    return move | {
+        "better": mistake.better,
+        "better_name": V0.actions[mistake.better],
+        "cost": -float(mistake.change[move["seat"]]),
+        "margin": mistake.margin,
+    }

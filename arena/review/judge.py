@@ -1,0 +1,44 @@
+"""What a review needs to know of positions, whether it is exact or estimated."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+
+class Mistake(NamedTuple):
+    row: int
+    better: int  # the action that should have been played
+    change: np.ndarray  # what the move did to each seat's win chance, against the better one
+    margin: float  # of the 95% interval of the mover's cost
+
+
+class Advice(NamedTuple):
+    """One entry for each action that was asked about."""
+
+    win_chances: np.ndarray  # the mover's
+    margins: np.ndarray  # of their 95% intervals
+    worse: np.ndarray  # whether it is worse than the best action, beyond any error of the judge
+
+
+class Judge(Protocol):
+    """`states` are running games at the judge's table. It never reads the order of their tails."""
+
+    @property
+    def estimated_by(self) -> str | None:
+        """The name of the agent, or `None` for exact values."""
+
+    def evaluate(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each seat's win chance now, `(games, players)`, and after each action, `(games, 55,
+        players)`. The latter is NaN for an illegal action."""
+
+    def mistakes(self, states: np.ndarray, played: np.ndarray, after: np.ndarray) -> list[Mistake]:
+        """The mistakes among the actions `played`. `after` is what `evaluate` gave."""
+
+    def advise(self, state: np.ndarray, actions: np.ndarray) -> Advice:
+        """The closest look at some legal actions of the one game in `state`."""
+
+
+def of_movers(states: np.ndarray, by_seat: np.ndarray) -> np.ndarray:
+    """Drop the last axis, which is by seat, by taking each game's mover."""
+    own: np.ndarray = by_seat[np.arange(len(states)), ..., states["mover"]]
+    return own

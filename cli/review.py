@@ -1,0 +1,39 @@
+"""`pigpen review`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pigpen.cli.options import AGENT_HELP, JsonFlag
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="A saved replay.", metavar="FILE")],
+    agent: Annotated[
+        str | None,
+        typer.Option(
+            help=f"Who estimates where no solution is at hand, by default champion. {AGENT_HELP}"
+        ),
+    ] = None,
+    keep: Annotated[
+        Path | None, typer.Option(help="A folder from 'pigpen solve --keep', for exact values.")
+    ] = None,
+    turns: Annotated[
+        bool, typer.Option("--turns", help="List the win chances after every turn.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Review a game of Buta no Shippo: win chances, costliest moves, and luck against skill."""
+    from pigpen.arena.review.game import review
+    from pigpen.arena.review.terminal import show_review
+
+    with redirect_stdout(sys.stderr):  # A user's policy may print.
+        result = review(file, agent, keep=keep)
+    if as_json:
+        print(json.dumps(result))
+    else:
+        show_review(result, turns)
