@@ -1,14 +1,16 @@
 """What every loaded agent offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pigpen.agents.pettingzoo_seat import act_in
 from pigpen.core.errors import InputError
 from pigpen.core.jit import kernel
 from pigpen.core.jit.bits import each
+from pigpen.envs.relative import encoding_of_size
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
 from pigpen.games.options import Rules
@@ -40,6 +42,13 @@ class Agent(ABC):
         observations, masks = self.checked(observations, masks)
         return self.choose(observations, masks, self._rng.random(len(masks)))
 
+    def act_in(self, env: Any, seat: str | None = None) -> int | None:
+        """The action for `seat` in a PettingZoo environment, whatever its encoding and memory.
+
+        `seat` defaults to an AEC environment's selected agent. A finished seat gets `None`.
+        """
+        return act_in(self, env, seat, self._rng)
+
     def choose(
         self, observations: np.ndarray, masks: np.ndarray, uniforms: np.ndarray
     ) -> np.ndarray:
@@ -60,8 +69,13 @@ class Agent(ABC):
         """Forget what was seen in these rows. Most agents remember nothing."""
 
     def checked(self, observations: ArrayLike, masks: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """The inputs as kernels and models take them. A fuller memory level is cut to size."""
+        """The inputs as kernels and models take them. A fuller memory level is cut to size.
+
+        A relative observation is read as the relabelled game, so the answer is relative too.
+        """
         seen, legal = np.asarray(observations), np.asarray(masks)
+        if seen.ndim == 2 and (relative := encoding_of_size(self.game, seen.shape[1])):
+            seen = relative.to_cards(seen)
         sizes, size = self.game.layout.sizes, self.game.layout.sizes[self.memory]
         if seen.ndim != 2 or seen.shape[1] not in sizes.values() or seen.shape[1] < size:
             raise InputError(
@@ -76,38 +90,10 @@ class Agent(ABC):
         return f"<agent {self.name!r} for {self.game.title}, memory={self.memory!r}>"
 
 
-class Cpu(Agent):
-    """A built-in CPU, whose `rule` is a kernel that marks its equally likely actions."""
-
-    def __init__(
-        self,
-        name: str,
-        game: GameSpec,
-        seed: int | None,
-        *,
-        rule: Callable[[np.ndarray, np.ndarray, np.ndarray], None],
-        memory: str = "table",
-    ) -> None:
-        super().__init__(name, game, memory, seed)
-        self._rule = rule
-
-    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        weights = np.zeros(masks.shape, np.float32)
-        self._rule(observations, masks, weights)
-        return weights
-
-
 def certain(actions: np.ndarray, among: np.ndarray) -> np.ndarray:
     """Weights that put everything on one action in each row, if `among` has it."""
     weights: np.ndarray = np.eye(among.shape[1], dtype=np.float32)[actions] * among
     return weights
-
-
-@kernel
-def any_legal(observations: np.ndarray, masks: np.ndarray, weights: np.ndarray) -> None:
-    for row in range(len(masks)):
-        for action in range(masks.shape[1]):
-            weights[row, action] = masks[row, action] != 0
 
 
 @kernel

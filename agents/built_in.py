@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from importlib.resources import files
 from typing import Any
 
-from pigpen.agents.agent import Agent, Cpu, any_legal
+from pigpen.agents.agent import Agent
+from pigpen.agents.cpu import Cpu
 from pigpen.core.validation import Settings
+from pigpen.envs.batch.policies import ANY_MOVE, Policy
 from pigpen.envs.spec import GameSpec
 
 
@@ -23,8 +24,17 @@ class BuiltIn:
     why_not: Callable[[Any], str | None] = lambda _: None
 
 
-def by_rule(about: str, rule: Callable[..., None], memory: str = "table") -> BuiltIn:
-    return BuiltIn(about, partial(Cpu, rule=rule, memory=memory))
+def by_rule(about: str, policy: Policy, memory: str | None = None) -> BuiltIn:
+    """Without `memory`, the CPU takes the least that its game offers."""
+
+    def make(name: str, game: GameSpec, seed: int | None) -> Agent:
+        return Cpu(name, game, seed, policy=policy, memory=memory or game.layout.memories[0])
+
+    return BuiltIn(about, make)
+
+
+def random_cpu(policy: Policy = ANY_MOVE) -> BuiltIn:
+    return by_rule("Makes any legal move.", policy)
 
 
 def _champion(name: str, game: GameSpec, seed: int | None) -> Agent:
@@ -34,5 +44,4 @@ def _champion(name: str, game: GameSpec, seed: int | None) -> Agent:
     return ExportedAgent(name, weights.read_bytes(), seed)
 
 
-RANDOM = by_rule("Makes any legal move.", any_legal)
 CHAMPION = BuiltIn("The trained network that comes with Pigpen.", _champion)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pigpen.agents.agent import Agent, certain
-from pigpen.core.errors import AgentError, InputError, brief
+from pigpen.core.errors import AgentError, InputError, brief, pick
 from pigpen.envs.actions import checked_actions
+from pigpen.envs.relative import Relabelled, relative_encoding
 from pigpen.envs.spec import GameSpec
 
 
@@ -27,12 +28,26 @@ class CustomAgent(Agent):
             )
         try:
             super().__init__(name, game, getattr(policy, "memory", "seen"), seed)
+            self.encoding = pick("encoding", getattr(policy, "encoding", "cards"), game.encodings)
         except InputError as error:
             raise AgentError(name, f"has an {error}") from None
         self.policy = policy
         self.stateful = hasattr(policy, "reset")
 
     def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        if self.encoding == "cards":
+            return self._own_weights(observations, masks)
+        observations, masks, real_actions = self._relabelled(observations, masks)
+        weights = np.empty(masks.shape, np.float32)
+        np.put_along_axis(weights, real_actions, self._own_weights(observations, masks), axis=1)
+        return weights
+
+    def _relabelled(self, observations: np.ndarray, masks: np.ndarray) -> Relabelled:
+        relabelled = relative_encoding(self.game, self.memory).from_cards(observations, masks)
+        relabelled.observations[~observations.any(axis=1)] = 0  # These rows are not its turn.
+        return relabelled
+
+    def _own_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if not hasattr(self.policy, "probabilities"):
             return certain(self._actions(observations, masks), np.ones_like(masks))
         live = np.asarray(masks.any(axis=1))
@@ -49,7 +64,10 @@ class CustomAgent(Agent):
     def values(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
         if not hasattr(self.policy, "values"):
             raise AgentError(self.name, "has no values")
-        return self._array(self.policy.values, *self.checked(observations, masks))
+        seen, legal = self.checked(observations, masks)
+        if self.encoding == "relative":
+            seen, legal, _ = self._relabelled(seen, legal)
+        return self._array(self.policy.values, seen, legal)
 
     def reset(self, rows: np.ndarray) -> None:
         if self.stateful:

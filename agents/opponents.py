@@ -28,7 +28,7 @@ def load_opponents(opponents: Any, game: GameSpec, players: int) -> tuple[list[A
     keys = [one if isinstance(one, str | os.PathLike) else id(one) for one in named]
     distinct = dict(zip(keys, named, strict=True))
     lineup = [list(distinct).index(key) for key in keys] * ((players - 1) // len(named))
-    return [load_agent(one, game.name) for one in distinct.values()], lineup
+    return [load_agent(one, game.id) for one in distinct.values()], lineup
 
 
 def make_single_agent_batch(
@@ -54,6 +54,8 @@ def make_gymnasium_vector(
     game: str,
     num_envs: int,
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    max_episode_steps: int | None = None,
     **options: Any,
 ) -> SingleAgentVectorEnv:
-    return SingleAgentVectorEnv(make_single_agent_batch(game, num_envs, **options), autoreset_mode)
+    batch = make_single_agent_batch(game, num_envs, **options)
+    return SingleAgentVectorEnv(batch, autoreset_mode, max_episode_steps)

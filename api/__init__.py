@@ -54,4 +54,6 @@ def __dir__() -> list[str]:
 
 
 _register("buta-v0", "pigpen.envs.buta.spec:V0")
+_register("buta-v1", "pigpen.envs.buta.spec:V1")
 _register("pig-v0", "pigpen.envs.pig.spec:V0", parallel=True)
+_register("pig-v1", "pigpen.envs.pig.spec:V1", parallel=True)

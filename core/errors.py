@@ -11,6 +11,10 @@ class InputError(ValueError):
     """Bad input. The message is one line that names the cause."""
 
 
+class UnknownOptionError(InputError, TypeError):
+    """A `TypeError` too, because libraries try out keywords and fall back on that error."""
+
+
 class AgentError(InputError):
     """An agent raised, or answered with something that is not a move."""
 

@@ -45,15 +45,37 @@ def _any_outside(actions: np.ndarray, size: int) -> bool:
     return signs < 0
 
 
+def unchanged_actions(game: GameSpec, count: int) -> np.ndarray:
+    """What `real_actions` gives for `count` turns in the cards encoding."""
+    return np.tile(np.arange(len(game.actions), dtype=np.int8), (count, 1))
+
+
+@kernel
+def _look_up(real_actions: np.ndarray, actions: np.ndarray, out: np.ndarray) -> None:
+    for turn in range(len(actions)):
+        out[turn] = real_actions[turn, actions[turn]]
+
+
+def to_real(real_actions: np.ndarray, actions: np.ndarray) -> np.ndarray:
+    """What checked actions in the relative encoding mean, given a row of `real_actions` each."""
+    out = np.empty_like(actions)
+    _look_up(real_actions, actions, out)
+    return out
+
+
 class MaskChecker:
     """Deals with masked actions: raises if `strict`, and otherwise warns once."""
 
     def __init__(self, game: GameSpec, strict: bool) -> None:
         self.game, self.strict, self._warned = game, strict, False
 
-    def report_illegal_action(self, who: str, action: int, mask: np.ndarray) -> None:
+    def report_illegal_action(
+        self, who: str, action: int, mask: np.ndarray, real_actions: np.ndarray | None = None
+    ) -> None:
+        """`action` and `mask` are in the numbering that `who` used."""
+        name = self.game.actions[action if real_actions is None else real_actions[action]]
         problem = (
-            f"action {action} ({self.game.actions[action]}) is not legal for {who}; "
+            f"action {action} ({name}) is not legal for {who}; "
             f"the legal actions are {brief(np.flatnonzero(mask).tolist())}"
         )
         if self.strict:

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from gymnasium import spaces
 
-from pigpen.core.errors import InputError, brief, pick, unknown
+from pigpen.core.errors import InputError, UnknownOptionError, brief, pick, unknown
 from pigpen.envs.registry import get_game
+from pigpen.envs.relative import RelativeEncoding, relative_encoding
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
-_OWN_OPTIONS = ("memory", "reward", "strict", "render_mode")
+_OWN_OPTIONS = ("encoding", "memory", "reward", "strict", "render_mode")
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,17 @@ class Config:
     reward: str
     strict: bool = False
     render_mode: str | None = None
+    encoding: str = "cards"
 
     @classmethod
     def parse(cls, game_name: str, options: Mapping[str, Any], also: Iterable[str] = ()) -> Self:
         """`also` names the caller's own options, to suggest when one is misspelt."""
         game = get_game(game_name)
-        known = (*game.rules.model_fields, *_OWN_OPTIONS)
+        known = option_names(game)
         for name in options:
             if name not in known:
-                raise InputError(unknown("option", name, (*known, *also)))
+                problem = unknown("option", name, (*known, *also))
+                raise UnknownOptionError(f"{problem} (unexpected keyword argument {brief(name)})")
         rules = {name: value for name, value in options.items() if name not in _OWN_OPTIONS}
         mode = options.get("render_mode")
         return cls(
@@ -41,11 +45,29 @@ class Config:
             pick("reward", options.get("reward", game.rewards[0]), game.rewards),
             yes_or_no("strict", options.get("strict", False)),
             None if mode is None else pick("render_mode", mode, RENDER_MODES),
+            pick("encoding", options.get("encoding", game.default_encoding), game.encodings),
         )
+
+    @property
+    def relative(self) -> RelativeEncoding | None:
+        """What translates for the caller, unless that takes the cards encoding as it is."""
+        return relative_encoding(self.game, self.memory) if self.encoding == "relative" else None
+
+    @property
+    def translated_bytes(self) -> int:
+        """The memory that one turn takes in the caller's encoding, beyond the cards encoding."""
+        return 4 * self.relative.size + 2 * len(self.game.actions) if self.relative else 0
+
+    def observation_space(self) -> spaces.Box:
+        return self.relative.space() if self.relative else self.game.layout.space(self.memory)
 
     @property
     def reward_id(self) -> int:
         return self.game.rewards.index(self.reward)
+
+
+def option_names(game: GameSpec) -> tuple[str, ...]:
+    return (*game.rules.model_fields, *_OWN_OPTIONS)
 
 
 def yes_or_no(what: str, given: object) -> bool:

@@ -60,8 +60,6 @@ class Layout:
         }
 
     def decode(self, observation: ArrayLike, memory: str) -> dict[str, Any]:
-        if isinstance(observation, Mapping) and "observation" in observation:
-            observation = observation["observation"]
         array, memory = np.asarray(observation), self.memory(memory)
         if array.shape[-1:] != (self.sizes[memory],) or array.dtype.kind not in "biuf":
             sizes = ", ".join(f"{level!r} has {size}" for level, size in self.sizes.items())
@@ -92,6 +90,6 @@ def _checked(field: Field, given: ArrayLike) -> np.ndarray:
     value = value[..., None] if field.size == 1 else value
     if value.shape[-1:] != (field.size,):
         raise InputError(f"field {field.name!r} takes {field.size} numbers, not {value.shape}")
-    if value.dtype.kind not in "biuf" or not np.isin(value, range(field.high + 1)).all():
+    if value.dtype.kind not in "biuf" or not np.isin(value, np.arange(field.high + 1)).all():
         raise InputError(f"field {field.name!r} takes whole numbers from 0 to {field.high}")
     return value

@@ -72,6 +72,12 @@ class Match:
     def truncated(self) -> bool:
         return bool(self.states["status"][0] == TRUNCATED)
 
+    def win_shares(self) -> list[float]:
+        """Each seat's share of the win, once the game is over."""
+        shares = np.zeros((1, self.table.players))
+        self.game.loops.win_shares(self.states, _ONLY_ROW, shares)
+        return shares[0].tolist()  # type: ignore[no-any-return]
+
     def next_seed(self) -> int:
         return draw(self.record.seed, NEXT_GAME)
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:  # `import pigpen` loads this module, and must not have to loa
     from pigpen.envs.batch.loops import Loops
     from pigpen.envs.features import Features
     from pigpen.envs.layout import Layout
+    from pigpen.envs.relative import Relabelling
     from pigpen.envs.statistics import Statistics
     from pigpen.games.options import Rules
 
@@ -52,7 +53,7 @@ class Kernels(Protocol):
         """Fill `mask`, and `out`, whose length says which memory level is wanted."""
 
     def win_share(self, game: State, seat: int, /) -> float:
-        """The seat's share of the win in a finished game."""
+        """The seat's share of the win, once the game is over or seat 0 is out."""
 
     def fetch(self, states: np.ndarray, row: int, /) -> None:
         """Prefetch a state that a loop is about to reach. It may do nothing."""
@@ -89,9 +90,9 @@ class GameSpec:
     rewards: tuple[str, ...]
     # The observation's fields. One of its memory levels must be "seen", the default.
     layout: Layout
-    # What `state()` returns: a layout with the one level "all", and its fields for one game.
+    # What `state()` returns: a layout with the one level "all", and its fields for many states.
     overview_layout: Layout
-    overview: Callable[[State], dict[str, Any]]
+    overview: Callable[[np.ndarray], dict[str, Any]]
     # What a seat sees as JSON-ready data. The seat `None` is a spectator.
     view: Callable[[State, int | None], View]
     # A function, so that Pillow is imported only by those who render.
@@ -104,6 +105,9 @@ class GameSpec:
     fix_deal: Callable[[np.ndarray, Mapping[str, Any]], None] = lambda states, deal: None
     # Without these a game trains only the network of kind "mlp".
     features: Features | None = None
+    # Without this a game has only the encoding "cards", which is `layout` as it stands.
+    relabelling: Relabelling | None = None
+    default_encoding: str = "cards"
 
     def __post_init__(self) -> None:
         if len(self.actions) > MAX_ACTIONS:
@@ -121,12 +125,20 @@ class GameSpec:
         return NAMESPACE + self.id
 
     @property
+    def encodings(self) -> tuple[str, ...]:
+        return ("cards", "relative") if self.relabelling else ("cards",)
+
+    @property
     def fallback(self) -> int:
         return self.loops.kernels.FALLBACK
 
     @property
     def max_players(self) -> int:
         return int(self.state["moves"].shape[0])
+
+    def overviews(self, states: np.ndarray) -> np.ndarray:
+        """Each game's whole position, for a central critic, less the chance still to come."""
+        return self.overview_layout.encode(self.overview(states), "all")
 
     def __repr__(self) -> str:
         return f"GameSpec({self.id!r})"

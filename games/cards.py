@@ -31,6 +31,12 @@ def members(bits: int) -> list[int]:
     return [index for index in range(bits.bit_length()) if bits >> index & 1]
 
 
+def flags(sets: np.ndarray, size: int) -> np.ndarray:
+    """Bit masks as rows of 0 and 1, along a new last axis."""
+    rows: np.ndarray = sets[..., None] >> np.arange(size) & 1
+    return rows
+
+
 def card_or_none(card: int) -> int | None:
     return None if card == NO_CARD else int(card)
 

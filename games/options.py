@@ -47,6 +47,6 @@ class Rules(Settings):
         changes = [
             f"{name}={value}"
             for name, value in self.options().items()
-            if name != "players" and value != usual[name]
+            if name != "players" and value != usual.get(name)
         ]
         return ", ".join([f"{self.players} players", *changes])

@@ -1,5 +1,6 @@
 """Stable-Baselines3's `VecEnv`, on the native batch."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from pigpen.agents.opponents import make_single_agent_batch
+from pigpen.envs.adapters.inner_envs import InnerEnvs
 from pigpen.envs.batch.single_agent import Outcome, SingleAgentBatch
 from pigpen.envs.render.modes import METADATA, render
 
@@ -21,17 +23,22 @@ class SingleAgentVecEnv(VecEnv):
     def __init__(self, batch: SingleAgentBatch) -> None:
         self.batch, self.config = batch, batch.config
         self.render_mode = self.config.render_mode
-        game = self.config.game
-        super().__init__(
-            batch.size, game.layout.space(self.config.memory), spaces.Discrete(len(game.actions))
-        )
+        both = self.config.observation_space(), spaces.Discrete(len(self.config.game.actions))
+        self._inner = InnerEnvs(batch, *both)
+        super().__init__(batch.size, *both)
         self.metadata = METADATA
         self.returns, self.lengths = np.zeros(batch.size), np.zeros(batch.size, np.int64)
         self._actions = np.zeros(0, np.int64)
+        self._masks: np.ndarray | None = None  # of the observations last returned
+        nobody = np.zeros(self.config.table.players)
+        nobody.flags.writeable = False  # The infos of all unfinished games share it.
+        first = {"turns": 0, "illegal_action": False, "win_shares": nobody}
+        self.reset_infos = [first.copy() for _ in range(batch.size)]
+        self._usual_info = first | {"turns": 1, "TimeLimit.truncated": False}
 
     def reset(self) -> np.ndarray:
         rows = self.batch.engine.all_rows()
-        seeds = None if self._seeds[0] is None else self._seeds
+        seeds = self._seeds if any(seed is not None for seed in self._seeds) else None
         if all(options == self._options[0] for options in self._options):
             self.batch.reset(rows, seeds, self._options[0])
         else:
@@ -40,45 +47,67 @@ class SingleAgentVecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self.returns[:], self.lengths[:] = 0, 0
-        return self.batch.observe()[0]
+        observations, self._masks = self.batch.observe()
+        return observations
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
         outcome, done = self.play(self._actions)
-        infos: list[dict[str, Any]] = [{"turns": turns} for turns in outcome.turns.tolist()]
-        for row in np.flatnonzero(outcome.illegal):
+        # Copying one dict and correcting the few that differ is quicker than building each.
+        infos = list(map(dict.copy, repeat(self._usual_info, self.num_envs)))
+        longer = (outcome.turns > 1).nonzero()[0]
+        for row, turns in zip(longer.tolist(), outcome.turns[longer].tolist(), strict=True):
+            infos[row]["turns"] = turns
+        for row in outcome.illegal.nonzero()[0].tolist():
             infos[row]["illegal_action"] = True
-        ended = np.flatnonzero(done)
-        for row, last in zip(ended, self.batch.observe(ended)[0], strict=True):
-            infos[row] |= {
-                "terminal_observation": last,
-                "TimeLimit.truncated": bool(outcome.truncated[row]),
-                "episode": {"r": float(self.returns[row]), "l": int(self.lengths[row])},
-            }
+        if len(ended := done.nonzero()[0]):
+            self._describe_endings(ended, outcome, infos)
         self.restart(ended)
         if self.render_mode == "human":
             self.render()
-        return self.batch.observe()[0], outcome.rewards.astype(np.float32), done, infos
+        observations, self._masks = self.batch.observe()
+        return observations, outcome.rewards.astype(np.float32), done, infos
+
+    def _describe_endings(
+        self, rows: np.ndarray, outcome: Outcome, infos: list[dict[str, Any]]
+    ) -> None:
+        arrays = self.batch.observe(rows)[0], self.batch.win_shares(rows)[rows]
+        numbers = (
+            by_game[rows].tolist() for by_game in (outcome.truncated, self.returns, self.lengths)
+        )
+        endings = zip(rows.tolist(), *arrays, *numbers, strict=True)
+        for row, last, shares, truncated, total, length in endings:
+            info = infos[row]
+            info["terminal_observation"], info["win_shares"] = last, shares
+            info["TimeLimit.truncated"], info["episode"] = truncated, {"r": total, "l": length}
 
     def play(self, actions: np.ndarray) -> tuple[Outcome, np.ndarray]:
         """Step without building infos. The caller then restarts the games that are done."""
-        outcome = self.batch.step(actions)
+        outcome, self._masks = self.batch.step(actions), None
         self.returns += outcome.rewards
         self.lengths += 1
         return outcome, outcome.terminated | outcome.truncated
 
     def restart(self, rows: np.ndarray) -> None:
-        self.returns[rows], self.lengths[rows] = 0, 0
+        self.returns[rows], self.lengths[rows], self._masks = 0, 0, None
         if len(rows):
             self.batch.reset(rows)
 
     def action_masks(self) -> np.ndarray:
-        return self.batch.observe()[1]
+        return self.batch.observe()[1] if self._masks is None else self._masks.copy()
+
+    def real_actions(self) -> np.ndarray:
+        """What each action now means in each game, as an action of the cards encoding."""
+        return self.batch.real_actions()
+
+    def state(self) -> np.ndarray:
+        """The whole position of each game, for a central critic."""
+        return self.batch.engine.overviews()
 
     def get_images(self) -> list[Any]:
-        return [render(self.config, state) for state in self.batch.engine.states]
+        return list(self._inner.render())
 
     def render(self, mode: str | None = None) -> Any:
         """Pictures of all games side by side, or the text of the first."""
@@ -89,21 +118,21 @@ class SingleAgentVecEnv(VecEnv):
     def close(self) -> None:
         """There is nothing to release."""
 
-    # There are no inner environments, so the batch answers for each of its games.
-
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+        return self._inner.get(attr_name, self._get_indices(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        setattr(self, attr_name, value)
+        self._inner.set(attr_name, zip(self._get_indices(indices), repeat(value)))
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
-        if method_name != "action_masks":
-            raise AttributeError(f"the games have only the method action_masks, not {method_name}")
-        masks = self.action_masks()
-        return masks if indices is None else masks[list(self._get_indices(indices))]
+        if method_name not in InnerEnvs.METHODS:
+            known = ", ".join(InnerEnvs.METHODS)
+            raise AttributeError(f"the games have the methods {known}, but not {method_name}")
+        owner = self if method_name == "action_masks" else self._inner
+        answers = getattr(owner, method_name)(*args, **kwargs)
+        return answers if indices is None else [answers[row] for row in self._get_indices(indices)]
 
     def env_is_wrapped(
         self, wrapper_class: type[Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None

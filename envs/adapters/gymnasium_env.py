@@ -8,7 +8,7 @@ import numpy as np
 from pigpen.core.errors import InputError
 from pigpen.core.jit import State
 from pigpen.envs.actions import checked_action
-from pigpen.envs.adapters.pettingzoo_base import overview, seat_of
+from pigpen.envs.adapters.pettingzoo_base import seat_of
 from pigpen.envs.batch.engine import Deal, checked_deal
 from pigpen.envs.batch.single_agent import SingleAgentBatch
 from pigpen.envs.match import Record
@@ -20,7 +20,8 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
 
     def __init__(self, batch: SingleAgentBatch) -> None:
         self.config, self.render_mode = batch.config, batch.config.render_mode
-        self.observation_space = self.config.game.layout.space(self.config.memory)
+        self.observation_space = self.config.observation_space()
+        self.state_space = self.config.game.overview_layout.space("all")
         self.action_space = gymnasium.spaces.Discrete(len(self.config.game.actions))
         self._batch = batch
         self._batch.moves = []
@@ -34,7 +35,7 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
         self._batch.reset(self._batch.engine.all_rows(), seed, deal)
         super().reset(seed=None if seed is None else int(seed))
         self._deal, self._over = deal, False
-        return self._look(turns=0)
+        return self._look(turns=0, illegal=False)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if self._over:
@@ -42,14 +43,17 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
         outcome = self._batch.step([checked_action(self.config.game, action)])
         terminated, truncated = bool(outcome.terminated[0]), bool(outcome.truncated[0])
         self._over = terminated or truncated
-        observation, info = self._look(int(outcome.turns[0]))
-        if outcome.illegal[0]:
-            info["illegal_action"] = True
+        observation, info = self._look(int(outcome.turns[0]), bool(outcome.illegal[0]))
         return observation, float(outcome.rewards[0]), terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
         mask: np.ndarray = self._batch.observe()[1][0]
         return mask
+
+    def real_actions(self) -> np.ndarray:
+        """What each action means now, as an action of the cards encoding."""
+        real: np.ndarray = self._batch.real_actions()[0]
+        return real
 
     def view(self, agent: str = "player_0") -> dict[str, Any]:
         """What `agent` sees, as JSON-ready data."""
@@ -57,7 +61,8 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
 
     def state(self) -> np.ndarray:
         """The whole position, as in the PettingZoo environments."""
-        return overview(self.config.game, self._state)
+        state: np.ndarray = self._batch.engine.overviews()[0]
+        return state
 
     @property
     def record(self) -> Record:
@@ -72,8 +77,13 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
         self._batch.engine.require_started()
         return self._batch.engine.states[0]
 
-    def _look(self, turns: int) -> tuple[np.ndarray, dict[str, Any]]:
+    def _look(self, turns: int, illegal: bool) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         observations, masks = self._batch.observe()
-        return observations[0], {"action_mask": masks[0], "turns": turns}
+        return observations[0], {
+            "action_mask": masks[0],
+            "turns": turns,
+            "illegal_action": illegal,
+            "win_shares": self._batch.win_shares(np.flatnonzero(self._over))[0],
+        }

@@ -8,27 +8,40 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from pigpen.core.errors import InputError, brief, pick
+from pigpen.core.errors import InputError, brief, pick, whole_number
+from pigpen.envs.adapters.inner_envs import InnerEnvs
 from pigpen.envs.batch.single_agent import SingleAgentBatch
-from pigpen.envs.render.modes import METADATA, render
+from pigpen.envs.render.modes import METADATA
+from pigpen.games.options import MAX_LIMIT
 
 Infos = dict[str, Any]
-_TIMINGS = {"nextstep": AutoresetMode.NEXT_STEP, "samestep": AutoresetMode.SAME_STEP}
+_TIMINGS = {mode.value.lower(): mode for mode in AutoresetMode}
 
 
 class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
-    def __init__(self, batch: SingleAgentBatch, autoreset_mode: AutoresetMode | str) -> None:
+    def __init__(
+        self,
+        batch: SingleAgentBatch,
+        autoreset_mode: AutoresetMode | str,
+        max_episode_steps: int | None = None,
+    ) -> None:
         timing = str(getattr(autoreset_mode, "value", autoreset_mode)).replace("_", "")
         self.autoreset_mode = _TIMINGS[pick("autoreset_mode", timing, _TIMINGS)]
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.config, self.render_mode = batch.config, batch.config.render_mode
         self.num_envs = batch.size
-        self.single_observation_space = self.config.game.layout.space(self.config.memory)
+        self.single_observation_space = self.config.observation_space()
         self.single_action_space = spaces.Discrete(len(self.config.game.actions))
+        self.single_state_space = self.config.game.overview_layout.space("all")
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._batch = batch
-        self._ended = np.zeros(self.num_envs, np.bool_)
+        self._inner = InnerEnvs(batch, self.single_observation_space, self.single_action_space)
+        self._max_steps = 0
+        if max_episode_steps not in (None, -1):  # Both mean no limit to `gymnasium.make`.
+            self._max_steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_LIMIT)
+        self._steps = np.zeros(self.num_envs, np.int64)
+        self._ended = np.zeros(self.num_envs, np.bool_)  # the games that wait for a reset
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
@@ -43,29 +56,67 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             self._batch.engine.require_started()
         self._batch.reset(np.flatnonzero(chosen), seed, deal)
         super().reset(seed=seed if isinstance(seed, int) else None)
-        self._ended[chosen] = False
-        return self._look(turns=np.zeros(self.num_envs, np.int64))
+        self._ended[chosen], self._steps[chosen] = False, 0
+        return self._look(
+            turns=np.zeros(self.num_envs, np.int64),
+            illegal_action=np.zeros(self.num_envs, np.bool_),
+            win_shares=self._batch.engine.blank_rewards(),
+        )
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Infos]:
-        outcome = self._batch.step(actions, np.flatnonzero(~self._ended))
-        ended = outcome.terminated | outcome.truncated
-        told = {"turns": outcome.turns, "illegal_action": outcome.illegal}
+        restarting = self._ended.nonzero()[0]
+        if len(restarting) and self.autoreset_mode == AutoresetMode.DISABLED:
+            raise InputError(
+                f"game {restarting[0]} is over and autoreset is disabled; "
+                "call reset(options={'reset_mask': ...}) first"
+            )
+        outcome = self._batch.step(actions, (~self._ended).nonzero()[0])
+        rewards, terminated, truncated, turns, illegal = outcome
+        ended = terminated | truncated
+        shares = self._batch.win_shares(ended.nonzero()[0])
+        if self._max_steps:
+            self._steps += turns > 0
+            truncated |= (self._steps >= self._max_steps) & (turns > 0)
+            ended |= truncated
+        told = {"turns": turns, "illegal_action": illegal, "win_shares": shares}
         finals: Infos = {}
-        if self.autoreset_mode == AutoresetMode.NEXT_STEP:
-            ended, self._ended = self._ended, ended
-        elif ended.any():
-            finals = self._finals(ended, told)
-        if ended.any():
-            self._batch.reset(np.flatnonzero(ended))
+        if self.autoreset_mode != AutoresetMode.SAME_STEP:
+            self._ended = ended
+        elif len(restarting := ended.nonzero()[0]):
+            finals = self._move_to_finals(restarting, ended, told)
+        if len(restarting):
+            self._batch.reset(restarting)
+            self._steps[restarting] = 0
         observations, infos = self._look(**told)
-        return observations, outcome.rewards, outcome.terminated, outcome.truncated, infos | finals
+        return observations, rewards, terminated, truncated, infos | finals
 
     def action_masks(self) -> np.ndarray:
         return self._batch.observe()[1]
 
+    def real_actions(self) -> np.ndarray:
+        """What each action now means in each game, as an action of the cards encoding."""
+        return self._batch.real_actions()
+
+    def state(self) -> np.ndarray:
+        """The whole position of each game, for a central critic."""
+        return self._batch.engine.overviews()
+
     def render(self) -> tuple[Any, ...]:
-        self._batch.engine.require_started()
-        return tuple(render(self.config, state) for state in self._batch.engine.states)
+        return tuple(self._inner.render())
+
+    def call(self, name: str) -> tuple[Any, ...]:
+        """Each game's attribute, or the result of its method."""
+        if name in InnerEnvs.METHODS:
+            return tuple(getattr(self._inner, name)())
+        return tuple(self._inner.get(name, range(self.num_envs)))
+
+    get_attr = call
+
+    def set_attr(self, name: str, values: Any) -> None:
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(each) != self.num_envs:
+            raise InputError(f"set_attr takes one value or {self.num_envs}, not {len(each)}")
+        self._inner.set(name, enumerate(each))
 
     def _look(self, **told: np.ndarray) -> tuple[np.ndarray, Infos]:
         if self.render_mode == "human":
@@ -74,13 +125,17 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         everywhere = np.ones(self.num_envs, np.bool_)
         return observations, _present_in(everywhere, action_mask=masks, **told)
 
-    def _finals(self, ended: np.ndarray, told: Infos) -> Infos:
-        observations, masks = self._batch.observe()
+    def _move_to_finals(self, rows: np.ndarray, ended: np.ndarray, told: Infos) -> Infos:
+        """Take what is told of the games that ended, since their infos are of the new games."""
+        observations, masks = self._batch.observe(rows)
         last = np.full(self.num_envs, None, object)
-        for row in np.flatnonzero(ended):
-            last[row] = observations[row]
-        last_infos = _present_in(ended, action_mask=masks, **told)
-        return _present_in(ended, final_obs=last, final_info=last_infos)
+        last[rows] = np.fromiter(observations, object, len(rows))
+        last_infos = {"action_mask": np.zeros((self.num_envs, masks.shape[1]), np.int8)}
+        last_infos["action_mask"][rows] = masks
+        for name, values in told.items():
+            last_infos[name] = np.zeros_like(values)
+            last_infos[name][rows], values[rows] = values[rows], 0
+        return _present_in(ended, final_obs=last, final_info=_present_in(ended, **last_infos))
 
 
 def _present_in(rows: np.ndarray, **infos: Any) -> Infos:

@@ -5,15 +5,18 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from pigpen.core.errors import InputError, unknown
-from pigpen.envs.actions import MaskChecker
+from pigpen.core.errors import InputError, pick, unknown
+from pigpen.envs.actions import MaskChecker, unchanged_actions
 from pigpen.envs.batch.engine import Deal
-from pigpen.envs.config import Config
+from pigpen.envs.config import Config, yes_or_no
 from pigpen.envs.match import Match, Record
+from pigpen.envs.relative import relative_encoding
 from pigpen.envs.render.modes import METADATA, render
-from pigpen.envs.spec import GameSpec
 
-Observation = dict[str, np.ndarray]
+Observation = dict[str, np.ndarray] | np.ndarray
+Info = dict[str, Any]
+
+_USUAL_INFO = {"illegal_action": False, "win_share": 0.0}
 
 
 def agent_names(players: int) -> list[str]:
@@ -27,24 +30,21 @@ def seat_of(agent: object, players: int) -> int:
     return names.index(agent)
 
 
-def overview(game: GameSpec, state: Any) -> np.ndarray:
-    return game.overview_layout.encode(game.overview(state), "all")
-
-
 class PettingZooBase:
-    def __init__(self, config: Config) -> None:
+    def __init__(
+        self, config: Config, mask_in: str = "observation", keep_seats: bool = False
+    ) -> None:
         game = config.game
         self.config, self.render_mode = config, config.render_mode
-        self.metadata = METADATA | {"name": game.env_id, "is_parallelizable": game.simultaneous}
+        self.mask_in = pick("mask_in", mask_in, ("observation", "info"))
+        # Seats go out one by one only where they act at once.
+        self.keep_seats = yes_or_no("keep_seats", keep_seats) and game.simultaneous
+        # Tutorials start file names with the name. Version 0 was released with a slash in it.
+        name = game.id.replace("-", "_") if game.version else game.env_id
+        self.metadata = METADATA | {"name": name, "is_parallelizable": game.simultaneous}
         self.possible_agents = agent_names(config.table.players)
         self.agents: list[str] = []
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=game.layout.space(config.memory),
-                action_mask=spaces.Box(0, 1, (len(game.actions),), np.int8),
-            )
-            for agent in self.possible_agents
-        }
+        self.observation_spaces = {agent: self._new_space() for agent in self.possible_agents}
         self.action_spaces = {
             agent: spaces.Discrete(len(game.actions)) for agent in self.possible_agents
         }
@@ -52,33 +52,38 @@ class PettingZooBase:
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._mask_checker = MaskChecker(game, config.strict)
         self._match: Match | None = None
+        # Whether actions can go straight to the game, which is the quickest way to check them.
+        self._direct = config.encoding == "cards" and not self.keep_seats
 
     @property
     def match(self) -> Match:
-        if self._match is None:
-            raise InputError("call reset() before anything else")
-        return self._match
+        return self._match or self._require_reset()
 
     @property
     def record(self) -> Record:
         return self.match.record
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
 
     def observe(self, agent: str) -> Observation:
-        seat = self._seats.get(agent)
-        if seat is None:
-            raise InputError(unknown("agent", agent, self.possible_agents))
-        observation, mask = self.match.observe(seat, self.config.memory)
+        observation, mask, _ = self._look(agent)
+        if self.mask_in == "info":
+            return observation
         return {"observation": observation, "action_mask": mask}
+
+    def real_actions(self, agent: str) -> np.ndarray:
+        """What each of the agent's actions means now, as an action of the cards encoding."""
+        real = self._look(agent)[2]
+        return unchanged_actions(self.config.game, 1)[0] if real is None else real
 
     def state(self) -> np.ndarray:
         """The whole position, for a central critic. Chance that is still to come is left out."""
-        return overview(self.config.game, self.match.states[0])
+        state: np.ndarray = self.config.game.overviews(self.match.states)[0]
+        return state
 
     def view(self, agent: str) -> dict[str, Any]:
         """What `agent` sees, as JSON-ready data."""
@@ -90,6 +95,11 @@ class PettingZooBase:
     def close(self) -> None:
         """There is nothing to release."""
 
+    def _require_reset(self) -> Match:
+        if self._match is None:
+            raise InputError("call reset() before anything else")
+        return self._match
+
     def _deal(self, seed: int | None, deal: Deal | None) -> None:
         if seed is None and self._match is not None:
             seed = self._match.next_seed()
@@ -99,18 +109,62 @@ class PettingZooBase:
         if self.render_mode == "human":
             self.render()
 
-    def _outcome(self) -> tuple[dict[str, float], dict[str, bool], dict[str, bool]]:
-        """The last step's rewards, terminations and truncations, for the agents that were in."""
-        rewards, playing = self.match.rewards.tolist(), self.match.playing
-        truncated = self.match.truncated
+    def _new_space(self) -> spaces.Space[Any]:
+        plain = self.config.observation_space()
+        mask = spaces.Box(0, 1, (len(self.config.game.actions),), np.int8)
+        return plain if self.mask_in == "info" else spaces.Dict(observation=plain, action_mask=mask)
+
+    def _look(self, agent: str) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """The agent's observation and mask, and what its actions mean if they are relabelled."""
+        seat, config = self._seats.get(agent), self.config
+        if seat is None:
+            raise InputError(unknown("agent", agent, self.possible_agents))
+        observation, mask = self.match.observe(seat, config.memory)
+        if self.keep_seats:
+            mask[config.game.fallback] = 1
+        if config.encoding == "cards":
+            return observation, mask, None
+        encoding = relative_encoding(config.game, config.memory)
+        observations, masks, real = encoding.from_cards(observation[None], mask[None])
+        return observations[0], masks[0], real[0]
+
+    def _new_infos(self) -> dict[str, Info]:
+        return {agent: _USUAL_INFO.copy() for agent in self.agents}
+
+    def _outcome(
+        self, infos: dict[str, Info]
+    ) -> tuple[dict[str, float], dict[str, bool], dict[str, bool]]:
+        """The last step's rewards, terminations and truncations, for the agents that were in.
+
+        When the game is over, their `infos` get their shares of the win.
+        """
+        match = self.match
+        rewards, playing, truncated = match.rewards.tolist(), match.playing, match.truncated
         seats = {agent: self._seats[agent] for agent in self.agents}
+        if self.keep_seats and playing:
+            playing = list(seats.values())
+        if match.over:
+            shares = match.win_shares()
+            for agent, seat in seats.items():
+                infos[agent] = infos[agent] | {"win_share": shares[seat]}
         return (
             {agent: rewards[seat] for agent, seat in seats.items()},
             {agent: seat not in playing for agent, seat in seats.items()},
             {agent: truncated and seat in playing for agent, seat in seats.items()},
         )
 
-    def _replace_illegal_action(self, agent: str, action: int) -> int:
-        """Raise or warn about a masked action, and return its replacement."""
-        self._mask_checker.report_illegal_action(agent, action, self.observe(agent)["action_mask"])
-        return int(self.config.game.fallback)
+    def _legal_move(self, agent: str, action: int) -> tuple[int, bool]:
+        """The move that an action inside the space stands for, and whether that was masked.
+
+        A masked action raises, or warns and is replaced.
+        """
+        _, mask, real = self._look(agent)
+        if mask[action]:
+            return action if real is None else int(real[action]), False
+        self._mask_checker.report_illegal_action(agent, action, mask, real)
+        return int(self.config.game.fallback), True
+
+    def _move_all(self, moves: list[int]) -> bool | None:
+        """Play a step from a legal move of each agent. Those of seats that are out do nothing."""
+        acting = [moves[seat] for seat in self.match.acting] if self.keep_seats else moves
+        return self.match.move_all(acting)

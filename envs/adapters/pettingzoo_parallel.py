@@ -8,16 +8,18 @@ import pettingzoo
 
 from pigpen.core.errors import InputError, brief, unknown
 from pigpen.envs.actions import checked_action
-from pigpen.envs.adapters.pettingzoo_base import Observation, PettingZooBase
+from pigpen.envs.adapters.pettingzoo_base import Info, Observation, PettingZooBase
 from pigpen.envs.batch.engine import Deal, blank_observations
 from pigpen.envs.config import Config
 
-Infos = dict[str, dict[str, Any]]
+Infos = dict[str, Info]
 
 
 class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
+    def __init__(
+        self, config: Config, mask_in: str = "observation", keep_seats: bool = False
+    ) -> None:
+        super().__init__(config, mask_in, keep_seats)
         self._all_seats = np.arange(config.table.players)
         self._rows = np.zeros_like(self._all_seats)
 
@@ -25,20 +27,23 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: Deal | None = None
     ) -> tuple[dict[str, Observation], Infos]:
         self._deal(seed, options)
-        return self._observe_all(), {agent: {} for agent in self.agents}
+        infos = self._new_infos()
+        return self._observe_all(infos), infos
 
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         match, agents = self.match, self.agents
         moves = self._checked(actions)
-        infos: Infos = {agent: {} for agent in agents}
-        if (news := match.move_all(moves)) is None:
-            news = match.move_all(self._replace_masked(moves, infos))
-        observations = self._observe_all()
+        infos = self._new_infos()
+        if not self._direct or (news := match.move_all(moves)) is None:
+            for turn, agent in enumerate(agents):
+                moves[turn], infos[agent]["illegal_action"] = self._legal_move(agent, moves[turn])
+            news = self._move_all(moves)
+        observations = self._observe_all(infos)
         if news:
-            rewards, terminations, truncations = self._outcome()
-            self.agents = [self.possible_agents[seat] for seat in match.acting]
+            rewards, terminations, truncations = self._outcome(infos)
+            self.agents = [one for one in agents if not (terminations[one] or truncations[one])]
         else:
             rewards, terminations = dict.fromkeys(agents, 0.0), dict.fromkeys(agents, False)
             truncations = terminations.copy()
@@ -46,11 +51,20 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
             self.render()
         return observations, rewards, terminations, truncations, infos
 
-    def _observe_all(self) -> dict[str, Observation]:
+    def _observe_all(self, infos: Infos) -> dict[str, Observation]:
+        """Every agent's observation. The masks go into `infos` if they are wanted there."""
         game, count = self.config.game, len(self.possible_agents)
         observations, masks = blank_observations(game, self.config.memory, count)
         game.loops.observe(self.match.states, self._rows, self._all_seats, observations, masks)
+        if self.keep_seats:
+            masks[:, game.fallback] = 1
+        if relative := self.config.relative:
+            observations, masks, _ = relative.from_cards(observations, masks)
         seats = self._seats
+        if self.mask_in == "info":
+            for agent in self.agents:
+                infos[agent]["action_mask"] = masks[seats[agent]]
+            return {agent: observations[seats[agent]] for agent in self.agents}
         return {
             agent: {"observation": observations[seats[agent]], "action_mask": masks[seats[agent]]}
             for agent in self.agents
@@ -74,10 +88,3 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
                 action = checked_action(game, action)
             checked.append(action)
         return checked
-
-    def _replace_masked(self, moves: list[int], infos: Infos) -> list[int]:
-        for turn, agent in enumerate(self.agents):
-            if not self.match.allowed(self._seats[agent], moves[turn]):
-                moves[turn] = self._replace_illegal_action(agent, moves[turn])
-                infos[agent]["illegal_action"] = True
-        return moves

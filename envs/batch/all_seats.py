@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from pigpen.core.errors import InputError, whole_number
 from pigpen.core.jit.recycling import Recycler
-from pigpen.envs.actions import MaskChecker, checked_actions
+from pigpen.envs.actions import MaskChecker, checked_actions, unchanged_actions
 from pigpen.envs.batch.engine import Deal, Engine
 from pigpen.envs.batch.threads import Threads
 from pigpen.envs.config import Config
@@ -39,9 +39,10 @@ class Batch:
         if config.render_mode is not None:
             raise InputError("the all-seats batch does not render; leave render_mode out")
         self.config = config
-        self.engine = Engine(config.game, config.table, num_envs)
+        self.engine = Engine(config.game, config.table, num_envs, config.translated_bytes)
         self.num_envs, self.players = self.engine.size, config.table.players
-        self.observation_space = config.game.layout.space(config.memory)
+        self.observation_space = config.observation_space()
+        self.state_space = config.game.overview_layout.space("all")
         self.action_space = spaces.Discrete(len(config.game.actions))
         most = self.num_envs * (self.players if config.game.simultaneous else 1)  # turns in a step
         threads = whole_number("threads", threads, 1, MAX_THREADS)
@@ -96,6 +97,15 @@ class Batch:
             self._mask_checker.warn()
         return _as_step(arrays, self._turns[-1].stop, len(chosen))
 
+    def real_actions(self) -> np.ndarray:
+        """What each action of each current turn means, as an action of the cards encoding."""
+        self.engine.require_started()
+        return unchanged_actions(self.config.game, self._turns[-1].stop)
+
+    def state(self) -> np.ndarray:
+        """The whole position of each game, for a central critic."""
+        return self.engine.overviews()
+
     def close(self) -> None:
         self._threads.close()
 
@@ -138,7 +148,10 @@ class Batch:
         games, seats, _, masks, *_ = self._current_turns()
         for turn in np.flatnonzero(masks[np.arange(len(actions)), actions] == 0):
             who = f"seat {seats[turn]} of game {games[turn]}"
-            self._mask_checker.report_illegal_action(who, actions[turn], masks[turn])
+            self._report_illegal_action(who, actions[turn], int(turn))
+
+    def _report_illegal_action(self, who: str, action: int, turn: int) -> None:
+        self._mask_checker.report_illegal_action(who, action, self._current_turns().masks[turn])
 
 
 def _as_step(arrays: list[np.ndarray], turns: int, actions: int) -> Step:

@@ -11,7 +11,7 @@ from pigpen.core.errors import InputError, brief, unknown, whole_number
 from pigpen.core.memory import require_memory
 from pigpen.envs.registry import game_ids, get_game
 from pigpen.envs.spec import GameSpec
-from pigpen.games.chance import MAX_SEED, checked_seed
+from pigpen.games.chance import MAX_SEED, NEXT_GAME, checked_seed, draw
 from pigpen.games.options import Rules
 
 Deal = Mapping[str, Any]
@@ -24,10 +24,11 @@ class Engine:
     `rows` and `seats` are contiguous int64 arrays that the caller vouches for.
     """
 
-    def __init__(self, game: GameSpec, table: Rules, size: int) -> None:
-        self.game = game
+    def __init__(self, game: GameSpec, table: Rules, size: int, extra_bytes: int = 0) -> None:
+        """`extra_bytes` is what the caller adds to each turn's observation."""
+        self.game, self.players = game, table.players
         self.size = whole_number("num_envs", size, 1, 2**62)
-        _refuse_if_too_large(game, table, self.size)
+        _refuse_if_too_large(game, table, self.size, extra_bytes)
         self.states = np.zeros(self.size, game.state)
         table.write(self.states)
         self.started = False
@@ -67,9 +68,13 @@ class Engine:
         if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
             if len(seed) != self.size:
                 raise InputError(f"expected one seed or {self.size}, not {len(seed)}")
+            seed = [self._next_seed(row) if one is None else one for row, one in enumerate(seed)]
             return np.array([checked_seed(one) for one in seed], np.int64)
         seeds: np.ndarray = (checked_seed(seed) + self.all_rows()) & MAX_SEED
         return seeds
+
+    def _next_seed(self, row: int) -> int | None:
+        return draw(self.states["seed"][row], NEXT_GAME) if self.started else None
 
     def require_started(self) -> None:
         if not self.started:
@@ -82,6 +87,10 @@ class Engine:
         self.game.loops.observe(self.states, rows, seats, observations, masks)
         return observations, masks
 
+    def overviews(self) -> np.ndarray:
+        self.require_started()
+        return self.game.overviews(self.states)
+
     def submit(self, rows: np.ndarray, seats: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """Store actions for the next step, and say which were masked and so replaced."""
         illegal = np.empty(len(rows), np.bool_)
@@ -93,14 +102,14 @@ class Engine:
         return rows[: self.game.loops.advance(self.states, rows, reward, rewards)]
 
     def blank_rewards(self) -> np.ndarray:
-        return np.zeros((self.size, self.game.max_players))
+        return np.zeros((self.size, self.players))
 
     def win_shares(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Each seat's share of the win in finished games, as `(games, max_players)`."""
-        states = self.states[rows]
-        shares = np.zeros((len(states), self.game.max_players))
-        self.game.loops.win_shares(states, shares)
-        return shares
+        chosen = np.ascontiguousarray(self.all_rows()[rows])
+        shares = np.zeros((self.size, self.game.max_players))
+        self.game.loops.win_shares(self.states, chosen, shares)
+        return shares[chosen]
 
 
 def blank_observations(game: GameSpec, memory: str, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -135,8 +144,9 @@ def _plain(given: Any, depth: int = 2) -> Any:
     return given
 
 
-def _refuse_if_too_large(game: GameSpec, table: Rules, size: int) -> None:
+def _refuse_if_too_large(game: GameSpec, table: Rules, size: int, extra_bytes: int) -> None:
     turns = table.players if game.simultaneous else 1
-    step = turns * (max(game.layout.sizes.values()) + len(game.actions) + 32) + 16 * table.players
+    turn = max(game.layout.sizes.values()) + len(game.actions) + 32 + extra_bytes
+    step = turns * turn + 16 * table.players
     needed = size * (game.state.itemsize + 2 * step)  # The caller still holds the last step.
     require_memory(f"a batch of {size:,} games", needed, size)

@@ -1,13 +1,15 @@
 """Agents in their seats: asking each for its moves, in one batch per agent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 import numpy as np
 
 from pigpen.envs.actions import MaskChecker
 from pigpen.envs.batch.engine import Engine, blank_observations
+from pigpen.envs.batch.policies import ANY_MOVE, Policy
 from pigpen.envs.spec import GameSpec
+from pigpen.games.cards import members
 
 CALLER = -1  # in a lineup: a seat that no agent holds
 
@@ -50,6 +52,24 @@ class Lineup:
         self.illegal = np.zeros(self.seats.shape, np.int64)  # masked actions so far
         self._turns = np.empty((2, self.seats.size), np.int64)
 
+    @property
+    def agents(self) -> list[Player]:
+        return self._agents
+
+    @agents.setter
+    def agents(self, agents: list[Player]) -> None:
+        self._agents = agents
+        # A built-in CPU has a `rule`, which the loops play. All other agents are asked.
+        policies: list[Policy | None] = [getattr(agent, "rule", None) for agent in agents]
+        self._asked = [index for index, policy in enumerate(policies) if policy is None]
+        self._policies = np.array([-1, *(policy.number if policy else -1 for policy in policies)])
+        self._cpus = next(filter(None, policies), ANY_MOVE).module
+
+    @property
+    def asks_agents(self) -> bool:
+        """Whether playing runs any code that could raise."""
+        return bool(self._asked)
+
     def begin(self, rows: np.ndarray) -> None:
         """Tell the agents that new games begin in `rows`."""
         players = self.seats.shape[1]
@@ -59,8 +79,48 @@ class Lineup:
 
     def choose(self, states: np.ndarray, rows: np.ndarray) -> None:
         """Store in `states` the move of every agent that acts in `rows`."""
+        self._ask(range(len(self.agents)), states, rows)
+
+    def play_on(
+        self,
+        states: np.ndarray,
+        rows: np.ndarray,
+        turns: np.ndarray,
+        rewards: np.ndarray,
+        reward: int = 0,
+        *,
+        caller: bool = True,
+        max_forced_turns: int = -1,
+        opening: bool = False,
+        moves: list[int] | None = None,
+    ) -> None:
+        """Play `rows` up to the caller's next decision in seat 0, or with no caller to their ends.
+
+        This adds to `rewards[game, seat]`, to the caller's `turns[game]`, and to `moves` those of
+        game 0. The caller's move must be stored, unless this is the `opening` of the games.
+        """
+        loop, rows = self.game.loops.play_on(self._cpus), rows.copy()
+        one_step = bool(self._asked) or moves is not None
+        table = self.seats, self._policies, int(caller), max_forced_turns
+        while len(rows):
+            if not opening:
+                self._ask(self._asked, states, rows)
+            acting = [] if opening or moves is None else members(states["acting"][0])
+            rows = rows[: loop(states, rows, *table, opening, one_step, reward, rewards, turns)]
+            if moves is not None:
+                moves += states["moves"][0, acting].tolist()
+            opening = False
+
+    def play_out(self, engine: Engine) -> None:
+        """Play games that have just started, with an agent in every seat, to their ends."""
+        rows = engine.all_rows()
+        self.begin(rows)
+        self.play_on(engine.states, rows, 0 * rows, engine.blank_rewards(), caller=False)
+
+    def _ask(self, agents: Iterable[int], states: np.ndarray, rows: np.ndarray) -> None:
         loops = self.game.loops
-        for index, agent in enumerate(self.agents):
+        for index in agents:
+            agent = self.agents[index]
             count = loops.list_turns(
                 states, rows, self.seats, index, agent.sees_forced_turns, self._turns
             )
@@ -83,14 +143,6 @@ class Lineup:
                     turn = illegal.argmax()
                     who = f"the opponent in seat {seats[turn]} of game {games[turn]}"
                     self._mask_checker.report_illegal_action(who, actions[turn], masks[turn])
-
-    def play_out(self, engine: Engine) -> None:
-        """Play games that have just started, with an agent in every seat, to their ends."""
-        rows, rewards = engine.all_rows(), engine.blank_rewards()
-        self.begin(rows)
-        while len(rows):
-            self.choose(engine.states, rows)
-            rows = engine.advance(rows, 0, rewards)
 
     def _pad(self, part: np.ndarray, slots: np.ndarray) -> np.ndarray:
         padded = np.zeros((self.seats.size, *part.shape[1:]), part.dtype)

@@ -4,21 +4,25 @@ None of them checks its bounds, so their callers must.
 A *turn* is one seat that acts in one game; lists of turns run by game, then by seat.
 """
 
+from importlib import import_module
 from types import ModuleType
 from typing import Any, cast
 
 import numpy as np
 
 from pigpen.core.jit import State, kernel, specialise
-from pigpen.core.jit.bits import count, each, has
+from pigpen.core.jit.bits import count, each, has, nth, select
 from pigpen.core.jit.rows import clear
+from pigpen.envs.batch.policies import Policies
 from pigpen.envs.spec import Kernels
 from pigpen.games.chance import CHOOSING, NEXT_GAME, draw, fraction
 from pigpen.games.state import RUNNING, TRUNCATED, all_seats
 
 Array = np.ndarray
-# `specialise` puts a game's own kernels under this name.
+# `specialise` puts a game's own kernels, and those of its built-in CPUs, under these names.
 rules = cast(Kernels, None)
+cpus = cast(Policies, None)
+_BLOCK = 64  # how many games fit in the processor's nearest cache
 _AHEAD = 4  # how many games before its turn a state is fetched from memory
 
 
@@ -56,10 +60,14 @@ def observe(states: Array, rows: Array, seats: Array, observations: Array, masks
 
 
 def draw_uniforms(states: Array, rows: Array, seats: Array, uniforms: Array) -> None:
-    """Each turn's number in [0, 1), from a stream of that game and seat."""
     for turn, row in enumerate(rows):
-        game = states[row]
-        uniforms[turn] = fraction(draw(draw(draw(game.seed, CHOOSING), seats[turn]), game.clock))
+        uniforms[turn] = _uniform(states[row], seats[turn])
+
+
+@kernel
+def _uniform(game: State, seat: int) -> float:
+    """The turn's number in [0, 1), from a stream of that game and seat."""
+    return fraction(draw(draw(draw(game.seed, CHOOSING), seat), game.clock))
 
 
 def submit(states: Array, rows: Array, seats: Array, actions: Array, illegal: Array) -> int:
@@ -70,6 +78,19 @@ def submit(states: Array, rows: Array, seats: Array, actions: Array, illegal: Ar
         illegal[turn] = not has(rules.legal(game, seat), actions[turn])
         game.moves[seat] = rules.FALLBACK if illegal[turn] else actions[turn]
         replaced += illegal[turn]
+    return replaced
+
+
+def submit_first_seat(
+    states: Array, rows: Array, actions: Array, illegal: Array, turns: Array
+) -> int:
+    """Like `submit` for seat 0, with arrays that have a place for every game."""
+    replaced = 0
+    for row in rows:
+        game = states[row]
+        illegal[row], turns[row] = not has(rules.legal(game, 0), actions[row]), 1
+        game.moves[0] = select(illegal[row], rules.FALLBACK, actions[row])
+        replaced += illegal[row]
     return replaced
 
 
@@ -84,25 +105,68 @@ def advance(states: Array, rows: Array, reward: int, rewards: Array) -> int:
     return running
 
 
-def keep_waiting(states: Array, rows: Array, turns: Array, max_forced_turns: int) -> int:
-    """Keep the games in which seat 0 is in but has nothing to decide, playing its forced turns."""
-    waiting = 0
-    for row in rows:
-        game = states[row]
-        if not has(game.playing, 0):
-            continue
-        if has(game.acting, 0):
-            if turns[row] > max_forced_turns or count(rules.legal(game, 0)) > 1:
-                continue
-            game.moves[0] = rules.FALLBACK
-            turns[row] += 1
-        rows[waiting] = row
-        waiting += 1
-    return waiting
+def play_on(
+    states: Array,
+    rows: Array,
+    lineup: Array,
+    policies: Array,
+    caller: int,
+    max_forced_turns: int,
+    opening: bool,
+    one_step: bool,
+    reward: int,
+    rewards: Array,
+    turns: Array,
+) -> int:
+    """Play built-in CPUs and forced turns, until the caller has a decision or its game ends.
+
+    `caller` is the set with seat 0 or the empty set. `policies[lineup[row, seat] + 1]` is the rule
+    of a built-in CPU, or negative for a seat whose move is stored already. In an `opening` no move
+    is stored yet. With `one_step` the games that need more move to the front of `rows`, and their
+    number is returned.
+    """
+    unfinished = 0
+    # The games of a block take turns, because the processor overlaps work that is independent.
+    for first in range(0, len(rows), _BLOCK):
+        block, waiting, stored = rows[first:], min(_BLOCK, len(rows) - first), not opening
+        while waiting:
+            going_on = 0
+            for row in block[:waiting]:
+                game = states[row]
+                if stored:
+                    forced = count(rules.legal(game, 0)) == 1
+                    game.moves[0] = select(forced, rules.FALLBACK, game.moves[0])
+                    for seat in each(rules.acting(game)):
+                        policy = policies[lineup[row, seat] + 1]
+                        if policy >= 0:
+                            moves = cpus.choices(policy, game, seat, rules.legal(game, seat))
+                            game.moves[seat] = nth(moves, int(_uniform(game, seat) * count(moves)))
+                    rules.step(game, reward, rewards[row])
+                goes_on = (game.status == RUNNING) & (game.playing & caller == caller)
+                asked = game.acting & caller != 0
+                forced = (count(rules.legal(game, 0)) == 1) & (turns[row] <= max_forced_turns)
+                turns[row] += asked & forced
+                block[going_on] = row
+                going_on += goes_on & (forced | (not asked))
+            waiting, stored = going_on, True
+            if one_step:
+                for row in block[:waiting]:
+                    rows[unfinished] = row
+                    unfinished += 1
+                break
+    return unfinished
 
 
-def win_shares(states: Array, shares: Array) -> None:
+def list_endings(states: Array, turns: Array, terminated: Array, truncated: Array) -> None:
+    """Flag the games in which seat 0 has played turns, and has no more to come."""
     for row in range(len(states)):
+        game, played = states[row], turns[row] > 0
+        terminated[row] = played & (game.playing & 1 == 0)
+        truncated[row] = played & (game.playing & 1 == 1) & (game.status == TRUNCATED)
+
+
+def win_shares(states: Array, rows: Array, shares: Array) -> None:
+    for row in rows:
         for seat in each(all_seats(states[row])):
             shares[row, seat] = rules.win_share(states[row], seat)
 
@@ -227,6 +291,14 @@ class Loops:
 
     def __init__(self, game: str, kernels: Kernels) -> None:
         self._game, self.kernels = game, kernels
+        self._with_cpus: dict[str, Any] = {}
+
+    def play_on(self, cpus: str) -> Any:
+        """The loop `play_on`, for the built-in CPUs in the module of that name."""
+        if cpus not in self._with_cpus:
+            modules = {"rules": cast(ModuleType, self.kernels), "cpus": import_module(cpus)}
+            self._with_cpus[cpus] = specialise(play_on, self._game, **modules)
+        return self._with_cpus[cpus]
 
     def __getattr__(self, name: str) -> Any:
         if name not in globals():

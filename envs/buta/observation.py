@@ -10,7 +10,7 @@ from pigpen.core.jit.rows import copy, put, spread
 from pigpen.envs.layout import Field, Layout
 from pigpen.games.buta.options import MAX_PLAYERS
 from pigpen.games.buta.rules import FLIP, legal
-from pigpen.games.cards import CARDS, members
+from pigpen.games.cards import CARDS, flags
 from pigpen.games.state import all_seats, seats_from
 
 ACTIONS = FLIP + 1
@@ -90,15 +90,12 @@ def observe(game: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
                 out[AT.holder + card] = holder
 
 
-def overview(game: State) -> dict[str, Any]:
-    def flags(bits: int, size: int = CARDS) -> np.ndarray:
-        return np.isin(np.arange(size), members(bits))
-
+def overview(states: np.ndarray) -> dict[str, Any]:
     return {
-        "tail": flags(game["tail"]),
-        "pile": flags(game["pile"]),
-        "top": np.arange(CARDS) == game["top"],
-        "holder": sum((seat + 1) * flags(hand) for seat, hand in enumerate(game["hands"])),
-        "mover": flags(game["acting"], MAX_PLAYERS),
-        **{field.name: game[field.name] for field in _RULES},
+        "tail": flags(states["tail"], CARDS),
+        "pile": flags(states["pile"], CARDS),
+        "top": np.arange(CARDS) == states["top"][:, None],
+        "holder": np.arange(1, 1 + MAX_PLAYERS) @ flags(states["hands"], CARDS),
+        "mover": flags(states["acting"], MAX_PLAYERS),
+        **{field.name: states[field.name] for field in _RULES},
     }

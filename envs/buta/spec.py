@@ -1,7 +1,9 @@
 """The spec of Buta no Shippo."""
 
+from dataclasses import replace
+
 from pigpen.envs.batch.loops import Loops
-from pigpen.envs.buta import kernels
+from pigpen.envs.buta import kernels, relative
 from pigpen.envs.buta.features import FEATURES
 from pigpen.envs.buta.observation import LAYOUT, OVERVIEW, overview
 from pigpen.envs.buta.statistics import STATISTICS
@@ -38,4 +40,6 @@ V0 = GameSpec(
     renderer=_renderer,
     statistics=STATISTICS,
     features=FEATURES,
+    relabelling=relative,
 )
+V1 = replace(V0, version=1, default_encoding="relative")

@@ -8,7 +8,7 @@ from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, has
 from pigpen.core.jit.rows import copy, copy_turned, spread
 from pigpen.envs.layout import Field, Layout
-from pigpen.games.cards import FIRST_JOKER, NO_CARD, RANK_OF, members
+from pigpen.games.cards import FIRST_JOKER, RANK_OF, flags
 from pigpen.games.pig.deals import still_in
 from pigpen.games.pig.options import MAX_LETTERS, MAX_PLAYERS
 from pigpen.games.pig.rules import legal
@@ -110,18 +110,16 @@ def _remember(game: State, seat: int, out: np.ndarray) -> None:
     copy_turned(game.first_touches, game.players, seat, out, AT.first_touches, MAX_PLAYERS)
 
 
-def overview(game: State) -> dict[str, Any]:
-    holder, passer = np.zeros((2, FIRST_JOKER), np.int8)
-    for seat in range(game["players"]):
-        holder[members(game["hands"][seat])] = seat + 1
-        if game["gaps"][seat] != NO_CARD:
-            passer[game["gaps"][seat]] = seat + 1
+def overview(states: np.ndarray) -> dict[str, Any]:
+    seats = np.arange(1, 1 + states["players"].max())
+    seated = seats <= states["players"][:, None]
+    waiting = states["gaps"][:, : len(seats), None] == np.arange(FIRST_JOKER)
     return {
-        "holder": holder,
-        "passer": passer,
-        **{name: np.isin(np.arange(MAX_PLAYERS), members(game[name])) for name in _FLAGS},
-        "losses": game["losses"],
-        "dealer": game["dealer"],
-        "tick": min(game["tick"], MOST),
-        **{field.name: game[field.name] for field in _RULES},
+        "holder": seats @ flags(states["hands"][:, : len(seats)], FIRST_JOKER),
+        "passer": seats @ (waiting & seated[:, :, None]),
+        **{name: flags(states[name], MAX_PLAYERS) for name in _FLAGS},
+        "losses": states["losses"],
+        "dealer": states["dealer"],
+        "tick": np.minimum(states["tick"], MOST),
+        **{field.name: states[field.name] for field in _RULES},
     }

@@ -1,14 +1,16 @@
 """The spec of Pig."""
 
+from dataclasses import replace
+
 from pigpen.envs.batch.loops import Loops
-from pigpen.envs.pig import kernels
+from pigpen.envs.pig import kernels, relative
 from pigpen.envs.pig.features import FEATURES
 from pigpen.envs.pig.observation import LAYOUT, OVERVIEW, overview
 from pigpen.envs.pig.statistics import STATISTICS
 from pigpen.envs.spec import GameSpec, Renderer
 from pigpen.games.cards import RANKS
 from pigpen.games.pig.deals import DEAL_OPTIONS, fix_deal
-from pigpen.games.pig.options import PigRules
+from pigpen.games.pig.options import PigRules, PigRulesV1
 from pigpen.games.pig.state import STATE
 from pigpen.games.pig.view import view
 
@@ -39,4 +41,6 @@ V0 = GameSpec(
     renderer=_renderer,
     statistics=STATISTICS,
     features=FEATURES,
+    relabelling=relative,
 )
+V1 = replace(V0, version=1, default_encoding="relative", rules=PigRulesV1)

@@ -14,7 +14,7 @@ from pigpen.games.chance import DEALING, PLAYING, below, draw, shuffle
 from pigpen.games.pig.hands import prepare_hands
 from pigpen.games.pig.options import MAX_PLAYERS
 from pigpen.games.pig.state import HELD, MOST, TALLY_ROOM, left_of, tally
-from pigpen.games.state import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats
+from pigpen.games.state import NOBODY, RUNNING, TERMINATED, all_seats
 
 DEAL_OPTIONS = ("hands",)
 _SIZES = MAX_PLAYERS + 1
@@ -83,14 +83,14 @@ def hand_out(game: State) -> None:
 @kernel
 def clear_seats(game: State) -> None:
     for seat in each(all_seats(game)):
-        game.hands[seat] = 0
+        game.hands[seat] = game.set_totals[seat] = 0
         game.gaps[seat] = game.received[seat] = NO_CARD
         spread(0, game.tallies[seat], 0, TALLY_ROOM)
 
 
 @kernel
 def end_deal(game: State, loser: int) -> None:
-    """Charge `loser`, who is NOBODY in a void deal, and deal again unless two are left."""
+    """Charge `loser`, who is NOBODY in a void deal, and deal again unless the game is over."""
     size = count(game.playing)
     game.last_loser, game.last_length = loser, game.tick
     game.last_touched_first = game.touched_first
@@ -105,10 +105,10 @@ def end_deal(game: State, loser: int) -> None:
             game.first_fours[seat] += 1 / count(game.had_four)
         game.losses[loser] += 1
         game.losses_by_size[loser, size] += 1
-        if game.losses[loser] > game.letters:
+        if game.losses[loser] > game.letters or game.one_deal:
             game.out_at_size[loser] = size
             game.playing = game.acting = game.playing ^ 1 << loser
-    if count(game.playing) > 2:
+    if count(game.playing) > 2 and not game.one_deal:
         game.dealer = left_of(game.playing, game.dealer)
         deal(game)
         return
@@ -129,7 +129,9 @@ def still_in(game: State) -> int:
 
 @kernel
 def win_share(game: State, seat: int) -> float:
-    """Whether the seat survived. Truncation shares the two wins among those still in."""
+    """Whether the seat survived. Until a game is decided, those still in share its wins."""
     if game.out_at_size[seat]:
         return 0.0
-    return 2 / count(game.playing) if game.status == TRUNCATED else 1.0
+    winners: int = game.players - 1 if game.one_deal else 2
+    survivors: int = count(still_in(game))
+    return winners / survivors

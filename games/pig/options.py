@@ -2,7 +2,7 @@
 
 import unicodedata
 from numbers import Real
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import regex
@@ -19,16 +19,25 @@ PER_SEAT = ("notice_looking", "notice_busy", "speed")
 # Letters with their accents and joiners. One letter on the page may take several code points.
 _WORD = regex.compile(r"(\p{L}[\p{L}\p{M}\p{Join_Control}]{0,199})?")
 
+# These say only when a deal or an episode ends, so an agent is fit for any choice of them.
+_ENDINGS = {"time_up", "episode"}
+
 Chance = float | tuple[float, ...]
+TimeUp = Annotated[Literal["void", "smallest_sets"], AnyCase]
 
 
 class PigRules(Rules):
+    # Whether a person who is among the last to touch, in one tick with a CPU, is spared.
+    people_win_ties: ClassVar[bool] = False
+
     players: Count = Field(4, ge=3, le=MAX_PLAYERS)
     word: str = ""
     pace: Annotated[Literal["together", "free"], AnyCase] = "together"
     notice_looking: Chance = 0.5
     notice_busy: Chance = 0.25
     speed: Chance = 0.7
+    time_up: TimeUp = "void"
+    episode: Annotated[Literal["match", "deal"], AnyCase] = "match"
     max_cycles: Count = Field(10_000, ge=1, le=MAX_LIMIT)
 
     @field_validator("word")
@@ -68,17 +77,34 @@ class PigRules(Rules):
 
     @property
     def fair_share(self) -> float:
-        return 2 / self.players  # The last two players both win.
+        winners = self.players - 1 if self.episode == "deal" else 2
+        return winners / self.players
+
+    def same_rules(self, other: Rules) -> bool:
+        ignored = dict.fromkeys(_ENDINGS)
+        return self.options() | ignored == other.options() | ignored
 
     def options(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"max_cycles"})
+        # Files name their environment's version, which implies its default endings.
+        fields = type(self).model_fields
+        implied = {name for name in _ENDINGS if getattr(self, name) == fields[name].default}
+        return self.model_dump(mode="json", exclude={"max_cycles", *implied})
 
     def write(self, state: np.ndarray) -> None:
         state["players"] = self.players
         state["limit"] = self.max_cycles
         state["letters"] = len(graphemes(self.word))
         state["free_pace"] = self.pace == "free"
+        state["scores_sets"] = self.time_up == "smallest_sets"
+        state["one_deal"] = self.episode == "deal"
+        state["people_win_ties"] = self.people_win_ties
         for index, name in enumerate(PER_SEAT):
             probs = np.asarray(getattr(self, name))
             state[name][:, : self.players] = probs
             state["percents"][:, : self.players, index] = 100 * probs + 0.5
+
+
+class PigRulesV1(PigRules):
+    people_win_ties: ClassVar[bool] = True
+
+    time_up: TimeUp = "smallest_sets"

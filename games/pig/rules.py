@@ -16,6 +16,8 @@ from pigpen.games.pig.state import (
     TICKS_IN_A_DEAL,
     TOUCH,
     WAIT,
+    has_four,
+    sets_held,
 )
 from pigpen.games.state import NOBODY, RUNNING, TRUNCATED
 
@@ -54,9 +56,10 @@ def step(game: State) -> None:
     decided = count(untouched) <= 1
     if not decided:
         move_cards(game)
+        score_sets(game)
         notice(game, untouched)
     if decided or (game.tick >= TICKS_IN_A_DEAL and not person_in):
-        end_deal(game, draw_loser(game, untouched or touching) if game.touched else NOBODY)
+        end_deal(game, draw_loser(game, untouched, touching))
     else:
         prepare_hands(game)
     if game.status == RUNNING and game.clock - game.paused >= game.limit:
@@ -91,5 +94,32 @@ def notice(game: State, untouched: int) -> None:
 
 
 @kernel
-def draw_loser(game: State, seats: int) -> int:
+def score_sets(game: State) -> None:
+    for seat in each(game.playing if game.scores_sets else 0):
+        twice, thrice = sets_held(game.hands[seat])
+        game.set_totals[seat] += 1 + (twice != 0) + (thrice != 0) + has_four(game.hands[seat])
+
+
+@kernel
+def draw_loser(game: State, untouched: int, touching: int) -> int:
+    """Who loses the deal that has just ended, or NOBODY if it is void."""
+    if not untouched:
+        spared = game.people if game.people_win_ties else 0
+        seats = touching & ~spared or touching
+    elif game.touched:
+        seats = untouched
+    elif game.scores_sets:
+        seats = smallest_totals(game)
+    else:
+        return NOBODY
     return nth(seats, below(draw(game.tick_key, LOSER), count(seats)))
+
+
+@kernel
+def smallest_totals(game: State) -> int:
+    seats, least = 0, 4 * TICKS_IN_A_DEAL
+    for seat in each(game.playing):
+        if game.set_totals[seat] < least:
+            seats, least = 0, game.set_totals[seat]
+        seats |= (game.set_totals[seat] == least) << seat
+    return seats

@@ -25,6 +25,9 @@ STATE = state_dtype(
     [
         ("letters", "i1"),
         ("free_pace", "i1"),
+        ("scores_sets", "i1"),
+        ("one_deal", "i1"),
+        ("people_win_ties", "i1"),
         ("dealer", "i1"),
         ("touched", "i2"),  # this and the next five are sets of seats
         ("touched_first", "i2"),
@@ -51,6 +54,7 @@ STATE = state_dtype(
         ("first_touches", "i1", MAX_PLAYERS),
         ("received", "i1", MAX_PLAYERS),  # the last card that each seat picked up in this deal
         ("percents", "i1", (MAX_PLAYERS, 3)),  # the seat's three chances below, rounded
+        ("set_totals", "i2", MAX_PLAYERS),  # each seat's largest set, summed over the deal's ticks
         ("options", "i4", MAX_PLAYERS),  # each seat's set of legal actions
         ("hands", "i8", MAX_PLAYERS),
         ("tallies", "i1", (MAX_PLAYERS, TALLY_ROOM)),  # padded, as `age` takes 16 bytes
@@ -72,6 +76,15 @@ STATE = state_dtype(
 def ranks_held(hand: int) -> int:
     halves = hand | hand >> 26
     return (halves | halves >> 13) & ONE_SUIT
+
+
+@kernel
+def sets_held(hand: int) -> tuple[int, int]:
+    """The ranks of which `hand` holds at least two cards, and at least three."""
+    either, both = hand | hand >> 26, hand & hand >> 26
+    twice = both | both >> 13 | either & either >> 13
+    thrice = both & either >> 13 | either & both >> 13
+    return twice & ONE_SUIT, thrice & ONE_SUIT
 
 
 @kernel

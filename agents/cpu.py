@@ -1,0 +1,47 @@
+"""The built-in CPUs that follow a rule."""
+
+from functools import cache
+from importlib import import_module
+from typing import Any, cast
+
+import numpy as np
+
+from pigpen.agents.agent import Agent
+from pigpen.core.jit import specialise
+from pigpen.core.jit.bits import each
+from pigpen.envs.batch.policies import Policies, Policy
+from pigpen.envs.spec import GameSpec
+
+# `specialise` puts a game's own module under this name.
+cpus = cast(Policies, None)
+
+
+class Cpu(Agent):
+    """In Pigpen's own batches its `rule` is played inside the kernel, and it is never asked."""
+
+    def __init__(
+        self, name: str, game: GameSpec, seed: int | None, *, policy: Policy, memory: str
+    ) -> None:
+        super().__init__(name, game, memory, seed)
+        self.rule = policy
+
+    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        weights = np.zeros(masks.shape, np.float32)
+        _marker(self.rule.module)(self.rule.number, observations, masks, weights)
+        return weights
+
+
+def _mark_choices(
+    policy: int, observations: np.ndarray, masks: np.ndarray, weights: np.ndarray
+) -> None:
+    for row in range(len(masks)):
+        legal = 0
+        for action in range(masks.shape[1]):
+            legal |= (masks[row, action] != 0) << action
+        for action in each(cpus.choices_seen(policy, observations[row], legal)):
+            weights[row, action] = 1
+
+
+@cache
+def _marker(module: str) -> Any:
+    return specialise(_mark_choices, module.replace(".", "_"), cpus=import_module(module))
