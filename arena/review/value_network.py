@@ -8,6 +8,7 @@ in NumPy because a review has to work without torch.
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from pigpen.agents.agent import Agent
 from pigpen.arena.review.features import FEATURES, seat_features
@@ -23,6 +24,9 @@ _LEARNING_RATE = 0.01
 _LAMBDA = 0.85
 _GAMMA = 0.999  # towards a fair share, which makes endless play a draw
 
+# On matrices this small, the threads of BLAS mostly wait for each other: they double the CPU time.
+_one_thread = threadpool_limits.wrap(limits=1, user_api="blas")
+
 
 class ValueNetwork:
     """One hidden layer scores each seat, and a softmax over the seats gives their win chances."""
@@ -35,6 +39,7 @@ class ValueNetwork:
         self._biases, self._output = self.parameters[FEATURES:]
         self._weights[:] = rng.normal(0, FEATURES**-0.5, self._weights.shape)
 
+    @_one_thread
     def win_chances(self, states: np.ndarray) -> np.ndarray:
         """`(games, players)`. A game that has reached its end gets its true result."""
         predicted = self.forward(seat_features(states, self.players))[1]
@@ -68,6 +73,7 @@ class _Turn(NamedTuple):
     rows: slice  # of their features
 
 
+@_one_thread
 def fit(agent: Agent, rules: ButaRules) -> ValueNetwork:
     rng = np.random.default_rng(0)
     network = ValueNetwork(rules.players, rng)
