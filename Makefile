@@ -6,24 +6,28 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PEERS := .venv-peers
 EXTRAS := train,cluster
-PIP := python -m pip install --quiet -c constraints.txt
+LOWEST := .venv-lowest
+CONSTRAINTS = -c constraints.txt
+PIP = python -m pip install --quiet $(CONSTRAINTS)
 SOURCE := agents arena cli configs core envs games jobs play solver train
 
 export ORT_DISABLE_TELEMETRY = 1
 
-.PHONY: demo setup speed test test-install test-libraries test-torchrl lint typecheck build/installed
+.PHONY: demo setup speed lint typecheck build/installed
+.PHONY: test test-install test-libraries test-lowest test-torchrl
 
 demo: setup
 	$(BIN)/pigpen train buta-duel
 
 setup: $(VENV)/.installed
 
-# Makes the virtual environment of the target, with torch and then $(1).
+# Makes the virtual environment of the target, with torch and then $(1). On every editable
+# install setuptools warns of a folder named `pigpen` beside the user's script, which is only noise.
 define install
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/$(PIP) --upgrade pip
+	$(@D)/bin/python -m pip install --quiet --upgrade pip
 	$(@D)/bin/$(PIP) $(if $(TORCH_INDEX),--index-url $(TORCH_INDEX) --no-deps) torch==2.13.0
-	$(@D)/bin/$(PIP) $(1)
+	PYTHONWARNINGS='ignore:Editable installation' $(@D)/bin/$(PIP) $(1)
 endef
 
 $(VENV)/.installed: pyproject.toml constraints.txt
@@ -34,6 +38,15 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 $(PEERS)/.installed: pyproject.toml constraints.txt
 	$(call install,--editable '.[train]' --group peers)
 	-$(@D)/bin/$(PIP) --no-deps --only-binary :all: pufferlib==2.0.2
+	touch $@
+
+build/lowest.txt: pyproject.toml
+	mkdir -p $(@D)
+	grep -oE '"[A-Za-z0-9_-]+>=[0-9.]+' $< | sed 's/"//; s/>=/==/' > $@
+
+$(LOWEST)/.installed: CONSTRAINTS = -c build/lowest.txt --build-constraint build/lowest.txt
+$(LOWEST)/.installed: build/lowest.txt
+	$(call install,--editable '.[$(EXTRAS)]' --group dev)
 	touch $@
 
 speed: $(PEERS)/.installed
@@ -52,6 +65,9 @@ test-install:
 test-libraries: setup
 	$(BIN)/$(PIP) --group libraries
 	$(BIN)/python -m pytest -n 2 tests/libraries
+
+test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/python -m pytest $(TESTS)
 
 test-torchrl: setup
 	$(BIN)/$(PIP) --group torchrl

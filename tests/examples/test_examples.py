@@ -31,15 +31,15 @@ def example(monkeypatch, tmp_path, capsys):
     torch.set_num_threads(threads)
 
 
-def test_the_own_agent_plays_legally_and_loads_by_name(example, monkeypatch):
-    assert 0 < example("own_agent.py", "--games", 40) < 100
+def test_the_own_agent_is_a_match_for_safe_and_loads_by_name(example, monkeypatch):
+    assert 45 < example("own_agent.py", "--games", 400) < 65  # `random` wins under 1%.
     monkeypatch.syspath_prepend(EXAMPLES)
     result = pigpen.evaluate("own_agent:hoarder", game="buta", games=12, jokers=2)
     assert result["illegal_actions"] == 0
 
 
-def test_stock_maskable_ppo_is_exported_and_played(example):
-    assert 0 < example("maskable_ppo.py", "--steps", 1024) < 100
+def test_stock_maskable_ppo_learns_and_is_exported(example):
+    assert example("maskable_ppo.py", "--steps", 8192) > 24  # `random` wins 18%.
     agent = pigpen.load_agent("maskable_ppo.onnx")
     assert [table.deck_size for table in agent.metadata.trained_tables()] == [9]
 
