@@ -9,8 +9,8 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from pigpen.core.jit import kernel
-from pigpen.core.jit.rows import pieces
+from pigpen.core.jit.compiler import kernel
+from pigpen.core.jit.rows import check_row, check_width, pieces
 
 _WORD = ir.IntType(64)
 
@@ -52,6 +52,7 @@ def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: 
 lower_builtin("iternext", _Members)(iternext_impl(RefType.UNTRACKED)(_next_member))
 
 
+# With `range` and a test, a step of Buta no Shippo takes 24% longer, and compiling 60% longer.
 def _each(typing: Any, bits: Any) -> Any:
     """Iterate over a set, lowest member first.
 
@@ -66,8 +67,8 @@ def _each(typing: Any, bits: Any) -> Any:
 
 def _gather(typing: Any, source: Any, start: Any, width: Any) -> Any:
     """The set of the nonzero bytes among `width`, a constant, from `source[start]` on."""
-    if not isinstance(width, types.IntegerLiteral) or source.dtype != types.int8:
-        return None
+    check_row(source)
+    check_width(width, most=64)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = _WORD(0)

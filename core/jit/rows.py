@@ -1,30 +1,39 @@
 """Short rows of bytes, for kernels, moved a vector register at a time.
 
-A row is a contiguous int8 array, and a `width` is a constant. Nothing here checks bounds.
+A row is a contiguous int8 array, and a `width` is a constant. Each function touches the bytes that
+it names and no others, but none checks that they lie inside the row. A figure in a comment is for
+one step of the all-seats batch.
 """
 
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
+from pigpen.core.jit.compiler import kernel
+
+_LANES = 16  # Every processor has vectors of this many bytes.
 _CACHE_LINE = 64
 _ROW = types.int8[::1]
 _BYTE, _INDEX, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
+# With a plain loop, Buta no Shippo takes 32% longer.
 def _spread(typing: Any, given: Any, out: Any, start: Any, width: Any) -> Any:
     """Write the lowest `width` bits as bytes of 0 and 1, from `out[start]` on."""
-    if not _fits(width, out):
-        return None
+    check_row(out, written=True)
+    check_width(width, most=64)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = args[0]
         if not isinstance(given, types.IntegerLiteral):
-            # An empty instruction. If LLVM sees where the bits come from, it moves them one by one.
+            # If LLVM sees where the bits come from, it moves them one by one, and Buta no Shippo
+            # takes about 10% longer. An empty instruction hides their source.
             bits = builder.asm(ir.FunctionType(_WORD, [_WORD]), "", "=r,0", [bits], False)
         source = builder.bitcast(bits, ir.VectorType(_BYTE, 8))
         for lanes, target in pieces(context, builder, args[1], args[2], width):
@@ -39,10 +48,12 @@ def _spread(typing: Any, given: Any, out: Any, start: Any, width: Any) -> Any:
     return types.void(types.int64, out, types.int64, width), generate
 
 
+# With a plain loop, Buta no Shippo takes 10% longer and Pig 15%.
 def _copy(typing: Any, source: Any, first: Any, out: Any, start: Any, width: Any) -> Any:
-    """Copy `width` bytes from `source[first]` on to `out[start]` and on."""
-    if not _fits(width, out) or source.dtype != types.int8:
-        return None
+    """Copy `width` bytes from `source[first]` on to `out[start]` and on. They must not overlap."""
+    check_row(source)
+    check_row(out, written=True)
+    check_width(width)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         sources = pieces(context, builder, args[0], args[1], width)
@@ -54,30 +65,40 @@ def _copy(typing: Any, source: Any, first: Any, out: Any, start: Any, width: Any
     return types.void(source, types.int64, out, types.int64, width), generate
 
 
+# With a plain loop, Pig takes 22% longer.
 def _copy_turned(
     typing: Any, source: Any, size: Any, first: Any, out: Any, start: Any, width: Any
 ) -> Any:
     """Copy `size` bytes in a ring that begins at `source[first]`, and zeros up to `width`.
 
-    It reads, and ignores, up to 16 bytes on either side of `source`: give it a field of a record.
+    `source` is a field of a record, because its length must be known when the kernel compiles.
     """
-    if not _fits(width, out) or width.literal_value > 16:
-        return None
+    check_row(source)
+    check_row(out, written=True)
+    check_width(width, most=_LANES)
+    if not isinstance(source, types.NestedArray) or source.nitems > _LANES:
+        raise TypingError(f"the source must be a field of a record, of at most {_LANES} bytes")
+    vector, indices = ir.VectorType(_BYTE, _LANES), ir.VectorType(_INDEX, _LANES)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(_BYTE, 16)
+        def in_every_lane(number: Any) -> Any:
+            one = builder.insert_element(vector(None), builder.trunc(number, _BYTE), _INDEX(0))
+            return builder.shuffle_vector(one, one, indices(None))
 
-        def lanes_below(limit: Any) -> Any:
-            limits = builder.insert_element(vector(None), builder.trunc(limit, _BYTE), _INDEX(0))
-            limits = builder.shuffle_vector(limits, limits, ir.VectorType(_INDEX, 16)(None))
-            return builder.icmp_signed("<", vector(list(range(16))), limits)
-
-        def load(offset: Any) -> Any:
-            return builder.load(_pointer(context, builder, args[0], offset, 16), align=1)
-
-        unwrapped = builder.sub(args[1], args[2])
-        ring = builder.select(lanes_below(unwrapped), load(args[2]), load(builder.neg(unwrapped)))
-        ring = builder.select(lanes_below(args[1]), ring, vector(None))
+        # It is loaded as one number, because LLVM builds a vector of an odd length byte by byte.
+        pointer = _pointer(context, builder, args[0], _WORD(0), source.nitems)
+        number = builder.bitcast(pointer, ir.IntType(8 * source.nitems).as_pointer())
+        number = builder.zext(builder.load(number, align=1), ir.IntType(8 * _LANES))
+        field = builder.bitcast(number, vector)
+        places, sizes = vector(list(range(_LANES))), in_every_lane(args[1])
+        homes = builder.add(places, in_every_lane(args[2]))
+        wrapped = builder.sub(homes, sizes)
+        homes = builder.select(builder.icmp_signed("<", homes, sizes), homes, wrapped)
+        ring = vector(None)
+        for lane in map(_INDEX, range(_LANES)):  # LLVM makes one shuffle of these.
+            byte = builder.extract_element(field, builder.extract_element(homes, lane))
+            ring = builder.insert_element(ring, byte, lane)
+        ring = builder.select(builder.icmp_signed("<", places, sizes), ring, vector(None))
         for lanes, target in pieces(context, builder, args[3], args[4], width):
             chosen = ir.VectorType(_INDEX, len(lanes))(list(lanes))
             builder.store(builder.shuffle_vector(ring, ring, chosen), target, align=1)
@@ -86,48 +107,26 @@ def _copy_turned(
     return types.void(source, types.int64, types.int64, out, types.int64, width), generate
 
 
+# With a plain loop, Pig takes 18% longer.
 def _age(typing: Any, row: Any, start: Any) -> Any:
     """Add 1 to each of the 16 bytes from `row[start]` on that is neither 0 nor already 127."""
+    check_row(row, written=True)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = _pointer(context, builder, args[0], args[1], 16)
+        pointer = _pointer(context, builder, args[0], args[1], _LANES)
         ages = builder.load(pointer, align=1)
-        older = builder.add(ages, ages.type([1] * 16))  # 127 wraps round to -128.
-        counts = builder.icmp_signed(">", older, ages.type([1] * 16))
+        older = builder.add(ages, ages.type([1] * _LANES))  # 127 wraps round to -128.
+        counts = builder.icmp_signed(">", older, ages.type([1] * _LANES))
         builder.store(builder.select(counts, older, ages), pointer, align=1)
         return context.get_dummy_value()
 
     return types.void(row, types.int64), generate
 
 
-def _put(typing: Any, word: Any, out: Any, start: Any) -> Any:
-    """Write the eight bytes of `word`, lowest first, from `out[start]` on."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        target = _pointer(context, builder, args[1], args[2], 8)
-        builder.store(builder.bitcast(args[0], ir.VectorType(_BYTE, 8)), target, align=1)
-        return context.get_dummy_value()
-
-    return types.void(types.int64, out, types.int64), generate
-
-
-def _clear(typing: Any, array: Any) -> Any:
-    """Fill a contiguous array of any kind with zeros."""
-    if array.layout != "C":
-        return None
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        whole = context.make_array(array)(context, builder, args[0])
-        cgutils.memset(builder, whole.data, builder.mul(whole.nitems, whole.itemsize), 0)
-        return context.get_dummy_value()
-
-    return types.void(array), generate
-
-
+# Without it, a batch of 100,000 games of Pig takes 49% longer.
 def _prefetch(typing: Any, array: Any, row: Any, width: Any) -> Any:
     """Ask the processor for the first `width` bytes of `array[row]`, which need not exist."""
-    if not isinstance(width, types.IntegerLiteral):
-        return None
+    check_width(width)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         whole = context.make_array(array)(context, builder, args[0])
@@ -143,9 +142,34 @@ def _prefetch(typing: Any, array: Any, row: Any, width: Any) -> Any:
     return types.void(array, types.int64, width), generate
 
 
-def _fits(width: Any, row: Any) -> bool:
-    is_row = (row.dtype, row.ndim, row.layout, row.mutable) == (types.int8, 1, "C", True)
-    return is_row and isinstance(width, types.IntegerLiteral)
+@kernel
+def put(word: int, out: np.ndarray, start: int) -> None:
+    """Write the eight bytes of `word`, lowest first, from `out[start]` on."""
+    for index in range(8):
+        out[np.uintp(start + index)] = word >> 8 * index
+
+
+@kernel
+def clear(array: np.ndarray) -> None:
+    """Fill an array of any kind with zeros."""
+    for index in range(array.size):
+        array.flat[index] = 0
+
+
+def check_row(row: Any, written: bool = False) -> None:
+    if not isinstance(row, types.Array) or (row.dtype, row.ndim, row.layout) != (
+        types.int8,
+        1,
+        "C",
+    ):
+        raise TypingError(f"a row must be a flat, contiguous int8 array, not {row}")
+    if written and not row.mutable:
+        raise TypingError("a row that is written to must not be read-only")
+
+
+def check_width(width: Any, most: int = 4096) -> None:
+    if not (isinstance(width, types.IntegerLiteral) and 1 <= width.literal_value <= most):
+        raise TypingError(f"the width must be a constant from 1 to {most}")
 
 
 def pieces(
@@ -154,7 +178,7 @@ def pieces(
     """Cover `width` bytes with vectors of a size that processors have, overlapping if need be."""
     width = width.literal_value
     size = min(32, 1 << width.bit_length() - 1)
-    for offset in sorted({0, width - size}):
+    for offset in [*range(0, width - size, size), width - size]:
         pointer = _pointer(context, builder, row, builder.add(start, _WORD(offset)), size)
         yield range(offset, offset + size), pointer
 
@@ -169,5 +193,3 @@ copy: Any = intrinsic(prefer_literal=True)(_copy)
 copy_turned: Any = intrinsic(prefer_literal=True)(_copy_turned)
 age: Any = intrinsic(_age)
 prefetch: Any = intrinsic(prefer_literal=True)(_prefetch)
-clear: Any = intrinsic(_clear)
-put: Any = intrinsic(_put)
