@@ -18,7 +18,7 @@ from pigpen.envs.registry import game_names, get_game
 from pigpen.envs.spec import GameSpec
 
 RUN_EXPORT = "cpu.onnx"
-_IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 # A comma starts the next option only if `name=` follows it, so a path may hold one.
 _NEXT_OPTION = re.compile(r",\s*(?=\w+=)")
 
@@ -63,7 +63,7 @@ def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int 
     name = os.fspath(given)
     games = [game] if game else [get_game(known) for known in game_names()]
     if isinstance(given, str):
-        if _IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
+        if IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
             policy = _import_attribute(name)
             if isinstance(policy, Agent):
                 return policy

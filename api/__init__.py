@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pigpen.arena.bench import evaluate
     from pigpen.arena.exact.solve import solve
     from pigpen.arena.review.game import review
+    from pigpen.arena.tournament.round_robin import tournament
     from pigpen.envs.factories import decode, encode, make_batch
     from pigpen.solver.position import Position
 
@@ -29,6 +30,7 @@ __all__ = [
     "make_batch",
     "review",
     "solve",
+    "tournament",
 ]
 
 _HOMES = {
@@ -40,6 +42,7 @@ _HOMES = {
     "make_batch": "pigpen.envs.factories",
     "solve": "pigpen.arena.exact.solve",
     "review": "pigpen.arena.review.game",
+    "tournament": "pigpen.arena.tournament.round_robin",
 }
 
 

@@ -45,9 +45,9 @@ def evaluate(
     played = game_of([*contenders, *opponents], game)
     table, seed = played.rules.parse(rules), checked_seed(seed)
     deals = first_deals(games, precision, table.players)
-    matchups = [Matchup(load_agent(one, played.name), table, vs, seed) for one in contenders]
+    matchups = [Matchup(played, load_agent(one, played.id), table, vs, seed) for one in contenders]
     for matchup in matchups:
-        _mention_home_table(matchup.agent, table)
+        _note_untrained_table(matchup.agent, table)
     with Progress("games", shown=progress) as bar:
         while deals > len(matchups[0].scores):
             bar.total = deals * table.players * len(matchups)
@@ -80,7 +80,7 @@ def difference(scores: np.ndarray, others: np.ndarray) -> dict[str, Any]:
     return {"difference": float(gaps.mean()), "difference_ci": difference_interval(gaps)}
 
 
-def _mention_home_table(agent: Agent, table: Rules) -> None:
+def _note_untrained_table(agent: Agent, table: Rules) -> None:
     """An exported agent at the wrong table looks weak, and the cause is easy to miss."""
     if (known := agent.trained_tables()) and not agent.trained_for(table):
         logging.getLogger("pigpen").info(

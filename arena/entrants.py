@@ -3,18 +3,20 @@
 import os
 import pickle
 import sys
-from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Self, cast
 
+import cloudpickle
+
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
-from pigpen.agents.custom import CustomAgent
+from pigpen.agents.built_in import Cpu
 from pigpen.agents.loader import load_agent
 from pigpen.core.errors import AgentError, InputError, brief
-from pigpen.core.files import PathLike, read_bytes
+from pigpen.core.files import read_bytes
 from pigpen.envs.spec import GameSpec
 from pigpen.jobs.cache import digest
 
@@ -25,37 +27,42 @@ _MAX_SOURCE_BYTES = 2**26
 @dataclass(frozen=True)
 class Entrant:
     name: str
+    # The version that is played, which need not be the one that the agent was made for.
     game: GameSpec
     memory: str
     kind: str
-    # An ONNX file, or the file of a custom agent's module.
+    # An ONNX file, the file of a custom agent's module, or a pickled policy object.
     content: bytes = field(default=b"", repr=False)
     # Where that module was, if it is a single file outside any package and so can be carried.
     source_path: str | None = None
-    # A whole built-in CPU, where it was made from a model that only this machine has.
+    # The whole agent, where a worker could not load it by its name.
     pickled: bytes = field(default=b"", repr=False, compare=False)
 
     @classmethod
-    def of(cls, named: PathLike, game: GameSpec) -> Self:
-        """Loads the agent once, so that a bad name is refused before any job is run."""
-        agent, name = load_agent(named, game.name), os.fspath(named)
-        content = getattr(agent, "content", b"")
+    def of(cls, given: Any, game: GameSpec) -> Self:
+        """Loads the agent once, so that a bad one is refused before any job is run."""
+        agent = load_agent(given, game.id)
+        given = agent.name if isinstance(given, Cpu) else given
+        name = os.fspath(given) if isinstance(given, str | os.PathLike) else agent.name
+        entrant = cls(name, game, agent.memory, CUSTOM, getattr(agent, "content", b""))
         head, _, rest = name.partition(":")
-        has_attribute = bool(rest) and "=" not in rest  # `search:simulations=9` has options
-        if isinstance(named, str) and head.lower() in built_in_cpus(game) and not has_attribute:
+        has_attribute = bool(rest) and "=" not in rest  # `search:simulations=9` has options.
+        if isinstance(given, str) and head.lower() in built_in_cpus(game) and not has_attribute:
+            entrant = replace(entrant, name=agent.name, kind=BUILT_IN)
             if model := getattr(agent, "model", None):
-                whole = pickle.dumps(agent)
-                return cls(agent.name, game, agent.memory, BUILT_IN, model.content, pickled=whole)
-            return cls(agent.name, game, agent.memory, BUILT_IN, content)
-        if content:
-            return cls(name, game, agent.memory, EXPORTED, content)
+                return replace(entrant, content=model.content, pickled=_pickled(agent))
+            return entrant
+        if entrant.content:
+            return replace(entrant, kind=EXPORTED)
+        if not isinstance(given, str) or head == "__main__":
+            whole = _pickled(agent)
+            return replace(entrant, content=whole, pickled=whole)
         module = sys.modules[head]
         path = getattr(module, "__file__", None) or ""
         if not path.endswith(".py"):
-            return cls(name, game, agent.memory, CUSTOM)
+            return entrant
         source = read_bytes(path, _MAX_SOURCE_BYTES)
-        stands_alone = not module.__package__ and head != "__main__"
-        return cls(name, game, agent.memory, CUSTOM, source, path if stands_alone else None)
+        return replace(entrant, content=source, source_path=None if module.__package__ else path)
 
     @cached_property
     def identity(self) -> str:
@@ -71,25 +78,33 @@ class Entrant:
         if self.pickled:
             return cast(Agent, pickle.loads(self.pickled))
         if self.source_path:
-            policy = self._run_source(self.source_path)
-            if isinstance(policy, Agent):
-                return policy
-            return CustomAgent(self.name, self.game, policy, seed=0)
+            self._import_source(self.source_path)
         try:
-            return load_agent(self.name, self.game.name)
+            return load_agent(self.name, self.game.id)
+        except AgentError:
+            raise
         except InputError as error:
             raise AgentError(self.name, f"could not be loaded by a worker: {error}") from error
 
-    def _run_source(self, path: str) -> Any:
-        module_name, _, attribute = self.name.partition(":")
-        module = ModuleType(module_name)
+    def _import_source(self, path: str) -> None:
+        """Run the carried file as its module, in place of any earlier import of it."""
+        module_name = self.name.partition(":")[0]
+        module = sys.modules[module_name] = ModuleType(module_name)
         module.__file__, module.__package__ = path, ""
-        sys.modules[module_name] = module
-        if (folder := str(Path(path).parent)) not in sys.path:  # for the modules beside it
+        if (folder := str(Path(path).parent)) not in sys.path:  # It may import files beside it.
             sys.path.append(folder)
         try:
             exec(compile(self.content, path, "exec"), vars(module))
-            return reduce(getattr, attribute.split("."), module)
         except (Exception, SystemExit) as error:
             del sys.modules[module_name]
             raise AgentError(self.name, f"raised {brief(error)} on being loaded") from error
+
+
+def _pickled(agent: Agent) -> bytes:
+    try:
+        return cast(bytes, cloudpickle.dumps(agent))
+    except Exception as error:  # An object's own pickling methods may raise anything.
+        raise InputError(
+            f"the agent {agent.name!r} cannot be sent to a worker: {brief(error)}; "
+            "put it in a file, and name it as module:attribute"
+        ) from error

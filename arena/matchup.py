@@ -9,15 +9,16 @@ from pigpen.agents.opponents import load_opponents
 from pigpen.arena.rounds import batches, deal_seeds, play_round
 from pigpen.arena.stats.record import Record, describe_table, measure
 from pigpen.core.progress import Progress
+from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 
 
 class Matchup:
-    def __init__(self, agent: Agent, table: Rules, vs: Any, seed: int) -> None:
-        self.agent, self.game, self.table, self.seed = agent, agent.game, table, seed
+    def __init__(self, game: GameSpec, agent: Agent, table: Rules, vs: Any, seed: int) -> None:
+        self.game, self.agent, self.table, self.seed = game, agent, table, seed
         self._opponents, self._lineup = load_opponents(vs, self.game, table.players)
         self._record = Record(self.game)
-        self.scores = np.empty(0)  # one for each deal: all that grows with the games
+        self.scores = np.empty(0)  # One score a deal is all that is stored of the games.
 
     def play_until(self, deals: int, progress: Progress) -> None:
         agents, lineup = [*self._opponents, self.agent], [len(self._opponents), *self._lineup]
@@ -32,7 +33,7 @@ class Matchup:
 
     def result(self) -> dict[str, Any]:
         return {
-            **describe_table(self.game, self.table),
+            **describe_table(self.table),
             "vs": [self._opponents[index].name for index in self._lineup],
             "seed": self.seed,
             **self._record.result(),

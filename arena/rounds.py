@@ -13,7 +13,7 @@ from pigpen.games.options import Rules
 from pigpen.games.state import TRUNCATED
 
 GAMES_AT_ONCE = 8192
-# Far from the counters that a game uses, so that no environment's seed leads to these deals.
+# No game draws with this counter, so the arena's deals differ from those of any training seed.
 _ARENA = 1 << 40
 
 
@@ -33,6 +33,12 @@ class Round(NamedTuple):
     @property
     def truncated(self) -> int:
         return int((self.states["status"] == TRUNCATED).sum())
+
+    def from_chair(self, chair: int) -> "Round":
+        """The same games, as if the lineup had been turned so that `chair` comes first."""
+        states = np.roll(self.states.reshape(len(self.shares), -1), chair, axis=1).ravel()
+        shares = np.roll(self.shares, (chair, -chair), axis=(1, 2))
+        return Round(states, shares, np.roll(self.illegal, -chair, axis=1))
 
 
 def deal_seeds(seed: int, deals: range) -> np.ndarray:

@@ -23,7 +23,7 @@ class Suite(NamedTuple):
     rules: tuple[dict[str, Any], ...]
     opponents: tuple[str, ...]
     deals: int
-    # The first matchup's. Each further one takes the next, so that their luck is independent.
+    # The first matchup's seed. Each later matchup adds 1, so that their deals are independent.
     seed: int
 
     @property
@@ -94,8 +94,9 @@ def score(
 
 
 def _play(agent: Agent, suite: Suite, progress: Progress) -> tuple[dict[str, Any], np.ndarray]:
+    game = get_game(suite.game)
     pairings = [(table, opponent) for table in suite.tables for opponent in suite.opponents]
-    matchups = [Matchup(agent, *pair, suite.seed + row) for row, pair in enumerate(pairings)]
+    matchups = [Matchup(game, agent, *pair, suite.seed + row) for row, pair in enumerate(pairings)]
     for matchup in matchups:
         matchup.play_until(suite.deals, progress)
     rows = [matchup.result() for matchup in matchups]

@@ -9,7 +9,7 @@ import typer
 
 from pigpen.cli.options import JsonFlag
 from pigpen.cli.training import SetFlag
-from pigpen.cli.workers import SchedulerFlag, WorkersFlag
+from pigpen.cli.workers import SchedulerFlag, WorkersFlag, running_jobs
 
 
 def command(
@@ -35,19 +35,26 @@ def command(
     """Train a recipe over a grid of settings and seeds. The same command again resumes."""
     from pigpen.core.text import printable
     from pigpen.train.recipe import parse_changes
-    from pigpen.train.run_folder import RUNS
-    from pigpen.train.sweep import sweep
-    from pigpen.train.sweep_grid import label, parse_grid, settings_of
+    from pigpen.train.sweep_grid import label, parse_grid
+    from pigpen.train.sweeps import default_folder, sweep
 
-    changes = parse_changes(assignments or [])
-    settings = settings_of(recipe, changes, parse_grid(grid or []), seeds)
-    out = out or RUNS / f"{Path(recipe).stem}-sweep"
-    where = {"workers": workers, "scheduler": scheduler, "progress": True}
-    summary = sweep(settings, out, changes, vs or [], games, **where)
+    with running_jobs():
+        summary = sweep(
+            recipe,
+            parse_grid(grid or []),
+            changes=parse_changes(assignments or []),
+            seeds=seeds,
+            out=out,
+            vs=vs,
+            games=games,
+            workers=workers,
+            scheduler=scheduler,
+            progress=True,
+        )
     if as_json:
         print(json.dumps(summary))
     else:
-        _show(summary["settings"], out)
+        _show(summary["settings"], out or default_folder(recipe))
     failures = [
         f"{label(setting['values'] | {'seed': run['seed']})} failed: {run['problem']}"
         for setting in summary["settings"]

@@ -1,8 +1,6 @@
 """`pigpen tournament`."""
 
 import json
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +14,7 @@ from pigpen.cli.arena_flags import (
     report_failures,
 )
 from pigpen.cli.options import AGENT_HELP, GameFlag, JsonFlag, with_rule_flags
-from pigpen.cli.workers import SchedulerFlag, WorkersFlag
+from pigpen.cli.workers import SchedulerFlag, WorkersFlag, running_jobs
 
 
 @with_rule_flags
@@ -40,28 +38,26 @@ def command(
     rules: dict[str, Any],
 ) -> None:
     """Play all against all, and write ratings and a report. Run it again to resume."""
-    from pigpen.arena.report import results, terminal
-    from pigpen.arena.tournament.round_robin import Tournament
-    from pigpen.core.text import printable
+    from pigpen.arena.report.terminal import show_tournament
+    from pigpen.arena.tournament.round_robin import tournament
 
     refuse_both(games, precision)
-    with redirect_stdout(sys.stderr):  # A user's policy may print.
-        tournament = Tournament.of(
-            agents, game, suite=suite, games=games, precision=precision, seed=seed, rules=rules
+    with running_jobs():
+        result = tournament(
+            agents,
+            game,
+            suite=suite,
+            games=games,
+            precision=precision,
+            seed=seed,
+            out=out,
+            workers=workers,
+            scheduler=scheduler,
+            progress=True,
+            **rules,
         )
-        folder = out or Path("runs", f"tournament-{tournament.name}")
-        results.check_folder(folder)
-        jobs = folder / results.JOBS
-        try:
-            result = tournament.play(jobs, workers=workers, scheduler=scheduler, progress=True)
-        except KeyboardInterrupt:
-            print("Stopped. Finished jobs are kept, and the same command goes on from there.")
-            raise
-    results.save(result, folder)
     if as_json:
         print(json.dumps(result))
     else:
-        terminal.show_tournament(result)
-    where = printable(f"Wrote {folder / results.REPORT}, with JSON and CSV beside it.")
-    print(where, file=sys.stderr if as_json else sys.stdout)
+        show_tournament(result)
     report_failures({failure["agent"]: failure["problem"] for failure in result["failures"]})

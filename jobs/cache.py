@@ -6,7 +6,7 @@ import io
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,14 +17,22 @@ FORMAT = 1
 MAX_BYTES = 2**30
 
 
+class Finished(NamedTuple):
+    """A job's packed result, with the digests of what it depended on besides its key."""
+
+    packed: str
+    files: dict[str, str]
+    software: str | None = None
+
+
 class JobCache:
-    """A file is a line of facts, then a line with the packed result. No folder keeps nothing."""
+    """A file is a header line, then the packed result. Without a folder nothing is stored."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
 
     def prepare(self) -> None:
-        """Find out before the work, and not after it, that nothing can be kept."""
+        """Refuse a folder that cannot be written before any work is spent on it."""
         if self._folder is None:
             return
         try:
@@ -34,23 +42,26 @@ class JobCache:
         if not os.access(self._folder, os.W_OK):
             raise InputError(f"cannot write in the folder {self._folder}")
 
-    def get(self, key: Any) -> str | None:
-        """The packed result, or `None` if it is missing or damaged."""
+    def get(self, key: Any) -> Finished | None:
+        """`None` if the job is missing or damaged."""
         if (path := self._path(key)) is None:
             return None
         try:
             first_line, _, packed = read_text(path, MAX_BYTES).strip().partition("\n")
-            facts = json.loads(first_line)
-            version = int(facts["format"])
+            header = json.loads(first_line)
+            version = int(header["format"])
+            finished = Finished(packed, {**header.get("files", {})}, header.get("software"))
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             return None
         check_format(str(path), max(version, 1), FORMAT)
-        return packed if facts.get("digest") == digest(packed) else None
+        return finished if header.get("digest") == digest(packed) else None
 
-    def put(self, key: Any, packed: str) -> None:
+    def put(self, key: Any, finished: Finished) -> None:
         if path := self._path(key):
-            facts = json.dumps({"format": FORMAT, "key": key, "digest": digest(packed)})
-            write_atomically(path, f"{facts}\n{packed}\n")
+            packed, files, software = finished
+            header = {"format": FORMAT, "key": key, "digest": digest(packed)}
+            header |= {"software": software, "files": files}
+            write_atomically(path, f"{json.dumps(header)}\n{packed}\n")
 
     def _path(self, key: Any) -> Path | None:
         return self._folder / f"{digest(key)}.jsonl" if self._folder else None

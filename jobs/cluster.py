@@ -1,6 +1,5 @@
 """Jobs on an existing Dask cluster, which needs the same Pigpen but no shared disk."""
 
-import importlib.metadata
 import logging
 import re
 import threading
@@ -11,6 +10,7 @@ from typing import Any
 
 from pigpen.core.errors import InputError, brief
 from pigpen.core.version import __version__
+from pigpen.jobs.inputs import code_digest
 
 CONNECT_SECONDS = 10
 _ADDRESS = re.compile(
@@ -22,9 +22,9 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def run(
-    parcel: Callable[[int], Callable[[], Any]], jobs: list[int], address: str
+    task: Callable[[int], Callable[[], Any]], jobs: list[int], address: str
 ) -> Generator[tuple[int, Any], None, None]:
-    """Yield each job with what its `parcel(job)` returns, or `None` if it kills workers.
+    """Yield each job with what its `task(job)` returns, or `None` if it kills workers.
 
     Dask itself runs a job again elsewhere when its worker is lost.
     """
@@ -42,7 +42,7 @@ def run(
                 ahead = 2 * max(len(client.nthreads()), 1)
                 while waiting and len(running) < ahead:
                     index = waiting.pop()
-                    future = client.submit(partial(_alone, parcel(index)), pure=False)
+                    future = client.submit(partial(_alone, task(index)), pure=False)
                     running[future] = index
                     finished.add(future)
                 future = next(finished)
@@ -63,7 +63,7 @@ def _connect(address: str) -> Any:
         raise InputError(
             "--scheduler needs Dask, which is not installed: pip install '.[cluster]'"
         ) from None
-    # A client that fails for any reason but silence hangs when it is collected, so look first.
+    # Check the address first: a Dask client that is given a bad one hangs the garbage collector.
     parts = _ADDRESS.fullmatch(address)
     if not parts or not 0 < int(parts["port"]) < 2**16:
         raise InputError(
@@ -81,13 +81,25 @@ def _connect(address: str) -> Any:
 
 
 def _check_workers(client: Any) -> None:
-    versions = client.run(importlib.metadata.version, "pigpen", on_error="return")
-    if not versions:
+    own, digests = code_digest(), client.run(_worker_digest(), on_error="return")
+    if not digests:
         logging.getLogger("pigpen").info("The cluster has no workers yet. Waiting for one.")
-    for worker, version in versions.items():
-        if isinstance(version, str | ImportError) and version != __version__:
-            found = f"Pigpen {version}" if isinstance(version, str) else "no Pigpen"
-            raise InputError(f"the Dask worker {worker} has {found}; it needs {__version__}")
+    for worker, found in digests.items():
+        if isinstance(found, str | ImportError) and found != own:
+            raise InputError(
+                f"the Dask worker {worker} needs the same code as here: Pigpen {__version__}"
+            )
+
+
+def _worker_digest() -> Callable[[], str]:
+    """A local function is pickled whole, so it also runs on a worker that lacks Pigpen."""
+
+    def ask() -> str:
+        from pigpen.jobs import inputs
+
+        return inputs.code_digest()
+
+    return ask
 
 
 def _alone(call: Callable[[], Any]) -> Any:

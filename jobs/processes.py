@@ -1,66 +1,74 @@
-"""Jobs on local processes."""
+"""Jobs on local processes.
 
-import multiprocessing
+loky does not import the caller's main module again, so a script needs no `__main__` guard.
+"""
+
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Generator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from multiprocessing.connection import Connection
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from typing import Any
+
+import loky
+import psutil
+
+# On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
+_WAIT_SECONDS = 0.2
+# loky takes growth for a leak and warns, but a later job may simply be larger than the first.
+_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 
 def run(
-    parcel: Callable[[int], Callable[[], Any]], jobs: list[int], workers: int
+    task: Callable[[int], Callable[[], Any]], jobs: list[int], workers: int
 ) -> Generator[tuple[int, Any], None, None]:
-    """Yield each job with what its `parcel(job)` returns, or `None` if it killed two processes."""
-    context = multiprocessing.get_context("spawn")
-    lifeline, our_end = context.Pipe(duplex=False)
+    """Yield each job with what its `task(job)` returns, or `None` if it killed two processes."""
     waiting = jobs[::-1]
     died_once: set[int] = set()
-    idle: list[ProcessPoolExecutor] = []
-    running: dict[Future[Any], tuple[int, ProcessPoolExecutor]] = {}
+    # Each process has its own pool, because one death breaks every job of a pool.
+    idle: list[Any] = []
+    running: dict[Future[Any], tuple[int, Any]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < workers:
-                # A pool for each process, because one death breaks every job of its pool.
-                pool = idle.pop() if idle else ProcessPoolExecutor(1, context, _begin, (lifeline,))
-                try:
-                    future = pool.submit(parcel(waiting[-1]))
-                except BrokenProcessPool:  # It died while idle.
-                    pool.shutdown()
-                else:
+                pool = idle.pop() if idle else _new_pool()
+                with suppress(loky.BrokenProcessPool):  # The process died while it was idle.
+                    future = pool.submit(task(waiting[-1]))
                     running[future] = waiting.pop(), pool
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in wait(running, _WAIT_SECONDS, FIRST_COMPLETED).done:
                 index, pool = running.pop(future)
-                if not isinstance(future.exception(), BrokenProcessPool):
+                if not isinstance(future.exception(), loky.BrokenProcessPool):
                     idle.append(pool)
                     yield index, future.result()
-                    continue
-                pool.shutdown()
-                if index in died_once:
+                elif index in died_once:
                     yield index, None
-                else:  # The process may have been killed from outside.
+                else:  # The process may have been killed from outside, so try once more.
                     died_once.add(index)
                     waiting.append(index)
     finally:
+        for _, pool in running.values():
+            pool.shutdown(kill_workers=True)
         for pool in idle:
             pool.shutdown()
-        our_end.close()
-        for _, pool in running.values():
-            pool.shutdown()
-        lifeline.close()
 
 
-def _begin(lifeline: Connection) -> None:
-    """A worker leaves Ctrl-C and stdout to its parent, and ends when the parent stops or dies."""
+def _new_pool() -> Any:
+    return loky.ProcessPoolExecutor(
+        1, initializer=_start_worker, initargs=(os.getpid(),), env=_ENVIRONMENT
+    )
 
-    def watch() -> None:
-        multiprocessing.connection.wait([lifeline])
+
+def _start_worker(parent: int) -> None:
+    """Leave Ctrl-C and stdout to the parent, and do not outlive a parent that is killed."""
+
+    def exit_with_parent() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)
     sys.stdout = sys.stderr
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -1,18 +1,21 @@
-"""Running jobs here, on local processes or on a Dask cluster, and keeping those that finish."""
+"""Running jobs on local processes or on a Dask cluster, and reusing those that finished."""
 
 import logging
 import pickle
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
-from functools import partial
+from contextlib import closing, nullcontext
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import cloudpickle
 
 from pigpen.core.cores import available_cores
 from pigpen.core.errors import AgentError, InputError, brief, whole_number
 from pigpen.core.progress import Progress
 from pigpen.jobs import cluster, processes
-from pigpen.jobs.cache import JobCache, pack, unpack
+from pigpen.jobs.cache import Finished, JobCache, pack, unpack
+from pigpen.jobs.inputs import file_digest, recording_files, software_digest
 
 MAX_WORKERS = 256
 
@@ -20,18 +23,19 @@ MAX_WORKERS = 256
 class Job(NamedTuple):
     """`function(*arguments)`, which may run on a machine that shares no disk with this one.
 
-    `key` is JSON-ready data that holds everything on which the result depends. `function` is
-    defined at the top of a module. It returns JSON-ready data, in which bytes and numeric arrays
-    are allowed too.
+    `key` is JSON-ready data that tells the arguments apart. The function returns JSON-ready data,
+    in which bytes and numeric arrays are allowed too.
     """
 
     key: Any
     function: Callable[..., Any]
     arguments: tuple[Any, ...] = ()
+    # If so, the result also depends on every file that the job imports or reads.
+    runs_user_code: bool = False
 
 
 class Failure(NamedTuple):
-    """What a job gives instead of a result. It is not kept, so the next run tries again."""
+    """What a job gives instead of a result. It is not cached, so the next run tries again."""
 
     problem: str
     agent: str | None = None  # the agent at fault, if one is
@@ -47,61 +51,66 @@ def run_jobs(
 ) -> Iterator[tuple[int, Any]]:
     """Yield each job's index with its result or a `Failure`, in no fixed order.
 
-    Results are kept in `folder`, and a job found there is not run again. `workers=None` means
-    one for each core; one worker is this process. `scheduler` is a Dask scheduler's address.
+    Results are cached in `folder`. `workers=None` means one for each core. Even a single worker
+    is another process, so that a job which crashes cannot take this one with it. `scheduler` is
+    a Dask scheduler's address.
     """
-    workers = (
-        usable_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    )
-    shelf, left = JobCache(folder), []
+    count = min(available_cores(), MAX_WORKERS) if workers is None else workers
+    count = whole_number("workers", count, 1, MAX_WORKERS)
+    store, software, digest_now = JobCache(folder), software_digest(), cache(file_digest)
+    left, outdated = {}, 0
     for index, job in enumerate(jobs):
-        if (kept := shelf.get(job.key)) is None:
-            left.append(index)
+        old = store.get(job.key)
+        files = old.files.items() if old else ()
+        if old and old.software == software and all(digest_now(n) == was for n, was in files):
+            yield index, unpack(old.packed)
         else:
-            yield index, unpack(kept)
-    if kept_jobs := len(jobs) - len(left):
-        logging.getLogger("pigpen").info(
-            f"Using {kept_jobs:,} of {len(jobs):,} jobs that were finished earlier, from {folder}."
-        )
+            left[index] = job
+            outdated += old is not None
+    _report_reuse(len(jobs) - len(left), outdated, len(jobs), folder)
     if not left:
         return
-    shelf.prepare()
-    answers = _answers({index: jobs[index] for index in left}, workers, scheduler)
+    store.prepare()
+    answers = _answers(left, count, scheduler)
     with closing(answers), Progress("jobs", len(left), shown=progress) as bar:
         for index, answer in answers:
             bar.advance()
-            if isinstance(answer, str):
-                shelf.put(jobs[index].key, answer)
-                yield index, unpack(answer)
+            if isinstance(answer, Finished):
+                store.put(jobs[index].key, answer._replace(software=software))
+                yield index, unpack(answer.packed)
             else:
                 yield index, answer or Failure("the process that ran it died")
 
 
-def usable_cores() -> int:
-    return min(available_cores(), MAX_WORKERS)
+def _report_reuse(reused: int, outdated: int, total: int, folder: Path | None) -> None:
+    if reused or outdated:
+        why = f" Code or files have changed since {outdated:,} ran." if outdated else ""
+        logging.getLogger("pigpen").info(
+            f"Using {reused:,} of {total:,} jobs that were finished earlier, from {folder}.{why}"
+        )
 
 
 def _answers(
     jobs: dict[int, Job], workers: int, scheduler: str | None
-) -> Generator[tuple[int, str | Failure | None], None, None]:
-    def parcel(index: int) -> Callable[[], str | Failure]:
-        # As bytes: Dask loses workers without end over a task that they cannot unpickle.
-        return partial(_attempt, pickle.dumps(jobs[index]))
+) -> Generator[tuple[int, Finished | Failure | None], None, None]:
+    def task(index: int) -> Callable[[], Finished | Failure]:
+        # Send bytes, because a worker that cannot unpickle its task dies instead of saying why.
+        return partial(_attempt, cloudpickle.dumps(jobs[index]), jobs[index].runs_user_code)
 
     if scheduler is not None:
-        return cluster.run(parcel, list(jobs), scheduler)
-    if min(workers, len(jobs)) > 1:
-        return processes.run(parcel, list(jobs), workers)
-    return ((index, _attempt(job)) for index, job in jobs.items())
+        return cluster.run(task, list(jobs), scheduler)
+    return processes.run(task, list(jobs), workers)
 
 
-def _attempt(given: Job | bytes) -> str | Failure:
+def _attempt(pickled: bytes, runs_user_code: bool) -> Finished | Failure:
     try:
-        job = pickle.loads(given) if isinstance(given, bytes) else given
-        return pack(job.function(*job.arguments))
+        with recording_files() if runs_user_code else nullcontext(dict[str, str]()) as files:
+            job = pickle.loads(pickled)
+            packed = pack(job.function(*job.arguments))
     except AgentError as error:
         return Failure(error.problem, error.agent)
     except InputError as error:
         return Failure(str(error))
     except Exception as error:
         return Failure(f"it raised {brief(error)}")
+    return Finished(packed, files)

@@ -26,8 +26,8 @@ def cluster_that_loses_a_worker(folder, after_jobs):
     ):
         victim, kept, put = min(client.run(os.getpid).values()), [], JobCache.put
 
-        def put_then_kill(shelf, key, packed):
-            put(shelf, key, packed)
+        def put_then_kill(cache, key, finished):
+            put(cache, key, finished)
             kept.append(key)
             if len(kept) == after_jobs:
                 os.kill(victim, signal.SIGKILL)

@@ -8,11 +8,16 @@ from pigpen.core.errors import InputError
 
 if TYPE_CHECKING:
     from pigpen.train.exporting import export
+    from pigpen.train.sweeps import sweep
     from pigpen.train.vec_env import make_vec_env
 
-__all__ = ["export", "make_vec_env"]
+__all__ = ["export", "make_vec_env", "sweep"]
 
-_HOMES = {"export": "pigpen.train.exporting", "make_vec_env": "pigpen.train.vec_env"}
+_HOMES = {
+    "export": "pigpen.train.exporting",
+    "make_vec_env": "pigpen.train.vec_env",
+    "sweep": "pigpen.train.sweeps",
+}
 _NEEDS = ("torch", "stable_baselines3", "sb3_contrib", "onnx", "onnxscript", "tensorboard")
 
 

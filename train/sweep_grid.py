@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pigpen.core.errors import InputError, brief, whole_number
@@ -11,7 +11,7 @@ from pigpen.train.recipe import Recipe, load_recipe, parse_value
 
 MAX_RUNS = 1000
 
-Grid = Mapping[str, list[Any]]
+Grid = Mapping[str, Sequence[Any]]
 
 
 class Setting(NamedTuple):
@@ -36,6 +36,11 @@ def settings_of(
     source: PathLike, changes: Mapping[str, Any], grid: Grid, seeds: int
 ) -> list[Setting]:
     """Every combination, each with `seeds` seeds that count up from the recipe's own."""
+    for key, choices in grid.items():
+        if not (isinstance(choices, list | tuple | range) and choices):
+            raise InputError(
+                f"the grid's {brief(key)} needs a list of values, not {brief(choices)}"
+            )
     if "seed" in grid:
         raise InputError("seeds are not a setting of the grid; say how many with --seeds")
     if both := sorted(grid.keys() & changes.keys()):

@@ -42,10 +42,10 @@ def train_one(
 
 
 def measure_one(
-    model: bytes, rules: dict[str, Any], vs: Sequence[Entrant], games: int
+    model: bytes, game: str, rules: dict[str, Any], vs: Sequence[Entrant], games: int
 ) -> dict[str, Any]:
     agent = ExportedAgent("the trained CPU", model)
-    result = evaluate(agent, vs=[one.load() for one in vs], games=games, seed=0, **rules)
+    result = evaluate(agent, game, vs=[one.load() for one in vs], games=games, seed=0, **rules)
     return {name: result[name] for name in _FIGURES}
 
 
@@ -60,7 +60,7 @@ def pack_run(run: RunFolder) -> Files:
 
 
 def unpack_run(files: Files, folder: Path) -> None:
-    """Make the folder, whole or not at all. One that exists may have been trained further since."""
+    """Make the folder whole or not at all. An existing one is kept: it may be trained further."""
     if folder.exists():
         return
     folder.parent.mkdir(parents=True, exist_ok=True)

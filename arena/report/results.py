@@ -16,24 +16,24 @@ JOBS = "jobs"
 _MAX_BYTES = 2**28
 
 
-def read_result(folder: Path) -> dict[str, Any]:
-    path = folder / RESULT
+def read_result(path: Path, kind: str = "tournament", newest: int = FORMAT) -> dict[str, Any]:
     result = read_json(path, _MAX_BYTES)
-    if not isinstance(result, dict) or result.get("kind") != "tournament":
-        raise InputError(f"{path} is not the result of a tournament; choose another folder")
-    check_format(str(path), result.get("format"), FORMAT)
+    if not isinstance(result, dict) or result.get("kind") != kind:
+        raise InputError(f"{path} is not the result of a {kind}; choose another folder")
+    check_format(str(path), result.get("format"), newest)
     return result
 
 
 def check_folder(folder: Path) -> None:
     """Refuse a folder in which `save` would replace anything but a tournament's own files."""
     if (folder / RESULT).exists():
-        read_result(folder)
+        read_result(folder / RESULT)
     elif taken := [name for name in (REPORT, MATCHUPS, RATINGS) if (folder / name).exists()]:
         raise InputError(f"{folder} already holds a {taken[0]}; choose another folder")
 
 
 def save(result: dict[str, Any], folder: Path) -> None:
+    # The result goes first, because it is what marks the other files as a tournament's own.
     write_atomically(folder / RESULT, json.dumps(result) + "\n")
     write_atomically(folder / MATCHUPS, csv_text(_matchup_rows(result)))
     write_atomically(folder / RATINGS, csv_text(_rating_rows(result)))

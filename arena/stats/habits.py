@@ -1,4 +1,4 @@
-"""Watching how an agent plays."""
+"""Recording how an agent plays."""
 
 from typing import Any
 
@@ -6,15 +6,14 @@ import numpy as np
 
 from pigpen.agents.agent import Agent
 from pigpen.envs.spec import GameSpec
-from pigpen.envs.statistics import Habit
 
 
-class Watched:
+class HabitRecorder:
     """Plays as `agent` does. `counts[row, column]` holds how often it declined and took the
     action of the game's habit."""
 
     def __init__(self, agent: Agent) -> None:
-        self._agent, self._habit = agent, habit_of(agent.game)
+        self._agent, self._habit = agent, agent.game.statistics.habit
         self.memory, self.stateful = agent.memory, agent.stateful
         self.sees_forced_turns = agent.sees_forced_turns
         self.counts = blank_counts(agent.game)
@@ -34,18 +33,13 @@ class Watched:
         self._agent.reset(rows)
 
 
-def habit_of(game: GameSpec) -> Habit:
-    habit: Habit = game.statistics.habit
-    return habit
-
-
 def blank_counts(game: GameSpec) -> np.ndarray:
-    habit = habit_of(game)
+    habit = game.statistics.habit
     return np.zeros((len(habit.rows.labels), len(habit.columns.labels), 2), np.int64)
 
 
 def describe_habit(game: GameSpec) -> dict[str, Any]:
-    habit = habit_of(game)
+    habit = game.statistics.habit
     axes = {"rows": habit.rows, "columns": habit.columns}
     return {
         "title": habit.title,

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtri, stdtrit
 
 TAIL = 0.025
-# The most that one deal can vary. Adding it keeps a lucky sample from claiming no spread at all.
-_IMAGINED_SPREAD = 0.25
+# The largest variance that one deal's score can have. It is added to every sample as a prior, so
+# that a sample whose scores happen to agree still gets an interval of some width.
+_PRIOR_VARIANCE = 0.25
 
 Interval = list[float]  # [low, high], as in JSON
 
@@ -37,7 +38,7 @@ class Rate:
 
     @property
     def sums(self) -> tuple[Any, ...]:
-        """From which `Rate(*sums)` makes it again."""
+        """The fields as JSON-ready data, for `Rate(*sums)`."""
         return astuple(self)
 
     @property
@@ -62,8 +63,8 @@ class Rate:
         rate = self.value
         spread = self.hits_squared - 2 * rate * self.product + rate**2 * self.trials_squared
         all_or_nothing = rate * (1 - rate) * self.trials_squared
-        imagined = _IMAGINED_SPREAD * self.trials_squared / self.deals
-        dispersion = (max(spread, 0) + imagined) / (all_or_nothing + imagined)
+        prior = _PRIOR_VARIANCE * self.trials_squared / self.deals
+        dispersion = (max(spread, 0) + prior) / (all_or_nothing + prior)
         return self.trials**2 / self.trials_squared / dispersion
 
 
@@ -73,7 +74,7 @@ def difference_interval(differences: np.ndarray) -> Interval:
     It is a normal interval that never rules out a disagreement too rare to have shown.
     """
     mean, deals = differences.mean(), len(differences)
-    spread = np.sqrt(deals * differences.var() + 2 * _IMAGINED_SPREAD)
+    spread = np.sqrt(deals * differences.var() + 2 * _PRIOR_VARIANCE)
     reach = max(ndtri(1 - TAIL) * spread, -np.log(TAIL)) / deals
     return [float(max(mean - reach, -1)), float(min(mean + reach, 1))]
 

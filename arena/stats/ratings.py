@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from pigpen.arena.stats.intervals import TAIL
 
-# Deals are kept in this many bundles, which the bootstrap draws whole.
+# Deals are summed in this many bundles, and the bootstrap resamples bundles, to bound memory.
 BUNDLES = 200
 RESAMPLES = 1000
 _POINTS = 400 / np.log(10)
@@ -37,11 +37,11 @@ def rate(wins: np.ndarray, anchor: int, seed: int) -> tuple[np.ndarray, np.ndarr
     rng, bundles = np.random.default_rng(seed), len(wins)
     drawn = rng.multinomial(bundles, np.full(bundles, 1 / bundles), RESAMPLES)
     samples = np.tensordot(np.vstack([np.ones(bundles), drawn]), wins, 1)
-    # One imagined game between each two keeps a rating finite when an agent never wins or loses.
+    # A prior of one game between each two keeps a rating finite when an agent never wins or loses.
     # Resampling draws its result too, so that such a rating is not taken for a certain one.
-    imagined = np.full(samples.shape, 0.5)
-    imagined[1:] = rng.gamma(0.5, size=imagined[1:].shape)
-    ratings = _fit(samples + imagined * (1 - np.eye(wins.shape[1])), anchor)
+    prior = np.full(samples.shape, 0.5)
+    prior[1:] = rng.gamma(0.5, size=prior[1:].shape)
+    ratings = _fit(samples + prior * (1 - np.eye(wins.shape[1])), anchor)
     return ratings[0], np.quantile(ratings[1:], [TAIL, 1 - TAIL], axis=0).T
 
 

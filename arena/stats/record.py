@@ -66,7 +66,7 @@ def fair_shares_won(matchup: dict[str, Any]) -> float:
     return float(matchup["win_rate"] / matchup["fair_share"])
 
 
-def describe_table(game: GameSpec, table: Rules) -> dict[str, Any]:
+def describe_table(table: Rules) -> dict[str, Any]:
     return {
         "table": table.label(),
         "rules": table.model_dump(mode="json"),

@@ -27,5 +27,5 @@ def first_deals(games: Any, precision: Any, players: int) -> int:
 def more_deals(deals: int, margins: Iterable[float], precision: float | None) -> int:
     """`deals` again if every margin is within `precision`, and otherwise a greater number."""
     excess = 0 if precision is None else max(margins, default=0) / precision
-    # A small sample overstates a margin, so go in steps; aim a little past it, to take few.
+    # A small sample overstates a margin, so grow at most eightfold. The extra 5% saves a round.
     return deals if excess <= 1 else int(deals * min(1.05 * excess**2, 8))

@@ -1,4 +1,4 @@
-"""From a tournament's finished bouts to its result."""
+"""From a tournament's finished jobs to its result."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,66 +16,77 @@ from pigpen.arena.tournament.match_jobs import MatchJob
 from pigpen.games.options import Rules
 
 
+class _Totals:
+    def __init__(self, agents: int) -> None:
+        self.counts = Counter(games=0, truncated=0)
+        self.illegal = np.zeros(agents, np.int64)
+
+    def add(self, who: list[int], found: dict[str, Any]) -> None:
+        self.counts.update({name: found[name] for name in self.counts})
+        self.illegal[who] += found["illegal_actions"]
+
+
 class Standings:
-    """What happened at one table. Add bouts in a fixed order, and the sums are always the same."""
+    """What happened at one table. Adding jobs in a fixed order makes the sums repeatable."""
 
     def __init__(self, entrants: Sequence[Entrant], table: Rules) -> None:
         self._game, self._table = entrants[0].game, table
         self._names = [entrant.name for entrant in entrants]
         self._records: dict[tuple[int, ...], Record] = defaultdict(lambda: Record(self._game))
         self._mixed = [Rate()] * len(entrants)
-        self._mixed_illegal = np.zeros(len(entrants), np.int64)
-        self._mixed_counts = Counter(games=0, truncated=0)
+        self._totals, self._mixed_totals = _Totals(len(entrants)), _Totals(len(entrants))
         self.wins = np.zeros((BUNDLES, len(entrants), len(entrants)))
         self.habits = np.array([blank_counts(self._game) for _ in entrants])
 
-    def add(self, bout: MatchJob, found: dict[str, Any]) -> None:
-        who = [self._names.index(entrant.name) for entrant in bout.entrants]
+    def add(self, match: MatchJob, found: dict[str, Any]) -> None:
+        who = [self._names.index(entrant.name) for entrant in match.entrants]
         self.wins[np.ix_(range(BUNDLES), who, who)] += found["wins"]
-        if bout.mixed:
-            rates = zip(self._mixed, found["rates"], strict=True)
-            self._mixed = [before + Rate(*sums) for before, sums in rates]
-            self._mixed_illegal += found["illegal_actions"]
-            self._mixed_counts.update({name: found[name] for name in self._mixed_counts})
-        else:
-            self._records[tuple(who)].add(found["measured"])
-            self.habits[who[0]] += found["habit"]
+        self._totals.add(who, found)
+        if match.mixed or self._table.players == 2:
+            self._mixed_totals.add(who, found)
+        for agent, sums in enumerate(found.get("rates", ())):
+            self._mixed[agent] += Rate(*sums)
+        for pair, side in zip((who, who[::-1]), found.get("sides", ()), strict=False):
+            self._records[tuple(pair)].add(side["measured"])
+            self.habits[pair[0]] += side["habit"]
 
     def margins(self) -> Iterator[float]:
         yield from (record.wins.margin() for record in self._records.values())
         yield from (wins.margin() for wins in self._mixed if wins.trials)
 
     def illegal_actions(self, agent: int) -> int:
-        keys = "illegal_actions", "opponent_illegal_actions"
-        return int(self._mixed_illegal[agent]) + sum(
-            record.counts[keys[pair.index(agent)]]
-            for pair, record in self._records.items()
-            if agent in pair
-        )
+        return int(self._totals.illegal[agent])
 
     def result(self, anchor: int, seed: int) -> dict[str, Any]:
         names = self._names
         matchups = [
             {"agent": names[agent], "vs": names[opponent], **record.result()}
-            for (agent, opponent), record in self._records.items()
+            for (agent, opponent), record in sorted(self._records.items())
         ]
         mixed = [
-            {"agent": name, **win_rate(wins), "illegal_actions": int(illegal)}
-            for name, wins, illegal in zip(names, self._mixed, self._mixed_illegal, strict=True)
-            if wins.trials
+            {"agent": name, **wins, "illegal_actions": int(self._mixed_totals.illegal[agent])}
+            for agent, name in enumerate(names)
+            if (wins := self._mixed_win_rate(agent))
         ]
         ratings = _ratings([self], anchor, seed)
         return {
-            **describe_table(self._game, self._table),
-            **{
-                name: count + sum(matchup[name] for matchup in matchups)
-                for name, count in self._mixed_counts.items()
-            },
+            **describe_table(self._table),
+            **self._totals.counts,
             "matchups": matchups,
-            "mixed": {**self._mixed_counts, "agents": mixed},
+            "mixed": {**self._mixed_totals.counts, "agents": mixed},
             "ratings": [{"agent": name, **one} for name, one in zip(names, ratings, strict=True)],
             "cycles": [[names[agent] for agent in cycle] for cycle in cycles(self._beats())],
         }
+
+    def _mixed_win_rate(self, agent: int) -> dict[str, Any] | None:
+        """With two players every table is a matchup, so this is the mean of the agent's own."""
+        if self._table.players > 2:
+            return win_rate(self._mixed[agent]) if self._mixed[agent].trials else None
+        if not (own := [one.wins for pair, one in self._records.items() if pair[0] == agent]):
+            return None
+        # The matchups share their deals. Averaging the ends is safe however they are correlated.
+        value, *interval = np.mean([[one.value, *one.interval()] for one in own], axis=0).tolist()
+        return {"win_rate": value, "win_rate_ci": interval}
 
     def _beats(self) -> np.ndarray:
         """Who is above a fair share against a table of whom, in 95% intervals that hold jointly."""

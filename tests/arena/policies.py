@@ -1,5 +1,7 @@
 """Policies as users write them, sound and unsound."""
 
+import os
+
 import numpy as np
 
 import pigpen
@@ -59,6 +61,10 @@ class Unmakeable:
 def chatty(observation, mask):
     print("thinking")
     return np.flatnonzero(mask)[-1]
+
+
+def crashes(observation, mask):
+    os._exit(7)
 
 
 def raises(observation, mask):

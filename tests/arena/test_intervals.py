@@ -37,7 +37,7 @@ def test_an_interval_errs_on_the_wide_side_where_most_samples_hold_no_loss(luck)
 
 
 def test_real_games_cover_the_fair_share_of_equal_players():
-    """`Dice` plays as `random` does, but by other chances, so it wins exactly half."""
+    """`Dice` plays as `random` does, but with other random numbers, so it wins exactly half."""
     table = {"players": 2, "suits": 2, "ranks": 3}
     intervals = [
         pigpen.evaluate(Dice(seed), "buta", "random", 600, seed, **table)["win_rate_ci"]

@@ -34,7 +34,7 @@ def rows(path):
 
 
 def test_a_result_of_format_1_still_makes_every_report(tmp_path):
-    result = results.read_result(STORED)
+    result = results.read_result(STORED / "results.json")
     results.save(result, tmp_path)
     page, first = Page(tmp_path / "report.html"), result["tables"][0]["matchups"][0]
     assert {"Left out", "Ratings", "Matchups", "How they play", "Learning curves"} < {*page.texts}

@@ -4,6 +4,7 @@ from pigpen.arena.report.leaderboard import update
 from pigpen.arena.suites import SUITES, score
 from pigpen.core.errors import InputError
 from pigpen.jobs.cache import digest
+from tests.jobs.in_process import jobs_in_this_process
 
 PAGE = "# Mine\n\nBefore.\n\n<!-- pig-v0:start -->\nstale\n<!-- pig-v0:end -->\n\nAfter.\n"
 
@@ -26,7 +27,8 @@ def page(tmp_path, monkeypatch):
     for name, suite in SUITES.items():
         monkeypatch.setitem(SUITES, name, suite._replace(rules=suite.rules[:2], deals=20))
     (tmp_path / "board.md").write_text(PAGE)
-    return tmp_path / "board.md"
+    with jobs_in_this_process():
+        yield tmp_path / "board.md"
 
 
 def test_the_leaderboard_rewrites_its_tables_and_nothing_else(page, run_folder, pigpen_command):

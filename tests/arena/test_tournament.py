@@ -1,19 +1,24 @@
+import errno
 import json
+import threading
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 
 import pigpen
-from pigpen.arena import rounds
 from pigpen.arena.stats.intervals import margin
 from pigpen.arena.suites import SUITES
-from pigpen.arena.tournament import match_jobs as bouts
+from pigpen.arena.tournament import match_jobs
 from pigpen.arena.tournament.round_robin import Tournament
 from pigpen.core.errors import InputError
-from pigpen.jobs.runner import Job, run_jobs
-from tests.cluster import cluster_that_loses_a_worker
-from tests.jobs.work import NeedsMissingModule
+from tests.jobs.in_process import jobs_in_this_process
 
-THREE = {"players": 3}
+
+@pytest.fixture(scope="module", autouse=True)
+def _without_workers():
+    with jobs_in_this_process():
+        yield
 
 
 def by_name(entries):
@@ -88,7 +93,7 @@ def test_precision_holds_for_every_cell():
 def test_illegal_actions_and_truncated_games_are_totalled(policies):
     rules = {"hand": False, "players": 2, "max_turns": 10}
     result = Tournament.of(["policies:Stubborn", "flip"], games=10, rules=rules).play()
-    assert (result["games"], result["truncated"], result["illegal_actions"]) == (30, 30, 150)
+    assert (result["games"], result["truncated"], result["illegal_actions"]) == (10, 10, 50)
     assert by_name(result["agents"])["flip"]["illegal_actions"] == 0
 
 
@@ -111,16 +116,52 @@ def test_agents_that_fail_are_named_and_the_rest_is_kept(policies, pigpen_comman
     )
 
 
-def test_the_number_of_workers_changes_nothing(policies):
-    tournament = Tournament.of(["greedy", "policies:Dice"], games=30, rules=THREE)
-    assert tournament.play(workers=2) == tournament.play(workers=1)
+def test_the_command_prints_what_the_function_returns(policies, pigpen_command):
+    ran = pigpen_command("tournament", "watcher", "greedy", "--players", 3, "--games", 30, "--json")
+    agents = ["watcher", pigpen.load_agent("greedy")]
+    assert json.loads(ran.out) == pigpen.tournament(agents, games=30, players=3, out="again")
+    with pytest.raises(InputError, match="a list of agents"):
+        pigpen.tournament("greedy")
+    with pytest.raises(InputError, match="cannot be sent to a worker"):
+        pigpen.tournament([partial(print, file=threading.Lock()), "safe"])
+
+
+def test_two_player_games_are_counted_once_and_fill_both_cells():
+    result = Tournament.of(["safe", "tips", "random"], games=200, rules={"players": 2}).play()
+    (table,) = result["tables"]
+    assert (result["games"], len(table["matchups"])) == (3 * 200, 6)
+    alone = pigpen.evaluate("random", "buta", "tips", 200, players=2)
+    assert (table["matchups"][-1] | {"vs": ["tips"]}).items() <= alone.items()
+    own = [one["win_rate"] for one in table["matchups"] if one["agent"] == "tips"]
+    assert by_name(table["mixed"]["agents"])["tips"]["win_rate"] == pytest.approx(sum(own) / 2)
+    assert all(any(map(any, agent["habit"]["turns"])) for agent in result["agents"])
+
+
+def test_mixed_tables_never_repeat_the_games_of_a_matchup():
+    event = Tournament.of(["greedy", "watcher"], rules={"players": 3})
+    *matchups, mixed = match_jobs.plan(event.entrants, *event.deals, seed=0, deals=10)
+    assert len(mixed.deals) == 10
+    assert not {*mixed.deals} & {deal for one in matchups for deal in one.deals}
+
+
+@pytest.mark.parametrize("writes", range(5))
+def test_a_full_disk_leaves_a_folder_that_can_be_used_again(writes, tmp_path):
+    play = partial(pigpen.tournament, ["safe", "flip"], players=2, games=4, out=tmp_path)
+    full = OSError(errno.ENOSPC, "No space left on device")
+    with (
+        patch("os.fsync", side_effect=[None] * writes + [full]),
+        pytest.raises(InputError, match="No space"),
+    ):
+        play()
+    assert play()["games"] == 4
+    assert len(list(tmp_path.iterdir())) == 5
 
 
 def test_a_job_that_fails_by_itself_is_laid_on_its_only_custom_agent(policies, monkeypatch):
-    def run_out_of_memory(bout):
+    def run_out_of_memory(match):
         raise MemoryError
 
-    monkeypatch.setattr(bouts, "play_matchup", run_out_of_memory)
+    monkeypatch.setattr(match_jobs, "play_matchup", run_out_of_memory)
     (failure,) = Tournament.of(["greedy", "policies:Dice"], games=4).play()["failures"]
     assert failure["agent"] == "policies:Dice"
     with pytest.raises(InputError, match="a job failed: it raised MemoryError"):
@@ -133,33 +174,17 @@ def test_an_interrupted_tournament_resumes_to_the_same_result(
     command = ["tournament", "greedy", "policies:Dice", "--games", 40, "--workers", 1, "--json"]
     whole = pigpen_command(*command, "--out", "whole").out
 
-    def interrupt(bout):
+    def interrupt(match):
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch:
-        patch.setattr(bouts, "play_mixed", interrupt)
+    with monkeypatch.context() as patched:
+        patched.setattr(match_jobs, "play_mixed", interrupt)
         assert pigpen_command(*command).status == 130
     resumed = pigpen_command(*command)
     assert "Using 2 of 3 jobs" in resumed.err
     assert resumed.out == whole
     policies.write_text(policies.read_text().replace("seed=0", "seed=1"))
     assert "Using" not in pigpen_command(*command, "--out", "whole").err
-
-
-def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
-    policies, run_folder, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(rounds, "GAMES_AT_ONCE", 300)
-    tournament = Tournament.of(["greedy", run_folder, "policies:Dice"], games=1200, rules=THREE)
-    expected = tournament.play()
-    policies.unlink()
-    (run_folder / "cpu.onnx").unlink()
-    with cluster_that_loses_a_worker(tmp_path / "dask", after_jobs=14) as (address, kept):
-        result = tournament.play(tmp_path / "jobs", scheduler=address)
-        unloadable = dict(run_jobs([Job(0, id, (NeedsMissingModule(),))], None, scheduler=address))
-    assert "ModuleNotFoundError" in unloadable[0].problem
-    assert len(kept) == 28
-    assert result == expected
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,23 @@
 import json
-import os
 import shutil
+import signal
 import socket
+import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from pigpen.core.errors import InputError
+from pigpen.jobs import inputs
+from pigpen.jobs.cache import JobCache, unpack
 from pigpen.jobs.runner import Failure, Job, run_jobs
-from tests.jobs.work import NeedsMissingModule, process_id, square
+from tests.jobs.in_process import jobs_in_this_process
+from tests.jobs.work import NeedsMissingModule, read_settings, square
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -18,10 +26,57 @@ def squares(*numbers):
     return [Job({"number": number}, square, (number,)) for number in numbers]
 
 
-def test_one_worker_is_this_process():
-    assert dict(run_jobs([Job(1, process_id), Job(2, process_id)], None)) == dict.fromkeys(
-        (0, 1), os.getpid()
+@pytest.fixture
+def no_workers():
+    with jobs_in_this_process():
+        yield
+
+
+@pytest.mark.parametrize("stop", ["kill", "interrupt"])
+def test_a_busy_worker_ends_with_its_parent(stop):
+    script = (
+        "import signal, time\nfrom pigpen.jobs.runner import Job, run_jobs\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "def work():\n    import os\n    print(os.getpid(), flush=True)\n    time.sleep(100)\n"
+        "list(run_jobs([Job(0, work)], None))"
     )
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as parent:
+        worker = psutil.Process(int(parent.stderr.readline()))
+        parent.send_signal(signal.SIGKILL if stop == "kill" else signal.SIGINT)
+        parent.wait(30)
+        deadline = time.monotonic() + 30
+        with suppress(psutil.NoSuchProcess):
+            while worker.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+
+
+def test_a_job_is_run_again_when_a_file_that_it_read_changes(tmp_path, monkeypatch):
+    def run(folder):
+        monkeypatch.chdir(folder)
+        jobs = [Job(key, read_settings, runs_user_code=True) for key in (0, 1)]
+        return dict(run_jobs(jobs, folder / "jobs"))
+
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a" / "settings.py").write_text("SIZE = 1")
+    first = run(tmp_path / "a")
+    copy = shutil.copytree(tmp_path / "a", tmp_path / "b")
+    assert run(copy) == first
+    (copy / "settings.py").write_text("SIZE = 22")
+    assert [one["size"] for one in run(copy).values()] == [22, 22]
+    (copy / "optional.txt").write_text("new")
+    assert [one["optional"] for one in run(copy).values()] == ["new", "new"]
+
+
+def test_a_job_is_run_again_after_an_edit_to_pigpen(tmp_path, monkeypatch, no_workers):
+    source = tmp_path / "code" / "__init__.py"
+    source.parent.mkdir()
+    monkeypatch.setattr(inputs, "find_spec", lambda _: SimpleNamespace(origin=source))
+    found = []
+    for number, text in enumerate(["a = 1", "a = 1", "a = 2"], 2):
+        source.write_text(text)
+        found += [one["square"] for _, one in run_jobs([Job(0, square, (number,))], tmp_path)]
+    assert found == [4, 4, 16]
 
 
 def test_a_job_that_fails_or_kills_its_process_costs_only_itself(tmp_path):
@@ -35,7 +90,7 @@ def test_a_job_that_fails_or_kills_its_process_costs_only_itself(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
-def test_an_interrupted_run_goes_on_from_its_finished_jobs(tmp_path):
+def test_an_interrupted_run_goes_on_from_its_finished_jobs(tmp_path, no_workers):
     run = run_jobs(squares(2, 3), tmp_path)
     next(run)
     run.close()
@@ -47,7 +102,7 @@ def test_an_interrupted_run_goes_on_from_its_finished_jobs(tmp_path):
 @pytest.mark.parametrize(
     "damage", [lambda text: text[:-20], lambda text: text.replace(": 9", ": 8"), lambda _: "[]"]
 )
-def test_a_damaged_job_is_run_again(tmp_path, damage):
+def test_a_damaged_job_is_run_again(tmp_path, damage, no_workers):
     list(run_jobs(squares(3), tmp_path))
     (path,) = tmp_path.iterdir()
     path.write_text(damage(path.read_text()))
@@ -56,13 +111,12 @@ def test_a_damaged_job_is_run_again(tmp_path, damage):
 
 def test_a_job_of_format_1_still_loads_and_a_newer_one_says_so(tmp_path):
     folder = shutil.copytree(FIXTURES / "jobs-1", tmp_path / "jobs")
-    jobs = [Job({"number": 3}, process_id)]
-    result = dict(run_jobs(jobs, folder))[0]
+    result = unpack(JobCache(folder).get({"number": 3}).packed)
     assert (result["square"], result["array"].tolist(), result["bytes"]) == (9, [0, 1, 2], bytes(3))
     (path,) = folder.iterdir()
     path.write_text(json.dumps({"format": 2}))
     with pytest.raises(InputError, match="newer than this Pigpen"):
-        list(run_jobs(jobs, folder))
+        list(run_jobs(squares(3), folder))
 
 
 def test_a_folder_that_cannot_be_made_is_refused_before_the_work(tmp_path):

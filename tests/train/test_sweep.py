@@ -1,22 +1,26 @@
 import csv
+import errno
 import json
 import shutil
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
+import numpy as np
 import pytest
 from scipy import stats
 
 import pigpen
 from pigpen.cli import main
 from pigpen.jobs.cache import JobCache
-from pigpen.train import sweep, sweep_jobs
+from pigpen.train import sweep_jobs, sweeps
 from pigpen.train.recipe import load_recipe
 from pigpen.train.run_folder import RunFolder
 from pigpen.train.starting import start_run
 from pigpen.train.sweep_grid import parse_grid
 from pigpen.train.trainer import train
 from tests.cluster import cluster_that_loses_a_worker
+from tests.jobs.in_process import jobs_in_this_process
 
 RECIPE = """
 game = "buta"
@@ -33,15 +37,21 @@ COMMAND = [
 ]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _without_workers():
+    with jobs_in_this_process():
+        yield
+
+
 @pytest.fixture(scope="module")
 def swept(tmp_path_factory):
     """A folder with a recipe, the files that `COMMAND` names, and its sweep in `out`."""
     folder = tmp_path_factory.mktemp("swept")
     (folder / "小 recipe.toml").write_text(RECIPE)
     (folder / "rival.py").write_text(RIVAL)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        patch.syspath_prepend(folder)
+    with pytest.MonkeyPatch.context() as patched:
+        patched.chdir(folder)
+        patched.syspath_prepend(folder)
         train(start_run(load_recipe("小 recipe.toml"), "parent"))
         shutil.copy("parent/cpu.onnx", "rival.onnx")
         assert main([*COMMAND, "--out", "out", "--workers", "1"]) == 0
@@ -71,7 +81,9 @@ def test_the_summary_is_students_interval_over_real_runs(summary):
         rates.append(result["win_rate"])
     assert [run["win_rate"] for run in setting["runs"]] == rates
     interval = stats.ttest_1samp(rates, 0).confidence_interval()
-    assert setting["win_rate_ci"] == pytest.approx([max(interval.low, 0), min(interval.high, 1)])
+    low, high = np.mean([run["win_rate_ci"] for run in setting["runs"]], axis=0)
+    wider = np.clip([min(interval.low, low), max(interval.high, high)], 0, 1)
+    assert setting["win_rate_ci"] == pytest.approx(wider)
     rows = list(csv.DictReader(Path("out/summary.csv").read_text().splitlines()))
     assert float(rows[1]["win_rate"]) == setting["win_rate"] == pytest.approx(sum(rates) / 2)
 
@@ -79,7 +91,7 @@ def test_the_summary_is_students_interval_over_real_runs(summary):
 def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
     summary, pigpen_command, monkeypatch, tmp_path
 ):
-    def remove_inputs(shelf):
+    def remove_inputs(cache):
         shutil.rmtree("parent", ignore_errors=True)
         for name in ("rival.py", "rival.onnx", "小 recipe.toml"):
             Path(name).unlink(missing_ok=True)
@@ -96,7 +108,10 @@ def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
 def test_an_interrupted_sweep_trains_only_what_is_missing(summary, pigpen_command):
     last = summary["settings"][1]["runs"][1]["folder"]
     shutil.rmtree(Path("out", last))
-    next(Path("out/jobs").glob(f"{last[-8:]}*")).unlink()
+    for job in Path("out/jobs").iterdir():
+        kind, recipe, *_ = json.loads(job.read_text().partition("\n")[0])["key"]
+        if kind == "train" and (recipe["seed"], recipe["ppo"]["learning_rate"]) == (1, 0.1):
+            job.unlink()
     ran = pigpen_command(*COMMAND, "--out", "out", "--json")
     assert "Using 3 of 4 jobs" in ran.err
     assert json.loads(ran.out) == summary
@@ -104,7 +119,7 @@ def test_an_interrupted_sweep_trains_only_what_is_missing(summary, pigpen_comman
 
 
 def test_other_opponents_measure_the_same_runs_again(summary, pigpen_command, monkeypatch):
-    monkeypatch.setattr(sweep, "train_one", None)
+    monkeypatch.setattr(sweeps, "train_one", None)
     ran = pigpen_command(*COMMAND[:-4], "--games", 10, "--out", "out", "--workers", 1)
     assert ran.status == 0
     assert "against safe (2 players, suits=3, ranks=3)" in ran.out
@@ -120,7 +135,7 @@ def test_a_changed_input_is_trained_anew_and_a_failure_costs_only_its_run(
             raise pigpen.InputError("out of \x1b[31mmemory")
         return {"cpu.onnx": model}
 
-    monkeypatch.setattr(sweep, "train_one", train_one)
+    monkeypatch.setattr(sweeps, "train_one", train_one)
     Path("rival.py").write_text(RIVAL + "# edited\n")
     ran = pigpen_command(*COMMAND, "--out", "out", "--workers", 1, "--json")
     assert ran.status == 1
@@ -129,6 +144,34 @@ def test_a_changed_input_is_trained_anew_and_a_failure_costs_only_its_run(
         (1, None)
     ] * 2
     assert len(list(Path("out").glob("*/cpu.onnx"))) == 4 + 2
+
+
+def test_the_function_returns_what_the_command_prints(summary):
+    grid = {"ppo.learning_rate": [0.01, 0.1]}
+    changes = {"start_from": "parent", "opponents": ["rival:last", "rival.onnx"]}
+    options = {"changes": changes, "seeds": 2, "vs": "rival.onnx", "games": 200, "out": "out"}
+    assert pigpen.train.sweep("小 recipe.toml", grid, **options) == summary
+    with pytest.raises(pigpen.InputError, match="needs a list of values"):
+        pigpen.train.sweep("buta-duel", {"opponents": "safe"})
+    Path("out/summary.json").write_text('"mine"')
+    with pytest.raises(pigpen.InputError, match="not the result of a sweep"):
+        pigpen.train.sweep("小 recipe.toml", grid, **options)
+
+
+def test_seeds_that_agree_give_no_false_certainty():
+    tied = {"win_rate": 0.5, "win_rate_ci": [0.4, 0.6]}
+    assert sweeps._interval([tied, tied]) is None
+    assert sweeps._interval([tied, tied | {"win_rate": 0.5001}]) == pytest.approx([0.4, 0.6])
+
+
+def test_a_full_disk_leaves_no_half_made_run(summary, pigpen_command):
+    lost = Path("out", summary["settings"][0]["runs"][0]["folder"])
+    shutil.rmtree(lost)
+    with patch("os.fsync", side_effect=[None, OSError(errno.ENOSPC, "No space left on device")]):
+        assert "No space" in pigpen_command(*COMMAND, "--out", "out").err
+    assert not lost.exists()
+    assert json.loads(pigpen_command(*COMMAND, "--out", "out", "--json").out) == summary
+    assert (lost / "cpu.onnx").is_file()
 
 
 def test_a_returned_file_cannot_leave_its_run_folder(tmp_path):
@@ -165,6 +208,6 @@ def test_grid_values_are_read_as_people_type_them():
         (["--set", "start_from=nowhere"], "not a run folder"),
     ],
 )
-def test_a_slip_is_refused_before_any_training(refusal, tmp_path, flags, cause):
+def test_a_mistake_is_refused_before_any_training(refusal, tmp_path, flags, cause):
     assert cause in refusal("sweep", "buta-duel", "--out", tmp_path / "out", *flags)
     assert not (tmp_path / "out").exists()

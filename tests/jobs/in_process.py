@@ -1,0 +1,19 @@
+"""Jobs without workers, for the tests that are about something else."""
+
+from contextlib import contextmanager, nullcontext
+from unittest.mock import patch
+
+
+def run_here(task, jobs, workers):
+    for index in jobs:
+        yield index, task(index)()
+
+
+@contextmanager
+def jobs_in_this_process():
+    """It saves the start of a worker, and lets a test patch what its jobs call."""
+    with (
+        patch("pigpen.jobs.processes.run", run_here),
+        patch("pigpen.jobs.runner.recording_files", lambda: nullcontext({})),
+    ):
+        yield
