@@ -13,7 +13,7 @@ import cloudpickle
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
-from pigpen.agents.built_in import Cpu
+from pigpen.agents.cpu import Cpu
 from pigpen.agents.loader import load_agent
 from pigpen.core.errors import AgentError, InputError, brief
 from pigpen.core.files import read_bytes

@@ -10,7 +10,7 @@ from pigpen.agents.loader import load_agent
 from pigpen.arena.bench import difference, heading
 from pigpen.arena.matchup import Matchup
 from pigpen.arena.stats.intervals import Rate
-from pigpen.arena.stats.record import COUNTS
+from pigpen.arena.stats.record import COUNTS, void_rate
 from pigpen.core.errors import InputError, pick
 from pigpen.core.progress import Progress
 from pigpen.envs.registry import get_game
@@ -39,43 +39,44 @@ class Suite(NamedTuple):
         return self.deals * len(self.opponents) * sum(table.players for table in self.tables)
 
 
-SUITES = {
-    suite.name: suite
-    for suite in (
-        Suite(
-            "buta-v0",
-            "buta",
-            rules=(
-                *({"players": players} for players in (2, 3, 4, 5)),
-                {"players": 2, "match": "suit", "jokers": 2},
-                {"players": 3, "jokers": 2, "after_take": "again"},
-                {"players": 4, "match": "suit", "after_take": "again"},
-                {"players": 5, "match": "suit", "jokers": 2, "after_take": "again"},
-            ),
-            opponents=("safe", "tips"),
-            deals=500,
-            seed=1000,
-        ),
-        Suite(
-            "pig-v0",
-            "pig",
-            rules=(
-                *({"players": players} for players in (3, 4, 6, 13)),
-                {"players": 4, "word": "PIG"},
-                {"players": 4, "pace": "free"},
-                {"players": 6, "pace": "free"},
-            ),
-            opponents=("greedy", "watcher", "balanced"),
-            deals=250,
-            seed=2000,
-        ),
-    )
-}
+_BUTA_V0 = Suite(
+    "buta-v0",
+    "buta",
+    rules=(
+        *({"players": players} for players in (2, 3, 4, 5)),
+        {"players": 2, "match": "suit", "jokers": 2},
+        {"players": 3, "jokers": 2, "after_take": "again"},
+        {"players": 4, "match": "suit", "after_take": "again"},
+        {"players": 5, "match": "suit", "jokers": 2, "after_take": "again"},
+    ),
+    opponents=("safe", "tips"),
+    deals=500,
+    seed=1000,
+)
+_PIG_V0 = Suite(
+    "pig-v0",
+    "pig",
+    rules=(
+        *({"players": players} for players in (3, 4, 6, 13)),
+        {"players": 4, "word": "PIG"},
+        {"players": 4, "pace": "free"},
+        {"players": 6, "pace": "free"},
+    ),
+    opponents=("greedy", "watcher", "balanced"),
+    deals=250,
+    seed=2000,
+)
+# The same matchups under the ruling that voids no deal, where stalling does not pay.
+_PIG_V1 = _PIG_V0._replace(name="pig-v1", game="pig-v1")
+
+SUITES = {suite.name: suite for suite in (_BUTA_V0, _PIG_V1, _PIG_V0)}
 
 
 def get_suite(name: str, game: str | None = None) -> Suite:
+    """`game` may leave out the version, or name any version that has the suite's rules."""
     suite = SUITES[pick("suite", name, SUITES)]
-    if game is not None and get_game(game).name != suite.game:
+    own = get_game(suite.game)
+    if game is not None and get_game(game).rules is not own.rules and game.lower() != own.name:
         raise InputError(f"the suite {suite.name} is for the game {suite.game!r}, not {game!r}")
     return suite
 
@@ -112,5 +113,6 @@ def _play(agent: Agent, suite: Suite, progress: Progress) -> tuple[dict[str, Any
         "win_rate_ci": rate.interval(),
         "fair_share": suite.fair_share,
         **{name: sum(row[name] for row in rows) for name in COUNTS},
+        "void_rate": void_rate(rows),
         "matchups": rows,
     }, scores

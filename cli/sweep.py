@@ -74,17 +74,19 @@ def _show(settings: list[dict[str, Any]], out: Path) -> None:
     keys = list(settings[0]["values"])
     tables = dict.fromkeys(f"{opponents(one['vs'])} ({one['table']})" for one in settings)
     say(f"Mean win rate across seeds, against {'; '.join(tables)}", "bold")
+    voids = any(one["void_rate"] is not None for one in settings)
     rows = [
         [
             *map(str, one["values"].values()),
             str(one["seeds"]),
             percent(one["win_rate"]),
-            span(one["win_rate_ci"]),
+            span(one["win_rate_ci"]) or "–",
             *(percent(one[name]) for name in ("worst", "best")),
             *(f"{one[name]:,}" for name in ("illegal_actions", "truncated")),
+            *[percent(one["void_rate"], 1)] * voids,
         ]
         for one in settings
     ]
     figures = ["Seeds", "Win rate", "95% interval", "Worst", "Best", "Illegal", "Truncated"]
-    show_table([*keys, *figures], rows, left=range(len(keys)))
+    show_table([*keys, *figures, *["Void deals"] * voids], rows, left=range(len(keys)))
     say(f"The runs, summary.json and summary.csv are in {out}")

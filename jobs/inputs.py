@@ -1,6 +1,8 @@
 """What a job's result depends on besides its key: the software, and the files of users' code."""
 
-# ruff: noqa: PTH  (Importing torch opens thousands of files, for which pathlib is too slow.)
+
+# Importing torch opens thousands of files, for which pathlib is too slow.
+# ruff: noqa: PTH100, PTH118, PTH123
 
 import hashlib
 import os
@@ -73,7 +75,7 @@ class _FileRecorder:
             yield found
         finally:
             self._active = False
-        # A file that is gone by now was a scratch file, but one that was never there may yet appear.
+        # A file that is gone by now was a scratch file. One that was never there may appear.
         for name, content in self._files.copy().items():
             if content == digest([]) or _candidates(name):
                 found[name] = content

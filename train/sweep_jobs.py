@@ -8,6 +8,7 @@ from typing import Any
 from pigpen.agents.exported import MAX_BYTES, ExportedAgent
 from pigpen.arena.bench import evaluate
 from pigpen.arena.entrants import EXPORTED, Entrant
+from pigpen.arena.stats.record import void_rate
 from pigpen.core.errors import InputError, brief
 from pigpen.core.files import read_bytes, write_atomically
 from pigpen.train.recipe import Recipe
@@ -46,7 +47,7 @@ def measure_one(
 ) -> dict[str, Any]:
     agent = ExportedAgent("the trained CPU", model)
     result = evaluate(agent, game, vs=[one.load() for one in vs], games=games, seed=0, **rules)
-    return {name: result[name] for name in _FIGURES}
+    return {name: result[name] for name in _FIGURES} | {"void_rate": void_rate([result])}
 
 
 def pack_run(run: RunFolder) -> Files:

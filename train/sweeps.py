@@ -158,6 +158,7 @@ def _succeeded(
 def _sum_up(runs: Sequence[_Run]) -> Result:
     first, measured = runs[0], [run.result for run in runs if "win_rate" in run.result]
     rates = [result["win_rate"] for result in measured]
+    voids = [result["void_rate"] for result in measured if result["void_rate"] is not None]
     return {
         "values": first.values,
         "game": first.recipe.game,
@@ -170,6 +171,7 @@ def _sum_up(runs: Sequence[_Run]) -> Result:
         "worst": min(rates, default=None),
         "best": max(rates, default=None),
         **{name: sum(one[name] for one in measured) for name in ("illegal_actions", "truncated")},
+        "void_rate": fmean(voids) if voids else None,
         "runs": [{"seed": run.recipe.seed, **run.result} for run in runs],
     }
 
@@ -186,8 +188,8 @@ def _interval(runs: Sequence[Result]) -> Interval | None:
 
 def _rows(settings: Any) -> Iterator[list[Any]]:
     plain = ["seeds", "win_rate", "worst", "best", "illegal_actions", "truncated"]
-    yield [*settings[0]["values"], *plain, "win_rate_low", "win_rate_high"]
+    yield [*settings[0]["values"], *plain, "win_rate_low", "win_rate_high", "void_rate"]
     for one in settings:
         interval = one["win_rate_ci"] or [None, None]
         values = [str(v) if isinstance(v, list | dict) else v for v in one["values"].values()]
-        yield [*values, *(one[name] for name in plain), *interval]
+        yield [*values, *(one[name] for name in plain), *interval, one["void_rate"]]

@@ -15,7 +15,7 @@ from pigpen.arena.stats.record import fair_shares_won
 from pigpen.arena.suites import SUITES, Suite, get_suite, score
 from pigpen.core.errors import InputError
 from pigpen.core.files import read_text, write_atomically
-from pigpen.core.markdown import MAX_PAGE_BYTES, markers, with_section
+from pigpen.core.markdown import MAX_PAGE_BYTES, markdown_table, markers, with_section
 from pigpen.core.text import printable
 from pigpen.envs.registry import get_game
 from pigpen.jobs.runner import Failure, Job, run_jobs
@@ -75,7 +75,7 @@ def _game_of(name: str) -> str | None:
     try:
         return load_agent(name).game.name
     except InputError:
-        # If this works, all that was wrong is that the agent does not say what it plays.
+        # This raises the real cause, unless the agent only fails to say which game it plays.
         load_agent(name, game_of([]).name)
         raise InputError(f"say with --suite where {name} is to play: {', '.join(SUITES)}") from None
 
@@ -84,7 +84,8 @@ def _table(suite: Suite, results: list[dict[str, Any]]) -> str:
     titles = ["Agent", "Memory", "Score", "95% interval"]
     titles += [f"Against `{name}`" for name in suite.opponents]
     titles += ["Worst matchup", "Illegal", "Truncated"]
-    rows = [titles, ["---"] * len(titles)]
+    voids = any(result["void_rate"] is not None for result in results)
+    rows = []
     for result in sorted(results, key=lambda result: -result["score"]):
         matchups = result["matchups"]
         against = [
@@ -102,10 +103,11 @@ def _table(suite: Suite, results: list[dict[str, Any]]) -> str:
                 f"{percent(low['win_rate'], 1)} against `{low['vs'][0]}`, {low['table']}",
                 f"{result['illegal_actions']:,}",
                 f"{result['truncated']:,}",
+                *[percent(result["void_rate"], 1)] * voids,
             ]
         )
     note = f"{suite.games:,} games for each agent. A fair share is {percent(suite.fair_share, 1)}."
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{note}\n"
+    return markdown_table(titles + ["Void deals"] * voids, rows) + f"\n\n{note}"
 
 
 def _rewritten(page: Path, tables: dict[str, str]) -> str:

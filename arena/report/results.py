@@ -42,13 +42,14 @@ def save(result: dict[str, Any], folder: Path) -> None:
 
 def _matchup_rows(result: dict[str, Any]) -> Iterator[list[Any]]:
     counts = ["games", "illegal_actions", "truncated"]
-    yield ["table", "mixed", "agent", "vs", "fair_share", "win_rate", "low", "high", *counts]
+    titles = ["table", "mixed", "agent", "vs", "fair_share", "win_rate", "low", "high"]
+    yield [*titles, *counts, "void_rate"]
     for table in result["tables"]:
         mixed = [table["mixed"] | one for one in table["mixed"]["agents"]]
         for one in [*table["matchups"], *mixed]:
             who = [table["table"], int("vs" not in one), one["agent"], one.get("vs")]
             rates = [table["fair_share"], one["win_rate"], *one["win_rate_ci"]]
-            yield [*who, *rates, *(one[name] for name in counts)]
+            yield [*who, *rates, *(one[name] for name in counts), one.get("void_rate")]
 
 
 def _rating_rows(result: dict[str, Any]) -> Iterator[list[Any]]:

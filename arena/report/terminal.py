@@ -11,7 +11,7 @@ from rich.text import Text
 from pigpen.arena.report import wording
 from pigpen.arena.report.wording import opponents, percent, plural, points, span
 from pigpen.core.text import printable
-from pigpen.envs.registry import get_game
+from pigpen.envs.registry import stored_game
 from pigpen.envs.spec import GameSpec
 
 Result = dict[str, Any]
@@ -20,7 +20,7 @@ _MOST_CYCLES = 5
 
 
 def show_bench(result: Result) -> None:
-    game = get_game(result["game"])
+    game = stored_game(result["env_id"])
     sides = _sides(result)
     say(f"{result['agent']} against {opponents(result['vs'])}", "bold")
     say(f"{game.title}, {result['table']}; a fair share is {percent(result['fair_share'], 1)}")
@@ -48,6 +48,8 @@ def show_suite(result: Result) -> None:
     show_table(["Table", "Against", "Fair", *_side_titles(sides, "Win rate")], rows, left=(0, 1))
     for side in sides:
         say(f"{side['agent']} scores {percent(side['score'], 1)}, with {wording.faults(side)}.")
+        if (void := side["void_rate"]) is not None:
+            say(f"{percent(void, 1)} of its deals were void. {wording.VOID_NOTE}")
     _say_difference(result)
 
 
@@ -55,6 +57,7 @@ def show_tournament(result: Result) -> None:
     agents, several = result["agents"], len(result["tables"]) > 1
     for table in result["tables"]:
         _show_matrix(table, [agent["agent"] for agent in agents])
+    voids = wording.void_rates_by_agent(result)
     say(f"Ratings, with {result['anchor']} at 0", "bold")
     rows = [
         [
@@ -64,11 +67,14 @@ def show_tournament(result: Result) -> None:
             wording.rating_span(agent, result["anchor"]),
             wording.worst_matchup(agent, several),
             f"{agent['illegal_actions']:,}",
+            *([percent(voids[agent["agent"]], 1)] if voids else []),
         ]
         for agent in agents
     ]
     titles = ["Agent", "Memory", "Rating", "95% interval", "Worst matchup", "Illegal"]
-    show_table(titles, rows, left=(0, 1, 4))
+    show_table(titles + ["Void deals"] * bool(voids), rows, left=(0, 1, 4))
+    if voids:
+        say(wording.VOID_NOTE)
     say(f"{result['games']:,} games, seed {result['seed']}, with {wording.faults(result)}.")
 
 
@@ -77,11 +83,11 @@ def _show_matrix(table: Result, names: Sequence[str]) -> None:
         return
     say(table["table"], "bold")
     say(
-        "Win rate of the row against a table of the column; "
+        "Win rate of the row against a table of the column, with its 95% interval; "
         f"a fair share is {percent(table['fair_share'], 1)}"
     )
-    cells = {(one["agent"], one["vs"]): wording.plus_minus(one) for one in table["matchups"]}
-    mixed = {one["agent"]: wording.plus_minus(one) for one in table["mixed"]["agents"]}
+    cells = {(one["agent"], one["vs"]): _cell(one) for one in table["matchups"]}
+    mixed = {one["agent"]: _cell(one) for one in table["mixed"]["agents"]}
     rows = [
         [name, *(cells.get((name, other), "·") for other in names), mixed.get(name, "–")]
         for name in names
@@ -92,6 +98,10 @@ def _show_matrix(table: Result, names: Sequence[str]) -> None:
         for cycle in cycles[:_MOST_CYCLES]:
             say(f"  {wording.cycle(cycle)}")
         say("  and more in the report" if len(cycles) > _MOST_CYCLES else "")
+
+
+def _cell(matchup: Result) -> str:
+    return f"{percent(matchup['win_rate'], 1)} ({wording.short_span(matchup['win_rate_ci'])})"
 
 
 def _sides(result: Result) -> list[Result]:

@@ -5,10 +5,11 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pigpen.arena.stats.intervals import margin
+from pigpen.arena.stats.record import void_rate
 from pigpen.core.text import printable
 
 CYCLE_NOTE = "Each agent wins more than a fair share against a table of the next."
+VOID_NOTE = "A void deal has no loser, so win rates leave it out and stalling can pay."
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -18,6 +19,11 @@ def percent(share: float | None, digits: int = 2) -> str:
 
 def span(interval: Sequence[float] | None, style: str = ".2%") -> str:
     return "" if interval is None else f"{interval[0]:{style}} to {interval[1]:{style}}"
+
+
+def short_span(interval: Sequence[float]) -> str:
+    """Both ends in percent. Near 0 or 1 an interval is lopsided, so a ± would pass the limit."""
+    return f"{100 * interval[0]:.1f}–{100 * interval[1]:.1f}"
 
 
 def opponents(names: Sequence[str]) -> str:
@@ -67,6 +73,9 @@ def faults(result: dict[str, Any]) -> str:
     return f"{plural(illegal, 'illegal action')} and {plural(truncated, 'truncated game')}"
 
 
-def plus_minus(matchup: dict[str, Any]) -> str:
-    rate = matchup["win_rate"]
-    return f"{rate:.1%} ±{100 * margin(rate, matchup['win_rate_ci']):.1f}"
+def void_rates_by_agent(tournament: dict[str, Any]) -> dict[str, float | None]:
+    """Over each agent's own matchups. It is empty where the rules have no void deals."""
+    rows = [table | one for table in tournament["tables"] for one in table["matchups"]]
+    names = [agent["agent"] for agent in tournament["agents"]]
+    rates = {name: void_rate([row for row in rows if row["agent"] == name]) for name in names}
+    return {} if set(rates.values()) == {None} else rates

@@ -1,6 +1,8 @@
 """What is measured of one agent at one table, in a form that adds up and can be stored."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -64,6 +66,14 @@ def win_rate(wins: Rate) -> dict[str, Any]:
 def fair_shares_won(matchup: dict[str, Any]) -> float:
     """A measure by which matchups at tables of different sizes can be ranked."""
     return float(matchup["win_rate"] / matchup["fair_share"])
+
+
+def void_rate(matchups: Iterable[dict[str, Any]]) -> float | None:
+    """The mean share of void deals, or `None` where the rules never void one."""
+    # A result that does not name `time_up` is from version 0, which voids deals.
+    possible = (one for one in matchups if one["rules"].get("time_up", "void") == "void")
+    rates = [one["void_rate"] for one in possible if one.get("void_rate") is not None]
+    return fmean(rates) if rates else None
 
 
 def describe_table(table: Rules) -> dict[str, Any]:

@@ -33,6 +33,22 @@ class Staller:
         return masks.argmax(axis=1)
 
 
+class PigStaller:
+    """Plays as `balanced`, but keeps one card of every rank so that nobody else can get four."""
+
+    memory = "table"
+
+    def __init__(self):
+        self.balanced = pigpen.load_agent("balanced")
+
+    def probabilities(self, observations, masks):
+        fields, touch = pigpen.decode("pig", observations, "table"), 14
+        blocks = ((fields["hand"] > 0) == fields["ranks_in_play"]).all(axis=1)
+        stalls = blocks & masks[:, :13].any(axis=1) & (masks[:, touch] == 0)
+        spare = np.eye(masks.shape[1])[fields["hand"].argmax(axis=1)]
+        return np.where(stalls[:, None], spare, self.balanced.probabilities(observations, masks))
+
+
 class Clock:
     """Remembers how many turns each row has had, and checks that against the tail."""
 

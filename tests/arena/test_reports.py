@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+import pigpen
 from pigpen.arena.report import results, terminal
 from pigpen.arena.report.curves import MOST_POINTS, read_curves
 from pigpen.core import progress
+from tests.jobs.in_process import jobs_in_this_process
 
 STORED = Path(__file__).parent / "fixtures" / "tournament-1"
 NAME = '=1+1,"<script src=x>[bold]\x1b[2J子豚'
@@ -40,7 +42,7 @@ def test_a_result_of_format_1_still_makes_every_report(tmp_path):
     assert {"Left out", "Ratings", "Matchups", "How they play", "Learning curves"} < {*page.texts}
     assert f"{first['win_rate']:.1%}" in page.texts
     assert "greedy → watcher → greedy" in page.texts
-    assert "polyline" in page.tags
+    assert "Training steps" in page.texts
     assert not page.attributes & {"src", "href"}
     matchups = rows(tmp_path / "matchups.csv")
     assert float(matchups[0]["win_rate"]) == first["win_rate"]
@@ -63,6 +65,29 @@ def test_names_stay_text(replaced, tmp_path, capsys):
     out = capsys.readouterr().out
     assert SHOWN in out
     assert "\x1b" not in out
+
+
+def test_no_interval_reaches_past_0_or_100_percent(tmp_path, capsys):
+    with jobs_in_this_process():
+        result = pigpen.tournament(["safe", "flip"], players=2, games=20, out=tmp_path)
+    terminal.show_tournament(result)
+    low, high = result["tables"][0]["matchups"][0]["win_rate_ci"]
+    assert (high, result["games"]) == (1, 20)
+    for shown in (capsys.readouterr().out, Page(tmp_path / "report.html").texts):
+        assert f"{100 * low:.1f}–100.0" in shown
+        assert f"0.0–{100 - 100 * low:.1f}" in shown
+        assert "Void deals" not in shown
+
+
+def test_an_old_pig_result_shows_its_void_deals(tmp_path, capsys):
+    result = results.read_result(STORED / "results.json")
+    for matchup in result["tables"][0]["matchups"]:
+        matchup["void_rate"] = 0.678 if matchup["agent"] == "watcher" else 0
+    results.save(result, tmp_path)
+    terminal.show_tournament(result)
+    for shown in (capsys.readouterr().out, Page(tmp_path / "report.html").texts):
+        assert "Void deals" in shown
+        assert "67.8%" in shown
 
 
 def test_a_lone_survivor_still_gets_a_report(policies, pigpen_command):

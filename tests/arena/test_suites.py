@@ -1,9 +1,11 @@
 import pytest
 
 from pigpen.arena.report.leaderboard import update
-from pigpen.arena.suites import SUITES, score
+from pigpen.arena.report.terminal import show_suite
+from pigpen.arena.suites import SUITES, get_suite, score
 from pigpen.core.errors import InputError
 from pigpen.jobs.cache import digest
+from tests.arena.policies import PigStaller
 from tests.jobs.in_process import jobs_in_this_process
 
 PAGE = "# Mine\n\nBefore.\n\n<!-- pig-v0:start -->\nstale\n<!-- pig-v0:end -->\n\nAfter.\n"
@@ -20,6 +22,27 @@ def test_a_published_suite_never_changes(name, definition, agent, first_deals):
     """If this fails, scores are no longer comparable: undo the change, or add a new suite."""
     assert digest(SUITES[name]) == definition
     assert score(agent, SUITES[name]._replace(deals=10))["score"] == pytest.approx(first_deals)
+
+
+def test_stalling_scores_below_greedy_on_pig_v1():
+    result = score(PigStaller(), SUITES["pig-v1"]._replace(deals=30), compare="greedy")
+    assert result["difference_ci"][1] < 0
+    assert (result["env_id"], result["void_rate"]) == ("pigpen/pig-v1", None)
+
+
+def test_pig_v0_shows_the_deals_that_a_staller_voids(capsys):
+    suite = SUITES["pig-v0"]._replace(rules=({"players": 3},), opponents=("greedy",), deals=30)
+    result = score(PigStaller(), suite)
+    show_suite(result)
+    assert result["void_rate"] == pytest.approx(0.65, abs=0.15)
+    assert f"{result['void_rate']:.1%} of its deals were void" in capsys.readouterr().out
+
+
+def test_a_suite_takes_any_name_for_its_rules():
+    assert get_suite("PIG-V1", "Pig").game == "pig-v1"
+    assert get_suite("buta-v0", "buta-v1").game == "buta"
+    with pytest.raises(InputError, match="is for the game 'pig-v1'"):
+        get_suite("pig-v1", "pig-v0")
 
 
 @pytest.fixture
@@ -43,7 +66,9 @@ def test_the_leaderboard_rewrites_its_tables_and_nothing_else(page, run_folder, 
     assert r"a\|b\<i\>" in pig
     assert "| tips |" in buta
     assert "| search |" not in buta
-    assert r"a\|b" not in buta
+    assert r"a\|b" not in buta.partition("## pig-v1")[0]
+    assert "Void deals" in pig
+    assert "Void deals" not in buta
     update(page, [str(odd)])
     assert page.read_text() == text
 

@@ -78,6 +78,18 @@ def test_a_built_in_cpu_joins_as_the_anchor_if_none_was_named(run_folder):
     }
 
 
+def test_the_version_is_kept_through_jobs_and_results(run_folder, tmp_path):
+    """The model was exported under v0. Among random players many deals reach the last tick."""
+    voids = {}
+    for game in ("pig-v0", "pig-v1"):
+        result = pigpen.tournament([run_folder, "random"], game, games=60, players=6, out=tmp_path)
+        assert (result["game"], result["env_id"]) == ("pig", f"pigpen/{game}")
+        voids[game] = result["tables"][0]["matchups"][0]["void_rate"]
+        alone = pigpen.evaluate(run_folder, game, "random", 60, players=6)
+        assert (alone["env_id"], alone["void_rate"]) == (result["env_id"], voids[game])
+    assert voids["pig-v0"] > voids["pig-v1"] == 0
+
+
 def test_a_suite_gives_its_tables():
     result = Tournament.of(["safe", "flip"], suite="buta-v0", games=20).play()
     labels = [table.label() for table in SUITES["buta-v0"].tables]
