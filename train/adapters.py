@@ -3,55 +3,44 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from sb3_contrib.qrdqn.policies import QRDQNPolicy
-from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
-from stable_baselines3.common.vec_env import VecNormalize
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor, nn
 
 from pigpen.core.errors import InputError
 
-# From observations to logits, by the model's own route, to check an export against.
-Reference = Callable[[np.ndarray], Tensor]
+
+def adapt(policy: nn.Module) -> tuple[nn.Module, Callable[[Tensor], Any]]:
+    """The module to export, and the model's own route to its logits, to check that against."""
+    return _adapt_sb3(policy) if isinstance(policy, BasePolicy) else (policy, policy)
 
 
-def adapt(model: Any) -> tuple[nn.Module, Reference]:
-    policy = model.policy if isinstance(model, BaseAlgorithm) else model
-    if not isinstance(policy, nn.Module):
+def logits_and_value(answer: Any) -> tuple[Tensor, ...]:
+    """A module's answer as `(logits,)` or `(logits, value)`."""
+    logits, *rest = answer if isinstance(answer, tuple | list) else (answer,)
+    if not isinstance(logits, Tensor):
+        raise InputError(f"the model must return a tensor of logits, not {type(logits).__name__}")
+    values = [part for part in rest if part is not None]
+    shapes = (logits.shape[:1], (*logits.shape[:1], 1))
+    if len(values) > 1 or any(getattr(value, "shape", None) not in shapes for value in values):
         raise InputError(
-            f"export takes a Stable-Baselines3 model or a torch module, not {type(model).__name__}"
+            "after its logits the model may return only None or one value for each observation; "
+            "a CPU cannot carry a hidden state"
         )
-    module, logits_of = _adapt_sb3(policy) if isinstance(policy, BasePolicy) else (policy, policy)
-    scaler = model.get_vec_normalize_env() if isinstance(model, BaseAlgorithm) else None
-    if scaler is not None and scaler.norm_obs:
-        module = nn.Sequential(_Normalised(scaler), module)
-
-    def reference(observations: np.ndarray) -> Tensor:
-        seen = observations if scaler is None else scaler.normalize_obs(observations)
-        device = next(policy.parameters(), torch.zeros(0)).device
-        modes = {part: part.training for part in policy.modules()}
-        try:
-            policy.eval()
-            with torch.no_grad():
-                answer = logits_of(torch.as_tensor(seen, dtype=torch.float32, device=device))
-        finally:
-            for part, training in modes.items():
-                part.training = training
-        logits: Tensor = answer[0] if isinstance(answer, tuple) else answer
-        return logits.cpu()
-
-    return module, reference
+    return logits.float(), *(value.float().flatten() for value in values)
 
 
 def _adapt_sb3(policy: BasePolicy) -> tuple[nn.Module, Callable[[Tensor], Any]]:
     if not isinstance(policy.observation_space, spaces.Box):
-        raise InputError("the model must take the plain observation vector of the Gymnasium view")
+        raise InputError(
+            "the model must take the plain observation vector, as the Gymnasium view gives it "
+            'and PettingZoo does with mask_in="info"'
+        )
     if isinstance(policy, DQNPolicy):
         return policy.q_net, policy.q_net
     if isinstance(policy, QRDQNPolicy):
@@ -93,15 +82,3 @@ class _MeanOfQuantiles(nn.Module):
 
     def forward(self, observations: Tensor) -> Tensor:
         return torch.mean(self.quantiles(observations), dim=1)
-
-
-class _Normalised(nn.Module):
-    def __init__(self, scaler: VecNormalize) -> None:
-        super().__init__()
-        moments: Any = scaler.obs_rms
-        self.mean = nn.Buffer(torch.tensor(moments.mean, dtype=torch.float64))
-        self.spread = nn.Buffer(torch.tensor(moments.var + scaler.epsilon).sqrt())
-        self.limit = scaler.clip_obs
-
-    def forward(self, observations: Tensor) -> Tensor:
-        return ((observations - self.mean) / self.spread).float().clamp(-self.limit, self.limit)

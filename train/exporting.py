@@ -1,10 +1,9 @@
 """Writing a policy as one ONNX file, which is checked before it is saved."""
 
-import copy
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,16 +13,15 @@ from torch import Tensor, nn
 
 from pigpen.agents import metadata
 from pigpen.agents.exported import ExportedAgent
-from pigpen.agents.loader import load_agent
 from pigpen.core.errors import InputError, brief
 from pigpen.core.files import PathLike, write_atomically
-from pigpen.envs.batch.all_seats import Batch
 from pigpen.envs.config import Config, yes_or_no
-from pigpen.envs.registry import get_game
 from pigpen.games.options import Rules
-from pigpen.train.adapters import adapt
-from pigpen.train.networks import build_network, masked
+from pigpen.train.cpu_module import prepare
+from pigpen.train.networks import build_network
 from pigpen.train.run_folder import RunFolder, library_versions
+from pigpen.train.surroundings import config_for, tables_of
+from pigpen.train.trained import Trained, trained
 
 OPSET = 18
 TEST_VECTORS = 4
@@ -34,20 +32,36 @@ TOLERANCE = 1e-3
 def export(
     model: Any,
     path: PathLike,
-    game: str,
-    memory: str = "seen",
+    game: str | None = None,
+    memory: str | None = None,
     sample: bool = False,
+    *,
+    encoding: str | None = None,
+    env: Any = None,
+    replace_masked: bool | None = None,
     **rules: Any,
 ) -> None:
-    """Export a Stable-Baselines3 model, or a torch module from observations to logits or Q-values.
+    """Export a Stable-Baselines3 model, its `.zip`, or a torch module that gives logits.
 
-    A module gets float32 observations, and may return `(logits, value)`. With `sample` the CPU
-    draws from the logits; otherwise it takes the best. `rules` name the table it was trained on,
-    which is found by itself where a model still has its environment.
+    The game, table, memory, encoding and normalisation are read from `env`, which defaults to the
+    model's own. Without one, the model's size tells the memory and encoding, and `rules` name the
+    table. A module gets float32 observations, and may return Q-values or `(logits, value)`.
+
+    With `sample` the CPU draws from the logits; otherwise it takes the best. With `replace_masked`
+    it makes the fallback move where the model chooses a masked action, as an environment does.
     """
-    tables = [get_game(game).rules.parse(rules)] if rules else _tables_of(model, game)
-    config = Config.parse(game, {"memory": memory})
-    write_atomically(path, _convert(model, config, tables, sample=yes_or_no("sample", sample)))
+    source = trained(model)
+    if env is not None:
+        if not hasattr(env, "reset"):
+            raise InputError(f"env must be the environment of the training, not {brief(env)}")
+        source = source._replace(env=env)
+    given = {"memory": memory, "encoding": encoding}
+    config = config_for(source, game, {name: one for name, one in given.items() if one is not None})
+    tables = [config.game.rules.parse(rules)] if rules else tables_of(source, config)
+    if replace_masked is not None:
+        replace_masked = yes_or_no("replace_masked", replace_masked)
+    content = _convert(source, config, tables, yes_or_no("sample", sample), replace_masked)
+    write_atomically(path, content)
 
 
 def export_run(run: RunFolder, path: PathLike, sample: bool | None = None) -> None:
@@ -68,35 +82,17 @@ def export_run(run: RunFolder, path: PathLike, sample: bool | None = None) -> No
     write_atomically(path, content)
 
 
-class _Cpu(nn.Module):
-    """Wraps a policy in the inputs and outputs that every exported CPU has."""
-
-    def __init__(self, module: nn.Module) -> None:
-        super().__init__()
-        self.module = module
-
-    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, ...]:
-        answer = self.module(observation.float())
-        logits, *values = answer if isinstance(answer, tuple) else (answer,)
-        return masked(logits.float(), action_mask.float()), *(v.float().flatten() for v in values)
-
-
-def _convert(model: Any, config: Config, tables: Sequence[Rules], **facts: Any) -> bytes:
-    game, (module, reference) = config.game, adapt(model)
-    observations, masks = _real_states(config, tables)
-    try:
-        logits = reference(observations)
-    except Exception as error:
-        raise InputError(
-            f"the model cannot take {game.title} observations of {observations.shape[1]} numbers "
-            f"(memory={config.memory!r}): {brief(error)}"
-        ) from error
-    if logits.shape != masks.shape or not logits.isfinite().all():
-        raise InputError(
-            f"the model must return {masks.shape[1]} finite logits for each observation, "
-            f"but gave shape {tuple(logits.shape)} for {len(masks)} observations"
-        )
-    cpu = _Cpu(copy.deepcopy(module)).cpu().eval()
+def _convert(
+    model: Trained | nn.Module,
+    config: Config,
+    tables: Sequence[Rules],
+    sample: bool,
+    replace_masked: bool | None = None,
+    **facts: Any,
+) -> bytes:
+    """The file's content. `config.encoding` is the model's; the file takes the cards encoding."""
+    game, source = config.game, model if isinstance(model, Trained) else Trained(model)
+    cpu, observations, masks, wanted = prepare(source, config, tables, sample, replace_masked)
     inputs = torch.as_tensor(observations), torch.as_tensor(masks)
     with torch.no_grad():
         outputs = cpu(*inputs)
@@ -105,6 +101,7 @@ def _convert(model: Any, config: Config, tables: Sequence[Rules], **facts: Any) 
         format=metadata.FORMAT,
         env_id=game.env_id,
         memory=config.memory,
+        sample=sample,
         tables=[table.options() for table in tables],
         observation=game.layout.describe(config.memory),
         actions=list(game.actions),
@@ -121,7 +118,7 @@ def _convert(model: Any, config: Config, tables: Sequence[Rules], **facts: Any) 
     file = _to_onnx(cpu, inputs, ["logits", "value"][: len(outputs)])
     onnx.helper.set_model_props(file, {metadata.KEY: description.model_dump_json()})
     content: bytes = file.SerializeToString()
-    _check(content, observations, masks, masked(logits, inputs[1]))
+    _check(content, observations, masks, wanted)
     return content
 
 
@@ -172,25 +169,6 @@ def _check(content: bytes, observations: np.ndarray, masks: np.ndarray, wanted: 
             f"the exported file does not play as the model does, so it was not saved ({error}); "
             "is the model random, or does it mix the rows of a batch?"
         ) from None
-
-
-def _real_states(config: Config, tables: Sequence[Rules]) -> tuple[np.ndarray, np.ndarray]:
-    """Positions from random play at a few of the tables, from the first turn on."""
-    player, steps = load_agent("random", config.game.name), []
-    for table in list(tables[:: len(tables) // 4 + 1]) or [config.table]:
-        batch = Batch(Config(config.game, table, config.memory, config.reward), num_envs=2)
-        steps.append(batch.reset(seed=0))
-        for _ in range(150):
-            steps.append(batch.step(player.act(steps[-1].observations, steps[-1].masks)))
-    observations, masks = zip(*((step.observations, step.masks) for step in steps), strict=True)
-    return np.concatenate(observations), np.concatenate(masks)
-
-
-def _tables_of(model: Any, game: str) -> list[Rules]:
-    with suppress(AttributeError):
-        configs = model.get_env().get_attr("config", [0])
-        return [config.table for config in configs if config.game is get_game(game)]
-    return []
 
 
 @contextmanager

@@ -15,6 +15,7 @@ import pigpen
 import pigpen.train
 from pigpen import InputError
 from pigpen.envs.registry import get_game
+from pigpen.envs.relative import relative_encoding
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SIZE = get_game("buta").layout.sizes["seen"]
@@ -41,6 +42,30 @@ def test_a_stock_model_plays_the_same_and_knows_its_table(tmp_path):
     assert np.allclose(agent.values(seen, masks), values, atol=1e-4)
     assert [table.label() for table in agent.metadata.trained_tables()] == ["3 players, jokers=2"]
     assert [path.name for path in tmp_path.iterdir()] == ["cpu.onnx"]
+
+
+@pytest.mark.parametrize(("game", "memory"), [("buta", "perfect"), ("pig", "seen")])
+def test_a_relative_model_needs_only_a_path_and_plays_under_both_versions(tmp_path, game, memory):
+    env = pigpen.train.make_vec_env(f"{game}-v1", num_envs=2, players=3, memory=memory)
+    model = MaskablePPO("MlpPolicy", env, seed=0)
+    nn.init.normal_(model.policy.action_net.weight)
+    pigpen.train.export(model, tmp_path / "cpu.onnx", sample=True)
+    agent = pigpen.load_agent(tmp_path / "cpu.onnx")
+    assert (agent.game.id, agent.memory) == (f"{game}-v1", memory)
+    assert [table.players for table in agent.trained_tables()] == [3]
+    assert agent.metadata.observation == agent.game.layout.describe(memory)
+
+    cards, masks = positions(game, memory=memory)
+    seen, relative_masks, real = relative_encoding(agent.game, memory).from_cards(cards, masks)
+    with torch.no_grad():
+        wanted = model.policy.get_distribution(
+            torch.tensor(seen), relative_masks
+        ).distribution.probs
+    found = np.take_along_axis(agent.probabilities(cards, masks), real, axis=1)
+    assert np.allclose(found, wanted, atol=1e-4)
+    for version in ("v0", "v1"):
+        result = pigpen.evaluate(agent, f"{game}-{version}", "random", games=6, players=3)
+        assert result["illegal_actions"] == 0
 
 
 @pytest.mark.parametrize("algorithm", [PPO, DQN, QRDQN])
@@ -94,7 +119,8 @@ class MixesRows(nn.Module):
     [
         (lambda: nn.Linear(10, 55), f"observations of {SIZE} numbers"),
         (lambda: nn.Linear(SIZE, 16), "must return 55 finite logits"),
-        (lambda: "model.zip", "not str"),
+        (lambda: "model.zip", "there is no file"),
+        (lambda: print, "not builtin_function"),
         (lambda: RecurrentPPO("MlpLstmPolicy", gymnasium.make("pigpen/buta-v0")), "feed-forward"),
         (MixesRows, "does not play as the model does"),
     ],
