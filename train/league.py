@@ -1,6 +1,7 @@
 """The training environments: each game draws its own rules and opponents."""
 
 import copy
+from ast import literal_eval
 from collections.abc import Sequence
 from typing import Any
 
@@ -167,15 +168,17 @@ class League(SingleAgentVecEnv):
         for weights in snapshot["selves"]:
             self.freeze(network)
             self.selves[-1].network.load_state_dict(weights)
-        same_engine = snapshot["state_layout"] == str(self.config.game.state)
+        stored = {name: array.numpy() for name, array in snapshot["arrays"].items()}
         for name, array in self._arrays().items():
-            if same_engine or name != "states":
-                array[:] = snapshot["arrays"][name].numpy()
-        if same_engine:
-            self.batch.engine.started = True
-            self.batch.lineup.begin(self.batch.engine.all_rows())
-        else:  # Another version's state layout cannot be read, so the games start again.
-            self.reset()
+            if name != "states":
+                array[:] = stored[name]
+        # A later version may have added fields to the state. They keep the table's values.
+        states = self.batch.engine.states
+        games = stored["states"].view(np.dtype(literal_eval(snapshot["state_layout"])))
+        for name in games.dtype.names:
+            states[name] = games[name]
+        self.batch.engine.started = True
+        self.batch.lineup.begin(self.batch.engine.all_rows())
 
     def _arrays(self) -> dict[str, np.ndarray]:
         return {
