@@ -29,6 +29,8 @@ class Record:
     people: tuple[int, ...] = ()
     # Step after step, and within a step by seat.
     moves: list[int] = field(default_factory=list)
+    # The name of each seat's agent, where that is known. It has no effect on play.
+    agents: tuple[str | None, ...] = ()
 
 
 class Match:

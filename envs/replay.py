@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, StrictInt
 
 from pigpen.core.errors import InputError, brief, check_format
 from pigpen.core.files import PathLike, read_json, write_atomically
+from pigpen.core.text import printable
 from pigpen.core.validation import Settings
 from pigpen.envs.match import Match, Record
 from pigpen.envs.registry import stored_game
@@ -18,6 +19,7 @@ from pigpen.games.chance import MAX_SEED
 
 FORMAT = 1
 MAX_MOVES = 500_000
+MAX_NAME = 200
 MAX_BYTES = 8 * 2**20  # Room for that many moves after an editor has indented them.
 
 
@@ -40,6 +42,7 @@ class _Stored(Settings):
     deal: dict[str, Any] | None = None
     people: Annotated[list[_Whole], Field(fail_fast=True)] = []  # noqa: RUF012
     moves: Annotated[list[_Whole], Field(fail_fast=True)]
+    agents: Any = None
 
 
 def save_replay(source: Any, path: PathLike) -> None:
@@ -81,6 +84,7 @@ def replay_json(record: Record) -> str:
         "seed": str(record.seed),  # As a number, JavaScript would round it to another deal.
         "deal": _plain_deal(record.deal or {}) or None,
         "people": list(record.people),
+        **({"agents": record.agents} if record.agents else {}),
         "moves": record.moves,
     }
     return json.dumps(stored, separators=(",", ":")) + "\n"
@@ -115,7 +119,16 @@ def _record(data: dict[str, Any]) -> Record:
         _check_length(data["moves"])
     stored = _Stored.parse(data)
     table, people = game.rules.parse(stored.table), tuple(sorted(set(stored.people)))
-    return Record(game, table, stored.seed, stored.deal, people, stored.moves)
+    agents = _agent_names(stored.agents, table.players)
+    return Record(game, table, stored.seed, stored.deal, people, stored.moves, agents)
+
+
+def _agent_names(given: Any, players: int) -> tuple[str | None, ...]:
+    """Anything but a name or null for each seat is ignored: it may be another program's key."""
+    fits = isinstance(given, list) and len(given) == players
+    if not fits or not all(isinstance(name, str | None) for name in given):
+        return ()
+    return tuple(name and printable(name[:MAX_NAME]) for name in given)
 
 
 def _check_length(moves: list[int]) -> None:

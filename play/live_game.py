@@ -1,18 +1,25 @@
 """People and CPUs at one table. The browser and the terminal both play through this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
-from pigpen.core.errors import InputError, brief
+from pigpen.agents.tables import home_table
+from pigpen.core.errors import InputError, brief, whole_number
 from pigpen.envs.batch.lineup import CALLER, Lineup
 from pigpen.envs.match import Match
+from pigpen.envs.registry import get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 
 _ONLY_ROW = np.zeros(1, np.int64)
+# The versions that people play. pig-v1 gives a person the ties for the last touch. buta-v1 has
+# the rules of v0, whose replays more versions of Pigpen can open.
+_VERSIONS = {"pig": "pig-v1"}
+# How deals and episodes ended in training says nothing of how people want to play.
+_TRAINING_ONLY = {"time_up", "episode"}
 
 
 class LiveGame:
@@ -24,15 +31,13 @@ class LiveGame:
         if len(seats) != table.players:
             raise InputError(f"the table has {table.players} seats, not {len(seats)}")
         self.seats = list(seats)
-        agents = list(dict.fromkeys(agent for agent in seats if agent is not None))
-        for agent in agents:
-            if agent.game.name != game.name:
-                raise InputError(f"{agent.name} plays {agent.game.title}, not {game.title}")
         people = [seat for seat, agent in enumerate(seats) if agent is None]
         self.match = Match(game, table, seed, people=people)
-        lineup = [CALLER if agent is None else agents.index(agent) for agent in seats]
-        self._lineup = Lineup(game, agents, np.array([lineup]))
+        self._lineup = _lineup(game, self.seats)
         self._lineup.begin(_ONLY_ROW)
+        # For each seat, the names of the agents that have moved there, in order.
+        self._movers: list[dict[str, None]] = [{} for _ in seats]
+        self._name_seats()
 
     @property
     def people_to_move(self) -> list[int]:
@@ -53,10 +58,51 @@ class LiveGame:
         self._lineup.choose(states, _ONLY_ROW)
         chosen = {seat: int(states["moves"][0, seat]) for seat in match.acting}
         match.step(chosen | dict(moves_of_people))
+        for seat in chosen:
+            if agent := self.seats[seat]:
+                self._movers[seat][agent.name] = None
+        self._name_seats()
+
+    def swap(self, seat: int, agent: Agent) -> None:
+        """Let `agent` take over a CPU's seat. The other seats keep their memories."""
+        if self.seats[whole_number("the seat", seat, 0, len(self.seats) - 1)] is None:
+            raise InputError(f"seat {seat} is yours")
+        seats = [*self.seats[:seat], agent, *self.seats[seat + 1 :]]
+        lineup = _lineup(self.match.game, seats)
+        if agent.stateful:  # It has a row for every seat, of which some may be in use.
+            agent.reset(np.array([seat]) if agent in self.seats else np.arange(len(seats)))
+        self.seats, self._lineup = seats, lineup
+        self._name_seats()
+
+    def _name_seats(self) -> None:
+        self.match.record.agents = tuple(
+            None if agent is None else ", then ".join(movers) or agent.name
+            for agent, movers in zip(self.seats, self._movers, strict=True)
+        )
+
+
+def _lineup(game: GameSpec, seats: Sequence[Agent | None]) -> Lineup:
+    agents = list(dict.fromkeys(agent for agent in seats if agent is not None))
+    for agent in agents:
+        if agent.game.name != game.name:
+            raise InputError(f"{agent.name} plays {agent.game.title}, not {game.title}")
+    indices = [CALLER if agent is None else agents.index(agent) for agent in seats]
+    return Lineup(game, agents, np.array([indices]))
+
+
+def table_game(name: str) -> GameSpec:
+    """The version of a game that people play, unless `name` has a version of its own."""
+    return get_game(_VERSIONS.get(name.lower(), name))
+
+
+def trained_table(game: GameSpec, agents: Iterable[Agent]) -> Rules | None:
+    """Where the user's own model was trained, as a table of this version of the game."""
+    table = home_table(game, agents)
+    return table and game.rules.parse(table.model_dump(exclude=_TRAINING_ONLY))
 
 
 def default_opponent(game: GameSpec, table: Rules) -> str:
-    """The CPU that sits down when none is named: the champion, wherever skill counts."""
+    """The terminal's CPU when none is named, and the coach: the champion, if skill counts."""
     if "champion" in built_in_cpus(game, table) and table.why_no_decisions() is None:
         return "champion"
     return game.default_opponent

@@ -7,23 +7,23 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.loader import load_agent
 from pigpen.agents.opponents import load_opponents
-from pigpen.agents.tables import game_of, home_table
+from pigpen.agents.tables import game_of
 from pigpen.core.errors import InputError
 from pigpen.envs.registry import game_names, get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
-from pigpen.play.live_game import LiveGame, default_opponent
+from pigpen.play.live_game import LiveGame, default_opponent, table_game, trained_table
 
 
 def terminal_game(
     game_name: str | None, cpus: Sequence[str], rules: Mapping[str, Any], seed: int | None
 ) -> LiveGame:
     """A person in seat 0. One CPU fills every other seat, and several take one each."""
-    game = game_of(cpus, game_name or _game_with(rules))
+    game = table_game(game_name or game_of(cpus, _game_with(rules)).name)
     agents = [load_agent(cpu, game.name) for cpu in cpus]
     if len(agents) > 1:
         rules = {"players": len(agents) + 1, **rules}
-    table = (home_table(game, agents) or game.rules.parse({})).changed(rules)
+    table = (trained_table(game, agents) or game.rules.parse({})).changed(rules)
     agents, lineup = load_opponents(agents or default_opponent(game, table), game, table.players)
     _refuse_misfits(game, table, agents)
     return LiveGame(game, table, [None, *(agents[index] for index in lineup)], seed)
@@ -37,11 +37,11 @@ def browser_opening(
 
     if not (game_name or cpus or rules):
         return None, None, []
-    game = game_of(cpus, game_name or _game_with(rules))
+    game = table_game(game_name or game_of(cpus, _game_with(rules)).name)
     agents = [
         load_agent(cpu, game_name or game_of([cpu, *cpus], _game_with(rules)).name) for cpu in cpus
     ]
-    table, usual = home_table(game, agents), game.rules.parse(web_part(game).OPENING)
+    table, usual = trained_table(game, agents), game.rules.parse(web_part(game).OPENING)
     if table is None and agents and usual.why_no_decisions():
         table = game.rules.parse({})  # Whoever names a CPU wants to see it decide.
     if rules:

@@ -81,8 +81,11 @@ class PigRules(Rules):
         return winners / self.players
 
     def same_rules(self, other: Rules) -> bool:
-        ignored = dict.fromkeys(_ENDINGS)
-        return self.options() | ignored == other.options() | ignored
+        return isinstance(other, PigRules) and self._as_agents_see_it() == other._as_agents_see_it()
+
+    def _as_agents_see_it(self) -> dict[str, Any]:
+        """The options without the endings, and with only the length of the word."""
+        return self.options() | dict.fromkeys(_ENDINGS) | {"word": len(graphemes(self.word))}
 
     def options(self) -> dict[str, Any]:
         # Files name their environment's version, which implies its default endings.

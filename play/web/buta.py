@@ -1,19 +1,30 @@
 """What the browser table needs to know of Buta no Shippo."""
 
+from collections import deque
+from collections.abc import Sequence
 from typing import Any
 
 from pigpen.envs.match import Match
 from pigpen.games.buta import options as buta_table
 from pigpen.games.buta.rules import FLIP_AT
+from pigpen.games.buta.view import events
 from pigpen.games.cards import CARDS
 from pigpen.games.options import Rules
 
 OPENING = {"preset": "standard"}
 PRESETS = buta_table.PRESETS
 MOVES = {"play": (0, CARDS), "flip": (FLIP_AT, CARDS)}
+RECENT_TURNS = 20
+# More turns than there are cards cannot pass without a flip, unless somebody takes the pile on
+# purpose.
+STALL_TURNS = 60
 
 
 def with_person(table: Rules, seat: int) -> Rules:
+    return table
+
+
+def without_people(table: Rules, people: Sequence[int]) -> Rules:
     return table
 
 
@@ -22,3 +33,24 @@ def view(match: Match, seat: int | None) -> dict[str, Any]:
         return match.view(seat)
     # A spectator stands behind the nearest seat, and sees its cards marked as a player would.
     return match.view(0) | {"seat": None, "hands": match.view(None)["hands"]}
+
+
+class ButaHistory:
+    def __init__(self) -> None:
+        self._recent: deque[dict[str, Any]] = deque(maxlen=RECENT_TURNS)
+        self._turns = self._last_flip = 0
+
+    def add(self, match: Match) -> None:
+        self._turns += 1
+        turn = events(match.states[0])
+        self._recent.append({"step": self._turns, "events": turn})
+        if turn[0]["type"] == "flip":
+            self._last_flip = self._turns
+
+    def view(self, match: Match) -> dict[str, Any]:
+        stalled = self._turns - self._last_flip >= STALL_TURNS
+        return {"recent": list(self._recent), "stalled": stalled}
+
+
+def history(match: Match) -> ButaHistory:
+    return ButaHistory()

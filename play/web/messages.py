@@ -27,12 +27,19 @@ class NewGame(TableChoice):
     watch: bool = False
     # By seat. A seat that is `None` or left out gets the default, and a person's is ignored.
     cpus: list[str | None] = []  # noqa: RUF012
+    # The page repeats a request whose answer is lost. The same token then opens no second game.
+    token: str | None = None
 
 
 class Look(Message):
     """Every message to a game is answered with its state, and this agent's advice."""
 
     coach: str | None = None
+
+
+class Consult(Message):
+    coach: str
+    step: int
 
 
 class Step(Look):

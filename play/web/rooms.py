@@ -1,5 +1,6 @@
 """The game in one browser tab, and what that tab is told of it."""
 
+import time
 from abc import ABC, abstractmethod
 from itertools import islice
 from typing import Any
@@ -13,15 +14,21 @@ from pigpen.envs.replay import MAX_MOVES, count_steps, replay_json, replay_steps
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.play.live_game import LiveGame
-from pigpen.play.web.parts import web_part
+from pigpen.play.web.parts import History, web_part
+
+# One `skip` plays for about this long, so that other tabs are served in between.
+SKIP_SECONDS = 0.3
 
 
 class Room(ABC):
     """`table` is the one that was asked for, and `person` the player's seat if there is one."""
 
+    history: History
+
     def __init__(self, game: GameSpec, table: Rules, person: int | None) -> None:
         self.game, self.table, self.person = game, table, person
         self.step = 0
+        self.review: dict[str, Any] | None = None
 
     @property
     @abstractmethod
@@ -35,22 +42,31 @@ class Room(ABC):
     def replay(self) -> str:
         """The replay file, once it can give nothing away."""
 
+    @abstractmethod
+    def whole_record(self) -> Record:
+        """The record, once no move can be added to it."""
+
     def state(self) -> dict[str, Any]:
         """All that the page is ever sent of a game. The seed would reveal every hidden card."""
         return {
             "game": self.game.name,
+            "env_id": self.game.env_id,
             "rules": self.table.model_dump(mode="json"),
             "people": self.match.record.people,
             "step": self.step,
             "view": web_part(self.game).view(self.match, self.person),
+            "history": self.history.view(self.match),
         }
 
+    def advised_seat(self) -> int | None:
+        """The player's seat if it is to move, or for a spectator the next mover's."""
+        return next((seat for seat in self.match.acting if self.person in (None, seat)), None)
+
     def advice(self, coach: Agent) -> dict[str, Any] | None:
-        """What `coach` would do in the player's place, or for a spectator in the next mover's."""
+        """What `coach` would do in the advised seat."""
         if coach.stateful:
             raise InputError(f"{coach.name} keeps a memory, so it cannot coach")
-        seat = next((seat for seat in self.match.acting if self.person in (None, seat)), None)
-        if seat is None:
+        if (seat := self.advised_seat()) is None:
             return None
         observation, mask = self.match.observe(seat, coach.memory)
         probs = coach.probabilities(observation[None], mask[None])[0]
@@ -71,7 +87,8 @@ class LiveRoom(Room):
         if self.person is not None:
             table = web_part(game).with_person(table, self.person)
         self._live = LiveGame(game, table, seats, seed)
-        self._given_up = False
+        self.history = web_part(game).history(self.match)
+        self._given_up = self._drawn = self._begun = False
 
     @property
     def match(self) -> Match:
@@ -90,28 +107,51 @@ class LiveRoom(Room):
         if bool(people) != (move is not None):
             raise InputError("it is your turn" if people else "it is not your turn")
         self._live.step({seat: self._engine_move(move, which) for seat in people})
+        self.history.add(self.match)
         self.step += 1
+        self._begun |= move is not None or self.person is None
+
+    def skip(self) -> None:
+        """Play on towards the end of a game that only CPUs are left in."""
+        if self.person in self.match.playing:
+            raise InputError("you are still in the game")
+        deadline = time.monotonic() + SKIP_SECONDS
+        while not self.finished and time.monotonic() < deadline:
+            self.play(None, 0)
 
     def swap(self, seat: int, agent: Agent) -> None:
         """Let `agent` take over a CPU's seat from the next step on."""
-        if whole_number("the seat", seat, 0, self.table.players - 1) == self.person:
-            raise InputError(f"seat {seat} is yours")
-        seats, match = list(self._live.seats), self.match
-        seats[seat] = agent
-        self._live = LiveGame(self.game, match.table, seats)
-        self._live.match = match
+        seated = self._live.seats[whole_number("the seat", seat, 0, self.table.players - 1)]
+        # Choosing the agent that already sits there must not wipe its memory.
+        if not (seated and seated.stateful and seated.name == agent.name):
+            self._live.swap(seat, agent)
 
     def give_up(self) -> None:
         self._given_up = True
+
+    def call_draw(self) -> None:
+        if not self.history.view(self.match)["stalled"]:
+            raise InputError("a draw can be called only while the game is stalled")
+        self._given_up = self._drawn = True
 
     def replay(self) -> str:
         if self.person in self.match.playing and not self.finished:
             raise InputError("a replay reveals the hidden cards, so end the game first")
         return replay_json(self.match.record)
 
+    def whole_record(self) -> Record:
+        if not self.finished:
+            raise InputError("the game is not over yet")
+        return self.match.record
+
     def state(self) -> dict[str, Any]:
-        cpus = [agent and agent.name for agent in self._live.seats]
-        return super().state() | {"cpus": cpus, "finished": self.finished}
+        return super().state() | {
+            "cpus": [agent and agent.name for agent in self._live.seats],
+            "finished": self.finished,
+            "drawn": self._drawn,
+            # Whether there is anything to lose by leaving.
+            "begun": self._begun,
+        }
 
     def _engine_move(self, move: str | None, which: int) -> int:
         moves = web_part(self.game).MOVES
@@ -123,7 +163,8 @@ class ReplayRoom(Room):
     """A recorded game, seen by a spectator."""
 
     def __init__(self, record: Record) -> None:
-        super().__init__(record.game, record.table, None)
+        table = web_part(record.game).without_people(record.table, record.people)
+        super().__init__(record.game, table, None)
         self._record = record
         self._last = count_steps(record)
         self._rewind()
@@ -140,15 +181,24 @@ class ReplayRoom(Room):
     def seek(self, step: int) -> None:
         if whole_number("the step", step, 0, self._last) < self.step:
             self._rewind()
-        for _ in islice(self._steps, step - self.step):
+        for match in islice(self._steps, step - self.step):
+            self.history.add(match)
             self.step += 1
 
     def replay(self) -> str:
         return replay_json(self._record)
 
+    def whole_record(self) -> Record:
+        return self._record
+
     def state(self) -> dict[str, Any]:
-        return super().state() | {"last_step": self._last, "finished": self.step == self._last}
+        return super().state() | {
+            "cpus": self._record.agents or [None] * self.table.players,
+            "last_step": self._last,
+            "finished": self.step == self._last,
+        }
 
     def _rewind(self) -> None:
         self._steps = replay_steps(self._record)
         self._match, self.step = next(self._steps), 0
+        self.history = web_part(self.game).history(self._match)

@@ -10,11 +10,11 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.library import saved_agents
 from pigpen.agents.loader import load_agent, load_file
-from pigpen.agents.tables import home_table
 from pigpen.core.errors import InputError, unknown
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
-from pigpen.play.live_game import default_opponent
+from pigpen.play.levels import DEFAULT_LEVEL, LEVELS
+from pigpen.play.live_game import trained_table
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ class Roster:
         self._saved: dict[tuple[Path, int], Agent | None] = {}
 
     def home(self, game: GameSpec) -> Rules | None:
-        return home_table(game, self._given)
+        return trained_table(game, self._given)
 
     def defaults(self, game: GameSpec, table: Rules, first_seat: int) -> list[str | None]:
         """Who sits where unless the page chooses. The seats before `first_seat` are people's."""
@@ -36,18 +36,19 @@ class Roster:
         given = [
             one.name for one in self._given if one.game.name == game.name and one.name in listed
         ]
-        names = given or [default_opponent(game, table)]
+        names = given or [LEVELS[game.name][DEFAULT_LEVEL]]
         cpus = [names[turn % len(names)] for turn in range(table.players - first_seat)]
         return [*[None] * first_seat, *cpus]
 
     def listing(self, game: GameSpec, table: Rules) -> list[dict[str, Any]]:
         about = {name: cpu.about for name, cpu in built_in_cpus(game).items()}
+        has_decisions = table.why_no_decisions() is None
         return [
             {
                 "name": name,
                 "about": about.get(name),
-                "untrained": not agent.trained_for(table),
-                # One that remembers would have to be shown every turn, and each only once.
+                "untrained": has_decisions and not agent.trained_for(table),
+                # An agent with a memory must see every turn exactly once, and a coach does not.
                 "can_coach": not agent.stateful,
             }
             for name, agent in self._agents(game, table).items()

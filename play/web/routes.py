@@ -1,6 +1,6 @@
 """The server's routes. They are the page's own, and not a public interface.
 
-Every handler runs on the one event loop and never yields while it holds a game, so no game needs
+Every handler runs on the one event loop and never yields while it changes a game, so no game needs
 a lock.
 """
 
@@ -17,8 +17,19 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from pigpen.core.errors import InputError
+from pigpen.play.web.analysis import Analyst
 from pigpen.play.web.guard import Guard
-from pigpen.play.web.messages import Look, Message, NewGame, Seek, Step, Swap, TableChoice, read
+from pigpen.play.web.messages import (
+    Consult,
+    Look,
+    Message,
+    NewGame,
+    Seek,
+    Step,
+    Swap,
+    TableChoice,
+    read,
+)
 from pigpen.play.web.rooms import LiveRoom, ReplayRoom, Room
 from pigpen.play.web.store import GameStore
 
@@ -26,15 +37,27 @@ STATIC = Path(__file__).with_name("static")
 AnyRoom = TypeVar("AnyRoom", bound=Room)
 
 
-def make_app(house: GameStore) -> Starlette:
+def make_app(store: GameStore) -> Starlette:
     # Windows takes these from its registry, where they are often wrong.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
-    for_house = [opening, offer, open_game, open_replay]
-    for_room = [look, step, seek, swap, give_up, replay, close]
+    for_store = [opening, offer, open_game, open_replay]
+    for_room = [
+        look,
+        step,
+        seek,
+        skip,
+        swap,
+        give_up,
+        call_draw,
+        replay,
+        review,
+        move_values,
+        close,
+    ]
     api = [
         Route(f"{prefix}/{handler.__name__}", handler, methods=["POST"])
-        for prefix, handlers in (("", for_house), ("/rooms/{key}", for_room))
+        for prefix, handlers in (("", for_store), ("/rooms/{key}", for_room))
         for handler in handlers
     ]
     app = Starlette(
@@ -42,27 +65,28 @@ def make_app(house: GameStore) -> Starlette:
         middleware=[Middleware(Guard)],
         exception_handlers={InputError: _refusal, HTTPException: _refusal},
     )
-    app.state.house = house
+    app.state.store, app.state.analyst = store, Analyst()
     return app
 
 
 async def opening(request: Request) -> Response:
-    house = _house(request)
+    store = _store(request)
     await read(request, Message)
-    return JSONResponse({"game": house.game.name, "replay": house.replay is not None})
+    replaying = store.replay is not None
+    return JSONResponse({"game": store.game.name, "replay": replaying, "id": store.opening_id})
 
 
 async def offer(request: Request) -> Response:
-    return JSONResponse(_house(request).offer(await read(request, TableChoice)))
+    return JSONResponse(_store(request).offer(await read(request, TableChoice)))
 
 
 async def open_game(request: Request) -> Response:
-    return JSONResponse({"key": _house(request).open_game(await read(request, NewGame))})
+    return JSONResponse({"key": _store(request).open_game(await read(request, NewGame))})
 
 
 async def open_replay(request: Request) -> Response:
     await read(request, Message)
-    return JSONResponse({"key": _house(request).open_replay()})
+    return JSONResponse({"key": _store(request).open_replay()})
 
 
 async def look(request: Request) -> Response:
@@ -71,9 +95,8 @@ async def look(request: Request) -> Response:
 
 
 async def step(request: Request) -> Response:
-    message, room = await read(request, Step), _room(request)
-    if message.step != room.step:
-        raise HTTPException(409, "the game has moved on")
+    message = await read(request, Step)
+    room = _room_at(request, message.step)
     room.play(message.move, message.which)
     return _state(request, room, message)
 
@@ -84,9 +107,15 @@ async def seek(request: Request) -> Response:
     return _state(request, room, message)
 
 
+async def skip(request: Request) -> Response:
+    message, room = await read(request, Look), _room_of(request, LiveRoom)
+    room.skip()
+    return _state(request, room, message)
+
+
 async def swap(request: Request) -> Response:
     message, room = await read(request, Swap), _room_of(request, LiveRoom)
-    room.swap(message.seat, _house(request).roster.agent(room.game, room.table, message.cpu))
+    room.swap(message.seat, _store(request).roster.agent(room.game, room.table, message.cpu))
     return _state(request, room, message)
 
 
@@ -96,26 +125,51 @@ async def give_up(request: Request) -> Response:
     return _state(request, room, message)
 
 
+async def call_draw(request: Request) -> Response:
+    message, room = await read(request, Look), _room_of(request, LiveRoom)
+    room.call_draw()
+    return _state(request, room, message)
+
+
 async def replay(request: Request) -> Response:
     await read(request, Message)
     return JSONResponse({"text": _room(request).replay()})
 
 
+async def review(request: Request) -> Response:
+    await read(request, Message)
+    return JSONResponse(await request.app.state.analyst.review(_room(request)))
+
+
+async def move_values(request: Request) -> Response:
+    message = await read(request, Consult)
+    room = _room_at(request, message.step)
+    coach = _store(request).roster.agent(room.game, room.table, message.coach)
+    return JSONResponse(await request.app.state.analyst.move_values(room, coach))
+
+
 async def close(request: Request) -> Response:
     await read(request, Message)
-    _house(request).close(request.path_params["key"])
+    _store(request).close(request.path_params["key"])
     return JSONResponse({})
 
 
-def _house(request: Request) -> GameStore:
-    house: GameStore = request.app.state.house
-    return house
+def _store(request: Request) -> GameStore:
+    store: GameStore = request.app.state.store
+    return store
 
 
 def _room(request: Request) -> Room:
-    room = _house(request).room(request.path_params["key"])
+    room = _store(request).room(request.path_params["key"])
     if room is None:
         raise HTTPException(404, "this game is no longer on the server; start a new one")
+    return room
+
+
+def _room_at(request: Request, step: int) -> Room:
+    room = _room(request)
+    if step != room.step:
+        raise HTTPException(409, "the game has moved on")
     return room
 
 
@@ -131,7 +185,7 @@ def _state(request: Request, room: Room, message: Look) -> Response:
     advice: dict[str, Any] | None = None
     if message.coach is not None:
         try:
-            advice = room.advice(_house(request).roster.agent(room.game, room.table, message.coach))
+            advice = room.advice(_store(request).roster.agent(room.game, room.table, message.coach))
         except InputError as error:
             advice = {"error": str(error)}
     return JSONResponse(room.state() | {"advice": advice})

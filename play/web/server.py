@@ -55,9 +55,9 @@ def listen(port: int | None) -> socket.socket:
     return listener
 
 
-def make_server(house: GameStore) -> uvicorn.Server:
+def make_server(store: GameStore) -> uvicorn.Server:
     config = uvicorn.Config(
-        make_app(house),
+        make_app(store),
         log_level="warning",
         lifespan="off",
         ws="none",
@@ -67,9 +67,9 @@ def make_server(house: GameStore) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def _run(house: GameStore, port: int | None, open_browser: bool) -> None:
+def _run(store: GameStore, port: int | None, open_browser: bool) -> None:
     with listen(port) as listener:
-        server, url = make_server(house), f"http://{HOST}:{listener.getsockname()[1]}/"
+        server, url = make_server(store), f"http://{HOST}:{listener.getsockname()[1]}/"
         print(f"The table is at {url} (Ctrl+C stops it)", flush=True)
         if open_browser:  # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

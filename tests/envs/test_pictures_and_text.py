@@ -13,7 +13,7 @@ from pigpen.envs.render.drawing import Canvas
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import CARDS, NAMES
 from pigpen.games.pig.state import LOOK, TOUCH
-from tests.play.helpers import cpu_sitting, play_until
+from tests.play.helpers import cpu_game, play_until
 
 
 def match_of(game, deal, **rules):
@@ -58,7 +58,7 @@ def test_pig_in_words():
 
 
 def test_a_void_deal_and_a_truncated_match_are_told():
-    live = cpu_sitting("pig", "watcher", seed=1, players=13, max_cycles=200)
+    live = cpu_game("pig", "watcher", seed=1, players=13, max_cycles=200)
     match = play_until(live)
     assert pig.text(match.view(None), match.table).splitlines()[-2:] == [
         "Nobody touched in 200 ticks, so the deal is void.",
@@ -76,7 +76,7 @@ def test_a_void_deal_and_a_truncated_match_are_told():
     ],
 )
 def test_pictures_keep_their_size_and_follow_the_game(game, cpu, rules):
-    live = cpu_sitting(game, cpu, **rules)
+    live = cpu_game(game, cpu, **rules)
     views = [live.match.view(None)]
     live.step({})
     views.append(live.match.view(None))

@@ -11,7 +11,7 @@ from pigpen.play.live_game import LiveGame
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-def cpu_sitting(game, cpu="random", seed=0, **rules):
+def cpu_game(game, cpu="random", seed=0, **rules):
     table = get_game(game).rules.parse(rules)
     return LiveGame(get_game(game), table, [pigpen.load_agent(cpu, game)] * table.players, seed)
 

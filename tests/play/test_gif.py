@@ -4,7 +4,7 @@ from PIL import Image
 
 from pigpen.envs.replay import replay_steps
 from pigpen.play import gif, load_replay, save_replay
-from tests.play.helpers import FIXTURES, cpu_sitting
+from tests.play.helpers import FIXTURES, cpu_game
 
 
 def pictures(record):
@@ -42,7 +42,7 @@ def test_a_long_game_is_thinned_but_keeps_its_end(tmp_path, pigpen_command, monk
 
 @pytest.fixture
 def unplayed(tmp_path):
-    save_replay(cpu_sitting("pig").match, tmp_path / "game.json")
+    save_replay(cpu_game("pig").match, tmp_path / "game.json")
     return tmp_path / "game.json"
 
 

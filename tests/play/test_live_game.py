@@ -5,7 +5,7 @@ import pigpen
 from pigpen.envs.registry import get_game
 from pigpen.games.pig.state import LOOK, TOUCH
 from pigpen.play.live_game import LiveGame, default_opponent
-from tests.play.helpers import cpu_sitting, play_until
+from tests.play.helpers import cpu_game, play_until
 
 BUTA, PIG = get_game("buta"), get_game("pig")
 
@@ -23,21 +23,21 @@ class Diarist:
         self.resets += 1
 
 
-def pig_sitting(policy):
+def pig_game(policy):
     cpu = pigpen.load_agent(policy, "pig")
     return LiveGame(PIG, PIG.rules.parse({"players": 3}), [None, cpu, cpu], seed=0)
 
 
 @pytest.mark.parametrize("game", ["buta", "pig"])
 def test_a_seed_fixes_the_whole_game(game):
-    first, again, other = (play_until(cpu_sitting(game, seed=s)).record for s in (1, 1, 2))
+    first, again, other = (play_until(cpu_game(game, seed=s)).record for s in (1, 1, 2))
     assert first.moves == again.moves != other.moves
 
 
 @pytest.mark.parametrize("moves", [{}, {0: TOUCH}, {0: "look"}, {0: LOOK, 1: LOOK}, {0: 999}])
 def test_a_refusal_changes_nothing_and_asks_no_cpu(moves):
     diarist = Diarist()
-    live = pig_sitting(diarist)
+    live = pig_game(diarist)
     before = live.match.states.tobytes()
     with pytest.raises(pigpen.InputError):
         live.step(moves)
@@ -47,7 +47,7 @@ def test_a_refusal_changes_nothing_and_asks_no_cpu(moves):
 
 def test_a_cpu_in_two_seats_is_asked_once_and_its_masked_actions_are_replaced():
     diarist = Diarist()
-    live = pig_sitting(diarist)
+    live = pig_game(diarist)
     live.step({0: LOOK})
     assert (diarist.resets, diarist.asked) == (1, 1)
     assert live.match.record.moves == [LOOK] * 3
@@ -55,7 +55,7 @@ def test_a_cpu_in_two_seats_is_asked_once_and_its_masked_actions_are_replaced():
 
 
 def test_a_cpu_that_fails_leaves_the_game_as_it_was():
-    live = pig_sitting(lambda observation, mask: 1 / 0)
+    live = pig_game(lambda observation, mask: 1 / 0)
     before = live.match.states.tobytes()
     with pytest.raises(pigpen.InputError, match="ZeroDivisionError"):
         live.step({0: LOOK})

@@ -12,7 +12,7 @@ from pigpen.envs.replay import MAX_BYTES, MAX_MOVES, count_steps, replay_json, r
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.pig.state import LOOK
 from pigpen.play import load_replay, save_replay
-from tests.play.helpers import FIXTURES, cpu_sitting, play_until
+from tests.play.helpers import FIXTURES, cpu_game, play_until
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_format_1_of_pig_still_loads():
 )
 def test_a_replay_shows_every_step_as_it_was(path, game, rules):
     views = []
-    match = play_until(cpu_sitting(game, seed=2**63 - 1, **rules), views.append)
+    match = play_until(cpu_game(game, seed=2**63 - 1, **rules), views.append)
     save_replay(match, path)
     assert load_replay(path) == match.record
     assert [step.view(None) for step in replay_steps(match.record)] == [*views, match.view(None)]
@@ -90,7 +90,7 @@ def test_what_is_not_one_started_game_cannot_be_saved(path):
 
 
 def test_a_game_too_long_to_load_is_not_saved():
-    record = cpu_sitting("buta").match.record
+    record = cpu_game("buta").match.record
     record.moves += [FLIP] * (MAX_MOVES + 1)
     with pytest.raises(pigpen.InputError, match="at most 500,000 moves"):
         replay_json(record)
@@ -174,3 +174,17 @@ def test_a_fuzzed_replay_loads_or_is_refused_in_one_line(path, game):
             assert load_replay(path).moves == record.moves
     assert 0 < len(refusals) < tries
     assert [message for message in refusals if not message.isprintable()] == []
+
+
+@pytest.mark.parametrize(
+    ("given", "names"),
+    [
+        ([None, "safe", "\x1b[2J"], (None, "safe", "\\x1b[2J")),
+        (["safe"], ()),
+        ({"made by": "another program"}, ()),
+        ([1, 2, 3], ()),
+    ],
+)
+def test_the_agents_names_are_kept_where_they_are_names(path, given, names):
+    path.write_text(json.dumps(stored(agents=given)))
+    assert load_replay(path).agents == names

@@ -1,12 +1,16 @@
 // Keeps one game going. The server has no clock: the game moves when this asks for a step.
 //
-// A game's table class has an `element` and these methods:
+// A game's table class has an `element`, its `seats`, and these members:
 //   draw(state)   show a state at once
 //   tell(state)   show how the last step led to this one; may be async
-//   next()        `{delay}` until the next step, or `null` while it waits for the player
+//   next()        `{delay}` from the last step to the next, or `null` while it waits for the
+//                 player; with `{instead}` that function is called in place of the step
 //   move()        the player's part of that step
 //   press(key)    handle a key, and say whether it was one of its own
 //   outcome()     what the result card says
+//   playing       whether the player is still in the game
+//   behind        whether the state holds cards or news that the table has yet to show
+//   hint          a line for a player who has not moved yet, or nothing
 
 import { ask } from "./api.js";
 
@@ -16,19 +20,24 @@ export class Driver {
   #queue = Promise.resolve();
   #waiting = 0;
   #timer;
+  // When the wait for the next step began, or `null` while the game stands still.
+  #since = null;
 
   /** `listener` has `coach()`, `changed()` and `failed(error)`. */
   constructor(key, state, listener) {
     Object.assign(this, { key, state, listener, table: null, paused: false, closed: false });
   }
 
-  /** Set the timer for the next step afresh. Call it whenever anything that it depends on changes. */
+  /** Set the timer for the next step. Call it whenever anything that it depends on changes. */
   plan() {
     clearTimeout(this.#timer);
     const away = document.hidden || document.querySelector("dialog[open]");
-    if (this.closed || this.paused || this.#waiting || this.state.finished || away) return;
-    const next = this.table.next();
-    if (next) this.#timer = setTimeout(() => this.step(), next.delay);
+    const stopped = this.closed || this.paused || this.state.finished || away;
+    const next = !stopped && this.table.next();
+    if (!next) this.#since = null;
+    if (!next || this.#waiting) return;
+    this.#since ??= performance.now();
+    this.#timer = setTimeout(() => this.step(), this.#since + next.delay - performance.now());
   }
 
   pause(paused) {
@@ -39,9 +48,16 @@ export class Driver {
 
   step() {
     return this.#inTurn(async () => {
-      if (this.state.finished || !this.table.next()) return;
-      const state = await this.#ask("step", { step: this.state.step, ...this.table.move() });
-      if (!this.closed) await this.table.tell(state);
+      const next = !this.state.finished && this.table.next();
+      this.#since = null;
+      if (!next || next.instead) return next?.instead?.();
+      const state = await this.#ask("step", { step: this.state.step, ...this.table.move() }).catch(
+        // The step was played already, because an earlier try got through and its answer was lost.
+        (error) => (error.status === MOVED_ON ? this.#ask("look") : Promise.reject(error)),
+      );
+      if (this.closed) return;
+      if (state.step === this.state.step + 1) await this.table.tell(state);
+      else this.table.draw(state);
       return state;
     });
   }
@@ -61,7 +77,8 @@ export class Driver {
   close() {
     this.closed = true;
     this.plan();
-    this.#queue.then(() => ask(`rooms/${this.key}/close`)).catch(() => {}); // Else it is dropped when idle.
+    // If this fails, the server drops the game once it has been idle for long enough.
+    this.#queue.then(() => ask(`rooms/${this.key}/close`)).catch(() => {});
   }
 
   #ask(route, message) {
@@ -76,11 +93,8 @@ export class Driver {
       try {
         if (!this.closed) this.state = (await task()) ?? this.state;
       } catch (error) {
-        if (error.status === MOVED_ON) this.send("look");
-        else if (!this.closed) {
-          this.paused = true;
-          this.listener.failed(error);
-        }
+        this.paused = true;
+        if (!this.closed) this.listener.failed(error);
       }
       this.#waiting -= 1;
       if (!this.closed) this.listener.changed();

@@ -32,10 +32,10 @@ export function measure(curve, distance = straight) {
   return { length, at };
 }
 
-/** Call `layOut` now and whenever `element` changes size. */
-export function whenResized(element, layOut) {
+/** Call `layOut` before the first paint, and whenever one of `elements` changes size. */
+export function whenResized(elements, layOut) {
   const observer = new ResizeObserver(() =>
-    element.isConnected ? layOut() : observer.disconnect(),
+    elements[0].isConnected ? layOut() : observer.disconnect(),
   );
-  observer.observe(element);
+  for (const element of elements) observer.observe(element);
 }

@@ -1,48 +1,68 @@
 // The card that ends a game.
 
 import { face } from "./art/faces.js";
+import { focusGame } from "./dialogs.js";
 import { flag, h } from "./dom.js";
 import { confetti } from "./motion.js";
-import { report, seatName } from "./words.js";
+import { playSound } from "./sound.js";
+import { counted, report, seatName } from "./words.js";
 
-/** `rows` are `{seat, place, detail, won, lost}`, best first. */
-export function resultCard(host, state, { title, summary, rows = [] }) {
+const UNFINISHED = { title: "The game stops here.", summary: "It was not played to the end." };
+const DRAWN = { title: "A draw.", summary: "The game had stalled." };
+
+/** `{title, summary, rows, winners}`, with rows of `{seat, place, detail, won, lost}`, best first. */
+export function outcomeOf(state, table) {
+  const { rows = [], ...words } = state.view.over
+    ? table.outcome()
+    : state.drawn
+      ? DRAWN
+      : UNFINISHED;
+  return { ...words, rows, winners: rows.filter((row) => row.won).map((row) => row.seat) };
+}
+
+export function resultCard(host, state, { title, summary, rows, winners }, score) {
   const line = ({ seat, place, detail, won, lost }) => {
-    const name = h("b", {}, seatName(state, seat));
     const row = h(
       "li",
       { "data-seat": seat },
       h("span.place", {}, place),
       face(seat),
-      name,
+      h("b", {}, seatName(state, seat)),
       h("span.detail", {}, detail),
+      score.games > 0 && h("span.wins", { title: "Games won so far" }, `★ ${score.wins[seat]}`),
     );
     return flag(row, { won, lost, sad: lost });
   };
+  function hide() {
+    card.hidden = true;
+    focusGame();
+  }
+  // The card takes the focus, and not its first button, which a late Space would press.
   const card = h(
     "section.result",
-    { "aria-label": "Result" },
+    { "aria-label": "Result", tabindex: -1, onkeydown: ({ key }) => key === "Escape" && hide() },
     h("h2", {}, title),
     h("p", {}, summary),
     h("ol", {}, rows.map(line)),
+    rows.length > 0 &&
+      score.games > 0 &&
+      h("p.note", {}, `★ Wins in ${counted(score.games, "game")} at this table`),
     h(
       ".buttons",
       {},
-      h("button", { onclick: () => (card.hidden = true) }, "See the table"),
-      h("button", { onclick: host.save }, "Save replay"),
       h(
         "button.primary",
         { onclick: host.again },
         host.replaying ? "From the start" : "Play again",
       ),
+      host.review && h("button", { onclick: host.review }, "Review"),
+      h("button", { onclick: host.save }, "Save replay"),
+      h("button", { onclick: hide }, "See the table"),
     ),
   );
-  report(`${title} ${summary}`);
-  if (rows.some(({ seat, won }) => won && seat === state.view.seat)) confetti();
+  report(title, summary);
+  const won = winners.includes(state.view.seat);
+  playSound(won ? "win" : "end");
+  if (won) confetti();
   return card;
 }
-
-export const UNFINISHED = {
-  title: "The game stops here.",
-  summary: "It was not played to the end.",
-};

@@ -1,72 +1,77 @@
 // The Custom panel: a control for every option, and a picker for every CPU.
+//
+// A control is `{name, label, element(value), read(text), problem(rules)}`. `problem` says in a
+// player's words what is wrong with its option, if anything. The server still has the last word.
 
 import { ask } from "./api.js";
+import { showDialog } from "./dialogs.js";
 import { byId, fill, h, range } from "./dom.js";
 import { agentOptions } from "./seat.js";
 import { capital } from "./words.js";
 
-/** A control is `{name, label, element(value), read(text)}`. These make the three kinds. */
-export function oneOf(name, label, choices) {
-  const option = ([value, text], current) =>
-    h("option", { value: JSON.stringify(value), selected: value === current }, text);
-  return {
-    name,
-    label,
-    read: JSON.parse,
-    element: (value) =>
-      h(
-        "select",
-        {},
-        choices.map((choice) => option(choice, value)),
+const MOST = 1_000_000_000;
+
+/** The wide digits and signs of a Japanese keyboard as the usual ones. */
+export const narrow = (text) => text.normalize("NFKC");
+
+export function oneOf(name, label, choices, problem) {
+  const element = (current) =>
+    h(
+      "select",
+      {},
+      choices.map(([value, text]) =>
+        h("option", { value: JSON.stringify(value), selected: value === current }, text),
       ),
-  };
+    );
+  return { name, label, element, read: JSON.parse, problem };
 }
 
-export function numberFrom(name, label, least, most) {
-  return oneOf(
-    name,
-    label,
-    range(most - least + 1).map((index) => [least + index, `${least + index}`]),
+export function numberFrom(name, label, least, most, problem) {
+  const choices = range(most - least + 1).map((index) => [least + index, `${least + index}`]);
+  return oneOf(name, label, choices, problem);
+}
+
+export function typed(name, label, { show = String, read, problem, ...attributes }) {
+  const element = (value) => h("input", { value: show(value), autocomplete: "off", ...attributes });
+  return { name, label, element, read: (text) => read(text.trim()), problem };
+}
+
+/** A whole number of at least `least(rules)`, with or without commas between its thousands. */
+export function limit(name, label, least) {
+  return typed(name, label, {
+    inputmode: "numeric",
+    read: (text) => Number(narrow(text).replace(/[, ](?=\d{3}\b)/g, "")),
+    problem: (rules) =>
+      !(Number.isInteger(rules[name]) && rules[name] >= least(rules) && rules[name] <= MOST) &&
+      `Type a whole number from ${least(rules)} to a billion.`,
+  });
+}
+
+/** Each seat's agent, or `null` for the player: its own pick, else the level's, else the server's. */
+export function cpusFor({ watch, level, cpus }, offer) {
+  const isListed = (name) => offer.agents.some((agent) => agent.name === name);
+  return (watch ? offer.watched_cpus : offer.cpus).map(
+    (usual, seat) => usual && [cpus[seat], offer.levels[level], usual].find(isListed),
   );
 }
 
-/** Whatever `read` cannot make sense of goes to the server as it is, which says what is wrong. */
-export function typed(name, label, read = (text) => text.trim(), attributes = {}) {
-  return {
-    name,
-    label,
-    read,
-    element: (value) => h("input", { value: [value].flat().join(", "), ...attributes }),
-  };
-}
-
-/** Let the player change `choice`, and call `start` with the new one. */
+/** Let the player change `choice`, and call `start` with the changes. */
 export function openSetup(game, choice, firstOffer, start) {
-  const [dialog, form, problem] = ["setup", "setup-form", "setup-problem"].map(byId);
+  const [form, refusal] = ["setup-form", "setup-problem"].map(byId);
   const cpus = [...choice.cpus];
-  const rules = () =>
-    Object.fromEntries(
-      game.controls.map(({ name, read }) => [name, read(form.elements[name].value)]),
-    );
   let latest;
 
   function showPickers(offer) {
-    const defaults = choice.watch ? offer.watched_cpus : offer.cpus;
-    const seats = range(defaults.length).filter((seat) => defaults[seat] !== null);
-    const pickers = seats.map((seat) => {
-      const picker = h(
-        "select",
-        { onchange: () => (cpus[seat] = picker.value) },
-        agentOptions(offer.agents),
-      );
-      picker.value = offer.agents.some(({ name }) => name === cpus[seat])
-        ? cpus[seat]
-        : defaults[seat];
-      return picker;
+    const pickers = cpusFor({ ...choice, cpus }, offer).map((value, seat) => {
+      const onchange = ({ target }) => {
+        cpus[seat] = target.value;
+        all.value = "";
+      };
+      const picker = value && h("select", { onchange }, agentOptions(offer.agents));
+      return picker && Object.assign(picker, { value });
     });
-    function fillAll({ target }) {
-      if (target.value)
-        seats.forEach((seat, index) => (cpus[seat] = pickers[index].value = target.value));
+    function fillAll({ target: { value } }) {
+      pickers.forEach((picker, seat) => value && picker && (cpus[seat] = picker.value = value));
     }
     const all = h(
       "select",
@@ -77,20 +82,31 @@ export function openSetup(game, choice, firstOffer, start) {
     fill(
       byId("setup-cpus"),
       field("Every CPU", all),
-      seats.map((seat, index) => field(`CPU${seat}`, pickers[index])),
+      pickers.map((picker, seat) => picker && field(`CPU${seat}`, picker)),
     );
   }
 
-  /** The offer for the form as it stands. Nothing if it is refused, or the form has changed since. */
+  /** The offer for the form as it stands. Nothing if it is wrong, or has changed meanwhile. */
   async function check() {
-    const asked = (latest = ask("offer", { game: game.name, rules: rules() }));
-    const answer = await asked.catch((error) => error);
-    if (asked !== latest) return null;
-    const refused = answer instanceof Error;
-    problem.textContent = refused ? capital(answer.message) : "";
-    return refused ? null : answer;
+    const rules = Object.fromEntries(
+      game.controls.map(({ name, read }) => [name, read(form.elements[name].value)]),
+    );
+    for (const { name, problem } of game.controls) {
+      const text = problem?.(rules) || "";
+      form.elements[name].ariaInvalid = text !== "";
+      form.elements[name].nextSibling.textContent = text;
+    }
+    refusal.textContent = "";
+    const asked = (latest = !firstWrong() && ask("offer", { game: game.name, rules }));
+    try {
+      const offer = await asked;
+      return asked === latest && offer;
+    } catch (error) {
+      refusal.textContent = capital(error.message);
+    }
   }
 
+  const firstWrong = () => form.querySelector("[aria-invalid=true]");
   const fields = game.controls.map(({ name, label, element }) =>
     field(label, Object.assign(element(firstOffer.rules[name]), { name })),
   );
@@ -101,16 +117,16 @@ export function openSetup(game, choice, firstOffer, start) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     const offer = await check();
-    if (!offer) return;
-    dialog.close();
+    if (!offer || !byId("setup").open) return firstWrong()?.focus();
+    byId("setup").close();
     start({ rules: offer.rules, cpus });
   };
-  problem.textContent = "";
+  refusal.textContent = "";
   showPickers(firstOffer);
-  dialog.showModal();
+  showDialog("setup");
 }
 
 function field(label, control) {
-  control.ariaLabel = label; // Else the name would include a list's options.
-  return h("label.field", {}, h("span", {}, label), control);
+  control.ariaLabel = label; // Without this, a list's options would be read out as its name.
+  return h("label.field", {}, h("span", {}, label), control, h("small", { role: "alert" }));
 }

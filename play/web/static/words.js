@@ -8,6 +8,7 @@ const lists = new Intl.ListFormat("en-GB");
 export const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 export const listed = (items) => lists.format(items);
 export const letters = (word) => [...new Intl.Segmenter().segment(word)].map((one) => one.segment);
+export const ordinal = (place) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`; // up to 20
 export const percent = (chance) => `${(100 * chance).toFixed(1)}%`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -31,8 +32,8 @@ export function announce(text) {
   if (log.children.length > LOG_LINES) log.firstChild.remove();
 }
 
-/** Say it to everybody. */
-export function report(text) {
+/** Say it to everybody. `detail` is on the screen elsewhere, so only screen readers get it here. */
+export function report(text, detail = "") {
   byId("status").textContent = text;
-  announce(text);
+  announce(`${text} ${detail}`.trim());
 }

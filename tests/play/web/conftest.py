@@ -8,8 +8,10 @@ import httpx
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+import pigpen
 from pigpen.play.web.server import listen, make_server
 from pigpen.play.web.store import GameStore
+from tests.play.web.helpers import table
 
 QUIET = [
     "--disable-background-networking",
@@ -19,7 +21,26 @@ QUIET = [
     "--no-first-run",
 ]
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
-PATIENCE_MS = 180_000  # A first game compiles the rules, perhaps on a busy machine.
+TIMEOUT_MS = 180_000  # A first game compiles the rules, perhaps on a busy machine.
+# `settled()` waits until every request has been answered and the page has acted on the answer.
+TRACK_REQUESTS = """
+    const [send, pending] = [fetch, new Set()];
+    window.fetch = (...request) => {
+        const answered = send(...request).then(async (response) => {
+            const text = await response.text();
+            return Object.assign(response, {json: async () => JSON.parse(text)});
+        });
+        pending.add(answered);
+        return answered.finally(() => pending.delete(answered));
+    };
+    window.settled = async () => {
+        do {
+            await Promise.allSettled(pending);
+            const {port1, port2} = new MessageChannel();  // Unlike a timer, this needs no clock.
+            await new Promise((resolve) => ((port1.onmessage = resolve), port2.postMessage(0)));
+        } while (pending.size);
+    };
+"""
 
 
 @pytest.fixture
@@ -28,18 +49,18 @@ def serve():
     running = []
 
     def start(*arguments, **options):
-        house, listener = GameStore(*arguments, **options), listen(0)
-        house.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server = make_server(house)
+        store, listener = GameStore(*arguments, **options), listen(0)
+        store.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server = make_server(store)
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
         running.append((server, thread))
-        return house
+        return store
 
     yield start
     for server, thread in running:
-        server.should_exit = True
-        thread.join()
+        server.should_exit = server.force_exit = True
+        thread.join(TIMEOUT_MS / 1000)
 
 
 @pytest.fixture
@@ -49,7 +70,9 @@ def connect(serve):
 
     def start(*arguments, **options):
         url = serve(*arguments, **options).url
-        clients.append(httpx.Client(base_url=f"{url}/api/", timeout=None, trust_env=False))
+        clients.append(
+            httpx.Client(base_url=f"{url}/api/", timeout=TIMEOUT_MS / 1000, trust_env=False)
+        )
         return clients[-1]
 
     yield start
@@ -65,9 +88,9 @@ def _no_browser(why):
 
 
 # Not for the whole session: while Playwright runs, no other test can start an event loop.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=TIMEOUT_MS)
     system = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     with sync_playwright() as playwright:
         try:
@@ -80,21 +103,21 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Open a house's page. A script error, or a request to anywhere else, fails the test."""
+    """Open a store's page. A script error, or a request to anywhere else, fails the test."""
     contexts, faults = [], []
 
-    def start(house, *, clock=False, **options):
+    def start(store, **options):
         context = browser.new_context(**DESKTOP | {"reduced_motion": "reduce"} | options)
-        context.set_default_timeout(PATIENCE_MS)
+        context.set_default_timeout(TIMEOUT_MS)
         contexts.append(context)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
-        context.on("request", lambda sent: house.url in sent.url or faults.append(sent.url))
+        context.on("request", lambda sent: store.url in sent.url or faults.append(sent.url))
         page = context.new_page()
-        if clock:  # Time then passes only when the test says so.
-            page.clock.install(time=0)
-            page.clock.pause_at(3600)
-        page.goto(house.url)
+        page.add_init_script(TRACK_REQUESTS)
+        page.clock.install(time=0)
+        page.clock.pause_at(3600)  # From here on, time passes only when the test says so.
+        page.goto(store.url)
         page.wait_for_selector("#felt[data-step]")
         return page
 
@@ -102,3 +125,14 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture
+def sit(serve, visit):
+    """A page with a game of Pig against `greedy`."""
+
+    def start(seed=1, options=None, **rules):
+        store = serve(*table("pig", **rules), [pigpen.load_agent("greedy")], seed=seed)
+        return visit(store, **options or {})
+
+    return start

@@ -1,15 +1,22 @@
 import random
+from pathlib import Path
 
-from pigpen.envs.registry import get_game
 from pigpen.envs.replay import load_replay, replay_steps
+from pigpen.play.live_game import table_game
 
 JSON = {"Content-Type": "application/json"}
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+UPRIGHT, SIDEWAYS = {"width": 360, "height": 640}, {"width": 640, "height": 360}
+PHONE = {"viewport": UPRIGHT, "has_touch": True, "is_mobile": True}
+# The page lays itself out when its size is observed, and a new observer is told after it.
+AFTER_LAYOUT = """() => new Promise((resolve) => new ResizeObserver((_, observer) => {
+    observer.disconnect();
+    resolve(settled());
+}).observe(document.body))"""
 
 
 def table(game, **rules):
     """The first two arguments of a `GameStore`."""
-    return get_game(game), get_game(game).rules.parse(rules)
+    return table_game(game), table_game(game).rules.parse(rules)
 
 
 class Tab:
@@ -62,11 +69,26 @@ def _plain_move(view):
     return {"move": "draw" if view["can_draw"] else "wait"}
 
 
+def open_at(visit, store, stop=lambda view: True, **options):
+    """A game of Buta no Shippo, at the player's first turn for which `stop` holds."""
+    page = visit(store, **options)
+    view = Tab.of(page).play_until(lambda view: view["mover"] == 0 and stop(view))
+    assert not view["over"]
+    reload(page)
+    return page, view
+
+
+def pressed(page, group):
+    return page.locator(f"#{group} [aria-pressed=true]")
+
+
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
 def full_speed(page):
+    """Let the clock run, and the CPUs play without a pause."""
+    page.clock.resume()
     page.get_by_label("Speed", exact=True).fill("7")
     page.focus("#felt")
 
@@ -75,11 +97,19 @@ def shown_step(page):
     return int(page.get_attribute("#felt", "data-step"))
 
 
+def wait(page, ms=0):
+    """Let the page finish what it is asking the server, and then let its clock run."""
+    page.evaluate("settled()")
+    if ms:
+        page.clock.fast_forward(ms)  # Timers that are due fire once, at the end of the jump.
+        page.evaluate("settled()")
+
+
 def next_step(page):
-    """Let a stopped clock run until the page has shown one more step."""
+    """Let the clock run until the page has shown one more step."""
     before = shown_step(page)
-    for _ in range(20_000):
-        page.clock.run_for(400)
+    for _ in range(20):
+        wait(page, 1000)
         if shown_step(page) != before:
             return
     raise AssertionError("the game does not move")
@@ -104,6 +134,9 @@ def centre(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def fits_the_screen(page):
-    width, height = page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]")
-    return width <= page.viewport_size["width"] and height <= page.viewport_size["height"]
+def layout_faults(page, size=None):
+    """What is off the screen, clipped or on top of something else, as a list of sentences."""
+    if size:
+        page.set_viewport_size(size)
+    page.evaluate(AFTER_LAYOUT)
+    return page.evaluate(Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8"))

@@ -8,10 +8,10 @@ import pytest
 import pigpen
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.envs.registry import get_game
-from pigpen.envs.replay import load_replay, replay_json, replay_steps
-from pigpen.play.live_game import default_opponent
+from pigpen.envs.replay import load_replay, parse_replay, replay_json, replay_steps
+from pigpen.play.levels import LEVELS
 from pigpen.play.web import rooms
-from tests.play.helpers import cpu_sitting, play_until, write_cpu
+from tests.play.helpers import FIXTURES, cpu_game, play_until, write_cpu
 from tests.play.web.helpers import Tab, table
 
 
@@ -25,7 +25,7 @@ def agents(offered):
 
 def test_the_page_opens_on_standard_and_on_free_pace(connect):
     client = connect()
-    assert client.post("opening", json={}).json() == {"game": "buta", "replay": False}
+    assert client.post("opening", json={}).json() == {"game": "buta", "replay": False, "id": None}
     buta = offer(client, "buta")["rules"]
     assert (buta["match"], buta["hand"], buta["players"]) == ("suit_or_rank", False, 4)
     assert offer(client, "pig")["rules"]["pace"] == "free"
@@ -36,7 +36,7 @@ def test_every_built_in_cpu_that_fits_is_listed_and_the_default_is_seated(connec
     client, (game, chosen) = connect(), table(name, **rules)
     assert list(agents(offer(client, name, **rules))) == list(built_in_cpus(game, chosen))
     seats = Tab.open(client, name, rules=rules).state["cpus"]
-    assert seats == [None] + [default_opponent(game, chosen)] * (chosen.players - 1)
+    assert seats == [None] + [LEVELS[name]["normal"]] * (chosen.players - 1)
 
 
 def test_given_files_set_the_table_of_their_game_and_take_turns_in_the_seats(connect, tmp_path):
@@ -56,6 +56,7 @@ def test_saved_agents_are_listed_as_they_come_and_marked_by_table(connect, agent
     write_cpu(agent_folder / "duel.onnx", "buta", {"players": 2})
     (agent_folder / "damaged.onnx").write_text("oink")
     assert not agents(offer(client, "buta", players=2))["duel"]["untrained"]
+    assert not agents(offer(client, "buta", preset="standard"))["duel"]["untrained"]
     elsewhere = agents(offer(client, "buta", players=3))
     assert elsewhere["duel"]["untrained"]
     assert not elsewhere["safe"]["untrained"]
@@ -104,6 +105,27 @@ def test_two_games_do_not_share_an_agents_memory(connect):
     assert "cannot coach" in tab.send("look", coach="Counter").json()["advice"]["error"]
 
 
+def test_a_swap_leaves_the_memories_of_the_other_seats(connect):
+    resets = []
+
+    class Forgetful:
+        def reset(self, rows):
+            resets.append(rows.tolist())
+
+        def act(self, observations, masks):
+            return np.full(len(masks), 54)
+
+    tab = Tab.open(connect(*table("buta"), [pigpen.load_agent(Forgetful(), "buta")]), "buta")
+    tab.play_until(lambda view: view["turn"] == 6)
+    resets.clear()
+    tab.send("swap", seat=1, cpu="safe")
+    tab.send("swap", seat=2, cpu="Forgetful")
+    assert resets == []
+    tab.play_until()
+    names = json.loads(tab.send("replay").json()["text"])["agents"]
+    assert names == [None, "Forgetful, then safe", "Forgetful", "Forgetful"]
+
+
 def test_a_failing_agent_is_named_and_can_be_replaced(connect):
     def broken(observation, mask):
         raise RuntimeError("oink")
@@ -120,6 +142,56 @@ def test_a_persons_hands_are_always_ready(connect):
     tab = Tab.open(connect(), "pig", rules={"pace": "free", "speed": 0.01}, cpus=["greedy"] * 4)
     assert all(tab.step(move="wait")["view"]["can_pass"] for _ in range(10))
     assert tab.state["rules"]["speed"] == 0.01
+
+
+def test_a_model_fits_the_replay_of_a_game_at_its_own_table(connect, agent_folder):
+    write_cpu(agent_folder / "mine.onnx", "pig", {"pace": "free", "word": "PIG"})
+    tab = Tab.open(connect(), "pig", rules={"pace": "free", "word": "HOG"})
+    tab.send("give_up")
+    record = parse_replay(json.loads(tab.send("replay").json()["text"]))
+    rules = rooms.ReplayRoom(record).state()["rules"]
+    assert not agents(offer(connect(), "pig", **rules))["mine"]["untrained"]
+
+
+def test_a_person_who_touches_at_the_first_paw_never_loses():
+    game, rules = table("pig", players=3)
+    ties = 0
+    for seed in range(60):
+        room = rooms.LiveRoom(game, rules, [None, *[pigpen.load_agent("greedy")] * 2], seed)
+        for _ in range(200):
+            if (view := room.state()["view"])["over"]:
+                break
+            room.play(
+                "touch" if view["can_touch"] else "pass",
+                0 if view["can_touch"] else view["hand"][0],
+            )
+        end = room.state()["history"]["recent"][-1]["events"][-1]
+        assert 0 in view["winners"]
+        assert (
+            set(end["touches"][0]) == set(end["first"]) <= {four["seat"] for four in end["fours"]}
+        )
+        ties += {0, end["loser"]} <= set(end["touches"][-1])
+    assert ties > 5
+    assert json.loads(room.replay())["env_id"] == "pigpen/pig-v1"
+
+
+def test_an_old_replay_of_pig_plays_under_v0():
+    state = rooms.ReplayRoom(load_replay(FIXTURES / "pig-1.json")).state()
+    assert (state["env_id"], state["history"]["people_win_ties"]) == ("pigpen/pig-v0", False)
+
+
+def test_skipping_calling_a_draw_and_reviewing_wait_for_their_time(connect):
+    tab = Tab.open(connect(), "buta")
+    refusals = {"skip": "still in the game", "call_draw": "stalled", "review": "not over"}
+    for route, message in refusals.items():
+        assert message in tab.send(route).json()["error"]
+    assert tab.send("look").json() == tab.state
+
+
+def test_a_repeated_request_opens_one_game(connect):
+    client = connect()
+    first, again, other = (Tab.open(client, "buta", token=token).key for token in "aab")
+    assert first == again != other
 
 
 def test_a_seed_fixes_the_series_of_games(connect):
@@ -142,7 +214,7 @@ def test_a_game_stops_while_it_still_fits_a_replay(connect, monkeypatch, tmp_pat
 
 @pytest.mark.parametrize("game", ["buta", "pig"])
 def test_a_replay_can_be_sought_both_ways(connect, game):
-    record = play_until(cpu_sitting(game)).record
+    record = play_until(cpu_game(game)).record
     views = [rooms.web_part(get_game(game)).view(match, None) for match in replay_steps(record)]
     client = connect(get_game(game), replay=record)
     key = client.post("open_replay", json={}).json()["key"]

@@ -1,5 +1,7 @@
 """Buta no Shippo in a real browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -9,13 +11,17 @@ from tests.play.web.helpers import (
     Tab,
     button,
     centre,
-    fits_the_screen,
     full_speed,
+    layout_faults,
     next_step,
+    open_at,
     reload,
     saved_match,
     table,
+    wait,
 )
+
+SUITS = ["spades", "hearts", "diamonds", "clubs"]
 
 
 def my_turn(page, after=-1):
@@ -26,15 +32,6 @@ def my_turn(page, after=-1):
 
 def position(page, number):
     return page.locator(f'[data-position="{number}"]')
-
-
-def open_at(visit, house, stop, **options):
-    """The page with its clock stopped, at the player's first turn for which `stop` holds."""
-    page = visit(house, clock=True, **options)
-    view = Tab.of(page).play_until(lambda view: view["mover"] == 0 and stop(view))
-    assert not view["over"]
-    reload(page)
-    return page, view
 
 
 def check_result(page, folder):
@@ -64,8 +61,15 @@ def test_a_whole_standard_game_by_pointer(serve, visit, tmp_path):
     moves = check_result(page, tmp_path).record.moves
     assert [move for move in moves if move > 54] == flipped
     assert len(flipped) == 13
-    button(page, "Play again").click()
+    won = int("won" in page.get_attribute('.result [data-seat="0"]', "class"))
+    reload(page)  # The game must not be counted twice.
+    expect(page.locator(".result")).to_be_focused()
+    page.keyboard.press("Space")
+    expect(page.locator('.result [data-seat="0"] .wins')).to_have_text(f"★ {won}")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")  # Play again
     expect(page.locator(".result")).to_have_count(0)
+    expect(page.locator(".score")).to_have_text(f"won {won} of 1")
 
 
 def test_a_whole_game_by_keyboard_against_an_exported_agent(serve, visit, tmp_path):
@@ -105,7 +109,7 @@ def test_aim_forgives_a_near_miss_but_a_gap_does_nothing(serve, visit):
     for gap in set(range(52)) - set(view["positions"]):
         page.touchscreen.tap(*centre(position(page, gap)))
     page.touchscreen.tap(*centre(page.locator(".pile")))
-    page.clock.run_for(5000)
+    wait(page, 5000)
     x, y = places[26]  # at the far side, so that below it is inside the ring
     page.touchscreen.tap(x, y + position(page, 26).bounding_box()["height"] / 2 + 12)
     next_step(page)
@@ -133,21 +137,21 @@ def test_hovering_and_the_arrows_highlight_a_card(serve, visit):
 
 
 def test_forty_cards_on_a_phone_are_all_marked_and_within_reach(serve, visit):
-    house = serve(*table("buta", players=2), [pigpen.load_agent("safe", "buta")], seed=5)
+    store = serve(*table("buta", players=2), [pigpen.load_agent("safe", "buta")], seed=5)
     page, view = open_at(
-        visit, house, lambda view: len(view["hand"]) >= 40 and view["matching"], **PHONE
+        visit, store, lambda view: len(view["hand"]) >= 40 and view["matching"], **PHONE
     )
     cards = page.locator(".held").evaluate_all(
         """places => places.map(place => {
             const [card, mark] = place.children, box = mark.getBoundingClientRect();
             const reached = [[1, 1], [box.width - 1, box.height - 1]].every(
-                ([x, y]) => document.elementFromPoint(box.x + x, box.y + y) === place);
+                ([x, y]) => place.contains(document.elementFromPoint(box.x + x, box.y + y)));
             return [+card.dataset.card, getComputedStyle(card).outlineStyle, reached];
         })"""
     )
     outlines = ["dotted" if card in view["matching"] else "none" for card in view["hand"]]
     assert cards == [[*pair, True] for pair in zip(view["hand"], outlines, strict=True)]
-    assert fits_the_screen(page)
+    assert not layout_faults(page)
     page.touchscreen.tap(*centre(page.locator(".held .mark").nth(17)))
     next_step(page)
     assert Tab.of(page).view["events"][0] == {"type": "play", "seat": 0, "card": view["hand"][17]}
@@ -156,8 +160,10 @@ def test_forty_cards_on_a_phone_are_all_marked_and_within_reach(serve, visit):
 def test_the_coach_is_off_at_first_and_then_exact(serve, visit):
     page, view = open_at(visit, serve(*table("buta"), seed=2), lambda view: len(view["hand"]) > 2)
     expect(page.locator("#coach")).to_be_hidden()
+    page.route("**/move_values", lambda route: None)  # The rest of the advice does not wait.
     button(page, "Coach").click()
     page.get_by_label("What this agent would do").select_option("random")
+    expect(page.locator(".source")).to_contain_text("Working out")
     moves = len(view["hand"]) + 1
     expect(page.locator(".advice .chance")).to_have_text([f"{1 / moves:.1%}"] * moves)
     top, tail = view["top"], set(range(52)) - set(view["seen"])
@@ -168,8 +174,8 @@ def test_the_coach_is_off_at_first_and_then_exact(serve, visit):
 
 @pytest.mark.parametrize("motion", ["no-preference", "reduce"])
 def test_cards_fly_unless_motion_is_reduced_and_moves_are_announced(serve, visit, motion):
-    house = serve(*table("buta", players=2, ranks=2, jokers=2), seed=3)
-    page = visit(house, clock=True, reduced_motion=motion)
+    store = serve(*table("buta", players=2, ranks=2, jokers=2), seed=3)
+    page = visit(store, reduced_motion=motion)
     first = Tab.of(page).view["first"]
     expect(page.get_by_role("log")).to_have_text(["You go first.", "CPU1 goes first."][first])
     page.evaluate(
@@ -179,9 +185,86 @@ def test_cards_fly_unless_motion_is_reduced_and_moves_are_announced(serve, visit
             new MutationObserver(count).observe(flights, {childList: true});
         }"""
     )
-    for _ in range(2):
-        page.keyboard.press("Space")
-        next_step(page)
+    page.clock.resume()
+    my_turn(page)
+    page.keyboard.press("Space")
     expect(page.get_by_role("log")).to_contain_text("You flip the")
     expect(page.get_by_role("log")).to_contain_text("CPU1 flips the")
+    page.wait_for_selector('#felt:not([data-step="0"], [data-step="1"])')
     assert (page.evaluate("flown") >= 2) == (motion != "reduce")
+
+
+def test_every_point_of_a_card_beside_a_gap_can_be_aimed_at(serve, visit):
+    page, view = open_at(visit, serve(seed=2), lambda view: view["turn"] > 8)
+    left = set(view["positions"])
+    edges = [one for one in left if {(one - 1) % 52, (one + 1) % 52} - left]
+    missed = page.evaluate(
+        """(edges) => {
+            const middle = document.querySelector(".middle"), ring = middle.querySelector(".ring");
+            ring.style.pointerEvents = "auto";  // The browser then says which card shows where.
+            return edges.flatMap((edge) => {
+                const place = ring.children[edge], box = place.getBoundingClientRect();
+                const shows = (x, y) => [[-1, -1], [-1, 1], [1, -1], [1, 1]].every(
+                    ([dx, dy]) => place.contains(document.elementFromPoint(x + dx, y + dy)));
+                const aimed = [];
+                for (let clientX = box.left; clientX < box.right; clientX += 7)
+                    for (let clientY = box.top; clientY < box.bottom; clientY += 7) {
+                        middle.onpointerleave();
+                        if (!shows(clientX, clientY)) continue;
+                        middle.onpointermove({clientX, clientY});
+                        aimed.push(place.classList.contains("chosen"));
+                    }
+                return aimed.length > 10 && aimed.every(Boolean) ? [] : [edge];
+            });
+        }""",
+        edges,
+    )
+    assert len(edges) >= 2
+    assert missed == []
+
+
+def test_the_hint_lasts_until_the_first_move_and_the_moves_are_listed(serve, visit):
+    page, view = open_at(visit, serve(seed=2))
+    expect(page.locator("#hint")).to_contain_text("Flip any card")
+    page.keyboard.press("Space")
+    next_step(page)
+    flip, *_ = Tab.of(page).view["events"]
+    Tab.of(page).play_until(lambda view: view["mover"] == 0)
+    reload(page)
+    expect(page.locator("#hint")).to_be_hidden()
+    expect(page.locator("#moves-list li")).to_have_count(view["turn"] + 4)
+    own = page.locator("#moves-list li").nth(3)
+    expect(own).to_contain_text("You flip")
+    expect(own.locator(".card")).to_have_accessible_name(re.compile(SUITS[flip["card"] // 13]))
+
+
+def test_the_coach_and_the_review_are_exact_on_a_small_deck(serve, visit, tmp_path):
+    small = table("buta", players=2, match="suit", ranks=3)
+    page, view = open_at(visit, serve(*small, seed=4), lambda view: len(view["hand"]) > 2)
+    button(page, "Coach").click()
+    expect(page.locator(".source")).to_contain_text("are exact")
+    tab = Tab.of(page)
+    values = tab.send("move_values", coach="safe", step=view["turn"]).json()["moves"]
+    expect(page.locator(".advice .value")).to_have_text([f"{v['win_chance']:.1%}" for v in values])
+
+    tab.play_until()
+    reload(page)
+    record = saved_match(page, page.locator(".result").get_by_text("Save replay"), tmp_path).record
+    review = pigpen.review(record)
+    own = [mistake for mistake in review["mistakes"] if mistake["seat"] == 0][:5]
+    assert own
+    page.locator(".result").get_by_text("Review").click()
+    expect(page.locator("#review .note")).to_contain_text("Exact")
+    expect(page.locator(".cost")).to_have_text([f"−{100 * one['cost']:.1f}" for one in own])
+    luck = page.inner_text(".totals .own td").replace("−", "-")
+    assert int(luck) == pytest.approx(100 * review["seats"][0]["luck"], abs=0.5)
+    points = page.get_attribute(".plot .own", "points").split()
+    heights = [1 - float(point.split(",")[1]) / 100 for point in points]
+    assert heights == pytest.approx([chances[0] for chances in review["win_chances"]])
+
+    page = visit(serve(record.game, replay=record), **PHONE)
+    button(page, "Review").click()
+    page.wait_for_selector(".chart")
+    assert not layout_faults(page)
+    button(page, "Show").first.click()
+    expect(page.locator("#felt")).to_have_attribute("data-step", str(own[0]["turn"] - 1))

@@ -1,21 +1,22 @@
 """Pig in a real browser. The page's clock is stopped, so that the tests decide who is quick."""
 
 from collections import Counter
-from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
 
-import pigpen
 from tests.play.web.helpers import (
     PHONE,
+    SIDEWAYS,
+    UPRIGHT,
     Tab,
     button,
-    fits_the_screen,
+    centre,
+    layout_faults,
     next_step,
     saved_match,
     shown_step,
-    table,
+    wait,
 )
 
 WHAT_IS_SHOWN = """() => ({
@@ -28,21 +29,13 @@ WHAT_IS_SHOWN = """() => ({
 })"""
 
 
-@pytest.fixture
-def sit(serve, visit):
-    def start(seed=1, options=None, **rules):
-        house = serve(*table("pig", **rules), [pigpen.load_agent("greedy")], seed=seed)
-        return visit(house, clock=True, **options or {})
-
-    return start
-
-
 def play(page, *, go_on, pass_card, draw, touch):
     """Play a match from what the page shows: collect a rank, and follow any nose at once."""
-    while not (shown := page.evaluate(WHAT_IS_SHOWN))["over"]:
-        assert shown["step"] < 500, "the match does not end"
+    for _ in range(500):
+        if (shown := page.evaluate(WHAT_IS_SHOWN))["over"]:
+            return
         if shown["held"]:
-            page.clock.run_for(1000)
+            wait(page, 1000)
             go_on()
             continue
         ranks = [int(card) % 13 for card in shown["hand"] if card]
@@ -55,6 +48,7 @@ def play(page, *, go_on, pass_card, draw, touch):
         else:
             draw()
         next_step(page)
+    raise AssertionError("the match does not end")
 
 
 def check_result(page, folder):
@@ -76,7 +70,7 @@ def pointer(page):
 
 
 def test_a_quick_player_wins_a_whole_match_by_pointer(sit, tmp_path):
-    page = sit(seed=3, pace="free")  # Even the quickest can lose a tie, which this seed spares.
+    page = sit(seed=3, pace="free")
     play(page, **pointer(page))
     assert 0 in check_result(page, tmp_path)
 
@@ -87,7 +81,10 @@ def test_a_whole_match_passing_together_by_keyboard(sit, tmp_path):
 
     def pass_card(slot):
         press("ArrowRight")
-        while "chosen" not in page.locator(".four .slot").nth(slot).get_attribute("class"):
+        chosen = page.locator(".four .slot").evaluate_all(
+            "all => all.findIndex(s => s.matches('.chosen'))"
+        )
+        for _ in range((chosen - slot) % 4):
             press("ArrowLeft")
         press("Space")
 
@@ -113,7 +110,9 @@ def test_passing_and_drawing_show_the_cards_on_either_side(sit):
     page.keyboard.press("2")
     next_step(page)
     expect(page.locator(".passed .card")).to_have_attribute("data-card", card)
-    while page.is_visible(".passed .card") or not page.is_visible(".waiting .card"):
+    for _ in range(20):
+        if page.is_visible(".waiting .card") and not page.is_visible(".passed .card"):
+            break
         view = Tab.of(page).view
         assert page.is_visible(".passed .card") == (view["passed"] is not None)
         assert page.is_visible(".waiting .card") == view["card_waiting"]
@@ -128,9 +127,9 @@ def test_a_false_touch_locks_the_button_for_a_second(sit):
     page = sit()
     page.keyboard.press("Enter")
     page.keyboard.press("t")
-    page.clock.run_for(990)
+    wait(page, 990)
     expect(page.locator(".nose")).to_have_attribute("aria-disabled", "true")
-    page.clock.run_for(20)
+    wait(page, 20)
     expect(page.locator(".nose")).to_have_attribute("aria-disabled", "false")
 
 
@@ -139,52 +138,124 @@ def test_hammering_never_touches_and_only_screen_readers_are_told_of_a_nose(sit)
     page.keyboard.press("Enter")
 
     def hammer_for_a_tick():
-        step = shown_step(page)
         page.keyboard.press("1")
-        while shown_step(page) == step:
-            page.keyboard.press("t")
-            page.clock.run_for(400)
+        page.keyboard.press("t")
+        wait(page, 950)
 
-    while not page.locator(".touched").count():
+    for _ in range(100):
         hammer_for_a_tick()
+        if page.locator(".touched").count():
+            break
     expect(page.get_by_role("log")).to_contain_text("touches its nose")
     assert "nose" not in page.inner_text("#status")
+    assert "touch" not in page.inner_text("#moves")
     for _ in range(3):
         hammer_for_a_tick()
     assert 0 not in Tab.of(page).view["touched"]
     page.keyboard.press("p")
-    page.clock.run_for(1000)
+    wait(page, 1000)
     page.keyboard.press("t")
     next_step(page)
     assert 0 in Tab.of(page).view["touched"]
 
 
 @pytest.mark.parametrize(("speed", "tick_ms"), [("1", 2400), ("5", 420)])
-def test_the_speed_sets_the_length_of_a_tick(sit, speed, tick_ms):
+def test_a_tick_keeps_its_length_whatever_the_player_does(sit, speed, tick_ms):
     page = sit()
     page.get_by_label("Speed", exact=True).fill(speed)
-    page.evaluate(
-        """() => {
-            const send = fetch;
-            window.fetch = (...request) => ((window.sentAt ??= Date.now()), send(...request));
-        }"""
-    )
-    start = page.evaluate("Date.now()")
     button(page, "Start").click()
-    next_step(page)
-    assert page.evaluate("sentAt") - start == tick_ms
+
+    def ticks_after(ms):
+        before = shown_step(page)
+        wait(page, ms)
+        return shown_step(page) - before
+
+    assert ticks_after(400) == 0
+    page.locator(".four .slot").first.click()
+    assert [ticks_after(ms) for ms in (tick_ms - 401, 1)] == [0, 1]
+    page.keyboard.press("p")
+    assert ticks_after(9000) == 0
+    page.keyboard.press("p")
+    assert [ticks_after(ms) for ms in (tick_ms - 1, 1)] == [0, 1]
 
 
-@pytest.mark.parametrize("options", [PHONE, {}], ids=["phone", "desktop"])
-def test_thirteen_seats_fit_without_overlap(sit, options):
-    page = sit(players=13, word="DONKEY", pace="free", options=options)
-    expect(page.locator(".circle .name")).to_have_text([f"CPU{seat}" for seat in range(1, 13)])
-    page.wait_for_selector('.circle[style*="--scale"]')
-    boxes = [seat.bounding_box() for seat in page.locator(".seat").all()]
-    for one, other in combinations(boxes, 2):
-        assert any(
-            min(one[at] + one[size], other[at] + other[size]) - max(one[at], other[at]) < 1
-            for at, size in [("x", "width"), ("y", "height")]
-        )
-    assert min(face.bounding_box()["width"] for face in page.locator(".face").all()) >= 40
-    assert fits_the_screen(page)
+def test_one_gesture_passes_one_card_even_across_a_tick(sit):
+    page = sit(players=6)
+    page.keyboard.press("Enter")
+
+    def passed(ms):
+        wait(page, ms)
+        return any(event["type"] == "pass" for event in Tab.of(page).view["events"])
+
+    page.mouse.move(*centre(page.locator(".four .slot").first))
+    wait(page, 900)
+    for count in 1, 2:
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        assert passed(50 if count == 1 else 950) == (count == 1)
+    for repeated in False, True:
+        page.keyboard.down("1")
+        assert passed(950) != repeated
+
+
+def until_the_deal_ends(page):
+    """Pass cards, and never touch."""
+    page.keyboard.press("Enter")
+    for _ in range(100):
+        page.keyboard.press("1")
+        next_step(page)
+        if page.is_visible(".banner"):
+            return Tab.of(page).state["history"]["recent"][-1]["events"][-1]
+    raise AssertionError("the deal does not end")
+
+
+def test_a_deals_end_is_explained_and_the_coach_waits_for_the_next_hand(sit):
+    page = sit(word="PIG")
+    button(page, "Coach").click()
+    wait(page)
+    expect(page.locator(".advice, .traffic")).to_have_count(0)
+    end = until_the_deal_ends(page)
+    expect(page.locator(".advice, .traffic")).to_have_count(0)
+    first = end["touches"][0][0]
+    expect(page.locator(".banner")).to_contain_text(f"CPU{first} had four")
+    expect(page.locator(".banner")).to_contain_text("You did not touch in time.")
+    expect(page.locator(f'[data-seat="{first}"] .order')).to_have_text("1st")
+    expect(page.locator(f'[data-seat="{first}"] .fan .mini')).to_have_count(4)
+    page.keyboard.press("Enter")  # So soon after the race, a key was meant for the race.
+    expect(page.locator(".banner")).to_be_visible()
+    wait(page, 600)
+    page.keyboard.press("Enter")
+    expect(page.locator(".advice, .traffic")).to_have_count(2)
+
+
+@pytest.mark.parametrize("players", [3, 13])
+def test_every_screen_fits_a_phone_that_is_turned_in_mid_game(sit, players):
+    page = sit(seed=2, players=players, options=PHONE)
+
+    def faults():
+        found = []
+        for size in SIDEWAYS, {"width": 1024, "height": 640}, UPRIGHT:
+            found += layout_faults(page, size)
+        return found
+
+    assert not faults()
+    until_the_deal_ends(page)
+    assert not faults()
+    assert min(face.bounding_box()["width"] for face in page.locator(".face").all()) >= 36
+    wait(page, 600)
+    button(page, "Skip to result" if players > 3 else "See the result").tap()
+    rows = page.locator(".result li")
+    expect(rows).to_have_count(players)
+    order = [int(row.get_attribute("data-seat")) for row in rows.all()]
+    assert order[2:] == Tab.of(page).state["history"]["gone_out"][::-1]
+    expect(rows.last).to_contain_text("You")
+    expect(rows.last.locator(".place")).to_have_text("13th" if players > 3 else "3rd")
+    assert not faults()
+
+
+def test_the_cards_and_buttons_fit_a_phone_beside_thirteen_seats_with_letters(sit):
+    page = sit(players=13, word="DONKEY", pace="free", options=PHONE)
+    button(page, "Start").tap()
+    assert not layout_faults(page, SIDEWAYS) + layout_faults(page, UPRIGHT)
+    button(page, "Coach").tap()
+    assert not layout_faults(page, SIDEWAYS) + layout_faults(page, UPRIGHT)

@@ -17,9 +17,9 @@ SEED = 8_765_432_109_876_543_210
 
 @pytest.mark.parametrize(("game", "rules"), [("buta", {}), ("pig", {"pace": "free"})])
 def test_the_page_is_told_the_same_whatever_the_hidden_cards_are(game, rules):
-    house = GameStore(*table(game, **rules), seed=SEED)
-    room = house.room(house.open_game(NewGame(game=game)))
-    coach, states = house.roster.agent(room.game, room.table, "random"), room.match.states
+    store = GameStore(*table(game, **rules), seed=SEED)
+    room = store.room(store.open_game(NewGame(game=game)))
+    coach, states = store.roster.agent(room.game, room.table, "random"), room.match.states
     before = room.state(), room.advice(coach)
     if game == "buta":
         states["order"][0, :52] = states["order"][0, :52][::-1].copy()
@@ -42,8 +42,8 @@ def test_the_seed_is_sent_only_once_the_game_has_ended(connect, game):
 
 
 def test_without_a_seed_one_game_does_not_foretell_the_next():
-    house = GameStore()
-    first, second = (house.room(house.open_game(NewGame(game="buta"))).match for _ in range(2))
+    store = GameStore()
+    first, second = (store.room(store.open_game(NewGame(game="buta"))).match for _ in range(2))
     assert second.record.seed not in (first.record.seed, first.next_seed())
 
 
@@ -169,6 +169,7 @@ _SOUND = {
     "seek": {"step": st.integers()},
     "look": {"coach": st.sampled_from(_WORDS)},
     "replay": {},
+    "call_draw": {},
 }
 
 

@@ -4,6 +4,7 @@ import re
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
@@ -21,10 +22,14 @@ sys.exit(main(sys.argv[1:]))
 def test_play_prints_its_address_and_serves_without_torch():
     arguments = ["play", "--no-browser", "--port", "0", "--cpu", "flip", "--players", "3"]
     command = [sys.executable, "-c", WITHOUT_TORCH, *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with (
+        ThreadPoolExecutor(1) as reader,
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
+    ):
         try:
-            url = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
-            with httpx.Client(base_url=f"{url}api/", timeout=None, trust_env=False) as client:
+            line = reader.submit(process.stdout.readline).result(timeout=180)
+            url = re.search(r"http://127\.0\.0\.1:\d+/", line)[0]
+            with httpx.Client(base_url=f"{url}api/", timeout=180, trust_env=False) as client:
                 assert "<title>Pigpen</title>" in client.get(url).text
                 assert len(Tab.open(client, "buta").play_until()["places"]) == 3
         finally:

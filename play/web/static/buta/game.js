@@ -3,8 +3,9 @@
 import { FIRST_JOKER, miniCard } from "../art/cards.js";
 import { bar, section } from "../coach.js";
 import { flag, h, range, vary } from "../dom.js";
-import { numberFrom, oneOf, typed } from "../setup.js";
-import { percent, seatName } from "../words.js";
+import { limit, numberFrom, oneOf } from "../setup.js";
+import { counted, percent, seatName, sentence } from "../words.js";
+import { reviewOf } from "./review.js";
 import { ButaTable } from "./table.js";
 
 export const buta = {
@@ -12,6 +13,7 @@ export const buta = {
   title: "Buta no Shippo",
   keys: "Left and right choose a card, up and down jump between tail and hand, Space or Enter plays.",
   Table: ButaTable,
+  review: reviewOf,
   presets: { standard: "Standard", suit_only: "Suit only", hand: "Play from hand" },
   controls: [
     numberFrom("players", "Players", 2, 5),
@@ -32,11 +34,17 @@ export const buta = {
       ["again", "The taker goes again"],
     ]),
     numberFrom("suits", "Suits", 2, 4),
-    numberFrom("ranks", "Ranks", 2, 13),
-    typed("max_turns", "Turn limit when watching", undefined, { inputmode: "numeric" }),
+    numberFrom("ranks", "Ranks", 2, 13, tooFewCards),
+    limit("max_turns", "Turn limit when watching", (rules) => 2 * rules.players),
   ],
 
   moveLabel: ({ action, name }) => (name === "flip" ? "Flip" : ["Play ", miniCard(action)]),
+
+  moveLines(state, [{ type, seat, card }, effect]) {
+    const sign = effect?.type === "take" ? "+" : "−";
+    const sequel = effect?.cards > 0 && h("b", {}, sign + counted(effect.cards, "card"));
+    return [[sentence(state, seat, type), miniCard(card), sequel]];
+  },
 
   facts(state) {
     const { view } = state;
@@ -47,6 +55,14 @@ export const buta = {
     ];
   },
 };
+
+function tooFewCards({ players, suits, ranks, jokers }) {
+  const cards = suits * ranks + jokers;
+  return (
+    cards < 2 * players &&
+    `That makes ${cards} cards, and ${players} players need at least ${2 * players}.`
+  );
+}
 
 function odds({ matches_in_tail: matches, tail_size: size }) {
   const figure = h(

@@ -5,6 +5,7 @@ import { fill, flag, h, picture, px, vary } from "../dom.js";
 
 // In card widths: how far apart cards lie at most and at least, and how far apart rows lie.
 const [LOOSE, TIGHT, ROW] = [1.08, 0.46, 0.98];
+const SMALLEST = 24; // pixels
 const [CHECK, CROSS] = ["M5.5 10.5l3 3 6-7", "M6.5 6.5l7 7m0-7l-7 7"];
 
 export class Hand {
@@ -35,22 +36,30 @@ export class Hand {
     this.layOut();
   }
 
+  /** Use the largest cards with which all the rows fit the height that the style sheet allows. */
   layOut() {
-    if (!this.element.isConnected) return; // Most tables have no hand.
+    if (!this.element.isConnected) return; // A table without hands never attaches this element.
     const count = this.cards.length;
-    const width = this.placeOf(this.cards[0])?.offsetWidth ?? 1;
-    const room = Math.max(this.element.clientWidth - width, 0);
-    const rows = Math.ceil(count / (Math.floor(room / (TIGHT * width)) + 1)) || 1;
-    const across = Math.ceil(count / rows);
+    const style = getComputedStyle(this.element);
+    const rowsAt = (width) =>
+      Math.ceil(count / (Math.floor(this.#room(width) / (TIGHT * width)) + 1)) || 1;
+    const heightAt = (width) => width * (1.4 + ROW * (rowsAt(width) - 1));
+    let width = parseFloat(style.getPropertyValue("--largest"));
+    while (width > SMALLEST && heightAt(width) > parseFloat(style.maxHeight)) width -= 1;
+    const [room, across] = [this.#room(width), Math.ceil(count / rowsAt(width))];
     const apart = Math.min(LOOSE * width, room / Math.max(across - 1, 1));
-    // Centred on the table, and not on what the seat beside it leaves, for as long as that fits.
+    // The cards are centred on the table, and not on the room beside the seat, while that fits.
     const beside = this.element.parentNode.clientWidth - this.element.clientWidth;
     const start = Math.max(0, (room - beside - apart * (across - 1)) / 2);
     this.cards.forEach((card, index) => {
       const x = start + apart * (index % across);
       vary(this.placeOf(card), { x: px(x), y: px(ROW * width * Math.floor(index / across)) });
     });
-    vary(this.element, { "more-rows": ROW * (rows - 1) });
+    vary(this.element, { card: px(width), height: px(heightAt(width)) });
+  }
+
+  #room(width) {
+    return Math.max(this.element.clientWidth - width, 0);
   }
 
   placeOf(card) {

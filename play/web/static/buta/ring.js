@@ -10,10 +10,13 @@ const OVERLAP = 1.55;
 const REACH = 1.6;
 // What the plaque and the pig need on either side, in pixels.
 const MARGIN = 150;
+// How far the chosen card is drawn out of the ring, in card widths, as in style/buta-middle.css.
+const LIFT = 0.16 * 1.4;
 
 export class Ring {
   #points = [];
   #width = 0;
+  #chosen = null;
 
   constructor(size) {
     this.places = range(size).map((position) =>
@@ -41,7 +44,7 @@ export class Ring {
     this.#width = 0;
     // The cards' size and the ring's length depend on each other, and settle in a few rounds.
     for (const _ of range(4)) {
-      const inset = 0.7 * this.#width + 8;
+      const inset = (0.7 + LIFT) * this.#width + 2;
       oval = measure((share) => ({
         x: -(a - inset) * Math.sin(2 * Math.PI * share),
         y: (b - inset) * Math.cos(2 * Math.PI * share),
@@ -67,23 +70,28 @@ export class Ring {
   }
 
   highlight(chosen) {
+    this.#chosen = chosen;
     this.places.forEach((place, position) => flag(place, { chosen: position === chosen }));
   }
 
-  /** The position that a pointer means: `null` for a gap, or far from any card. */
+  /** The card under a pointer, or else the nearest one. `null` on a gap, or far from any card. */
   aim({ clientX, clientY }) {
     const box = this.element.getBoundingClientRect();
     const [x, y] = [clientX - box.x - box.width / 2, clientY - box.y - box.height / 2];
+    const covering = this.left.findLast((position) => this.#covers(position, x, y));
+    if (covering !== undefined) return covering;
     const distances = this.#points.map((point) => Math.hypot(point.x - x, point.y - y));
     const nearest = distances.indexOf(Math.min(...distances));
-    if (!this.left.includes(nearest) || distances[nearest] > REACH * this.#width) return null;
-    return this.left.findLast((position) => this.#covers(position, x, y)) ?? nearest;
+    const close = distances[nearest] <= REACH * this.#width;
+    return close && this.left.includes(nearest) ? nearest : null;
   }
 
   #covers(position, x, y) {
     const point = this.#points[position];
     const turned = new DOMMatrix().rotate(-point.angle);
     const onCard = turned.transformPoint({ x: x - point.x, y: y - point.y });
-    return Math.abs(onCard.x) <= 0.5 * this.#width && Math.abs(onCard.y) <= 0.7 * this.#width;
+    const [across, along] = [onCard.x / this.#width, onCard.y / this.#width];
+    const outer = position === this.#chosen ? 0.7 + LIFT : 0.7;
+    return Math.abs(across) <= 0.5 && along >= -outer && along <= 0.7;
   }
 }

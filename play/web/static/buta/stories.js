@@ -1,20 +1,20 @@
 // The rules, turns and end of a game of Buta no Shippo, in words.
 
 import { cardName } from "../art/cards.js";
-import { counted, sentence } from "../words.js";
-
-const PLACES = ["1st", "2nd", "3rd", "4th", "5th"];
+import { counted, ordinal, sentence } from "../words.js";
 
 export function ruleLines({ match, hand, jokers, after_take }) {
   const lines = [
     match === "suit" ? "The same suit takes the pile" : "The same suit or rank takes the pile",
-    hand && "Taken cards can be played",
+    hand ? "Taken cards can be played" : "Pure luck, at every level",
     jokers > 0 && "A joker sends your cards back",
     after_take === "again" && "The taker goes again",
     "Fewest cards wins",
   ];
   return lines.filter(Boolean);
 }
+
+export const HINT = "Flip any card of the ring. If it matches, you take the pile.";
 
 export const opening = (state) => `${sentence(state, state.view.first, "go")} first.`;
 
@@ -38,7 +38,7 @@ export function outcome(state) {
   if (truncated) return { title: "A draw.", summary: "The game reached its limit of turns." };
   const rows = places.map((place, seat) => ({
     seat,
-    place: (places.indexOf(place) === places.lastIndexOf(place) ? "" : "=") + PLACES[place - 1],
+    place: (places.indexOf(place) === places.lastIndexOf(place) ? "" : "=") + ordinal(place),
     detail: counted(counts[seat], "card") + (losers.includes(seat) ? " · lost" : ""),
     won: place === 1 && losers.length > 0,
     lost: losers.includes(seat),

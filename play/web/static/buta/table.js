@@ -6,12 +6,13 @@ import { fill, flag, h, px, range, vary } from "../dom.js";
 import { whenResized } from "../geometry.js";
 import { bounce, flock, fly, sleep, spot } from "../motion.js";
 import { Seat } from "../seat.js";
+import { playSound } from "../sound.js";
 import { announce, counted, report, sentence } from "../words.js";
 import { Hand } from "./hand.js";
 import { Pile } from "./pile.js";
 import { Ring } from "./ring.js";
 import { Selection } from "./selection.js";
-import { opening, outcome, ruleLines, turnStory, yourTurn } from "./stories.js";
+import { HINT, opening, outcome, ruleLines, turnStory, yourTurn } from "./stories.js";
 
 // In milliseconds, for each speed: how long a CPU thinks, and how long a card flies.
 const THINKING = [1600, 1000, 550, 300, 120, 30, 0];
@@ -80,6 +81,10 @@ export class ButaTable {
     return this.state.view.seat !== null;
   }
 
+  get hint() {
+    return this.#yourTurn && !this.state.begun && HINT;
+  }
+
   draw(state) {
     if (state.step !== this.state.step) this.#arriveAt(state);
     const { view } = (this.state = state);
@@ -109,6 +114,7 @@ export class ButaTable {
     this.#setYourTurn(false);
     this.#arriveAt(state);
     await this.#carryToPile(played, view, ms);
+    if (ms) playSound(effect?.cards ? { take: "oink", joker: "joker" }[effect.type] : "card");
     this.pile.show({ top: played.card, under: before.top, pile_size: before.pile_size + 1 });
     if (effect?.cards) await this.#carryMany(effect, [before.top, played.card], ms);
     if (!this.element.isConnected) return;
@@ -128,7 +134,7 @@ export class ButaTable {
   }
 
   press(key, repeated) {
-    if (!this.playing) return false;
+    if (!this.playing || this.state.finished) return false;
     if (key.startsWith("Arrow")) this.selection.arrow(key);
     else if (key !== " " && key !== "Enter") return false;
     else if (!repeated) {
@@ -160,8 +166,8 @@ export class ButaTable {
       const position = ring.aim(event);
       if (position !== null) this.#choose({ move: "flip", which: position });
     };
-    whenResized(this.hand.element, () => requestAnimationFrame(() => this.hand.layOut()));
-    whenResized(middle, () => {
+    whenResized([this.element], () => this.hand.layOut());
+    whenResized([middle], () => {
       const { roomy, reach, hole } = ring.layOut();
       vary(middle, { reach: px(reach), hole: px(hole) });
       flag(middle, { roomy });
@@ -179,8 +185,9 @@ export class ButaTable {
     flag(this.element, { "your-turn": yours });
   }
 
-  #speak(text) {
-    fill(this.speech, text);
+  /** Where room is short, only the pig's `cry` shows. */
+  #speak(text, cry = "") {
+    fill(this.speech, cry ? h("b", {}, `${cry} `) : null, text ? h("span", {}, text) : null);
     flag(this.pig, { speaking: text });
   }
 
@@ -204,11 +211,11 @@ export class ButaTable {
     const [pile, stack] = [spot(this.pile.top), this.#stackSpot(seat)];
     const backs = range(Math.min(cards, MOST_FLYING)).map(() => null);
     if (type === "joker") {
-      this.#speak(`Wheee! ${counted(cards, "card")} back.`);
+      this.#speak(`${counted(cards, "card")} back.`, "Wheee!");
       if (seat === 0) this.hand.show([], []);
       return flock(backs, stack, pile, ms);
     }
-    this.#speak(`Oink! ${sentence(this.state, seat, "take")} ${cards}.`);
+    this.#speak(`${sentence(this.state, seat, "take")} ${cards}.`, "Oink!");
     flag(this.pile.element, { matched: true });
     flag(this.seats[seat].element, { sad: true });
     await sleep(1.2 * ms);

@@ -6,9 +6,7 @@ import { whenResized } from "../geometry.js";
 import { Seat } from "../seat.js";
 import { letters } from "../words.js";
 import { horseshoe } from "./horseshoe.js";
-
-// A seat at scale 1, as `style/pig.css` draws it.
-const [SEAT_WIDTH, SEAT_HEIGHT, LETTERS_HEIGHT] = [104, 134, 18];
+import { touchPlaces } from "./stories.js";
 
 export class Circle {
   constructor(host, state) {
@@ -16,13 +14,14 @@ export class Circle {
     this.word = letters(state.rules.word);
     this.fans = seats.map(() => h(".fan"));
     this.letters = seats.map(() => h(".letters", { role: "img" }));
+    this.places = seats.map(() => h("span.token.order"));
     this.seats = seats.map((seat) => {
       const tokens = [
         h("span.token.dealer", { title: "Dealer", role: "img", "aria-label": "Dealer" }, "D"),
         h("span.stamp", {}, "Out"),
       ];
       return new Seat(host, state, seat, {
-        onFace: [this.fans[seat], ...tokens],
+        onFace: [this.fans[seat], this.places[seat], ...tokens],
         beside: this.letters[seat],
       });
     });
@@ -36,21 +35,26 @@ export class Circle {
       this.gaps.slice(1),
       this.seats.slice(1).map((seat) => seat.element),
     );
-    whenResized(this.element, () => this.#layOut());
+    // A seat grows when a long name wraps.
+    const rivals = this.seats.slice(1).map((seat) => seat.element);
+    whenResized([this.element, ...rivals], () => this.#layOut(rivals));
   }
 
-  /** `elsewhere` is the seat whose gap is shown beside the nearest hand. */
-  show(state, view, loser, elsewhere) {
+  /** `end` is the event of a deal that has just ended. The gap of `elsewhere` is beside the hand. */
+  show(state, view, end, elsewhere) {
+    const places = touchPlaces(end?.touches ?? []);
     this.seats.forEach((seat, index) => {
       seat.showAgent(state);
       flag(seat.element, {
         touched: view.touched.includes(index),
         out: !view.seats.includes(index),
         deals: index === view.dealer && !view.over,
-        sad: index === loser,
+        sad: index === end?.loser,
       });
       flag(this.gaps[index], { full: view.gaps[index] && index !== elsewhere });
-      const open = view.hands?.[index].toSorted((one, other) => (one % 13) - (other % 13));
+      fill(this.places[index], index === end?.loser ? "last" : places[index]);
+      const four = end?.fours.find((hand) => hand.seat === index)?.cards;
+      const open = four ?? view.hands?.[index].toSorted((one, other) => (one % 13) - (other % 13));
       if (index > 0)
         fill(
           this.fans[index],
@@ -66,22 +70,19 @@ export class Circle {
     });
   }
 
-  #layOut() {
+  #layOut(rivals) {
     const { clientWidth, clientHeight } = this.element;
-    const height = SEAT_HEIGHT + (this.word.length && LETTERS_HEIGHT);
-    const { scale, seats, gaps, track } = horseshoe(
-      clientWidth,
-      clientHeight,
-      this.seats.length - 1,
-      [SEAT_WIDTH, height],
-    );
+    const height = Math.max(...rivals.map((seat) => seat.offsetHeight)) + 2;
+    const size = [rivals[0].offsetWidth, height];
+    const { scale, seats, gaps, track } = horseshoe(clientWidth, clientHeight, rivals.length, size);
     const put = (element, { x, y }) => vary(element, { x: px(x), y: px(y) });
-    seats.forEach((point, index) => put(this.seats[index + 1].element, point));
+    seats.forEach((point, index) => put(rivals[index], point));
     gaps.forEach((point, index) => put(this.gaps[index + 1], point));
-    const inside = px(Math.min(...track.map(({ y }) => y)));
+    const inside = Math.min(...track.map(({ y }) => y));
+    flag(this.element, { flat: clientHeight < 2 * height * scale });
     vary(this.element, {
       scale,
-      inside,
+      inside: px(inside),
       height: px(height),
       across: px(track.at(-1).x - track[0].x),
     });

@@ -1,18 +1,40 @@
 // All that the page round the table knows of Pig.
 
-import { RANKS } from "../art/cards.js";
+import { miniCard, RANKS } from "../art/cards.js";
 import { section } from "../coach.js";
 import { h, range } from "../dom.js";
-import { numberFrom, oneOf, typed } from "../setup.js";
-import { capital, seatName } from "../words.js";
+import { limit, narrow, numberFrom, oneOf, typed } from "../setup.js";
+import { capital, letters, seatName, sentence } from "../words.js";
+import { dealStory } from "./stories.js";
 import { PigTable } from "./table.js";
 
-/** One number, or one for each seat with commas between. */
-function chances(text) {
-  const values = text
-    .split(",")
-    .map((part) => (part.trim() && Number.isFinite(+part) ? +part : part));
-  return values.length > 1 ? values : values[0];
+const isWord = (text) =>
+  /^(\p{L}[\p{L}\p{M}\p{Join_Control}]*)?$/u.test(text) && letters(text).length <= 12;
+
+/** A chance in per cent: one for everybody, or one for each seat with commas between. */
+function chances(name, label, zeroAllowed = true) {
+  const isValid = (chance) => chance <= 1 && (chance > 0 || (zeroAllowed && chance === 0));
+  const rounded = (number) => Number(number.toPrecision(12));
+  return typed(name, `${label} (%)`, {
+    show: (value) =>
+      [value]
+        .flat()
+        .map((chance) => rounded(100 * chance))
+        .join(", "),
+    read(text) {
+      const parts = narrow(text)
+        .split(/[,;、]/)
+        .map((part) => part.replace("%", "").trim());
+      const values = parts.map((part) => (part ? rounded(part / 100) : NaN));
+      return values.length > 1 ? values : values[0];
+    },
+    problem({ players, [name]: value }) {
+      if (![value].flat().every(isValid))
+        return `Type a number ${zeroAllowed ? "from 0 to" : "above 0, up to"} 100.`;
+      const miscounted = Array.isArray(value) && value.length !== players;
+      return miscounted && `Type one number, or one for each of the ${players} seats.`;
+    },
+  });
 }
 
 export const pig = {
@@ -27,18 +49,35 @@ export const pig = {
       ["free", "Free"],
       ["together", "Pass together"],
     ]),
-    typed("word", "Word to spell", undefined, {
+    typed("word", "Word to spell", {
       placeholder: "None: one loss is out",
-      maxlength: 12,
+      read: String,
+      problem: ({ word }) => !isWord(word) && "Type up to 12 letters, like PIG.",
     }),
-    typed("notice_looking", "Chance to notice, looking", chances),
-    typed("notice_busy", "Chance to notice, busy", chances),
-    typed("speed", "Chance of ready hands", chances),
-    typed("max_cycles", "Tick limit when watching", undefined, { inputmode: "numeric" }),
+    chances("notice_looking", "A CPU that looks up spots a paw"),
+    chances("notice_busy", "A CPU that sorts spots a paw"),
+    chances("speed", "At free pace, a CPU is ready to move", false),
+    oneOf("episode", "The game ends", [
+      ["match", "When two are left"],
+      ["deal", "After one deal"],
+    ]),
+    oneOf("time_up", "If CPUs alone pass for 200 ticks", [
+      ["smallest_sets", "The smallest sets lose"],
+      ["void", "Nobody loses the deal"],
+    ]),
+    limit("max_cycles", "Tick limit when watching", () => 1),
   ],
 
   moveLabel: ({ action, name }) =>
     action < RANKS.length ? `Pass ${RANKS[action]}` : capital(name),
+
+  moveLines: (state, events) =>
+    events.map((event) => {
+      if (event.type !== "deal_end")
+        return [sentence(state, 0, event.type), "card" in event && miniCard(event.card)];
+      const { title, lines } = dealStory(state, event);
+      return [h("b", {}, title), h("span.note", {}, lines.join(" "))];
+    }),
 
   facts(state) {
     const { view } = state;

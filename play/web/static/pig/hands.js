@@ -2,6 +2,7 @@
 
 import { cardBack, cardFace, cardName } from "../art/cards.js";
 import { fill, flag, h, range } from "../dom.js";
+import { playSound } from "../sound.js";
 import { announce } from "../words.js";
 
 const LOCK_MS = 1000;
@@ -84,8 +85,9 @@ export class Hands {
     for (const move of moves) this.#wish[move] = move === "pass" ? null : false;
   }
 
-  press(key) {
+  press(key, repeated) {
     const by = { ArrowLeft: 3, ArrowRight: 1 }[key];
+    if (repeated && !by) return key !== "Tab"; // A key that is held down makes only one move.
     if (key === "t" || key === "n") this.#touch();
     else if (key === "d" || key === "ArrowDown") this.#draw();
     else if (/^[1-4]$/.test(key)) this.#pass((this.#chosen = key - 1));
@@ -116,8 +118,11 @@ export class Hands {
 
   #touch() {
     if (!this.#free) return;
-    if (this.view.can_touch && this.#lock === null) return this.#want({ touch: true });
-    // A press during the lock starts it again. Else hammering would cost only half a second.
+    if (this.view.can_touch && this.#lock === null) {
+      playSound("touch");
+      return this.#want({ touch: true });
+    }
+    // A press during the lock starts it again, or hammering would cost only half a second.
     if (this.#lock === null) announce("Too soon! Locked for a second.");
     this.#setLock(setTimeout(() => this.#setLock(null), LOCK_MS));
   }
@@ -137,7 +142,7 @@ export class Hands {
   }
 
   #showWishes() {
-    const { pass, draw } = this.#wish;
+    const { pass, draw, touch } = this.#wish;
     this.slots.forEach((slot, index) =>
       flag(slot, {
         wished: pass !== null && this.#cards[index] === pass,
@@ -145,7 +150,7 @@ export class Hands {
       }),
     );
     flag(this.waiting, { wished: draw });
-    flag(this.nose, { pressed: this.view.touched.includes(this.view.seat) });
+    flag(this.nose, { pressed: touch || this.view.touched.includes(this.view.seat) });
   }
 }
 

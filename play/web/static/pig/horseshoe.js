@@ -5,7 +5,7 @@
 import { range } from "../dom.js";
 import { measure } from "../geometry.js";
 
-const [LARGEST, COMFORTABLE, SMALLEST] = [1.25, 0.76, 0.4];
+const [LARGEST, COMFORTABLE, SMALLEST] = [1.25, 0.76, 0.3];
 const TRACK_POINTS = 80;
 
 /** The largest seats of `size` that fit, and inside them a track with a gap after each seat. */
@@ -21,7 +21,7 @@ export function horseshoe(width, height, count, size) {
 }
 
 function largest(makers, width, height, count, size) {
-  for (let scale = Math.min(LARGEST, width / 400, height / 330); ; scale -= 0.02) {
+  for (let scale = Math.min(LARGEST, width / 380, height / (size[1] + 50)); ; scale -= 0.02) {
     const [w, h] = size.map((length) => length * scale);
     const [a, b] = [Math.min((width - w) / 2, 260 + 34 * count), height - h];
     const apart = (dx, dy) => Math.max(Math.abs(dx) / w, Math.abs(dy) / h); // 1 where two seats touch
@@ -36,8 +36,11 @@ function largest(makers, width, height, count, size) {
     if (!shape) continue;
 
     const onTable = ({ x, y }) => ({ x: width / 2 + x, y: height - h / 2 + y });
+    // A flat horseshoe has no inside, so there the cards wait between the faces.
     const inside = ({ x, y }) =>
-      onTable({ x: x * (1 - (0.8 * w) / a), y: y * (1 - (0.7 * h) / b) });
+      b < h
+        ? onTable({ x, y: y - 0.1 * h })
+        : onTable({ x: x * (1 - (0.8 * w) / a), y: y * (1 - (0.7 * h) / b) });
     return {
       scale,
       seats: range(count).map((seat) => onTable(shape(seat))),

@@ -1,41 +1,62 @@
 // How a deal and a match of Pig ended, in words.
 
-import { range } from "../dom.js";
-import { counted, letters, listed, seatName, sentence } from "../words.js";
+import { rankName } from "../art/cards.js";
+import { counted, listed, ordinal, seatName, sentence } from "../words.js";
 
-/** `tied` means that the loser did touch, in the same tick as the last of the others. */
-export function dealStory(state, { loser, out, first }, tied) {
+/** `touches` has the seats that touched in each tick, and `fours` the hands of four of a kind. */
+export function dealStory(state, { loser, out, touches, fours, ticks }) {
+  const name = (seat) => seatName(state, seat);
   if (loser === null)
-    return { title: "Nobody loses.", detail: "No nose was touched, so the deal is void." };
-  const word = letters(state.rules.word).slice(0, state.view.losses[loser]).join("-").toUpperCase();
+    return { title: "Nobody loses.", lines: ["No nose was touched, so the deal is void."] };
   const is = loser === state.view.seat ? "are" : "is";
-  const parts = [
-    `${listed(first.map((seat) => seatName(state, seat)))} touched first.`,
-    tied && "The last ones were level, so chance decided.",
-    !out && `Letters: ${word}.`,
-  ];
+  const title = `${sentence(state, loser, "lose")}${out ? ` and ${is} out` : " the deal"}!`;
+  if (!touches.length)
+    return { title, lines: [`Nobody touched in ${ticks} ticks, so the smallest sets lose.`] };
+  const hands = fours.map(
+    ({ seat, cards }) => `${name(seat)} had four ${rankName(cards[0] % 13)}s`,
+  );
+  const order = touches.map((seats) => seats.map(name).join(" + ")).join(" → ");
   return {
-    title: `${sentence(state, loser, "lose")}${out ? ` and ${is} out` : " the deal"}!`,
-    detail: parts.filter(Boolean).join(" "),
+    title,
+    lines: [`${listed(hands)}.`, `Noses: ${order}.`, whyLost(state, loser, touches.at(-1))],
   };
 }
 
+function whyLost(state, loser, last) {
+  if (!last.includes(loser)) return `${seatName(state, loser)} did not touch in time.`;
+  const person = last.find((seat) => state.people.includes(seat));
+  if (person === undefined || !state.history.people_win_ties)
+    return "The last were level, so chance decided.";
+  return `The last were level, and a tie goes to ${person === state.view.seat ? "you" : "the player"}.`;
+}
+
+/** For each seat that touched, its place in the race. Seats that were level share one. */
+export function touchPlaces(touches) {
+  const places = [];
+  touches.forEach((seats, index) => {
+    for (const seat of seats) places[seat] = ordinal(touches.slice(0, index).flat().length + 1);
+  });
+  return places;
+}
+
 export function outcome(state) {
-  const { winners, losses, players, deal } = state.view;
-  if (!winners) return { title: "Time is up.", summary: "The match reached its limit of ticks." };
-  const rows = range(players).map((seat) => {
-    const won = winners.includes(seat);
+  const { winners, losses, deal, seats } = state.view;
+  const lastOutFirst = state.history.gone_out.toReversed();
+  const rows = [...seats, ...lastOutFirst].map((seat, index) => {
+    const out = index >= seats.length;
     return {
       seat,
-      won,
-      lost: !won,
-      place: won ? "Win" : "Out",
-      detail: `${counted(losses[seat], "deal")} lost`,
+      won: !out && winners !== null,
+      lost: out,
+      place: out ? ordinal(index + 1) : "=1st",
+      detail: state.rules.word ? `lost ${counted(losses[seat], "deal")}` : out ? "out" : "",
     };
   });
+  if (!winners)
+    return { title: "Time is up.", summary: "The match reached its limit of ticks.", rows };
   return {
-    title: `${sentence(state, winners, "win")}!`,
-    summary: `The last two at the table, after ${counted(deal, "deal")}.`,
-    rows: rows.sort((one, other) => other.won - one.won),
+    title: winners.length > 2 ? "All but one win!" : `${sentence(state, winners, "win")}!`,
+    summary: `${winners.length > 2 ? "Still" : "The last two"} at the table after ${counted(deal, "deal")}.`,
+    rows,
   };
 }

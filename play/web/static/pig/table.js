@@ -2,8 +2,10 @@
 
 import { cardName } from "../art/cards.js";
 import { mascot } from "../art/mascot.js";
+import { focusGame } from "../dialogs.js";
 import { fill, flag, h } from "../dom.js";
-import { bounce, fly, sleep, spot } from "../motion.js";
+import { bounce, fly, spot } from "../motion.js";
+import { playSound } from "../sound.js";
 import { announce, listed, report, sentence } from "../words.js";
 import { Circle } from "./circle.js";
 import { Hands } from "./hands.js";
@@ -13,12 +15,13 @@ import { dealStory, outcome } from "./stories.js";
 const TICK = [2400, 1500, 950, 650, 420, 220, 60];
 // After this many ticks without a move of the player's, the game waits for them.
 const IDLE_TICKS = 150;
-// A key that was meant for the race must not dismiss its result.
+// For this long a deal's result ignores keys and taps, which were meant for the race.
 const DEAF_MS = 600;
+// A spectator gets this many ticks to read a deal's result.
+const READING_TICKS = 4;
 
 export class PigTable {
-  // When the next tick may be played. It is played a tick's length later at the latest.
-  #opens = 0;
+  #moved = false;
   #sent = null;
   #idleTicks = 0;
   #banner = null;
@@ -28,14 +31,15 @@ export class PigTable {
     Object.assign(this, { host, state, circle: new Circle(host, state) });
     this.hands = new Hands(() => this.playing && !this.#banner && !this.state.finished, host.wake);
     this.speech = h(".banner");
-    this.circle.element.append(h(".centre", {}, this.speech, mascot()));
-    const near = h(".near", {}, this.circle.seats[0].element, this.hands.parts);
+    this.seats = this.circle.seats;
+    this.circle.element.append(h(".centre", {}, mascot()));
+    const near = h(".near", {}, this.seats[0].element, this.hands.parts, this.speech);
     this.element = h(`.table.${state.view.pace}`, {}, this.circle.element, near);
     report(dealLine(state));
     if (this.playing && !state.finished) {
       this.#hold(
         state.step ? "Welcome back" : "Ready?",
-        "Collect four of a kind, and watch those noses.",
+        ["Collect four of a kind, and watch those noses."],
         state.step ? "Go on" : "Start",
       );
     }
@@ -45,49 +49,54 @@ export class PigTable {
     return this.state.view.seats.includes(this.state.view.seat);
   }
 
+  get behind() {
+    return Boolean(this.#banner || (this.#lastDeal && !this.state.finished));
+  }
+
+  get hint() {
+    const first = this.playing && !this.#moved && !this.#banner && !this.state.view.deal;
+    return first && "Tap a card to pass it. Four alike, or a paw? Touch your nose.";
+  }
+
   get #tick() {
     return TICK[this.host.speed() - 1];
   }
 
   draw(state) {
-    if (state.step !== this.state.step) {
-      this.#lastDeal = null;
+    if (state.step !== this.state.step || (state.finished && !state.view.over)) {
+      [this.#banner, this.#lastDeal] = [null, null];
+      fill(this.speech);
       report(dealLine(state));
     }
     this.state = state;
-    const { view, loser } = this.#lastDeal ?? state;
+    const { view, end } = this.#lastDeal ?? state;
     const onRight = view.seats.includes(0) ? view.seats.at(-1) : null;
-    this.circle.show(state, view, loser, onRight);
+    this.circle.show(state, view, end, onRight);
     this.hands.show(view, view.hands?.[0] ?? view.hand, view.gaps[onRight]);
     flag(this.element, { playing: view.seats.includes(view.seat) && !state.finished });
-    if (state.finished) fill(this.speech);
   }
 
-  async tell(state) {
+  tell(state) {
     const before = this.state;
-    const now = performance.now();
-    // A card moves at once, but that does not bring the tick after it forward.
-    this.#opens = ["pass", "draw"].includes(this.#sent)
-      ? Math.max(this.#opens + this.#tick, now)
-      : now;
     this.#idleTicks = this.#sent === "wait" ? this.#idleTicks + 1 : 0;
+    this.#moved ||= this.#idleTicks === 0;
     if (this.#sent) this.hands.forget([this.#sent]);
+    if (["pass", "draw"].includes(this.#sent)) playSound("card");
     this.state = state;
-    const end = state.view.events.find((event) => event.type === "deal_end");
-    if (end) return this.#endDeal(before.view, end);
+    if (state.view.events.at(-1)?.type === "deal_end") return this.#endDeal(before.view);
     const leaving = state.view.events.map((event) => this.#handSpot(event));
     this.draw(state);
     state.view.events.forEach((event, index) => this.#animate(event, leaving[index]));
     this.#announce(before.view);
     if (this.#idleTicks >= IDLE_TICKS)
-      this.#hold("Still there?", "The table is waiting for you.", "Go on");
+      this.#hold("Still there?", ["The table is waiting for you."], "Go on");
   }
 
+  /** Every tick lasts the same time. What the player does meanwhile is played at its end. */
   next() {
     if (this.#banner) return null;
-    const move = this.hands.move?.move;
-    const due = move === "touch" ? 0 : this.#opens + (move ? 0 : this.#tick);
-    return { delay: Math.max(0, due - performance.now()) };
+    if (this.#lastDeal) return { delay: READING_TICKS * this.#tick, instead: () => this.#clear() };
+    return { delay: this.#tick };
   }
 
   move() {
@@ -98,10 +107,10 @@ export class PigTable {
 
   press(key, repeated) {
     if (this.#banner && (key === " " || key === "Enter")) {
-      if (!repeated && performance.now() >= this.#banner.hearsFrom) this.#release();
+      if (!repeated) this.#release();
       return true;
     }
-    return this.playing && this.hands.press(key);
+    return this.playing && !this.state.finished && this.hands.press(key, repeated);
   }
 
   outcome() {
@@ -109,53 +118,51 @@ export class PigTable {
   }
 
   /** The engine has dealt again already, so the last moment of the old deal is pieced together. */
-  async #endDeal(before, end) {
-    const { view } = this.state;
-    const touches = view.events
-      .filter((event) => event.type === "touch")
-      .map((event) => event.seat);
-    this.#lastDeal = {
-      loser: end.loser,
-      view: { ...before, losses: view.losses, touched: [...before.touched, ...touches] },
-    };
+  #endDeal(before) {
+    const { view, history } = this.state;
+    const end = history.recent.at(-1).events.at(-1);
+    this.#lastDeal = { end, view: { ...before, losses: view.losses, touched: end.touches.flat() } };
     this.hands.forget();
     this.draw(this.state);
-    const { title, detail } = dealStory(this.state, end, touches.includes(end.loser));
-    report(`${title} ${detail}`);
-    if (end.loser !== null) bounce(this.circle.seats[end.loser].portrait);
-    if (before.seats.includes(view.seat) && !view.over) {
-      return this.#hold(title, detail, this.playing ? "Next deal" : "Watch the rest", DEAF_MS);
-    }
-    this.#say(title, detail);
-    await sleep(Math.min(2.5 * this.#tick, 2400));
-    if (this.element.isConnected) this.#clear();
+    const { title, lines } = dealStory(this.state, end);
+    report(title, lines.join(" "));
+    if (end.loser !== null) bounce(this.seats[end.loser].portrait);
+    if (!before.seats.includes(view.seat)) return this.#say(title, lines);
+    playSound(end.loser === view.seat ? "oink" : "card");
+    const label = view.over ? "See the result" : this.playing ? "Next deal" : "Watch the rest";
+    this.#hold(title, lines, label, DEAF_MS);
   }
 
-  #say(title, detail, button) {
-    fill(this.speech, h("h2", {}, title), h("p", {}, detail), button);
+  /** The banner takes the place of the hand, so it covers no seat on any screen. */
+  #say(title, lines, buttons) {
+    const paragraphs = lines.map((line) => h("p", {}, line));
+    fill(this.speech, h("div", {}, h("h2", {}, title), paragraphs), buttons);
   }
 
   /** Stop the clock until the player is ready. */
-  #hold(title, detail, label, deafMs = 0) {
+  #hold(title, lines, label, deafMs = 0) {
     this.#banner = { hearsFrom: performance.now() + deafMs };
-    this.#say(title, detail, h("button.primary", { onclick: () => this.#release() }, label));
+    const goOn = h("button.primary", { onclick: () => this.#release() }, label);
+    const onclick = () => this.#release() && this.host.skip();
+    const skip =
+      !this.playing && !this.state.finished && h("button", { onclick }, "Skip to result");
+    this.#say(title, lines, h(".buttons", {}, goOn, skip));
     announce(`${label}: press Enter.`);
   }
 
+  /** Go on from a banner, and say whether it was ready for that. */
   #release() {
+    if (performance.now() < this.#banner.hearsFrom) return false;
     this.#clear();
-    this.element.closest("[tabindex]").focus({ preventScroll: true });
-    if (this.playing) announce(`Your hand: ${listed(this.hands.cards.map(cardName))}.`);
+    focusGame();
+    if (this.playing && !this.state.finished)
+      announce(`Your hand: ${listed(this.hands.cards.map(cardName))}.`);
     this.host.wake();
+    return true;
   }
 
   #clear() {
-    [this.#banner, this.#lastDeal, this.#idleTicks, this.#opens] = [
-      null,
-      null,
-      0,
-      performance.now(),
-    ];
+    [this.#banner, this.#lastDeal, this.#idleTicks] = [null, null, 0];
     fill(this.speech);
     this.draw(this.state);
     if (!this.state.view.over) report(dealLine(this.state));
