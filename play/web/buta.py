@@ -12,7 +12,7 @@ from pigpen.games.cards import CARDS
 from pigpen.games.options import Rules
 
 OPENING = {"preset": "standard"}
-PRESETS = buta_table.PRESETS
+PRESETS = {name: {"preset": name} for name in buta_table.PRESETS}
 MOVES = {"play": (0, CARDS), "flip": (FLIP_AT, CARDS)}
 RECENT_TURNS = 20
 # More turns than there are cards cannot pass without a flip, unless somebody takes the pile on

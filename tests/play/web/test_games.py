@@ -161,10 +161,8 @@ def test_a_person_who_touches_at_the_first_paw_never_loses():
         for _ in range(200):
             if (view := room.state()["view"])["over"]:
                 break
-            room.play(
-                "touch" if view["can_touch"] else "pass",
-                0 if view["can_touch"] else view["hand"][0],
-            )
+            card = view["hand"][view["tick"] % 4]
+            room.play(*(("touch", 0) if view["can_touch"] else ("pass", card)))
         end = room.state()["history"]["recent"][-1]["events"][-1]
         assert 0 in view["winners"]
         assert (

@@ -84,7 +84,7 @@ def test_the_command_line_wins_over_a_remembered_table(serve, visit):
 
 def test_a_move_makes_a_sound_unless_muted(serve, visit):
     page, _ = open_at(visit, serve(seed=2))
-    page.evaluate("() => { window.tones = 0; OscillatorNode.prototype.start = () => tones++; }")
+    page.evaluate("() => { window.tones = 0; OscillatorNode.prototype.stop = () => tones++; }")
     page.keyboard.press("Space")
     next_step(page)
     assert (tones := page.evaluate("tones")) > 0
