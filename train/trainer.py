@@ -126,8 +126,6 @@ def _own_globals(threads: int) -> Iterator[None]:
     before = random.getstate(), np.random.get_state(), torch.get_num_threads()  # noqa: NPY002
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # Denormal gradients would slow the processor tenfold.
-    # Freeing a large block raises glibc's mmap threshold, so that tensors reuse heap memory.
-    np.empty(30 * 2**20, np.uint8)
     try:
         with torch.random.fork_rng(devices=[]):
             yield
