@@ -62,8 +62,8 @@ class ValueNetwork:
 def results(states: np.ndarray) -> np.ndarray:
     """Each seat's share of the win in finished games, as `(games, players)`."""
     shares = np.zeros((len(states), MAX_PLAYERS))
-    V0.loops.win_shares(states, shares)
-    return shares[:, : states["players"].max(initial=0)]
+    V0.loops.win_shares(states, np.arange(len(states)), shares)
+    return shares[:, : states["players"][0]]
 
 
 class _Turn(NamedTuple):

@@ -213,11 +213,16 @@ def test_the_coach_values_each_legal_move_exactly_where_it_can():
 
 
 def test_the_coachs_estimate_tells_a_blunder_from_equal_moves():
-    """Seat 1 may shed either of two diamonds, or take a large pile with either of two spades."""
+    """Seat 1 holds three spades, which would take the pile, and two diamonds, which set a trap."""
     position = Position.start(players=3, match="suit", ranks=4)
-    for card in 26, 0, 13, 27, 1, 2, 39, 40, 14, 15, 41, 28, 16, 42, 29:
+    for card in 26, 0, 27, 1, 2, 39, 40, 41, 13, 14, 15, 42, 3:
         position = position.after(FLIP, card)
-    print(position)
+    advice = move_values(position, SAFE)
+    assert (advice["exact"], advice["estimated_by"], advice["seat"]) == (False, "safe", 1)
+    verdicts = {move["name"]: move["mistake"] for move in advice["moves"]}
+    assert [verdicts[f"play {card}"] for card in ("AS", "KS", "QS")] == [True] * 3
+    assert [verdicts[f"play {card}"] for card in ("AD", "KD")] == [False] * 2
+    assert 0 < advice["moves"][0]["margin"] < 0.11
 
 
 def before(review, turn):
