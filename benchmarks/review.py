@@ -48,7 +48,8 @@ def played_out(agent, record: Record, turn: int) -> np.ndarray:
     state = [match.states.copy() for match in replay_steps(record)][turn]
     playouts = Playouts(agent, state.repeat(PLAYOUTS), np.arange(PLAYOUTS) + record.seed * PLAYOUTS)
     for _ in range(LONGEST):
-        playouts.step()
+        if playouts.states["tail"].any():
+            playouts.step()
     ended = playouts.states["tail"][:, None] == 0
     return np.where(ended, results(playouts.states), record.table.fair_share)
 

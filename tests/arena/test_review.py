@@ -79,13 +79,16 @@ def test_a_kept_solution_is_used_and_one_of_another_table_is_refused(tmp_path):
 
 
 def test_estimates_agree_with_plain_playouts():
-    record = play(UNSOLVED, ["safe"] * 3, seed=2)
-    review = pigpen.review(record, SAFE)
-    assert (review["exact"], review["estimated_by"]) == (False, "safe")
-    assert adds_up(review)
-    truth = [played_out(SAFE, record, turn).mean(axis=0) for turn in range(len(record.moves))]
-    error = np.abs(np.subtract(truth, review["win_chances"][:-1])).mean()
-    assert error < np.abs(np.subtract(truth, 1 / 3)).mean() / 2
+    estimates, truth = [], []
+    for seed in range(6):
+        record = play(UNSOLVED, ["safe", "random", "flip"], seed)
+        review = pigpen.review(record, SAFE)
+        assert (review["exact"], review["estimated_by"]) == (False, "safe")
+        assert adds_up(review)
+        for turn in range(len(record.moves))[::-4]:
+            estimates.append(review["win_chances"][turn])
+            truth.append(played_out(SAFE, record, turn).mean(axis=0))
+    assert np.var(np.subtract(truth, estimates)) < np.var(truth) / 4
 
 
 def test_noise_is_not_reported_as_mistakes_and_real_ones_are():
