@@ -39,7 +39,7 @@ def test_the_own_agent_is_a_match_for_safe_and_loads_by_name(example, monkeypatc
 
 
 def test_stock_maskable_ppo_learns_and_is_exported(example):
-    assert example("maskable_ppo.py", "--steps", 8192) > 24  # `random` wins 18%.
+    assert example("maskable_ppo.py", "--steps", 4096) > 24  # `random` wins 18%.
     agent = pigpen.load_agent("maskable_ppo.onnx")
     assert [table.deck_size for table in agent.metadata.trained_tables()] == [9]
 
