@@ -15,6 +15,7 @@ from pigpen.core.errors import InputError
 from pigpen.core.files import write_atomically
 
 Row = dict[str, float | None]
+REPORTS = 200  # The most rows of progress that a run logs.
 _PER_OPPONENT = "win_rate/"
 _TABLE, _CURVE, _BOARD = "progress.csv", "learning_curve.png", "tensorboard"
 _log = logging.getLogger("pigpen")

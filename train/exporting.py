@@ -17,8 +17,10 @@ from pigpen.core.errors import InputError, brief
 from pigpen.core.files import PathLike, write_atomically
 from pigpen.envs.config import Config, yes_or_no
 from pigpen.games.options import Rules
+from pigpen.train.algos import SELF_PLAY
 from pigpen.train.cpu_module import prepare
 from pigpen.train.networks import build_network
+from pigpen.train.recipe import Recipe
 from pigpen.train.run_folder import RunFolder, library_versions
 from pigpen.train.surroundings import config_for, tables_of
 from pigpen.train.trained import Trained, trained
@@ -69,10 +71,9 @@ def export_run(run: RunFolder, path: PathLike, sample: bool | None = None) -> No
     recipe = run.recipe()
     config, (weights, steps) = recipe.config(), run.weights()
     with torch.random.fork_rng(devices=[]):
-        network = build_network(config.game, config.memory, recipe.network)
-    network.load_state_dict(weights)
+        player = _trained_player(recipe, weights)
     content = _convert(
-        network,
+        player,
         config,
         list(dict.fromkeys(recipe.tables())),
         sample=recipe.sample if sample is None else sample,
@@ -80,6 +81,17 @@ def export_run(run: RunFolder, path: PathLike, sample: bool | None = None) -> No
         training={"steps": steps, "seed": recipe.seed, "versions": library_versions()},
     )
     write_atomically(path, content)
+
+
+def _trained_player(recipe: Recipe, weights: dict[str, Tensor]) -> nn.Module:
+    if recipe.algorithm in SELF_PLAY:
+        algorithm = SELF_PLAY[recipe.algorithm](recipe)
+        algorithm.network.load_state_dict(weights)
+        return algorithm.player()
+    config = recipe.config()
+    network = build_network(config.game, config.memory, recipe.network)
+    network.load_state_dict(weights)
+    return network
 
 
 def _convert(

@@ -92,11 +92,36 @@ class LeagueSettings(Settings):
     equal_weight: bool = False
 
 
+class TdSettings(Settings):
+    n_envs: Count = Field(2048, ge=1, le=1_000_000)
+    n_steps: Count = Field(16, ge=1, le=100_000)
+    widths: list[Annotated[Count, Field(ge=1, le=4096)]] = Field(
+        [128, 128, 64], min_length=1, max_length=16
+    )
+    bfloat16: bool = False
+    learning_rate: float = Field(4e-3, gt=0, le=1)
+    gamma: float = Field(0.999, ge=0, le=1)
+    td_lambda: float = Field(0.9, ge=0, le=1)
+    exploration: float = Field(0.4, ge=0, le=1)
+    safe_games: float = Field(0.2, ge=0, le=1)
+    safe_weight: float = Field(0.3, ge=0, le=10)
+    flip_odds: float = Field(0.03, gt=0, le=1)
+    temperature: float = Field(0.001, ge=0.0005, le=1)
+
+
+# The keys that only one algorithm reads.
+_OWN_KEYS = {
+    "ppo": {"opponents", "forced_turns", "device", "network", "ppo", "shaping", "league"},
+    "td": {"td"},
+}
+
+
 class Recipe(Settings):
     """docs/training.md explains every key."""
 
     format: Count = FORMAT
     game: Annotated[str, AnyCase]
+    algorithm: Annotated[Literal["ppo", "td"], AnyCase] = "ppo"
     steps: Count = Field(ge=1, le=10**12)
     seed: Count = Field(0, ge=0, le=MAX_SEED)
     memory: Annotated[str, AnyCase] = "seen"
@@ -114,6 +139,7 @@ class Recipe(Settings):
     ppo: Annotated[PpoSettings, BeforeValidator(resolve_aliases)] = PpoSettings.parse({})
     shaping: ShapingSettings = ShapingSettings.parse({})
     league: LeagueSettings | None = None
+    td: TdSettings = TdSettings.parse({})
 
     @model_validator(mode="before")
     @classmethod
@@ -129,6 +155,19 @@ class Recipe(Settings):
             if name not in actions:
                 raise ValueError(f"shaping.actions: {unknown('action', name, actions)}")
         return self
+
+    @model_validator(mode="after")
+    def _fits_the_algorithm(self) -> Self:
+        if unread := sorted(self._unread_keys() & self.model_fields_set):
+            raise ValueError(f"algorithm {self.algorithm!r} has no use for {unread[0]}")
+        config = self.config()
+        setting = config.game.name, config.memory, config.reward
+        if self.algorithm == "td" and setting != ("buta", "perfect", "win"):
+            raise ValueError("algorithm 'td' needs game='buta', memory='perfect' and reward='win'")
+        return self
+
+    def _unread_keys(self) -> set[str]:
+        return set[str]().union(*_OWN_KEYS.values()) - _OWN_KEYS[self.algorithm]
 
     def tables(self) -> list[Rules]:
         """Every table to train at. One that comes up twice is drawn twice as often."""
@@ -157,7 +196,7 @@ class Recipe(Settings):
         return Recipe.parse(_with_changes(self.plain(), changes))
 
     def plain(self) -> dict[str, Any]:
-        return self.model_dump(exclude_none=True)
+        return self.model_dump(exclude_none=True, exclude=self._unread_keys())
 
 
 def built_in_recipes() -> dict[str, Path]:
@@ -193,7 +232,7 @@ def load_recipe(source: PathLike, changes: Mapping[str, Any] | None = None) -> R
         recipe = Recipe.parse(_with_changes(data, changes or {}))
     except InputError as error:
         raise InputError(f"recipe {source}: {error}") from None
-    if "opponents" in (changes or {}) or is_in_run(path):
+    if "opponents" in (changes or {}) or is_in_run(path) or not recipe.opponents:
         return recipe
     return recipe.changed({"opponents": [_beside(path, name) for name in recipe.opponents]})
 

@@ -9,6 +9,7 @@ from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
 from pigpen.core.memory import require_memory
 from pigpen.core.text import shell_command
+from pigpen.train.algos import SELF_PLAY
 from pigpen.train.algos.ppo import check_device
 from pigpen.train.recipe import (
     Recipe,
@@ -64,15 +65,30 @@ def resume_run(source: str, folder: PathLike | None, changes: dict[str, Any]) ->
 def starting_weights(recipe: Recipe) -> dict[str, torch.Tensor]:
     source = RunFolder(str(recipe.start_from))
     theirs = source.recipe()
-    for key in ("game", "memory", "network"):
+    for key in ("game", "algorithm", "memory", "network"):
         if getattr(theirs, key) != getattr(recipe, key):
             raise InputError(
                 f"cannot start from {source.path}: its {key} is {getattr(theirs, key)}"
             )
+    if recipe.algorithm == "td" and _shapes(theirs) != _shapes(recipe):
+        raise InputError(
+            f"cannot start from {source.path}: it has other td.widths, or other kinds of table"
+        )
     return source.weights()[0]
 
 
+def _shapes(recipe: Recipe) -> dict[str, torch.Size]:
+    with torch.random.fork_rng(devices=[]):
+        weights = SELF_PLAY[recipe.algorithm](recipe).network.state_dict()
+    return {name: tensor.shape for name, tensor in weights.items()}
+
+
 def _check_machine(recipe: Recipe) -> None:
+    if recipe.algorithm == "td":
+        # A game has up to 55 rows of moves, and one for each turn; a row takes under 700 bytes.
+        needed = 700 * recipe.td.n_envs * (55 + recipe.td.n_steps)
+        require_memory("td.n_envs × td.n_steps", needed)
+        return
     check_device(recipe.device)
     game = recipe.config().game
     step = game.layout.sizes[recipe.memory] + 4 * len(game.actions) + 32

@@ -12,36 +12,40 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
 from pigpen.train.algos.ppo import LeaguePPO
-from pigpen.train.curves import Row, RunLogs
+from pigpen.train.curves import REPORTS, Row, RunLogs
 from pigpen.train.exporting import export_run
 from pigpen.train.league import League
 from pigpen.train.run_folder import RunFolder
+from pigpen.train.selfplay import train_by_self_play
 from pigpen.train.starting import starting_weights
 
 Watcher = Callable[[Row], None]
-
-REPORTS = 200  # The most rows of progress that a run logs.
 
 
 def train(run: RunFolder, watch: Watcher = lambda row: None) -> None:
     """Train from the run's last whole checkpoint, or from the start, and export the result."""
     recipe = run.recipe()
     with run.locked(), _own_globals(recipe.threads):
-        model = LeaguePPO(recipe, League(recipe, run.opponents(recipe)))
-        model.set_logger(Logger(None, []))
-        checkpoints = CheckpointCallback(model, run, watch)
-        if checkpoint := run.last_checkpoint():
-            checkpoints.restore(checkpoint)
-        else:
-            if recipe.start_from:
-                model.network.load_state_dict(starting_weights(recipe))
-            if recipe.league:
-                model.league.freeze(model.network)
-            model.league.reset()
-            checkpoints.save()
-        with checkpoints.logging():
-            model.resume(checkpoints)
+        (_train_by_ppo if recipe.algorithm == "ppo" else train_by_self_play)(run, watch)
         export_run(run, run.export)
+
+
+def _train_by_ppo(run: RunFolder, watch: Watcher) -> None:
+    recipe = run.recipe()
+    model = LeaguePPO(recipe, League(recipe, run.opponents(recipe)))
+    model.set_logger(Logger(None, []))
+    checkpoints = CheckpointCallback(model, run, watch)
+    if checkpoint := run.last_checkpoint():
+        checkpoints.restore(checkpoint)
+    else:
+        if recipe.start_from:
+            model.network.load_state_dict(starting_weights(recipe))
+        if recipe.league:
+            model.league.freeze(model.network)
+        model.league.reset()
+        checkpoints.save()
+    with checkpoints.logging():
+        model.resume(checkpoints)
 
 
 class CheckpointCallback(BaseCallback):

@@ -1,0 +1,288 @@
+"""Self-play for Buta no Shippo by TD(λ) on the values of positions, as in TD-Gammon.
+
+The networks play every seat, and every turn of every seat is a sample. A network values the
+position after each card that could come next. A card in the hand is worth its position, a flip is
+worth the mean over the tail, and the best of these is the target for the position before.
+
+Good play does not by itself punish bad play, so a network also learns what a position is worth to
+a seat whose opponents all play as `safe` does. A small weight on that decides among moves which
+are about equal against the best play.
+"""
+
+import copy
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, has, nth
+from pigpen.envs.buta.spec import V0
+from pigpen.games.buta.options import MAX_PLAYERS
+from pigpen.games.buta.rules import FLIP, matching, start, step, win_share
+from pigpen.games.cards import JOKERS
+from pigpen.games.chance import CHOOSING, NEXT_GAME, below, draw, fraction, spawn_seeds
+from pigpen.games.state import NOBODY, RUNNING, TRUNCATED, seats_from
+from pigpen.train.curves import Row
+from pigpen.train.lookahead.features import describe, seat_after
+from pigpen.train.lookahead.network import (
+    CODES,
+    OUTPUTS,
+    TALLIES,
+    VS_BEST,
+    VS_SAFE,
+    ValueNetwork,
+    kind_of_table,
+    unpacked,
+)
+from pigpen.train.lookahead.player import Player
+from pigpen.train.lookahead.successors import LookAhead, Moves, add_to, clear
+from pigpen.train.recipe import Recipe, TdSettings
+
+_TRAINING_DEALS = 0  # The arena uses other streams of a seed, so it never plays these deals.
+_WARM_UP = 0.005  # The share of the run over which the learning rate rises.
+_SAFE_LOSS_WEIGHT = 0.3
+# `safe` cannot stall, so the value against it needs next to no discount.
+_SAFE_GAMMA = 0.9998
+# A move this close to the best does not cut the trace, since the network's error is as large.
+_NEARLY_BEST = 0.01
+# What is counted between reports.
+_GAMES, _TRUNCATED, _SAFE_GAMES, _SAFE_WINS, _UPDATES, _SQUARED_ERROR = range(6)
+
+
+class TdSelfPlay:
+    """A learner for each kind of table among the recipe's, which take turns."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.settings, tables = recipe.td, recipe.tables()
+        games = np.zeros(max(self.settings.n_envs, len(tables)), V0.state)
+        for index, table in enumerate(tables):
+            table.write(games[index :: len(tables)])
+        seeds = spawn_seeds(recipe.seed, _TRAINING_DEALS, len(games))
+        V0.loops.start(games, np.arange(len(games)), seeds)
+        kinds = kind_of_table(games["players"], games["match_rank"])
+        self.learners = {
+            kind: Learner(TALLIES[kind], games[kinds == kind], self.settings)
+            for kind in np.unique(kinds).tolist()
+        }
+        self.network = nn.ModuleDict({str(k): one.network for k, one in self.learners.items()})
+        self._counts = np.zeros(6)
+
+    def update(self, progress: float, rng: np.random.Generator) -> int:
+        rate = self.settings.learning_rate * min(0.1 + progress / _WARM_UP, 1 - progress)
+        for learner in self.learners.values():
+            learner.play(self._counts)
+            self._counts[_SQUARED_ERROR] += learner.learn(rate, rng) / len(self.learners)
+        self._counts[_UPDATES] += 1
+        return self.settings.n_steps * sum(len(one.games) for one in self.learners.values())
+
+    def report(self) -> Row:
+        counts, self._counts = self._counts.tolist(), np.zeros(6)
+        wins = counts[_SAFE_WINS] / counts[_SAFE_GAMES] if counts[_SAFE_GAMES] else None
+        return {
+            "win_rate": wins,
+            "win_rate/safe": wins,
+            "truncated": counts[_TRUNCATED] / counts[_GAMES] if counts[_GAMES] else None,
+            "train/value_error": (counts[_SQUARED_ERROR] / counts[_UPDATES]) ** 0.5,
+        }
+
+    def snapshot(self) -> dict[str, Any]:
+        learners = self.learners.values()
+        return {
+            "counts": self._counts.tolist(),
+            "games": [torch.tensor(one.games.view(np.uint8)) for one in learners],
+            "optimizers": [[part.state_dict() for part in one.optimizers] for one in learners],
+        }
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        self._counts = np.array(snapshot["counts"])
+        for index, learner in enumerate(self.learners.values()):
+            learner.games.view(np.uint8)[:] = snapshot["games"][index].numpy()
+            for part, state in zip(learner.optimizers, snapshot["optimizers"][index], strict=True):
+                part.load_state_dict(state)
+
+    def player(self) -> nn.Module:
+        return Player({kind: one.network for kind, one in self.learners.items()}, self.settings)
+
+
+class Behaviour(NamedTuple):
+    """The settings by which moves are chosen in training."""
+
+    exploration: float
+    safe_games: float
+    safe_weight: float
+
+
+class Rollout(NamedTuple):
+    """Arrays by turn and game. Values are in the order of `OUTPUTS`, from the mover leftwards."""
+
+    positions: np.ndarray  # as the seat that moved before sees them
+    shifts: np.ndarray  # how many places to the left of that seat the mover is
+    targets: np.ndarray
+    reached: np.ndarray  # the values of the position that the move led to
+    traces: np.ndarray  # 1 where the policy that is being valued would have made the move
+
+
+class Learner:
+    """One network, and the games that it learns from."""
+
+    def __init__(self, tallies: int, games: np.ndarray, settings: TdSettings) -> None:
+        self.games, self.settings = games, settings
+        self.network = ValueNetwork(tallies, settings.widths)
+        matrices = [layer.weight for layer in self.network.hidden]
+        others = [*(layer.bias for layer in self.network.hidden), *self.network.head.parameters()]
+        self.optimizers = [
+            torch.optim.Muon(
+                matrices, weight_decay=0.01, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+            ),
+            torch.optim.Adam(others, fused=True),
+        ]
+        self._dtype = torch.bfloat16 if settings.bfloat16 else torch.float32
+        self._behaviour = Behaviour(*(getattr(settings, name) for name in Behaviour._fields))
+        self._look_ahead = LookAhead(games, tallies)
+        turns = settings.n_steps, len(games)
+        self._rollout = Rollout(
+            np.zeros((*turns, tallies), np.int64),
+            np.zeros(turns, np.int8),
+            *np.zeros((3, *turns, *OUTPUTS), np.float32),
+        )
+        seated = torch.as_tensor(np.arange(MAX_PLAYERS) < games["players"][:, None])
+        self._loss_weights = torch.cat([seated, _SAFE_LOSS_WEIGHT * seated], dim=1)
+
+    def play(self, counts: np.ndarray) -> None:
+        """Fill the rollout with the next turns of every game, and their λ-returns."""
+        network, settings = copy.deepcopy(self.network).to(self._dtype), self.settings
+        for turn in range(settings.n_steps):
+            moves = self._look_ahead.value_moves(network)
+            record = Rollout(*(part[turn] for part in self._rollout))
+            _play_turn(self.games, moves, self._behaviour, CODES, record, counts)
+        _lambda_returns(self.games, self._rollout, settings.td_lambda, settings.gamma)
+
+    def learn(self, rate: float, rng: np.random.Generator) -> float:
+        """Make one pass over the rollout, and return the mean squared error of the main value."""
+        squared_errors = []
+        # A minibatch is one turn of each game, so no two of its positions are related.
+        for turn in rng.permutation(self.settings.n_steps):
+            with torch.autocast("cpu", enabled=self.settings.bfloat16):
+                logits = self.network(unpacked(self._rollout.positions[turn]).to(self._dtype))
+            logits, targets = logits.float(), torch.from_numpy(self._rollout.targets[turn])
+            # This is the gradient of the cross-entropy, and allows a target just past 0 or 1.
+            errors = (logits.detach().sigmoid() - targets.flatten(1)) * self._loss_weights
+            logits.backward(errors / len(errors))
+            for optimizer in self.optimizers:
+                optimizer.param_groups[0]["lr"] = rate
+                optimizer.step()
+                optimizer.zero_grad()
+            squared_errors.append(float(errors[:, 0].square().mean()))
+        return float(np.mean(squared_errors))
+
+
+@kernel
+def _play_turn(
+    games: np.ndarray,
+    moves: Moves,
+    behaviour: Behaviour,
+    codes: np.ndarray,
+    record: Rollout,
+    counts: np.ndarray,
+) -> None:
+    """Record each game's position with its one-step target, and make a move."""
+    members, values = moves.members, moves.values
+    for index in range(len(games)):
+        game, target, trace = games[index], record.targets[index], record.traces[index]
+        mover, before = game.mover, game.last_seat
+        if before == NOBODY:
+            before = seat_after(game, mover, game.players - 1)
+        describe(game, before, codes, record.positions[index])
+        record.shifts[index] = seats_from(game, before, mover)
+
+        # Find the best move, and the one that the policy likes most.
+        first, flip = moves.starts[index], moves.flips[index]
+        best, liked, most = flip, flip, _liking(values[flip], behaviour)
+        for row in range(first, flip):
+            if values[row, VS_BEST, 0] > values[best, VS_BEST, 0]:
+                best = row
+            if _liking(values[row], behaviour) > most:
+                liked, most = row, _liking(values[row], behaviour)
+
+        # Back their values up. For the other seats' value against `safe`, the mover is `safe`.
+        safe = _safe_actions(game)
+        clear(target)
+        for row in range(first, flip + 1):
+            add_to(target, count(members[row] & safe) / count(safe), values[row])
+        target[VS_SAFE, 0] = values[liked, VS_SAFE, 0]
+        for seat in range(MAX_PLAYERS):
+            target[VS_BEST, seat] = values[best, VS_BEST, seat]
+
+        # Move. A game's seed says how much it explores, and whether `safe` holds all seats but one.
+        key = draw(game.seed, CHOOSING)
+        against_safe = fraction(draw(key, 0)) < behaviour.safe_games
+        learner = below(draw(key, 1), game.players)
+        exploration = behaviour.exploration * fraction(draw(key, 2)) ** 2 / (1 + 3 * against_safe)
+        plays_safe, luck = against_safe and mover != learner, draw(key, 3 + game.clock)
+        explores = fraction(luck) < exploration
+        row = first + below(draw(luck, 0), flip + 1 - first) if explores else liked
+        actions = safe if plays_safe else members[row]
+        action = game.moves[mover] = nth(actions, below(draw(luck, 1), count(actions)))
+        step(game)
+
+        chosen, goes_on = _row_of(action, members, first), game.status == RUNNING
+        clear(record.reached[index])
+        add_to(record.reached[index], 1, values[_row_of(game.last_card, members, first)])
+        nearly_best = values[chosen, VS_BEST, 0] >= values[best, VS_BEST, 0] - _NEARLY_BEST
+        for seat in range(MAX_PLAYERS):
+            trace[VS_BEST, seat] = goes_on and nearly_best
+            trace[VS_SAFE, seat] = goes_on and (plays_safe if seat else chosen == liked)
+
+        if not goes_on:
+            counts[_SAFE_GAMES if against_safe else _GAMES] += 1
+            counts[_SAFE_WINS] += against_safe * win_share(game, learner)
+            counts[_TRUNCATED] += not against_safe and game.status == TRUNCATED
+            start(game, draw(game.seed, NEXT_GAME))
+
+
+@kernel
+def _lambda_returns(games: np.ndarray, rollout: Rollout, td_lambda: float, gamma: float) -> None:
+    """Turn the one-step targets into λ-returns, from the seat that moved before leftwards.
+
+    Each adds only how far the next turn's return differs from the value that was reached, so the
+    luck of a flip stays out of it. The discount is towards a draw, which endless play is.
+    """
+    targets, last = rollout.targets, len(rollout.targets) - 1
+    for turn in range(last, -1, -1):
+        for index in range(len(games)):
+            game, target = games[index], targets[turn, index]
+            # The values reached are needed only once, so the returns can take their place.
+            returns = reached = rollout.reached[turn, index]
+            for head, discount in enumerate((gamma, _SAFE_GAMMA)):
+                for seat in range(game.players):
+                    value = target[head, seat]
+                    if turn < last:
+                        surprise = targets[turn + 1, index, head, seat] - reached[head, seat]
+                        value += td_lambda * rollout.traces[turn, index, head, seat] * surprise
+                    returns[head, seat] = discount * value + (1 - discount) / game.players
+                for seat in range(game.players):
+                    shifted = seat_after(game, seat, rollout.shifts[turn, index])
+                    target[head, shifted] = returns[head, seat]
+
+
+@kernel
+def _liking(values: np.ndarray, behaviour: Behaviour) -> float:
+    liking: float = values[VS_BEST, 0] + behaviour.safe_weight * values[VS_SAFE, 0]
+    return liking
+
+
+@kernel
+def _safe_actions(game: State) -> int:
+    """The actions among which `safe` would choose."""
+    hand = game.hands[game.mover]
+    actions: int = hand & JOKERS or hand & ~matching(game.top, game.match_rank) or 1 << FLIP
+    return actions
+
+
+@kernel
+def _row_of(member: int, members: np.ndarray, row: int) -> int:
+    while not has(members[row], member):
+        row += 1
+    return row

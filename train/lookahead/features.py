@@ -1,0 +1,130 @@
+"""What the value network sees of a position: tallies that name no suit and no rank.
+
+A position is seen from the seat that has just moved, called `own`. `player.py` computes the same
+tallies with tensors, for the exported file, and a test holds the two together.
+"""
+
+import numpy as np
+
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import count, select
+from pigpen.games.buta.options import MAX_PLAYERS
+from pigpen.games.buta.rules import matching
+from pigpen.games.cards import CARDS, FIRST_JOKER, JOKERS, ONE_RANK, ONE_SUIT
+
+# The tallies come in three parts, and a network reads only as far as its tables need.
+SUIT_TALLIES, RANK_TALLIES, ALL_TALLIES = 36, 52, 64
+# The size of the hand of a seat that the table does not have.
+ABSENT = -1
+
+
+@kernel
+def describe(game: State, seat: int, codes: np.ndarray, out: np.ndarray) -> None:
+    """Fill `out` with the code of each tally. `codes[CARDS + n]` is the code of the number n."""
+    own, following = game.hands[seat], _hand(game, seat, 1)
+    tail, pile = game.tail, game.pile
+    order = _suit_order(game, own, following)
+    for place, cards in enumerate((own, following, tail, pile)):
+        _by_suit(cards, order, codes, out, 4 * place)
+        out[16 + place] = codes[CARDS + count(cards)]
+        out[20 + place] = codes[CARDS + count(cards & JOKERS)]
+
+    fewest_beyond = 2 * CARDS
+    for places in range(2, game.players):
+        fewest_beyond = min(fewest_beyond, count(_hand(game, seat, places)))
+    lead = min(count(following), fewest_beyond) - count(own)
+    taking = matching(game.top, game.match_rank)
+    summary = (
+        count(own & ~taking),
+        count(following & ~taking),
+        count(tail & ~taking),
+        count(tail & taking),
+        lead,
+        lead - count(pile),
+        min(count(following | pile), fewest_beyond) - count(own),
+        _outside_longest_suit(own),
+        _outside_longest_suit(following),
+        np.int64(taking != 0),
+        np.int64(game.again),
+        np.int64(game.mover == seat),
+    )
+    for index, tally in enumerate(summary):
+        out[24 + index] = codes[CARDS + tally]
+
+    if len(out) > SUIT_TALLIES:
+        # A card whose rank is still in the tail can trap a flip in any suit.
+        live = _same_ranks(tail) * game.match_rank
+        for place, cards in enumerate((own, following, pile)):
+            _by_suit(cards & live, order, codes, out, SUIT_TALLIES + 4 * place)
+        out[48] = codes[CARDS + count(own & _same_ranks(following)) * game.match_rank]
+        out[49] = codes[CARDS + count(following & _same_ranks(own)) * game.match_rank]
+        out[50] = codes[CARDS + count(live & ONE_SUIT)]
+        out[51] = codes[CARDS + game.match_rank]
+
+    if len(out) > RANK_TALLIES:
+        for places in range(2, MAX_PLAYERS):
+            at, seated = RANK_TALLIES + 4 * (places - 2), places < game.players
+            hand = _hand(game, seat, places) if seated else 0
+            out[at] = codes[CARDS + (count(hand) if seated else ABSENT)]
+            out[at + 1] = codes[CARDS + (count(hand) - count(own)) * seated]
+            out[at + 2] = codes[CARDS + _outside_longest_suit(hand)]
+            out[at + 3] = codes[CARDS + count(hand & JOKERS)]
+
+
+@kernel
+def seat_after(game: State, seat: int, places: int) -> int:
+    other: int = seat + places - (game.players if seat + places >= game.players else 0)
+    return other
+
+
+@kernel
+def _hand(game: State, seat: int, places: int) -> int:
+    hand: int = game.hands[seat_after(game, seat, places)]
+    return hand
+
+
+@kernel
+def _in_suit(cards: int, suit: int) -> int:
+    size: int = count(cards >> 13 * suit & ONE_SUIT)
+    return size
+
+
+@kernel
+def _suit_order(game: State, own: int, following: int) -> tuple[int, int, int, int]:
+    """The top card's suit, then the others by their cards in the tail, the hands and the pile."""
+    a, b = _suit_key(game, own, following, 0), _suit_key(game, own, following, 1)
+    c, d = _suit_key(game, own, following, 2), _suit_key(game, own, following, 3)
+    a, b, c, d = max(a, b), min(a, b), max(c, d), min(c, d)
+    a, c, b, d = max(a, c), min(a, c), max(b, d), min(b, d)
+    return a & 3, max(b, c) & 3, min(b, c) & 3, d & 3
+
+
+@kernel
+def _suit_key(game: State, own: int, following: int, suit: int) -> int:
+    key: int = select(0 <= game.top - 13 * suit < 13, 1, 0)
+    for cards in game.tail, following, own, game.pile:
+        key = 16 * key + _in_suit(cards, suit)
+    return 4 * key + suit
+
+
+@kernel
+def _by_suit(
+    cards: int, order: tuple[int, int, int, int], codes: np.ndarray, out: np.ndarray, at: int
+) -> None:
+    for index, suit in enumerate(order):
+        out[at + index] = codes[CARDS + _in_suit(cards, suit)]
+
+
+@kernel
+def _outside_longest_suit(hand: int) -> int:
+    """How many safe cards a hand is sure to keep, by suit, whatever is put on top."""
+    longest = max(_in_suit(hand, 0), _in_suit(hand, 1), _in_suit(hand, 2), _in_suit(hand, 3))
+    outside: int = count(hand) - longest
+    return outside
+
+
+@kernel
+def _same_ranks(cards: int) -> int:
+    """Every card that has the rank of one of these."""
+    cards &= (1 << FIRST_JOKER) - 1
+    return ((cards | cards >> 13 | cards >> 26 | cards >> 39) & ONE_SUIT) * ONE_RANK
