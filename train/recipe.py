@@ -96,7 +96,7 @@ class TdSettings(Settings):
     n_envs: Count = Field(2048, ge=1, le=1_000_000)
     n_steps: Count = Field(16, ge=1, le=100_000)
     widths: list[Annotated[Count, Field(ge=1, le=4096)]] = Field(
-        [128, 128, 64], min_length=1, max_length=16
+        [128, 96, 64], min_length=1, max_length=16
     )
     bfloat16: bool = False
     learning_rate: float = Field(4e-3, gt=0, le=1)

@@ -10,6 +10,7 @@ are about equal against the best play.
 """
 
 import copy
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ from pigpen.train.lookahead.network import (
     kind_of_table,
     unpacked,
 )
-from pigpen.train.lookahead.player import Player
+from pigpen.train.lookahead.player import FLIP_TEMPERATURE, Player
 from pigpen.train.lookahead.successors import LookAhead, Moves, add_to, clear
 from pigpen.train.recipe import Recipe, TdSettings
 
@@ -112,6 +113,7 @@ class Behaviour(NamedTuple):
     exploration: float
     safe_games: float
     safe_weight: float
+    flip_odds: float
 
 
 class Rollout(NamedTuple):
@@ -223,6 +225,9 @@ def _play_turn(
         plays_safe, luck = against_safe and mover != learner, draw(key, 3 + game.clock)
         explores = fraction(luck) < exploration
         row = first + below(draw(luck, 0), flip + 1 - first) if explores else liked
+        flip_gap = _liking(values[flip], behaviour) - most
+        if fraction(draw(luck, 2)) < behaviour.flip_odds * math.exp(flip_gap / FLIP_TEMPERATURE):
+            row = flip
         actions = safe if plays_safe else members[row]
         action = game.moves[mover] = nth(actions, below(draw(luck, 1), count(actions)))
         step(game)

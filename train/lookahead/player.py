@@ -23,6 +23,9 @@ from pigpen.train.lookahead.features import ABSENT
 from pigpen.train.lookahead.network import SCALES, ValueNetwork, kind_of_table, scales
 from pigpen.train.recipe import TdSettings
 
+# A flip's least odds fall e-fold for each such loss in value.
+FLIP_TEMPERATURE = 0.02
+
 _CARD = torch.arange(CARDS)
 _SUIT, _RANK, _IS_JOKER = _CARD // 13, _CARD % 13, _CARD >= FIRST_JOKER
 _TO_MASK = (torch.arange(5)[:, None] == _SUIT) * 2.0**_RANK
@@ -32,7 +35,6 @@ _SAME_RANK_ONLY = (_BOTH_PLAIN & (_RANK[:, None] == _RANK)).float() * (1 - _SAME
 # For each card: its mask, and those of the cards that match it by suit and by rank alone.
 _CARD_MASKS = torch.cat([_TO_MASK, _TO_MASK @ _SAME_SUIT, _TO_MASK @ _SAME_RANK_ONLY]).T
 _BIT_COUNTS = torch.as_tensor(np.bitwise_count(np.arange(ONE_SUIT + 1)), dtype=torch.float32)
-_FLIP_TEMPERATURE = 0.02
 _TAIL, _PILE = MAX_PLAYERS, MAX_PLAYERS + 1  # These follow the hands among the places.
 
 
@@ -85,7 +87,7 @@ class Player(nn.Module):
         # A group is as likely as a single card would be, and its members share that.
         plays = gaps[:FLIP] / self.settings.temperature - sizes.log()
         # Only a flip brings the end nearer, so it keeps some odds for as long as it costs little.
-        floor = gaps[FLIP:] / _FLIP_TEMPERATURE + math.log(self.settings.flip_odds)
+        floor = gaps[FLIP:] / FLIP_TEMPERATURE + math.log(self.settings.flip_odds)
         logits = torch.cat([plays, torch.maximum(gaps[FLIP:] / self.settings.temperature, floor)])
         return logits.T, by_action(by_card(vs_best)).amax(0) - 1 / seen[AT.players]
 
