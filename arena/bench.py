@@ -41,8 +41,7 @@ def evaluate(
     that from the win rate. `compare` is a second agent, which plays the same deals.
     """
     contenders = [agent] if compare is None else [agent, compare]
-    opponents = vs if isinstance(vs, list | tuple) else [] if vs is None else [vs]
-    played = game_of([*contenders, *opponents], game)
+    played = game_of([*contenders, *as_list(vs)], game)
     table, seed = played.rules.parse(rules), checked_seed(seed)
     deals = first_deals(games, precision, table.players)
     matchups = [Matchup(played, load_agent(one, played.id), table, vs, seed) for one in contenders]
@@ -62,6 +61,11 @@ def evaluate(
         result["compare"] = others[0]
         result |= difference(matchups[0].scores, matchups[1].scores)
     return result
+
+
+def as_list(agents: Any) -> list[Any]:
+    """From several agents, one, or `None`."""
+    return [*agents] if isinstance(agents, list | tuple) else [] if agents is None else [agents]
 
 
 def heading(kind: str, game: GameSpec) -> dict[str, Any]:

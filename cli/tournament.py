@@ -10,7 +10,6 @@ from pigpen.cli.arena_flags import (
     OptionalSeedFlag,
     PrecisionFlag,
     SuiteFlag,
-    refuse_both,
     report_failures,
 )
 from pigpen.cli.options import AGENT_HELP, GameFlag, JsonFlag, with_rule_flags
@@ -41,7 +40,6 @@ def command(
     from pigpen.arena.report.terminal import show_tournament
     from pigpen.arena.tournament.round_robin import tournament
 
-    refuse_both(games, precision)
     with running_jobs():
         result = tournament(
             agents,

@@ -7,6 +7,7 @@
 import hashlib
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import distributions
@@ -62,6 +63,7 @@ class _FileRecorder:
     def __init__(self) -> None:
         self._files: dict[str, str] = {}
         self._installed = self._active = False
+        self._thread = threading.local()
 
     @contextmanager
     def recording(self) -> Iterator[dict[str, str]]:
@@ -81,7 +83,7 @@ class _FileRecorder:
                 found[name] = content
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" or not self._active:
+        if event != "open" or not self._active or getattr(self._thread, "digesting", False):
             return
         file, _, flags = arguments
         if isinstance(file, int) or flags & (os.O_WRONLY | os.O_RDWR):
@@ -94,11 +96,11 @@ class _FileRecorder:
         # A relative name stays true in a copy of the folder, and on another machine.
         names = (path.removeprefix(root) for root in _roots())
         name = min(names, key=len)
-        self._active = False  # Taking the digest opens the file too.
+        self._thread.digesting = True  # Taking the digest opens the file too.
         try:
             self._files[name] = file_digest(name)
         finally:
-            self._active = True
+            self._thread.digesting = False
 
 
 recording_files = _FileRecorder().recording

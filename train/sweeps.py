@@ -11,6 +11,7 @@ from typing import Any
 
 from pigpen.agents.loader import IMPORT_PATH, RUN_EXPORT
 from pigpen.agents.opponents import load_opponents
+from pigpen.arena.bench import as_list
 from pigpen.arena.entrants import CUSTOM, Entrant
 from pigpen.arena.report.results import read_result
 from pigpen.arena.report.wording import csv_text
@@ -75,7 +76,7 @@ def sweep(
     finished jobs in `out`. A run that fails has a `problem` instead of its figures.
     """
     changes, out = changes or {}, default_folder(recipe) if out is None else Path(out)
-    vs = vs if isinstance(vs, list | tuple) else [] if vs is None else [vs]
+    vs = as_list(vs)
     where = {"workers": workers, "scheduler": scheduler, "progress": progress}
     settings = settings_of(recipe, changes, grid or {}, seeds)
     first_deals(games, None, 1)  # A bad number of games is refused before any training.

@@ -9,7 +9,7 @@ from pigpen.arena.stats.record import void_rate
 from pigpen.core.text import printable
 
 CYCLE_NOTE = "Each agent wins more than a fair share against a table of the next."
-VOID_NOTE = "A void deal has no loser, so win rates leave it out and stalling can pay."
+VOID_NOTE = "Void deals cost nobody anything, so stalling can pay; pig-v1 has none."
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 

@@ -10,10 +10,13 @@ from pigpen.arena.report import results, terminal
 from pigpen.arena.report.curves import MOST_POINTS, read_curves
 from pigpen.core import progress
 from tests.jobs.in_process import jobs_in_this_process
+from tests.play.web.conftest import browser  # noqa: F401
 
 STORED = Path(__file__).parent / "fixtures" / "tournament-1"
 NAME = '=1+1,"<script src=x>[bold]\x1b[2J子豚'
 SHOWN = NAME.replace("\x1b", r"\x1b")
+OVERFLOWING = """[...document.querySelectorAll("html, section, .scroll, th, td:not(.plot), figure")]
+    .filter((part) => part.scrollWidth > part.clientWidth + 1).map((part) => part.textContent)"""
 
 
 class Page(HTMLParser):
@@ -90,8 +93,19 @@ def test_an_old_pig_result_shows_its_void_deals(tmp_path, capsys):
         assert "67.8%" in shown
 
 
+def test_the_report_fits_a_phone(browser, tmp_path):  # noqa: F811
+    text = (STORED / "results.json").read_text().replace("runs/pig", "a_long_name_" * 6)
+    results.save(json.loads(text), tmp_path)
+    page = browser.new_page()
+    page.goto((tmp_path / "report.html").as_uri())
+    for width, height in (360, 640), (640, 360), (900, 700):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.evaluate(OVERFLOWING) == []
+
+
 def test_a_lone_survivor_still_gets_a_report(policies, pigpen_command):
-    ran = pigpen_command("tournament", "policies:raises", "--workers", 1, "--out", "alone")
+    with jobs_in_this_process():
+        ran = pigpen_command("tournament", "policies:raises", "--workers", 1, "--out", "alone")
     assert (ran.status, "\x1b" in ran.err) == (1, False)
     assert "policies:raises" in Page(Path("alone/report.html")).texts
 

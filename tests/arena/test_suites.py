@@ -16,6 +16,7 @@ PAGE = "# Mine\n\nBefore.\n\n<!-- pig-v0:start -->\nstale\n<!-- pig-v0:end -->\n
     [
         ("buta-v0", "8457255c8696c98a667fdf76", "tips", 0.2905382),
         ("pig-v0", "431a7fbc7b72b71a6ddb2e66", "balanced", 0.5889499),
+        ("pig-v1", "860c3d2bac2db09e9aa1bea5", "balanced", 0.5840659),
     ],
 )
 def test_a_published_suite_never_changes(name, definition, agent, first_deals):
