@@ -10,7 +10,6 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from pigpen.core.jit.compiler import kernel
-from pigpen.core.jit.rows import check_row, check_width, pieces
 
 _WORD = ir.IntType(64)
 
@@ -65,27 +64,18 @@ def _each(typing: Any, bits: Any) -> Any:
     return _Members()(types.int64), generate
 
 
-def _gather(typing: Any, source: Any, start: Any, width: Any) -> Any:
-    """The set of the nonzero bytes among `width`, a constant, from `source[start]` on."""
-    check_row(source)
-    check_width(width, most=64)
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = _WORD(0)
-        for lanes, pointer in pieces(context, builder, args[0], args[1], width):
-            values = builder.load(pointer, align=1)
-            flags = builder.icmp_signed("!=", values, values.type(None))
-            piece = builder.zext(builder.bitcast(flags, ir.IntType(len(lanes))), _WORD)
-            bits = builder.or_(bits, builder.shl(piece, _WORD(lanes.start)))
-        return bits
-
-    return types.int64(source, types.int64, width), generate
-
-
-gather: Any = intrinsic(prefer_literal=True)(_gather)
 count: Any = intrinsic(_count)
 lowest: Any = intrinsic(_lowest)
 each: Any = intrinsic(_each)
+
+
+@kernel
+def gather(source: np.ndarray, start: int, width: int) -> int:
+    """The set of the nonzero numbers among `width`, at most 64, from `source[start]` on."""
+    bits = 0
+    for member in range(width):
+        bits |= (source[np.uintp(start + member)] != 0) << member
+    return bits
 
 
 @kernel

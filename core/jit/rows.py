@@ -24,19 +24,14 @@ _BYTE, _INDEX, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
 # With a plain loop, Buta no Shippo takes 32% longer.
-def _spread(typing: Any, given: Any, out: Any, start: Any, width: Any) -> Any:
+def _spread(typing: Any, bits: Any, out: Any, start: Any, width: Any) -> Any:
     """Write the lowest `width` bits as bytes of 0 and 1, from `out[start]` on."""
-    check_row(out, written=True)
-    check_width(width, most=64)
+    _check_row(out, written=True)
+    _check_width(width, most=64)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = args[0]
-        if not isinstance(given, types.IntegerLiteral):
-            # If LLVM sees where the bits come from, it moves them one by one, and Buta no Shippo
-            # takes about 10% longer. An empty instruction hides their source.
-            bits = builder.asm(ir.FunctionType(_WORD, [_WORD]), "", "=r,0", [bits], False)
-        source = builder.bitcast(bits, ir.VectorType(_BYTE, 8))
-        for lanes, target in pieces(context, builder, args[1], args[2], width):
+        source = builder.bitcast(args[0], ir.VectorType(_BYTE, 8))
+        for lanes, target in _pieces(context, builder, args[1], args[2], width):
             vector = ir.VectorType(_BYTE, len(lanes))
             homes = ir.VectorType(_INDEX, len(lanes))([lane // 8 for lane in lanes])
             own_bits = vector([1 << lane % 8 for lane in lanes])
@@ -48,16 +43,16 @@ def _spread(typing: Any, given: Any, out: Any, start: Any, width: Any) -> Any:
     return types.void(types.int64, out, types.int64, width), generate
 
 
-# With a plain loop, Buta no Shippo takes 10% longer and Pig 15%.
+# With a plain loop, Buta no Shippo takes 9% longer and Pig 15%.
 def _copy(typing: Any, source: Any, first: Any, out: Any, start: Any, width: Any) -> Any:
     """Copy `width` bytes from `source[first]` on to `out[start]` and on. They must not overlap."""
-    check_row(source)
-    check_row(out, written=True)
-    check_width(width)
+    _check_row(source)
+    _check_row(out, written=True)
+    _check_width(width)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        sources = pieces(context, builder, args[0], args[1], width)
-        targets = pieces(context, builder, args[2], args[3], width)
+        sources = _pieces(context, builder, args[0], args[1], width)
+        targets = _pieces(context, builder, args[2], args[3], width)
         for (_, pointer), (_, target) in zip(sources, targets, strict=True):
             builder.store(builder.load(pointer, align=1), target, align=1)
         return context.get_dummy_value()
@@ -73,9 +68,9 @@ def _copy_turned(
 
     `source` is a field of a record, because its length must be known when the kernel compiles.
     """
-    check_row(source)
-    check_row(out, written=True)
-    check_width(width, most=_LANES)
+    _check_row(source)
+    _check_row(out, written=True)
+    _check_width(width, most=_LANES)
     if not isinstance(source, types.NestedArray) or source.nitems > _LANES:
         raise TypingError(f"the source must be a field of a record, of at most {_LANES} bytes")
     vector, indices = ir.VectorType(_BYTE, _LANES), ir.VectorType(_INDEX, _LANES)
@@ -99,7 +94,7 @@ def _copy_turned(
             byte = builder.extract_element(field, builder.extract_element(homes, lane))
             ring = builder.insert_element(ring, byte, lane)
         ring = builder.select(builder.icmp_signed("<", places, sizes), ring, vector(None))
-        for lanes, target in pieces(context, builder, args[3], args[4], width):
+        for lanes, target in _pieces(context, builder, args[3], args[4], width):
             chosen = ir.VectorType(_INDEX, len(lanes))(list(lanes))
             builder.store(builder.shuffle_vector(ring, ring, chosen), target, align=1)
         return context.get_dummy_value()
@@ -110,7 +105,7 @@ def _copy_turned(
 # With a plain loop, Pig takes 18% longer.
 def _age(typing: Any, row: Any, start: Any) -> Any:
     """Add 1 to each of the 16 bytes from `row[start]` on that is neither 0 nor already 127."""
-    check_row(row, written=True)
+    _check_row(row, written=True)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer = _pointer(context, builder, args[0], args[1], _LANES)
@@ -126,7 +121,7 @@ def _age(typing: Any, row: Any, start: Any) -> Any:
 # Without it, a batch of 100,000 games of Pig takes 49% longer.
 def _prefetch(typing: Any, array: Any, row: Any, width: Any) -> Any:
     """Ask the processor for the first `width` bytes of `array[row]`, which need not exist."""
-    check_width(width)
+    _check_width(width)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         whole = context.make_array(array)(context, builder, args[0])
@@ -156,7 +151,7 @@ def clear(array: np.ndarray) -> None:
         array.flat[index] = 0
 
 
-def check_row(row: Any, written: bool = False) -> None:
+def _check_row(row: Any, written: bool = False) -> None:
     if not isinstance(row, types.Array) or (row.dtype, row.ndim, row.layout) != (
         types.int8,
         1,
@@ -167,12 +162,12 @@ def check_row(row: Any, written: bool = False) -> None:
         raise TypingError("a row that is written to must not be read-only")
 
 
-def check_width(width: Any, most: int = 4096) -> None:
+def _check_width(width: Any, most: int = 4096) -> None:
     if not (isinstance(width, types.IntegerLiteral) and 1 <= width.literal_value <= most):
         raise TypingError(f"the width must be a constant from 1 to {most}")
 
 
-def pieces(
+def _pieces(
     context: Any, builder: Any, row: Any, start: Any, width: Any
 ) -> Iterator[tuple[range, Any]]:
     """Cover `width` bytes with vectors of a size that processors have, overlapping if need be."""

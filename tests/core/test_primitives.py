@@ -76,7 +76,6 @@ def test_a_turned_copy_is_a_ring_and_then_zeros():
     ("misuse", "message"),
     [
         (lambda row: spread(1, row, 0, 65), "from 1 to 64"),
-        (lambda row: gather(row, 0, 65), "from 1 to 64"),
         (lambda row: copy(row, 0, row, 50, len(row)), "must be a constant"),
         (lambda row: copy(row[::2], 0, row, 50, 8), "contiguous int8"),
         (lambda row: copy_turned(row, 4, 1, row, 50, 8), "field of a record"),
