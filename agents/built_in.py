@@ -40,8 +40,9 @@ def random_cpu(policy: Policy = ANY_MOVE) -> BuiltIn:
 def _champion(name: str, game: GameSpec, seed: int | None) -> Agent:
     from pigpen.agents.exported import ExportedAgent  # onnxruntime is slow to import.
 
-    weights = files(f"pigpen.agents.{game.name}") / "champion.onnx"
+    weights = files(f"pigpen.agents.{game.name}") / f"{name}.onnx"
     return ExportedAgent(name, weights.read_bytes(), seed)
 
 
 CHAMPION = BuiltIn("The trained network that comes with Pigpen.", _champion)
+CHAMPION_V0 = BuiltIn("The first champion, kept as a fixed opponent to measure against.", _champion)

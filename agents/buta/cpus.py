@@ -5,7 +5,7 @@ from functools import partial
 from pydantic import Field
 
 from pigpen.agents.agent import Agent
-from pigpen.agents.built_in import CHAMPION, BuiltIn, by_rule, random_cpu
+from pigpen.agents.built_in import CHAMPION, CHAMPION_V0, BuiltIn, by_rule, random_cpu
 from pigpen.agents.buta import policies
 from pigpen.core.validation import Count, Settings
 from pigpen.envs.batch.policies import Policy
@@ -44,6 +44,7 @@ CPUS = {
         "Sheds the safe card that is likeliest to trap a flip.", _policy(policies.TIPS), "seen"
     ),
     "champion": CHAMPION,
+    "champion-v0": CHAMPION_V0,
     "search": BuiltIn(
         "Looks ahead from the champion's hunches, and remembers every card.",
         _search,

@@ -1,0 +1,183 @@
+import csv
+
+import numpy as np
+import pytest
+import torch
+
+import pigpen
+from pigpen import InputError
+from pigpen.envs.buta.spec import V0
+from pigpen.games.buta.rules import FLIP
+from pigpen.games.cards import members
+from pigpen.solver.best_response import best_response
+from pigpen.solver.states import observe_movers, rebuild
+from pigpen.train.algos.td import TdSelfPlay
+from pigpen.train.exploit import plan_exploiters
+from pigpen.train.lookahead.network import TALLIES, VS_BEST, VS_SAFE, ValueNetwork, kind_of_table
+from pigpen.train.lookahead.player import FLIP_TEMPERATURE, Player
+from pigpen.train.lookahead.successors import LookAhead
+from pigpen.train.recipe import TdSettings, load_recipe
+from pigpen.train.selfplay import train_by_self_play
+from pigpen.train.starting import resume_run, start_run
+from tests.train.runs import flags, same_weights
+
+TINY = {
+    "steps": 8192,
+    "checkpoint_steps": 2048,
+    "td.n_envs": 512,
+    "td.n_steps": 4,
+    "td.widths": [8],
+    "td.bfloat16": False,
+}
+
+
+def tiny_run(folder, **changes):
+    return start_run(load_recipe("buta-selfplay", TINY | changes), folder, TINY | changes)
+
+
+def trained(run, watch=lambda row: None):
+    train_by_self_play(run, watch)
+    return run
+
+
+def positions(**rules):
+    """From the first turn to the last, as `safe` plays them."""
+    batch = pigpen.make_batch("buta", 2, memory="perfect", **rules)
+    steps, safe = [batch.reset(0)], pigpen.load_agent("safe")
+    for _ in range(300):
+        steps.append(batch.step(safe.act(steps[-1].observations, steps[-1].masks)))
+    return rebuild(np.concatenate([step.observations for step in steps]))
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"players": 2, "match": "suit", "jokers": 2},
+        {"players": 2, "after_take": "again"},
+        {"players": 2, "suits": 3, "ranks": 3},
+        {"players": 3, "match": "suit", "after_take": "again"},
+        {"players": 4, "jokers": 2},
+        {"players": 5, "jokers": 2, "after_take": "again"},
+    ],
+    ids=str,
+)
+def test_the_exported_player_values_moves_as_training_does(rules):
+    torch.manual_seed(0)
+    networks = {kind: ValueNetwork(tallies, [16]) for kind, tallies in TALLIES.items()}
+    settings, games = TdSettings.parse({}), positions(**rules)
+    network = networks[kind_of_table(games["players"], games["match_rank"])[0]]
+    moves = LookAhead(games, network.tallies).value_moves(network)
+    with torch.no_grad():
+        observations = torch.as_tensor(observe_movers(games)[0]).float()
+        logits, values = (part.numpy() for part in Player(networks, settings)(observations))
+
+    assert (np.bitwise_count(games["tail"]) == 1).any()
+    for index, (first, flip) in enumerate(zip(moves.starts, moves.flips, strict=True)):
+        own, groups = moves.values[first : flip + 1, :, 0], moves.members[first : flip + 1]
+        liking = own[:, VS_BEST] + settings.safe_weight * own[:, VS_SAFE]
+        gaps = liking - liking.max()
+        wanted = gaps / settings.temperature - np.log(np.bitwise_count(groups), dtype=float)
+        wanted[-1] = max(wanted[-1], gaps[-1] / FLIP_TEMPERATURE + np.log(settings.flip_odds))
+        for group, logit in zip(groups, wanted, strict=True):
+            assert np.abs(logits[index, members(group)] - logit).max() < 0.01
+        assert sum(groups) == games["hands"][index, 0] | 1 << FLIP
+        assert values[index] == pytest.approx(
+            own[:, VS_BEST].max() - 1 / rules["players"], abs=1e-5
+        )
+
+
+class Unexported:
+    """A player as an agent, since exporting takes longer than these runs do."""
+
+    name, memory, stateful = "player", "perfect", False
+
+    def __init__(self, player):
+        self.player = player
+
+    @torch.no_grad()
+    def probabilities(self, observations, masks):
+        logits = self.player(torch.as_tensor(observations).float())[0]
+        return logits.masked_fill(torch.as_tensor(masks == 0), -1e9).softmax(1).numpy()
+
+
+def test_self_play_alone_comes_close_to_perfect_play_on_a_small_deck():
+    changes = TINY | {"table.suits": 2, "table.ranks": 4, "td.widths": [32], "td.safe_weight": 0}
+    recipe = load_recipe("buta-selfplay-small", changes | {"td.learning_rate": 0.02})
+    torch.manual_seed(0)
+    algorithm, rng = TdSelfPlay(recipe), np.random.default_rng(0)
+
+    def exploitability():
+        response = best_response(recipe.tables()[0], Unexported(algorithm.player()))
+        return (response.first + response.second) / 2 - 0.5
+
+    assert exploitability() > 0.1
+    for update in range(80):
+        algorithm.update(update / 80, rng)
+    assert exploitability() < 0.03
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
+    def interrupt(row):
+        if row["steps"] > 4096:
+            raise KeyboardInterrupt
+
+    unbroken, broken = trained(tiny_run(tmp_path / "a")), tiny_run(tmp_path / "b")
+    with pytest.raises(KeyboardInterrupt):
+        trained(broken, interrupt)
+    assert broken.weights()[1] == 4096
+    assert same_weights(unbroken, trained(resume_run("buta-selfplay", broken.path, {})))
+    assert not same_weights(unbroken, trained(tiny_run(tmp_path / "c", seed=1)))
+
+
+def test_a_run_starts_only_from_weights_that_fit(tmp_path):
+    source = trained(tiny_run(tmp_path / "a"))
+    later = trained(
+        tiny_run(tmp_path / "b", start_from=str(source.path), **{"td.learning_rate": 1e-9})
+    )
+    for name, weights in source.weights()[0].items():
+        assert torch.allclose(later.weights()[0][name], weights, atol=1e-6)
+    for change in {"td.widths": [9]}, {"table.players": 2}:
+        with pytest.raises(InputError, match="cannot start from"):
+            tiny_run(tmp_path / "c", start_from=str(source.path), **change)
+    table = V0.rules.parse({"players": 2})
+    assert list(plan_exploiters(pigpen.load_agent("safe"), table, {}, source)) == ["scratch"]
+
+
+def test_the_command_goes_from_nothing_to_a_file_that_plays_every_table(pigpen_command, tmp_path):
+    changes = TINY | {"table.ranks": 3, "table.players": 2, "table.max_turns": 12, "steps": 16384}
+    folder = tmp_path / "run"
+    status, out, err = pigpen_command("train", "buta-selfplay", "--out", folder, *flags(changes))
+    assert (status, "100%" in err, "95% interval" in out) == (0, True, True)
+    assert load_recipe(folder) == load_recipe("buta-selfplay", changes)
+    with (folder / "progress.csv").open() as file:
+        last = list(csv.DictReader(file))[-1]
+    assert 0 < float(last["win_rate/safe"]) < 1
+    assert 0 < float(last["truncated"]) <= 1
+    agent = pigpen.load_agent(folder)
+    observations, masks = observe_movers(positions(players=5, jokers=2))
+    assert agent.probabilities(observations, masks).sum(axis=1) == pytest.approx(1)
+
+
+def test_the_champions_recipe_covers_every_table_with_a_hand():
+    assert len(set(load_recipe("buta-selfplay").tables())) == 32
+
+
+@pytest.mark.parametrize(
+    ("recipe", "changes", "cause"),
+    [
+        ("buta-selfplay", {"ppo.n_envs": 8}, "'td' has no use for ppo"),
+        ("buta-selfplay", {"opponents": "tips"}, "'td' has no use for opponents"),
+        ("buta-selfplay", {"memory": "seen"}, "needs game='buta', memory='perfect'"),
+        ("buta-selfplay", {"td.widths": []}, "td.widths"),
+        ("buta-duel", {"td.gamma": 0.9}, "'ppo' has no use for td"),
+        ("buta-duel", {"algorithm": "dqn"}, "algorithm must be"),
+    ],
+)
+def test_keys_that_do_not_fit_the_algorithm_are_refused(recipe, changes, cause):
+    with pytest.raises(InputError, match=cause):
+        load_recipe(recipe, changes)
+
+
+def test_a_rollout_too_large_for_the_memory_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"td\.n_envs × td\.n_steps"):
+        tiny_run(tmp_path, **{"td.n_envs": 10**6, "td.n_steps": 10**5})
