@@ -99,7 +99,7 @@ class TdSettings(Settings):
         [128, 96, 64], min_length=1, max_length=16
     )
     bfloat16: bool = False
-    learning_rate: float = Field(4e-3, gt=0, le=1)
+    learning_rate: float = Field(3e-3, gt=0, le=1)
     gamma: float = Field(0.999, ge=0, le=1)
     td_lambda: float = Field(0.9, ge=0, le=1)
     exploration: float = Field(0.4, ge=0, le=1)

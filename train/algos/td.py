@@ -42,7 +42,7 @@ from pigpen.train.lookahead.successors import LookAhead, Moves, add_to, clear
 from pigpen.train.recipe import Recipe, TdSettings
 
 _TRAINING_DEALS = 0  # The arena uses other streams of a seed, so it never plays these deals.
-_WARM_UP = 0.005  # The share of the run over which the learning rate rises.
+_ANNEALING = 0.5  # The last share of the run, over which the learning rate falls to 0.
 _SAFE_LOSS_WEIGHT = 0.3
 # `safe` cannot stall, so the value against it needs next to no discount.
 _SAFE_GAMMA = 0.9998
@@ -71,7 +71,7 @@ class TdSelfPlay:
         self._counts = np.zeros(6)
 
     def update(self, progress: float, rng: np.random.Generator) -> int:
-        rate = self.settings.learning_rate * min(0.1 + progress / _WARM_UP, 1 - progress)
+        rate = self.settings.learning_rate * min(1, (1 - progress) / _ANNEALING)
         for learner in self.learners.values():
             learner.play(self._counts)
             self._counts[_SQUARED_ERROR] += learner.learn(rate, rng) / len(self.learners)
