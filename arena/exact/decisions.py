@@ -21,7 +21,6 @@ class Decisions(NamedTuple):
     states: np.ndarray
     games: np.ndarray  # which game each is from
     actions: np.ndarray  # as played, so a masked action is the flip that replaced it
-    win_shares: np.ndarray  # (games, seats)
     truncated: int
 
 
@@ -45,15 +44,24 @@ def stages(deck_size: int) -> list[Stage]:
 
 def record_games(rules: ButaRules, agents: Sequence[Agent], games: int, seed: int) -> Decisions:
     """Play with `agents[seat]` in each seat. Who opens is part of the deal."""
-    engine, lineup = Engine(V0, rules, games), _Recorder(agents, games)
-    engine.start(engine.all_rows(), deal_seeds(seed, range(games)))
-    lineup.play_out(engine)
-    states = np.concatenate(lineup.states)
+    # An agent in both seats is asked once a turn, as it would be in any other match.
+    distinct = list(dict.fromkeys(agents))
+    lineup = Lineup(V0, distinct, np.tile([distinct.index(one) for one in agents], (games, 1)))
+    engine = Engine(V0, rules, games)
+    rows, rewards, deciding, seen = engine.all_rows(), engine.blank_rewards(), [], []
+    engine.start(rows, deal_seeds(seed, range(games)))
+    lineup.begin(rows)
+    while len(rows):
+        lineup.choose(engine.states, rows)
+        hands = engine.states["hands"][rows, engine.states["mover"][rows]]
+        deciding.append(rows[(hands != 0) & rules.hand])
+        seen.append(engine.states[deciding[-1]])
+        rows = engine.advance(rows, 0, rewards)
+    states = np.concatenate(seen)
     return Decisions(
         states,
-        np.concatenate(lineup.games),
+        np.concatenate(deciding),
         states["moves"][np.arange(len(states)), states["mover"]],
-        engine.win_shares()[:, : rules.players],
         int((engine.states["status"] == TRUNCATED).sum()),
     )
 
@@ -62,18 +70,3 @@ def regrets(values: np.ndarray) -> np.ndarray:
     """How much worse than the best each action is, given their values."""
     gaps: np.ndarray = np.nanmax(values, axis=1, keepdims=True) - values
     return gaps
-
-
-class _Recorder(Lineup):
-    def __init__(self, agents: Sequence[Agent], games: int) -> None:
-        # An agent in both seats is asked once, as it would be in any other match.
-        distinct = list(dict.fromkeys(agents))
-        super().__init__(V0, distinct, np.tile([distinct.index(one) for one in agents], (games, 1)))
-        self.states: list[np.ndarray] = []
-        self.games: list[np.ndarray] = []
-
-    def choose(self, states: np.ndarray, rows: np.ndarray) -> None:
-        super().choose(states, rows)
-        can_play = states["hands"][rows, states["mover"][rows]] * states["play_from_hand"][rows]
-        self.games.append(rows[can_play != 0])
-        self.states.append(states[self.games[-1]])
