@@ -51,7 +51,7 @@ def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: 
 lower_builtin("iternext", _Members)(iternext_impl(RefType.UNTRACKED)(_next_member))
 
 
-# With `range` and a test, a step of Buta no Shippo takes 24% longer, and compiling 60% longer.
+# With `range` and a test, a step of Buta no Shippo takes 24% longer, and compiling 42% longer.
 def _each(typing: Any, bits: Any) -> Any:
     """Iterate over a set, lowest member first.
 

@@ -25,7 +25,7 @@ _OPTIONS = {
     "error_model": "numpy",
     "forceinline": True,
     "no_cfunc_wrapper": True,
-    # With Numba's runtime, which counts references to arrays, compiling takes 15% to 30% longer.
+    # With Numba's runtime, which counts references to arrays, compiling takes 5% to 17% longer.
     "_nrt": False,
 }
 
@@ -61,7 +61,7 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """Take every whole number that one kernel passes to another as int64."""
-        # With a copy for each constant and width, compiling takes 15% to 20% longer.
+        # With a copy for each constant and width, compiling takes 9% to 18% longer.
         whole = numba.types.Integer
         wide = [numba.int64 if isinstance(kind, whole) else kind for kind in arguments]
         return super().get_call_template(wide, keywords)

@@ -40,8 +40,10 @@ from pigpen.core.jit import kernel
 def adder(step):
     return kernel(lambda number: number + step)
 
-adders = [adder(int(step)) for step in sys.argv[1:]]
-print([add(0) for add in adders], [bool(add.stats.cache_hits) for add in adders])
+first, last = (adder(int(step)) for step in (sys.argv[1], sys.argv[-1]))
+alone = first(0), last(0)
+assert kernel(lambda: (first(0), last(0)))() == alone
+print(*alone, "cached" if first.stats.cache_hits else "compiled")
 """
 ANOTHER_PROCESSOR = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 
@@ -152,9 +154,9 @@ def test_kernels_run_with_nowhere_to_keep_them(package, cache):
 
 def test_processes_share_only_the_code_that_fits():
     """The first two processes give their different kernels the same name and number."""
-    assert [run_adders("1"), run_adders("2")] == ["[1] [False]", "[2] [False]"]
-    assert run_adders("1", "2") == "[1, 2] [True, True]"
-    assert run_adders("1", variables=ANOTHER_PROCESSOR) == "[1] [False]"
+    assert [run_adders("1"), run_adders("2")] == ["1 1 compiled", "2 2 compiled"]
+    assert run_adders("1", "2") == "1 2 cached"
+    assert run_adders("1", variables=ANOTHER_PROCESSOR) == "1 1 compiled"
 
 
 @pytest.mark.parametrize("inside", ["_raw_object_cache_notify", "__del__", "type_inference_stage"])
