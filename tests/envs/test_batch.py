@@ -198,7 +198,7 @@ def test_step_before_reset():
     [
         ({"game": "pog"}, "did you mean 'pig'"),
         ({"num_envs": 0}, "num_envs must be a whole number"),
-        ({"num_envs": 10**12}, r"needs about [\d,.]+ GiB.*games fit"),
+        ({"num_envs": 10**12}, r"needs about [\d,.]+ GiB.*at most [\d,]+ fit"),
         ({"threads": 0}, "from 1 to 256"),
         ({"thread": 2}, "did you mean 'threads'"),
         ({"render_mode": "ansi"}, "does not render"),
