@@ -6,6 +6,7 @@ import sys
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from pigpen.agents import library
@@ -18,6 +19,8 @@ from pigpen.envs.registry import game_names, get_game
 from pigpen.envs.spec import GameSpec
 
 RUN_EXPORT = "cpu.onnx"
+# Only `pigpen.train` may import torch, so its part is found by name when a model is given.
+_MODELS = "pigpen.train.model_agent"
 IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 # A comma starts the next option only if `name=` follows it, so a path may hold one.
 _NEXT_OPTION = re.compile(r",\s*(?=\w+=)")
@@ -27,8 +30,9 @@ def load_agent(agent: Any, game: str | None = None, seed: int | None = 0) -> Age
     """Load a built-in or saved CPU by name, an `.onnx` file, a run folder, or `module:attribute`.
 
     A built-in CPU's options follow its name, as in `search:simulations=200,model=cpu.onnx`.
-    A policy object or function is accepted too. `game` can be left out where the agent says
-    which it plays. `seed` drives `act`.
+    A policy object or function is accepted too, and so is a Stable-Baselines3 model or its `.zip`,
+    which is a pickle and can run any code. `game` can be left out where the agent says which it
+    plays. `seed` drives `act`.
     """
     wanted = None if game is None else get_game(game)
     if isinstance(agent, Agent):
@@ -37,7 +41,7 @@ def load_agent(agent: Any, game: str | None = None, seed: int | None = 0) -> Age
         loaded = _load_named(agent, wanted, seed)
     else:
         name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
-        loaded = CustomAgent(str(name), _required(wanted, name), agent, seed)
+        loaded = _from_object(str(name), agent, wanted, seed)
     if wanted is not None and wanted.name != loaded.game.name:
         raise InputError(
             f"{loaded.name} plays {loaded.game.title} (game {loaded.game.name!r}), "
@@ -56,7 +60,23 @@ def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
                 f"the folder {path.parent} holds no {RUN_EXPORT}; "
                 "finish its run with 'pigpen train --resume', or use 'pigpen export'"
             )
-    return ExportedAgent(name, read_bytes(path, MAX_BYTES), seed)
+    content = read_bytes(path, MAX_BYTES)
+    # The name decides, so that a file which claims to be ONNX is never unpickled.
+    if path.suffix.lower() == ".zip":
+        content = resolve_name(f"{_MODELS}:exported_zip")(path, content)
+    return ExportedAgent(name, content, seed)
+
+
+def _from_object(name: str, policy: Any, game: GameSpec | None, seed: int | None) -> Agent:
+    if isinstance(policy, Agent):
+        return policy
+    is_sb3 = any(
+        str(one.__module__).startswith("stable_baselines3") for one in type(policy).__mro__
+    )
+    if is_sb3 and not (hasattr(policy, "act") or hasattr(policy, "probabilities")):
+        agent: Agent = resolve_name(f"{_MODELS}:ModelAgent")(name, policy, seed)
+        return agent
+    return CustomAgent(name, _required(game, name), policy, seed)
 
 
 def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int | None) -> Agent:
@@ -64,10 +84,7 @@ def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int 
     games = [game] if game else [get_game(known) for known in game_names()]
     if isinstance(given, str):
         if IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
-            policy = _import_attribute(name)
-            if isinstance(policy, Agent):
-                return policy
-            return CustomAgent(name, _required(game, name), policy, seed)
+            return _from_object(name, _import_attribute(name), game, seed)
         cpu, _, options = name.partition(":")
         if owners := [one for one in games if cpu.lower() in built_in_cpus(one)]:
             owner = owners[0] if len(owners) == 1 else _required(None, name)
@@ -79,11 +96,12 @@ def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int 
     saved = library.saved_agents()
     if name in saved:
         return load_file(saved[name], name, seed)
-    if path.suffix.lower() == ".onnx" or len(path.parts) > 1:
+    if path.suffix.lower() in (".onnx", ".zip") or len(path.parts) > 1:
         raise InputError(f"there is no file or folder {brief(name)}")
     names = dict.fromkeys([*(cpu for one in games for cpu in built_in_cpus(one)), *saved])
     raise InputError(
-        f"{unknown('agent', name, names)}, or give an .onnx file, a run folder or module:attribute"
+        f"{unknown('agent', name, names)}, "
+        "or give an .onnx file, a model's .zip, a run folder or module:attribute"
     )
 
 

@@ -44,7 +44,7 @@ def show(context: typer.Context) -> None:
 
 @app.command()
 def add(
-    file: Annotated[Path, typer.Argument(help="An .onnx file or a run folder.", metavar="FILE")],
+    file: Annotated[Path, typer.Argument(help="An .onnx, SB3 .zip or run folder.", metavar="FILE")],
     name: Annotated[str | None, typer.Option(help="By default the file's or folder's.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite that name.")] = False,
 ) -> None:

@@ -9,7 +9,9 @@ import typer
 
 from pigpen.core.errors import InputError
 
-AGENT_HELP = "A built-in or saved CPU, an .onnx file, a run folder, or module:attribute."
+AGENT_HELP = (
+    "A built-in or saved CPU, an .onnx file, an SB3 .zip, a run folder, or module:attribute."
+)
 
 GameFlag = Annotated[
     str | None, typer.Option("--game", help="buta or pig. By default the agent's own, or buta.")

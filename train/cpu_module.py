@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from pigpen.games.options import Rules
 from pigpen.train.adapters import adapt, logits_and_value
 from pigpen.train.networks import MASKED, masked
 from pigpen.train.relabelling import Relabel
-from pigpen.train.surroundings import answer_of, scaling_of
+from pigpen.train.surroundings import answer_of, config_for, scaling_of, tables_of
 from pigpen.train.trained import Trained
 
 
@@ -53,9 +53,25 @@ class Prepared(NamedTuple):
     """A CPU, with positions from real games and the logits that it must give in them."""
 
     cpu: CpuModule
+    config: Config
+    tables: Sequence[Rules]
     observations: np.ndarray
     masks: np.ndarray
     wanted: Tensor
+
+
+def prepare_model(
+    model: Trained,
+    game: str | None = None,
+    options: Mapping[str, str] = {},
+    rules: Mapping[str, Any] = {},
+    sample: bool = False,
+    replace_masked: bool | None = None,
+) -> Prepared:
+    """What is not given is read from the model. `options` are the memory and the encoding."""
+    config = config_for(model, game, dict(options))
+    tables = [config.game.rules.parse(rules)] if rules else tables_of(model, config)
+    return prepare(model, config, tables, sample, replace_masked)
 
 
 def prepare(
@@ -82,7 +98,7 @@ def prepare(
     unmasked = model.steps and not isinstance(model.policy, MaskableActorCriticPolicy)
     if unmasked and replace_masked is None:
         _mention_masked_choices(config, logits.argmax(1).numpy(), wanted.argmax(1).numpy())
-    return Prepared(cpu, observations, masks, wanted)
+    return Prepared(cpu, config, tables, observations, masks, wanted)
 
 
 def _own_logits(model: Trained, route: Any, config: Config, seen: np.ndarray) -> Tensor:

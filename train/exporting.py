@@ -18,11 +18,10 @@ from pigpen.core.files import PathLike, write_atomically
 from pigpen.envs.config import Config, yes_or_no
 from pigpen.games.options import Rules
 from pigpen.train.algos import SELF_PLAY
-from pigpen.train.cpu_module import prepare
+from pigpen.train.cpu_module import Prepared, prepare, prepare_model
 from pigpen.train.networks import build_network
 from pigpen.train.recipe import Recipe
 from pigpen.train.run_folder import RunFolder, library_versions
-from pigpen.train.surroundings import config_for, tables_of
 from pigpen.train.trained import Trained, trained
 
 OPSET = 18
@@ -57,13 +56,14 @@ def export(
         if not hasattr(env, "reset"):
             raise InputError(f"env must be the environment of the training, not {brief(env)}")
         source = source._replace(env=env)
-    given = {"memory": memory, "encoding": encoding}
-    config = config_for(source, game, {name: one for name, one in given.items() if one is not None})
-    tables = [config.game.rules.parse(rules)] if rules else tables_of(source, config)
     if replace_masked is not None:
         replace_masked = yes_or_no("replace_masked", replace_masked)
-    content = _convert(source, config, tables, yes_or_no("sample", sample), replace_masked)
-    write_atomically(path, content)
+    given = {"memory": memory, "encoding": encoding}
+    options = {name: value for name, value in given.items() if value is not None}
+    prepared = prepare_model(
+        source, game, options, rules, yes_or_no("sample", sample), replace_masked
+    )
+    write_atomically(path, onnx_file(prepared))
 
 
 def export_run(run: RunFolder, path: PathLike, sample: bool | None = None) -> None:
@@ -95,16 +95,15 @@ def _trained_player(recipe: Recipe, weights: dict[str, Tensor]) -> nn.Module:
 
 
 def _convert(
-    model: Trained | nn.Module,
-    config: Config,
-    tables: Sequence[Rules],
-    sample: bool,
-    replace_masked: bool | None = None,
-    **facts: Any,
+    network: nn.Module, config: Config, tables: Sequence[Rules], sample: bool, **facts: Any
 ) -> bytes:
-    """The file's content. `config.encoding` is the model's; the file takes the cards encoding."""
-    game, source = config.game, model if isinstance(model, Trained) else Trained(model)
-    cpu, observations, masks, wanted = prepare(source, config, tables, sample, replace_masked)
+    """`config.encoding` is the one that the network takes."""
+    return onnx_file(prepare(Trained(network), config, tables, sample), **facts)
+
+
+def onnx_file(prepared: Prepared, **facts: Any) -> bytes:
+    cpu, config, tables, observations, masks, wanted = prepared
+    game = config.game
     inputs = torch.as_tensor(observations), torch.as_tensor(masks)
     with torch.no_grad():
         outputs = cpu(*inputs)
@@ -113,7 +112,7 @@ def _convert(
         format=metadata.FORMAT,
         env_id=game.env_id,
         memory=config.memory,
-        sample=sample,
+        sample=cpu.sample,
         tables=[table.options() for table in tables],
         observation=game.layout.describe(config.memory),
         actions=list(game.actions),

@@ -1,7 +1,8 @@
 """A user's model, with what it remembers of its training."""
 
 import zipfile
-from os import PathLike, fspath
+from io import BytesIO
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,9 @@ from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.save_util import load_from_zip_file
 from torch import nn
 
+from pigpen.agents.exported import MAX_BYTES
 from pigpen.core.errors import InputError, brief
+from pigpen.core.files import read_bytes
 
 
 class Trained(NamedTuple):
@@ -26,7 +29,8 @@ class Trained(NamedTuple):
 
 def trained(model: Any) -> Trained:
     if isinstance(model, str | PathLike):
-        return _from_zip(Path(fspath(model)).expanduser())
+        path = Path(model).expanduser()
+        return from_zip(path, read_bytes(path, MAX_BYTES))
     if isinstance(model, BaseAlgorithm):
         # An off-policy model keeps original observations with or without a VecNormalize.
         normalised = isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is not None
@@ -39,14 +43,12 @@ def trained(model: Any) -> Trained:
     )
 
 
-def _from_zip(path: Path) -> Trained:
+def from_zip(path: Path, content: bytes) -> Trained:
     """Build the policy alone: an algorithm's `load` also seeds the caller's random numbers."""
-    if not path.is_file():
-        raise InputError(f"there is no file {brief(str(path))}")
-    if not zipfile.is_zipfile(path):
+    if not zipfile.is_zipfile(BytesIO(content)):
         raise InputError(f"{path} is damaged, or is not the .zip of a Stable-Baselines3 model")
     try:
-        data, weights, _ = load_from_zip_file(path, device="cpu")
+        data, weights, _ = load_from_zip_file(BytesIO(content), device="cpu")
         if not data or "policy" not in weights:
             raise ValueError("it holds no policy")
         spaces = data["observation_space"], data["action_space"]

@@ -119,7 +119,7 @@ class MixesRows(nn.Module):
     [
         (lambda: nn.Linear(10, 55), f"observations of {SIZE} numbers"),
         (lambda: nn.Linear(SIZE, 16), "must return 55 finite logits"),
-        (lambda: "model.zip", "there is no file"),
+        (lambda: "model.zip", "cannot read model.zip"),
         (lambda: print, "not builtin_function"),
         (lambda: RecurrentPPO("MlpLstmPolicy", gymnasium.make("pigpen/buta-v0")), "feed-forward"),
         (MixesRows, "does not play as the model does"),
