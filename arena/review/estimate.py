@@ -65,14 +65,11 @@ class EstimatingJudge:
                 return []
             actions = np.column_stack([others, played[rows]])
             outcomes = self._roll_out(states[rows], actions, effort, stream)
-            differences = outcomes[:, 0] - outcomes[:, 1]
-            samples = of_movers(states[rows], differences)
+            samples = of_movers(states[rows], outcomes[:, 0] - outcomes[:, 1])
             gains = samples.mean(axis=1)
-        changes, margins = -differences.mean(axis=1), _Z_95 * _standard_error(samples)
-        return [
-            Mistake(int(rows[index]), int(others[index]), changes[index], float(margins[index]))
-            for index in np.flatnonzero(_beyond_doubt(samples, tests=len(rows)))
-        ]
+        sure = _beyond_doubt(samples, tests=len(rows))
+        found = rows, others, gains, _Z_95 * _standard_error(samples)
+        return list(map(Mistake, *(column[sure].tolist() for column in found)))
 
     def advise(self, state: np.ndarray, actions: np.ndarray) -> Advice:
         samples = of_movers(state, self._roll_out(state, actions[None], _ADVICE, 0))[0]

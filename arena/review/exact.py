@@ -23,10 +23,11 @@ class ExactJudge:
         return after[np.arange(len(states)), _best(own)], after
 
     def mistakes(self, states: np.ndarray, played: np.ndarray, after: np.ndarray) -> list[Mistake]:
-        rows, best = np.arange(len(states)), _best(of_movers(states, after))
-        changes = after[rows, played] - after[rows, best]
-        wrong = np.flatnonzero(of_movers(states, changes) < -_TOLERANCE).tolist()
-        return [Mistake(row, int(best[row]), changes[row], 0.0) for row in wrong]
+        rows, values = np.arange(len(states)), of_movers(states, after)
+        best = _best(values)
+        costs = values[rows, best] - values[rows, played]
+        wrong = np.flatnonzero(costs > _TOLERANCE).tolist()
+        return [Mistake(row, int(best[row]), float(costs[row]), 0.0) for row in wrong]
 
     def advise(self, state: np.ndarray, actions: np.ndarray) -> Advice:
         values = self._solution.move_values(state)[0, actions]

@@ -48,18 +48,16 @@ def review_by(judge: Judge, record: Record) -> dict[str, Any]:
         chances = np.concatenate([chances, results(last)])
     mistakes = judge.mistakes(states[turns], played, after[turns])
 
-    skill = after[turns, played] - chances[turns]
-    for mistake in mistakes:
-        skill[mistake.row] = mistake.change
     luck = (chances[1:] - after[turns, played]) * (played == FLIP)[:, None]
     truncated = bool(last["status"][0] == TRUNCATED)
     if truncated and record.table.why_no_decisions() is None:
-        # No card brought the draw about: the players did, by not flipping.
-        skill[-1], luck[-1] = chances[-1] - chances[-2], 0
+        luck[-1] = 0  # No card brought the draw about: the players did, by not flipping.
     fair, result = record.table.fair_share, chances[-1]
-    total_luck = chances[0] - fair + _closed(luck, skill, result - chances[0])
+    # Skill is the rest. Added up move by move, it would miss the mistakes that an estimate does
+    # not see, and a weak player would be told of bad luck.
+    total_luck = chances[0] - fair + luck.sum(axis=0)
     totals = np.column_stack([result, total_luck, result - fair - total_luck]).tolist()
-    mistakes.sort(key=lambda mistake: mistake.change[states["mover"][mistake.row]])
+    mistakes.sort(key=lambda mistake: -mistake.cost)
     return {
         "format": FORMAT,
         "env_id": record.game.env_id,
@@ -90,18 +88,6 @@ def _read(replay: PathLike | dict[str, Any] | Record) -> Record:
     return load_replay(replay) if isinstance(replay, str | os.PathLike) else parse_replay(replay)
 
 
-def _closed(luck: np.ndarray, skill: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """Each seat's total luck, such that luck and skill add up to the `change` in its win chance.
-
-    Exact values add up by themselves. Estimates leave a gap, which is shared out in proportion to
-    how much each side moved, so a game without decisions is all luck.
-    """
-    gap = change - luck.sum(axis=0) - skill.sum(axis=0)
-    by_luck, by_skill = np.abs(luck).sum(), np.abs(skill).sum()
-    total: np.ndarray = luck.sum(axis=0) + gap * (by_luck / (by_luck + by_skill) if by_skill else 1)
-    return total
-
-
 def _move(states: np.ndarray, played: np.ndarray, row: int) -> dict[str, Any]:
     action, card = int(played[row]), int(states["last_card"][row + 1])
     return {
@@ -114,10 +100,9 @@ def _move(states: np.ndarray, played: np.ndarray, row: int) -> dict[str, Any]:
 
 
 def _mistake(states: np.ndarray, played: np.ndarray, mistake: Mistake) -> dict[str, Any]:
-    move = _move(states, played, mistake.row)
-    return move | {
+    return _move(states, played, mistake.row) | {
         "better": mistake.better,
         "better_name": V0.actions[mistake.better],
-        "cost": -float(mistake.change[move["seat"]]),
+        "cost": mistake.cost,
         "margin": mistake.margin,
     }

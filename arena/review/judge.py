@@ -8,8 +8,8 @@ import numpy as np
 class Mistake(NamedTuple):
     row: int
     better: int  # the action that should have been played
-    change: np.ndarray  # what the move did to each seat's win chance, against the better one
-    margin: float  # of the 95% interval of the mover's cost
+    cost: float  # the win chance that the mover gave away
+    margin: float  # of the cost's 95% interval
 
 
 class Advice(NamedTuple):
