@@ -68,8 +68,8 @@ def test_perfect_players_make_no_mistakes_and_the_result_is_luck():
 
 
 def test_a_kept_solution_is_used_and_one_of_another_table_is_refused(tmp_path):
-    pigpen.solve(match="suit", suits=4, ranks=3, keep=tmp_path / "kept")
-    record = play(SOLVED, ["random", "safe"], 0)
+    pigpen.solve(match="suit", suits=4, ranks=4, keep=tmp_path / "kept")
+    record = play(SOLVED.changed({"ranks": 4}), ["random", "safe"], 0)
     assert pigpen.review(record, keep=tmp_path / "kept") == pigpen.review(record)
     other = play(SOLVED.changed({"ranks": 13}), ["safe", "safe"], 0)
     with pytest.raises(InputError, match="holds the solution for"):
