@@ -1,8 +1,10 @@
 """Measures the rulebook's six tips and the champions' habits, and rewrites docs/strategy.md.
 
-Run `python -m benchmarks.strategy`. Intervals are 95%, taken over games.
+Run `python -m benchmarks.strategy`. With `--keep FOLDER`, a solution of the full deck, it measures
+perfect play instead. Intervals are 95%, taken over games.
 """
 
+import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +18,8 @@ from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.games.buta.rules import FLIP, matching
 from pigpen.games.cards import CARDS, members
 from pigpen.games.pig.state import LOOK, TOUCH
+from pigpen.solver.suit_count.layout import rounding_error
+from pigpen.solver.values import move_values
 
 PAGE = Path(__file__).parents[1] / "docs" / "strategy.md"
 SEED = 2
@@ -167,6 +171,49 @@ def advice() -> Iterator[str]:
     yield markdown_table(["Against `safe`", "2 players", "4 players"], rows)
 
 
+def perfect_play(keep: str) -> Iterator[str]:
+    games, rules = 2000, {"players": 2, "match": "suit", "suits": 4, "ranks": 13}
+    solved = pigpen.solve(keep=keep, **rules)
+    turns = record("buta", f"perfect:keep={keep}", games, **rules)
+    openings = turns["tail_size"] == 52
+    yield (
+        f"The opener's share of the win is **{solved['value']['first']:.2%}**, with a rounding "
+        f"error of at most {100 * solved['rounding_error']:.2f} points. Of {games:,} games between "
+        f"perfect players, {rate(turns, np.isclose(turns['won'], 0.5), openings)} are drawn."
+    )
+
+    values = move_values(turns["raw"], keep)
+    lost = np.nan_to_num(np.nanmax(values, axis=1, keepdims=True) - values, nan=np.inf)
+    suits = np.arange(CARDS) // 13
+    unsafe = (turns["top"] @ (suits[:, None] == suits)).astype(bool)
+    safe = (turns["hand"] == 1) & ~unsafe
+    could_shed = safe.any(axis=1)
+    cost_of_shedding = np.where(safe, lost[:, :CARDS], np.inf).min(axis=1)
+    must_not_shed = could_shed & (cost_of_shedding > rounding_error(52))
+    catches = np.where(safe, _unseen(turns) @ (suits[:, None] == suits), -1)
+    as_tip_5 = safe & (catches == catches.max(axis=1, keepdims=True))
+    tip_5_fails = np.where(as_tip_5, lost[:, :CARDS], np.inf).min(axis=1) > rounding_error(52)
+    tip_5_applies = could_shed & ~must_not_shed & (safe & ~as_tip_5).any(axis=1)
+    flips = turns["action"] == FLIP
+    rows = [
+        by_stage(turns, title, hits, among)
+        for title, hits, among in (
+            ("Every safe card is a mistake, when it holds one", must_not_shed, could_shed),
+            ("It then takes the pile on purpose, and does not flip", ~flips, must_not_shed),
+            (
+                "The win rate that the best safe card would then cost",
+                np.where(must_not_shed, cost_of_shedding, 0),
+                must_not_shed,
+            ),
+            ("Tip 5 picks a wrong suit, when shedding is right", tip_5_fails, tip_5_applies),
+        )
+    ]
+    tail, held = turns["tail_size"], turns["counts"][:, 0]
+    sizes = (f"{held[(a <= tail) & (tail <= b)].mean():.1f}" for a, b in STAGES.values())
+    rows.append(["Cards in its hand, on average", *sizes])
+    yield markdown_table(["Perfect play", *(f"Tail {name}" for name in STAGES)], rows)
+
+
 def looking() -> Iterator[str]:
     rows = []
     for players in 4, 13:
@@ -188,10 +235,17 @@ def _unseen(turns: Turns) -> np.ndarray:
 
 
 def main() -> None:
-    for part in (positions_and_counting, stakes_and_jokers, advice, habits, looking):
-        for number, text in enumerate(part(), 1):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keep")
+    if keep := parser.parse_args().keep:
+        parts = {"perfect_play": perfect_play(keep)}
+    else:
+        measures = positions_and_counting, stakes_and_jokers, advice, habits, looking
+        parts = {measure.__name__: measure() for measure in measures}
+    for name, texts in parts.items():
+        for number, text in enumerate(texts, 1):
             print(text, end="\n\n", flush=True)
-            rewrite_section(PAGE, f"{part.__name__} {number}", f"\n{text}\n")
+            rewrite_section(PAGE, f"{name} {number}", f"\n{text}\n")
 
 
 if __name__ == "__main__":
