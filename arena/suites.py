@@ -8,6 +8,7 @@ import numpy as np
 from pigpen.agents.agent import Agent
 from pigpen.agents.loader import load_agent
 from pigpen.arena.bench import difference, heading
+from pigpen.arena.exact.positions import NAME as EXACT_SUITE
 from pigpen.arena.matchup import Matchup
 from pigpen.arena.stats.intervals import Rate
 from pigpen.arena.stats.record import COUNTS, void_rate
@@ -74,7 +75,9 @@ SUITES = {suite.name: suite for suite in (_BUTA_V0, _PIG_V1, _PIG_V0)}
 
 def get_suite(name: str, game: str | None = None) -> Suite:
     """`game` may leave out the version, or name any version that has the suite's rules."""
-    suite = SUITES[pick("suite", name, SUITES)]
+    if (name := pick("suite", name, [*SUITES, EXACT_SUITE])) == EXACT_SUITE:
+        raise InputError(f"the suite {name} holds positions, not games; use it with 'pigpen bench'")
+    suite = SUITES[name]
     own = get_game(suite.game)
     if game is not None and get_game(game).rules is not own.rules and game.lower() != own.name:
         raise InputError(f"the suite {suite.name} is for the game {suite.game!r}, not {game!r}")

@@ -15,7 +15,7 @@ PrecisionFlag = Annotated[
     typer.Option("--precision", help="Play until the intervals are this close, such as 0.005."),
 ]
 SuiteFlag = Annotated[
-    str | None, typer.Option("--suite", help="A fixed benchmark: buta-v0 or pig-v0.")
+    str | None, typer.Option("--suite", help="A fixed benchmark: buta-v0, buta-exact-v0 or pig-v0.")
 ]
 OptionalSeedFlag = Annotated[
     int | None, typer.Option("--seed", help="The same seed gives the same deals. By default 0.")

@@ -33,6 +33,8 @@ def command(
 ) -> None:
     """Measure an agent's win rate, with a 95% interval."""
     from pigpen.arena import bench, suites
+    from pigpen.arena.exact import report as exact_report
+    from pigpen.arena.exact import suite as exact
     from pigpen.arena.report import terminal
 
     refuse_both(games, precision)
@@ -44,10 +46,14 @@ def command(
         elif given:
             flags = ", ".join(f"--{name.replace('_', '-')}" for name in given)
             raise InputError(f"a suite fixes its tables, opponents and deals; leave out {flags}")
+        elif exact.is_exact_suite(suite):
+            result = exact.score(agent, game, compare=compare, progress=True)
         else:
             fixed = suites.get_suite(suite, game)
             result = suites.score(agent, fixed, compare=compare, progress=True)
     if as_json:
         print(json.dumps(result))
+    elif exact.is_exact_suite(suite):
+        exact_report.show_suite(result)
     else:
         (terminal.show_bench if suite is None else terminal.show_suite)(result)

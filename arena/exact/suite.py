@@ -15,10 +15,19 @@ from pigpen.core.progress import Progress
 from pigpen.envs.buta.spec import V0
 from pigpen.envs.registry import get_game
 from pigpen.games.buta.rules import FLIP
+from pigpen.games.options import Rules
 from pigpen.solver.states import observe_movers
 from pigpen.solver.suit_count.layout import rounding_error
 
 _POSITIONS_AT_ONCE = 2048
+
+
+class ExactSuite(NamedTuple):
+    """What the leaderboard needs to know of a suite."""
+
+    name: str = NAME
+    game: str = V0.name
+    tables: tuple[Rules, ...] = (RULES,)
 
 
 class Marks(NamedTuple):

@@ -10,6 +10,9 @@ from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.loader import load_agent
 from pigpen.agents.tables import game_of
 from pigpen.arena.entrants import Entrant
+from pigpen.arena.exact import suite as exact
+from pigpen.arena.exact.report import leaderboard_rows
+from pigpen.arena.exact.suite import ExactSuite
 from pigpen.arena.report.wording import percent, span
 from pigpen.arena.stats.record import fair_shares_won
 from pigpen.arena.suites import SUITES, Suite, get_suite, score
@@ -35,7 +38,9 @@ def update(
 
     Returns the problems of the agents that failed, by name. The others are still written.
     """
-    suites = list(SUITES.values()) if suite is None else [get_suite(suite)]
+    suites: list[Suite | ExactSuite] = [*SUITES.values(), ExactSuite()]
+    if suite is not None:
+        suites = [ExactSuite() if exact.is_exact_suite(suite) else get_suite(suite)]
     if page.suffix.lower() != ".md":
         raise InputError(f"the leaderboard is a Markdown page, and {page} does not end in .md")
     _rewritten(page, {one.name: "" for one in suites})  # A bad page is refused before the games.
@@ -53,11 +58,13 @@ def update(
     return problems
 
 
-def _score(suite: Suite, entrant: Entrant) -> dict[str, Any]:
+def _score(suite: Suite | ExactSuite, entrant: Entrant) -> dict[str, Any]:
+    if isinstance(suite, ExactSuite):
+        return exact.score(entrant.load())
     return score(entrant.load(), suite)
 
 
-def _entrants(suite: Suite, agents: Sequence[str], chosen: str | None) -> list[Entrant]:
+def _entrants(suite: Suite | ExactSuite, agents: Sequence[str], chosen: str | None) -> list[Entrant]:
     game = get_game(suite.game)
     names = [
         name
@@ -80,7 +87,11 @@ def _game_of(name: str) -> str | None:
         raise InputError(f"say with --suite where {name} is to play: {', '.join(SUITES)}") from None
 
 
-def _table(suite: Suite, results: list[dict[str, Any]]) -> str:
+def _table(suite: Suite | ExactSuite, results: list[dict[str, Any]]) -> str:
+    if isinstance(suite, ExactSuite):
+        named = [one | {"agent": _escaped(one["agent"])} for one in results]
+        titles, *rows = leaderboard_rows(named)
+        return markdown_table(titles, rows)
     titles = ["Agent", "Memory", "Score", "95% interval"]
     titles += [f"Against `{name}`" for name in suite.opponents]
     titles += ["Worst matchup", "Illegal", "Truncated"]
@@ -95,7 +106,7 @@ def _table(suite: Suite, results: list[dict[str, Any]]) -> str:
         low = min(matchups, key=fair_shares_won)
         rows.append(
             [
-                _MARKUP.sub(r"\\\1", printable(result["agent"])),
+                _escaped(result["agent"]),
                 result["memory"],
                 f"**{percent(result['score'], 1)}**",
                 span(result["score_ci"], ".1%"),
@@ -108,6 +119,10 @@ def _table(suite: Suite, results: list[dict[str, Any]]) -> str:
         )
     note = f"{suite.games:,} games for each agent. A fair share is {percent(suite.fair_share, 1)}."
     return markdown_table(titles + ["Void deals"] * voids, rows) + f"\n\n{note}"
+
+
+def _escaped(name: str) -> str:
+    return _MARKUP.sub(r"\\\1", printable(name))
 
 
 def _rewritten(page: Path, tables: dict[str, str]) -> str:
