@@ -25,6 +25,7 @@ PAIRINGS = [
     ("random", "random"),
 ]
 GAMES = 1200
+MAX_TURNS = 500  # A game that lasts longer has stalled.
 SEED = 3000
 
 
@@ -32,7 +33,8 @@ def draw_positions(folder: SolutionFolder, pairing: int) -> Positions:
     """One decision from each stage of each game, unless all its moves are equally good."""
     names, seed = PAIRINGS[pairing], SEED + pairing
     named = (f"perfect:keep={folder.path}" if name == "perfect" else name for name in names)
-    played = record_games(RULES, [pigpen.load_agent(one, "buta") for one in named], GAMES, seed)
+    agents = [pigpen.load_agent(one, "buta") for one in named]
+    played = record_games(RULES.changed({"max_turns": MAX_TURNS}), agents, GAMES, seed)
     shuffled, picks = np.random.default_rng(seed).permutation(len(played.games)), []
     for stage in stages(RULES.deck_size):
         inside = shuffled[stage.holds(played.states)[shuffled]]

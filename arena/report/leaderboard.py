@@ -64,7 +64,9 @@ def _score(suite: Suite | ExactSuite, entrant: Entrant) -> dict[str, Any]:
     return score(entrant.load(), suite)
 
 
-def _entrants(suite: Suite | ExactSuite, agents: Sequence[str], chosen: str | None) -> list[Entrant]:
+def _entrants(
+    suite: Suite | ExactSuite, agents: Sequence[str], chosen: str | None
+) -> list[Entrant]:
     game = get_game(suite.game)
     names = [
         name

@@ -24,8 +24,8 @@ _MANIFEST, _LOCK = "solution.json", ".lock"
 _DRAFTS = ".*.part"  # what `write_atomically` leaves behind when it is killed
 _MAX_MANIFEST_BYTES = 2**16
 _FREE_RULES = ("suits", "ranks", "after_take")
-# A little above what the layers of the large decks compress to.
-_BYTES_A_POSITION = 0.85
+# A little above what the full deck compresses to, on average and in its largest layer.
+_BYTES_A_POSITION, _MOST_BYTES_A_POSITION = 0.9, 1.25
 
 _log = logging.getLogger("pigpen")
 
@@ -67,7 +67,8 @@ class SolutionFolder(SuitCountSolution):
         if not (lacking := self._lacking_layers(progress)):
             return
         positions = sum(self.layers[tail_size].size for tail_size in lacking)
-        check_memory(self.layout)
+        compressed = int(max(self.layout.layer_sizes) * _MOST_BYTES_A_POSITION)
+        check_memory(self.layout, extra_bytes=compressed)
         self._require_disk(int(positions * _BYTES_A_POSITION))
         with self._locked(), Progress("positions", positions, shown=progress) as bar:
             rules = self.layout.rules.model_dump(include=set(_FREE_RULES))
@@ -104,7 +105,7 @@ class SolutionFolder(SuitCountSolution):
     def _require_disk(self, needed: int) -> None:
         path = self.path.absolute()
         free = shutil.disk_usage(next(one for one in (path, *path.parents) if one.exists())).free
-        sizes = f"up to {decimal(needed)} of disk in {self.path}, and {decimal(free)} is free"
+        sizes = f"about {decimal(needed)} of disk in {self.path}, and {decimal(free)} is free"
         if needed > free:
             raise InputError(f"the layers still to be solved take {sizes}")
         _log.info(f"The layers still to be solved take {sizes}.")

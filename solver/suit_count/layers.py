@@ -54,12 +54,12 @@ def on_all_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> l
         return list(pool.map(function, items))
 
 
-def check_memory(layout: Layout, *, all_layers: bool = False) -> None:
+def check_memory(layout: Layout, *, all_layers: bool = False, extra_bytes: int = 0) -> None:
     """Refuse a solve that would run out of memory."""
     sizes, rules = layout.layer_sizes, layout.rules
     positions = layout.positions if all_layers else max(map(sum, pairwise(sizes)))
     threads = min(available_cores(), max(map(len, layout.stages)))
     require_memory(
         f"solving {rules.suits} suits by {rules.ranks} ranks",
-        2 * positions + threads * scratch_bytes(rules.ranks),
+        2 * positions + threads * scratch_bytes(rules.ranks) + extra_bytes,
     )
