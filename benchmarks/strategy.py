@@ -172,7 +172,7 @@ def advice() -> Iterator[str]:
 
 
 def perfect_play(keep: str) -> Iterator[str]:
-    games, rules = 2000, {"players": 2, "match": "suit", "suits": 4, "ranks": 13}
+    games, rules = 1000, {"players": 2, "match": "suit", "suits": 4, "ranks": 13}
     solved = pigpen.solve(keep=keep, **rules)
     turns = record("buta", f"perfect:keep={keep}", games, **rules)
     openings = turns["tail_size"] == 52

@@ -44,7 +44,7 @@ def test_the_suite_is_large_varied_and_never_changes():
     assert len(positions.states) >= 20_000
     assert len(set(positions.players)) == 6
     assert all(stage.holds(positions.states).sum() > 1500 for stage in stages(52))
-    assert sha256(content).hexdigest()[:16] == "DIGEST"
+    assert sha256(content).hexdigest()[:16] == "1710db8009443b09"
 
 
 def test_the_positions_are_real_and_have_a_value_for_each_legal_move():
