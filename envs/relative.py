@@ -76,19 +76,22 @@ class RelativeEncoding:
         fields = game.layout.fields(memory) + self.relabelling.TALLIES.fields(memory)
         self.layout = Layout(**{memory: fields})
         self.size, self._cards_size = self.layout.sizes[memory], game.layout.sizes[memory]
-        self.scales = [self.relabelling.SCALES.get(one.name, Scale(one.high)) for one in fields]
-        by_number = np.repeat(self.scales, [field.size for field in fields], axis=0)
+        self._actions = len(game.actions)
+        scales = [self.relabelling.SCALES.get(one.name, Scale(one.high)) for one in fields]
+        by_number = np.repeat(scales, [field.size for field in fields], axis=0)
         self.units, self.saturates = np.ascontiguousarray(by_number.T, np.float32)
         self._loop = _loop_for(game.name, cast(ModuleType, self.relabelling))
 
     def space(self) -> spaces.Box:
         return spaces.Box(0, self.scaled(self.layout.space(self.memory).high), dtype=np.float32)
 
-    def from_cards(self, observations: Array, masks: Array) -> Relabelled:
-        """Translate contiguous int8 arrays of the cards encoding."""
-        out = Relabelled(
-            np.empty((len(masks), self.size), np.float32), *np.empty((2, *masks.shape), np.int8)
-        )
+    def forms(self, count: int) -> list[tuple[tuple[int, ...], type]]:
+        """The shapes and types of what `from_cards` gives for that many turns."""
+        return [((count, self.size), np.float32), *[((count, self._actions), np.int8)] * 2]
+
+    def from_cards(self, observations: Array, masks: Array, *into: Array) -> Relabelled:
+        """Translate contiguous int8 arrays of the cards encoding, into new arrays by default."""
+        out = Relabelled(*(into or (np.empty(*form) for form in self.forms(len(masks)))))
         room = np.empty(self.size, np.int8), np.empty(KEYS, np.int32)
         self._loop(observations, masks, self.units, self.saturates, *room, *out)
         return out

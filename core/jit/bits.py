@@ -12,6 +12,9 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 from pigpen.core.jit.compiler import kernel
 
 _WORD = ir.IntType(64)
+# For each byte, the places of its set bits and then of the others.
+_BITS_OF_BYTES = np.arange(256)[:, None] >> np.arange(8) & 1
+_NTH_IN_BYTE = np.argsort(-_BITS_OF_BYTES, kind="stable").astype(np.uint8).ravel()
 
 
 def _count(typing: Any, bits: Any) -> Any:
@@ -91,11 +94,12 @@ def only(member: int) -> int:
 
 @kernel
 def nth(bits: int, index: int) -> int:
-    """The member at `index`, counting from the lowest."""
-    while index:
-        bits, index = bits & bits - 1, index - 1
-    member: int = lowest(bits)
-    return member
+    """The member at `index`, counting from the lowest, found with no branch to mispredict."""
+    skipped = 0
+    for width in (32, 16, 8):
+        skipped += width * (count(bits & (1 << skipped + width) - 1) <= index)
+    index -= count(bits & (1 << skipped) - 1)
+    return skipped + _NTH_IN_BYTE[(bits >> skipped & 255) << 3 | index & 7]  # type: ignore[no-any-return]
 
 
 @kernel

@@ -56,18 +56,20 @@ def list_turns(
 
 def observe(states: Array, rows: Array, seats: Array, observations: Array, masks: Array) -> None:
     for turn, row in enumerate(rows):
+        rules.fetch(states, row + _AHEAD)
         rules.observe(states[row], seats[turn], observations[turn], masks[turn])
 
 
 def draw_uniforms(states: Array, rows: Array, seats: Array, uniforms: Array) -> None:
     for turn, row in enumerate(rows):
-        uniforms[turn] = _uniform(states[row], seats[turn])
+        game = states[row]
+        uniforms[turn] = _uniform(draw(game.seed, CHOOSING), seats[turn], game.clock)
 
 
 @kernel
-def _uniform(game: State, seat: int) -> float:
+def _uniform(key: int, seat: int, clock: int) -> float:
     """The turn's number in [0, 1), from a stream of that game and seat."""
-    return fraction(draw(draw(draw(game.seed, CHOOSING), seat), game.clock))
+    return fraction(draw(draw(key, seat), clock))
 
 
 def submit(states: Array, rows: Array, seats: Array, actions: Array, illegal: Array) -> int:
@@ -129,18 +131,23 @@ def play_on(
     # The games of a block take turns, because the processor overlaps work that is independent.
     for first in range(0, len(rows), _BLOCK):
         block, waiting, stored = rows[first:], min(_BLOCK, len(rows) - first), not opening
+        first_round = stored
         while waiting:
             going_on = 0
             for row in block[:waiting]:
+                if first_round:
+                    rules.fetch(states, row + _AHEAD)
                 game = states[row]
                 if stored:
                     forced = count(rules.legal(game, 0)) == 1
                     game.moves[0] = select(forced, rules.FALLBACK, game.moves[0])
-                    for seat in each(rules.acting(game)):
+                    key = draw(game.seed, CHOOSING)
+                    for seat in each(rules.acting(game) & ~caller):
                         policy = policies[lineup[row, seat] + 1]
                         if policy >= 0:
                             moves = cpus.choices(policy, game, seat, rules.legal(game, seat))
-                            game.moves[seat] = nth(moves, int(_uniform(game, seat) * count(moves)))
+                            index = int(_uniform(key, seat, game.clock) * count(moves))
+                            game.moves[seat] = nth(moves, index)
                     rules.step(game, reward, rewards[row])
                 goes_on = (game.status == RUNNING) & (game.playing & caller == caller)
                 asked = game.acting & caller != 0
@@ -148,7 +155,7 @@ def play_on(
                 turns[row] += asked & forced
                 block[going_on] = row
                 going_on += goes_on & (forced | (not asked))
-            waiting, stored = going_on, True
+            waiting, stored, first_round = going_on, True, False
             if one_step:
                 for row in block[:waiting]:
                     rows[unfinished] = row

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pigpen.core.jit.recycling import Recycler
 from pigpen.envs.actions import MaskChecker, checked_actions, to_real, unchanged_actions
 from pigpen.envs.batch.engine import Deal, Engine
 from pigpen.envs.batch.lineup import CALLER, Lineup, Player
@@ -52,6 +53,9 @@ class SingleAgentBatch:
         self._unread = self._seat_zero.copy(), self.engine.blank_rewards()
         # What the actions mean, from the last look at all the games until any of them moves.
         self._real_actions: np.ndarray | None = None
+        widths = config.game.layout.sizes[config.memory], len(config.game.actions)
+        self._cards = Recycler([((self.size, width), np.int8) for width in widths])
+        self._relabelled = Recycler(config.relative.forms(self.size) if config.relative else [])
 
     def reset(self, rows: np.ndarray, seed: Any = None, deal: Deal | None = None) -> None:
         """Start new games in `rows`, and play them up to seat 0's first turn."""
@@ -95,14 +99,21 @@ class SingleAgentBatch:
         return Outcome(rewards[:, 0].copy(), terminated, truncated, turns, illegal)
 
     def observe(self, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        self.engine.require_started()
-        chosen = self._all_rows if rows is None else rows
-        seats = self._seat_zero[: len(chosen)]
-        observations, masks = self.engine.observe(chosen, seats, self.config.memory)
-        if relative := self.config.relative:
-            observations, masks, real_actions = relative.from_cards(observations, masks)
-            if rows is None:
-                self._real_actions = real_actions
+        engine, config = self.engine, self.config
+        engine.require_started()
+        if rows is not None:
+            observations, masks = engine.observe(rows, self._seat_zero, config.memory)
+            if relative := config.relative:
+                observations, masks, _ = relative.from_cards(observations, masks)
+        else:
+            observations, masks = (array[...] for array in self._cards.take())
+            turns = self._all_rows, self._seat_zero
+            config.game.loops.observe(engine.states, *turns, observations, masks)
+            if relative := config.relative:
+                into = (array[...] for array in self._relabelled.take())
+                observations, masks, self._real_actions = relative.from_cards(
+                    observations, masks, *into
+                )
         # Next-step autoreset asks for an action after the end too, so no mask may be empty.
         masks[:, self.config.game.fallback] = 1
         return observations, masks

@@ -1,5 +1,7 @@
 """The rule-based CPUs, against plain statements of how each plays."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -113,6 +115,26 @@ def test_results_do_not_depend_on_batching(game, name):
         return engine.states.tobytes()
 
     assert play([1, 2, 3]) == play([1]) + play([2, 3])
+
+
+@pytest.mark.parametrize(
+    ("game", "names", "options"),
+    [
+        ("buta", ["random", "flip", "safe", "tips"], {"jokers": 2}),
+        ("pig", ["random", "greedy", "watcher", "balanced"], {"pace": "free"}),
+        ("pig", ["random", "greedy", "watcher", "balanced"], {"word": "PIG"}),
+    ],
+)
+def test_a_cpu_inside_the_kernel_plays_as_it_does_from_its_observation(game, names, options):
+    def play(agents):
+        engine = Engine(get_game(game), get_game(game).rules.parse(options), 70)
+        engine.reset(engine.all_rows(), 0, None)
+        Lineup(engine.game, agents, np.tile(range(4), (70, 1))).play_out(engine)
+        return engine.states.tobytes()
+
+    cpus = [pigpen.load_agent(name, game) for name in names]
+    asked = [SimpleNamespace(probabilities=cpu.probabilities) for cpu in cpus]
+    assert play(cpus) == play([pigpen.load_agent(one, game) for one in asked])
 
 
 def test_inputs_of_any_number_type_and_a_fuller_memory_will_do():

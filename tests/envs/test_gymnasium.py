@@ -170,8 +170,8 @@ def test_default_opponents():
         ({"opponents": "greedy"}, "unknown agent 'greedy'"),
         ({"oponents": "safe"}, "did you mean 'opponents'"),
         ({"skip_forced": "no"}, "True or False"),
-        ({"autoreset_mode": AutoresetMode.DISABLED}, "nextstep, samestep"),
-        ({"num_envs": 10**12}, "games fit"),
+        ({"autoreset_mode": "never"}, "nextstep, samestep, disabled"),
+        ({"num_envs": 10**12}, r"at most [\d,]+ fit"),
     ],
 )
 def test_bad_options(options, message):

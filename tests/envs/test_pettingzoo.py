@@ -85,8 +85,8 @@ def test_parallel_and_aec_play_the_same_match():
     by_agent = {agent: [] for agent in aec.agents}
     for agent, *shown in play_aec(aec):
         by_agent[agent].append(shown)
-    seen, _ = parallel.reset(seed=2)
-    told = {agent: [plain((seen[agent], 0, False, False, {}))] for agent in seen}
+    seen, infos = parallel.reset(seed=2)
+    told = {agent: [plain((seen[agent], 0, False, False, infos[agent]))] for agent in seen}
     while parallel.agents:
         step = parallel.step({a: pick_by_hash(*seen[a].values()) for a in parallel.agents})
         seen = step[0]
@@ -120,7 +120,7 @@ def test_a_masked_action_is_replaced_flagged_and_warned_of_once(game, masked, fa
     with pytest.warns(UserWarning, match=f"not legal for {agent}") as said:  # noqa: PT031
         env.step(masked)
         env.step(masked)
-    assert (len(said), env.infos[agent]) == (1, {"illegal_action": True})
+    assert (len(said), env.infos[agent]["illegal_action"]) == (1, True)
     twin.step(fallback)
     twin.step(fallback)
     assert [turn[:-1] for turn in play_aec(env)] == [turn[:-1] for turn in play_aec(twin)]
@@ -163,7 +163,7 @@ def test_a_masked_action_in_a_tick_is_flagged_for_its_seat_alone():
     env.reset(seed=0)
     with pytest.warns(UserWarning, match="replaced by 'look'"):
         infos = env.step(dict.fromkeys(env.agents, np.int64(LOOK)) | {"player_2": DRAW})[-1]
-    assert list(infos.values()) == [{}, {}, {"illegal_action": True}, {}]
+    assert [info["illegal_action"] for info in infos.values()] == [False, False, True, False]
 
 
 @in_each_game

@@ -71,8 +71,10 @@ class PigModel:
         else:
             move = self._move_freely if self.table.pace == "free" else self._move_together
             assert move(actions, untouched, luck.passed) == set(luck.passed)
+            for seat in self.seats:
+                self.totals[seat] += max(Counter(map(rank, self.hands[seat])).values())
             if self.tick == 200:
-                assert luck.loser in (untouched if self.touched else [None])
+                assert luck.loser in (untouched if self.touched else self._losers_on_time())
                 self._end_deal(luck, rewards)
             else:
                 self._notice(actions, untouched, luck.noticed)
@@ -81,7 +83,13 @@ class PigModel:
             self.truncated = self.clock == self.table.max_cycles
         return rewards
 
+    def _losers_on_time(self):
+        if self.table.time_up == "void":
+            return [None]
+        return [seat for seat in self.seats if self.totals[seat] == min(self.totals.values())]
+
     def _deal(self, hands):
+        self.totals = Counter()
         self.hands = [list(hand) for hand in hands]
         self.gaps = {}  # by the seat on whose left the card waits
         self.arrivals = [[] for _ in hands]  # (tick, card)

@@ -157,6 +157,14 @@ def test_pig_with_any_settings(options, seed):
 
 
 @pytest.mark.parametrize("pace", ["together", "free"])
+@pytest.mark.parametrize("seed", range(3))
+def test_pig_when_time_is_up_and_the_smallest_sets_lose(pace, seed):
+    options = {"players": 5, "pace": pace, "time_up": "smallest_sets"}
+    model = compare_pig(options, seed, eagerness=0)
+    assert (model.terminated, model.lengths) == (True, [200] * 3)
+
+
+@pytest.mark.parametrize("pace", ["together", "free"])
 def test_pig_when_nobody_ever_touches(pace):
     """These are the longest deals, so the counters reach the top of their space."""
     model = compare_pig({"players": 3, "pace": pace, "max_cycles": 590}, 0, eagerness=0)
