@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pigpen.core.markdown import rewrite_section
 from pigpen.envs.registry import game_names, get_game
+from pigpen.envs.relative import relative_encoding
 
 
 def page(game):
@@ -22,6 +23,34 @@ def table(game):
     return "\n".join([*lines, "", f"The vector's length is {sizes}."])
 
 
+def relative_table(game):
+    spec = get_game(game)
+    lines = ["| From `memory` | Field | Numbers | Observed as | Meaning |", "|---|---|---|---|---|"]
+
+    def scale(field):
+        unit, saturates = spec.relabelling.SCALES.get(field.name, (field.high, False))
+        return f"n / ({unit} + n)" if saturates else f"n / {unit}" if unit > 1 else "n"
+
+    for memory, fields in spec.relabelling.TALLIES.levels.items():
+        for one in fields:
+            lines.append(f'| `"{memory}"` | `{one.name}` | {one.size} | {scale(one)} | {one.meaning} |')
+    by_scale = {}
+    for field in spec.layout.fields(spec.layout.memories[-1]):
+        if field.name in spec.relabelling.SCALES:
+            by_scale.setdefault(scale(field), []).append(f"`{field.name}`")
+    scales = "; ".join(f"{how} for {', '.join(names)}" for how, names in by_scale.items())
+    sizes = (f'{relative_encoding(spec, one).size} with `"{one}"`' for one in spec.layout.memories)
+    return "\n".join(
+        [
+            *lines,
+            "",
+            f"The fields of the cards encoding are observed as {scales}; and otherwise as a "
+            f"share of their highest value. The vector's length is {', '.join(sizes)}.",
+        ]
+    )
+
+
 if __name__ == "__main__":
     for name in game_names():
         rewrite_section(page(name), "observation", table(name))
+        rewrite_section(page(name), "relative", relative_table(name))

@@ -17,6 +17,8 @@ RECORDED = {
     "buta-hand": ("buta", {"preset": "hand", "jokers": 2, "memory": "perfect"}),
     "pig-together": ("pig", {"pace": "together", "word": "A"}),
     "pig-free": ("pig", {"pace": "free", "reward": "win"}),
+    "buta-v1": ("buta-v1", {"players": 3, "ranks": 7, "jokers": 2, "memory": "perfect"}),
+    "pig-v1": ("pig-v1", {"word": "A"}),
 }
 
 

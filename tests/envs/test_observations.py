@@ -111,4 +111,5 @@ def test_the_wrong_memory_level_is_named():
 @in_each_game
 def test_the_manual_is_current(game):
     page = observation_tables.page(game).read_text()
-    assert observation_tables.table(game) in page, "run python -m tests.envs.observation_tables"
+    for table in observation_tables.table, observation_tables.relative_table:
+        assert table(game) in page, "run python -m tests.envs.observation_tables"

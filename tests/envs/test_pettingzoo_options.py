@@ -10,7 +10,7 @@ from pigpen import InputError
 from pigpen.games.pig.state import LOOK
 
 FIXED = {"mask_in": "info", "keep_seats": True}
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo", "ignore:unknown reset")
 
 
 @pytest.mark.parametrize("options", [{}, FIXED], ids=["usual", "fixed"])
