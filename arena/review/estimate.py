@@ -50,6 +50,9 @@ class EstimatingJudge:
         now = np.einsum("ga,gas->gs", policy, after)
         return now, np.where(legal[..., None], after, np.nan)
 
+    def glance(self, states: np.ndarray) -> np.ndarray:
+        return self._network.win_chances(states)
+
     def mistakes(self, states: np.ndarray, played: np.ndarray, after: np.ndarray) -> list[Mistake]:
         """Narrow the suspects down, and then test the last few on fresh playouts.
 

@@ -22,6 +22,9 @@ class ExactJudge:
         after = np.where(is_mover, own[..., None], 1 - own[..., None])
         return after[np.arange(len(states)), _best(own)], after
 
+    def glance(self, states: np.ndarray) -> np.ndarray:
+        return self.evaluate(states)[0]
+
     def mistakes(self, states: np.ndarray, played: np.ndarray, after: np.ndarray) -> list[Mistake]:
         rows, values = np.arange(len(states)), of_movers(states, after)
         best = _best(values)

@@ -48,10 +48,13 @@ def review_by(judge: Judge, record: Record) -> dict[str, Any]:
         chances = np.concatenate([chances, results(last)])
     mistakes = judge.mistakes(states[turns], played, after[turns])
 
-    luck = (chances[1:] - after[turns, played]) * (played == FLIP)[:, None]
-    truncated = bool(last["status"][0] == TRUNCATED)
-    if truncated and record.table.why_no_decisions() is None:
-        luck[-1] = 0  # No card brought the draw about: the players did, by not flipping.
+    # A flipped card is valued just as the cards that did not come, so luck has a mean of exactly 0
+    # however wrong the judge is. Without decisions, every change is luck.
+    reached, truncated = chances.copy(), bool(last["status"][0] == TRUNCATED)
+    if record.table.why_no_decisions() is None:
+        running = len(states) - (over and not truncated)
+        reached[:running] = judge.glance(states[:running])
+    luck = (reached[1:] - after[turns, played]) * (played == FLIP)[:, None]
     fair, result = record.table.fair_share, chances[-1]
     # Skill is the rest. Added up move by move, it would miss the mistakes that an estimate does
     # not see, and a weak player would be told of bad luck.

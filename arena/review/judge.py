@@ -31,6 +31,9 @@ class Judge(Protocol):
         """Each seat's win chance now, `(games, players)`, and after each action, `(games, 55,
         players)`. The latter is NaN for an illegal action."""
 
+    def glance(self, states: np.ndarray) -> np.ndarray:
+        """Each seat's win chance as `evaluate` counts it for the action that led here."""
+
     def mistakes(self, states: np.ndarray, played: np.ndarray, after: np.ndarray) -> list[Mistake]:
         """The mistakes among the actions `played`. `after` is what `evaluate` gave."""
 

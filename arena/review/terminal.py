@@ -93,7 +93,7 @@ def _move(review: Review, move: dict[str, Any]) -> list[str]:
 
 
 def _seat(review: Review, seat: int) -> str:
-    return f"seat {seat}" + " (person)" * review["seats"][seat]["person"]
+    return f"seat {seat} (person)" if review["seats"][seat]["person"] else f"seat {seat}"
 
 
 def _cost(review: Review, mistake: dict[str, Any]) -> str:

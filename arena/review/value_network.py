@@ -5,7 +5,8 @@ minutes, so a small network generalises from one batch of the agent's games inst
 in NumPy because a review has to work without torch.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -24,8 +25,10 @@ _LEARNING_RATE = 0.01
 _LAMBDA = 0.85
 _GAMMA = 0.999  # towards a fair share, which makes endless play a draw
 
+Function = TypeVar("Function")
+
 # On matrices this small, the threads of BLAS mostly wait for each other: they double the CPU time.
-_one_thread = threadpool_limits.wrap(limits=1, user_api="blas")
+_one_thread: Callable[[Function], Function] = threadpool_limits.wrap(limits=1, user_api="blas")
 
 
 class ValueNetwork:
@@ -41,7 +44,7 @@ class ValueNetwork:
 
     @_one_thread
     def win_chances(self, states: np.ndarray) -> np.ndarray:
-        """`(games, players)`. A game that has reached its end gets its true result."""
+        """`(games, players)`. A game with an empty tail gets its true result."""
         predicted = self.forward(seat_features(states, self.players))[1]
         return np.where(states["tail"][:, None] == 0, results(states), predicted)
 
@@ -97,7 +100,8 @@ def _self_play(
     """The turns, the features of every position met, and the games as they were left."""
     seeds = rng.integers(MAX_SEED, size=(2, _GAMES))
     playouts = Playouts(agent, scattered(rules, seeds[0]), seeds[1])
-    turns, features, size = [], [], 0
+    turns: list[_Turn] = []
+    features, size = [], 0
     while len(turns) < _TURNS and len(games := np.flatnonzero(playouts.states["tail"])):
         turns.append(_Turn(games, slice(size, size := size + len(games))))
         features.append(seat_features(playouts.states[games], rules.players))

@@ -105,6 +105,17 @@ def test_noise_is_not_reported_as_mistakes_and_real_ones_are():
     assert found >= 0.8 * blunders > 0
 
 
+def test_the_estimated_luck_of_a_flip_has_a_mean_of_zero():
+    seen, rest = [0, 1, 2, 13, 26, 27, 39, 14, 15, 40, 52, 28, 16], [3, 29, 41, 42, 53]
+    lucks = []
+    for first in range(len(rest)):
+        deal = {"tail": seen + rest[first:] + rest[:first], "first": 0}
+        record = Record(V0, UNSOLVED, 0, deal, moves=[FLIP] * (len(seen) + 1))
+        lucks.append(pigpen.review(record, SAFE)["moves"][-1]["luck"])
+    assert np.mean(lucks) == pytest.approx(0, abs=1e-6)
+    assert np.ptp(lucks) > 0.01
+
+
 def test_a_game_without_decisions_is_all_luck():
     rules = UNSOLVED.changed({"preset": "standard"})
     review = pigpen.review(play(rules, ["flip"] * 3, seed=0), SAFE)
