@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Callable
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
@@ -19,8 +20,6 @@ from pigpen.envs.registry import game_names, get_game
 from pigpen.envs.spec import GameSpec
 
 RUN_EXPORT = "cpu.onnx"
-# Only `pigpen.train` may import torch, so its part is found by name when a model is given.
-_MODELS = "pigpen.train.model_agent"
 IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 # A comma starts the next option only if `name=` follows it, so a path may hold one.
 _NEXT_OPTION = re.compile(r",\s*(?=\w+=)")
@@ -60,11 +59,16 @@ def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
                 f"the folder {path.parent} holds no {RUN_EXPORT}; "
                 "finish its run with 'pigpen train --resume', or use 'pigpen export'"
             )
-    content = read_bytes(path, MAX_BYTES)
     # The name decides, so that a file which claims to be ONNX is never unpickled.
     if path.suffix.lower() == ".zip":
-        content = resolve_name(f"{_MODELS}:exported_zip")(path, content)
-    return ExportedAgent(name, content, seed)
+        return _from_model(name, path, seed)
+    return ExportedAgent(name, read_bytes(path, MAX_BYTES), seed)
+
+
+def _from_model(name: str, model: Any, seed: int | None) -> Agent:
+    """Only `pigpen.train` may import torch, so its class is found by name when it is needed."""
+    kind: Callable[..., Agent] = resolve_name("pigpen.train.model_agent:ModelAgent")
+    return kind(name, model, seed)
 
 
 def _from_object(name: str, policy: Any, game: GameSpec | None, seed: int | None) -> Agent:
@@ -74,8 +78,7 @@ def _from_object(name: str, policy: Any, game: GameSpec | None, seed: int | None
         str(one.__module__).startswith("stable_baselines3") for one in type(policy).__mro__
     )
     if is_sb3 and not (hasattr(policy, "act") or hasattr(policy, "probabilities")):
-        agent: Agent = resolve_name(f"{_MODELS}:ModelAgent")(name, policy, seed)
-        return agent
+        return _from_model(name, policy, seed)
     return CustomAgent(name, _required(game, name), policy, seed)
 
 

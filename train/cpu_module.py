@@ -37,6 +37,11 @@ class CpuModule(nn.Module):
         logits = logits if places is None else logits.gather(1, places)
         return self.legal(logits, action_mask.float()), *values
 
+    @torch.no_grad()
+    def outputs(self, observations: Tensor, masks: Tensor) -> dict[str, Tensor]:
+        """By their names in an exported file."""
+        return dict(zip(("logits", "value"), self(observations, masks), strict=False))
+
     def legal(self, logits: Tensor, masks: Tensor) -> Tensor:
         """The CPU's logits, from what the model gives for the real actions."""
         if self.gives_probabilities:
@@ -58,6 +63,12 @@ class Prepared(NamedTuple):
     observations: np.ndarray
     masks: np.ndarray
     wanted: Tensor
+
+    def inputs(self) -> tuple[Tensor, Tensor]:
+        return torch.as_tensor(self.observations), torch.as_tensor(self.masks)
+
+    def outputs(self) -> dict[str, Tensor]:
+        return self.cpu.outputs(*self.inputs())
 
 
 def prepare_model(

@@ -102,13 +102,19 @@ def _convert(
 
 
 def onnx_file(prepared: Prepared, **facts: Any) -> bytes:
-    cpu, config, tables, observations, masks, wanted = prepared
-    game = config.game
-    inputs = torch.as_tensor(observations), torch.as_tensor(masks)
-    with torch.no_grad():
-        outputs = cpu(*inputs)
+    file = _to_onnx(prepared.cpu, prepared.inputs(), list(prepared.outputs()))
+    description = describe(prepared, **facts).model_dump_json()
+    onnx.helper.set_model_props(file, {metadata.KEY: description})
+    content: bytes = file.SerializeToString()
+    _check(content, prepared.observations, prepared.masks, prepared.wanted)
+    return content
+
+
+def describe(prepared: Prepared, **facts: Any) -> metadata.Metadata:
+    cpu, config, tables, observations, masks, _ = prepared
+    game, logits = config.game, prepared.outputs()["logits"]
     shown = np.linspace(len(masks) - 1, 0, TEST_VECTORS, dtype=int, endpoint=False)
-    description = metadata.Metadata(
+    return metadata.Metadata(
         format=metadata.FORMAT,
         env_id=game.env_id,
         memory=config.memory,
@@ -120,17 +126,12 @@ def onnx_file(prepared: Prepared, **facts: Any) -> bytes:
             metadata.TestVector(
                 observation=observations[row].tolist(),
                 action_mask=masks[row].tolist(),
-                logits=outputs[0][row].tolist(),
+                logits=logits[row].tolist(),
             )
             for row in shown
         ],
         **facts,
     )
-    file = _to_onnx(cpu, inputs, ["logits", "value"][: len(outputs)])
-    onnx.helper.set_model_props(file, {metadata.KEY: description.model_dump_json()})
-    content: bytes = file.SerializeToString()
-    _check(content, observations, masks, wanted)
-    return content
 
 
 def _to_onnx(cpu: nn.Module, inputs: tuple[Tensor, Tensor], outputs: list[str]) -> onnx.ModelProto:

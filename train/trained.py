@@ -29,8 +29,7 @@ class Trained(NamedTuple):
 
 def trained(model: Any) -> Trained:
     if isinstance(model, str | PathLike):
-        path = Path(model).expanduser()
-        return from_zip(path, read_bytes(path, MAX_BYTES))
+        return _from_zip(Path(model).expanduser())
     if isinstance(model, BaseAlgorithm):
         # An off-policy model keeps original observations with or without a VecNormalize.
         normalised = isinstance(model, OnPolicyAlgorithm) and model._last_original_obs is not None
@@ -43,12 +42,13 @@ def trained(model: Any) -> Trained:
     )
 
 
-def from_zip(path: Path, content: bytes) -> Trained:
+def _from_zip(path: Path) -> Trained:
     """Build the policy alone: an algorithm's `load` also seeds the caller's random numbers."""
-    if not zipfile.is_zipfile(BytesIO(content)):
+    content = BytesIO(read_bytes(path, MAX_BYTES))
+    if not zipfile.is_zipfile(content):
         raise InputError(f"{path} is damaged, or is not the .zip of a Stable-Baselines3 model")
     try:
-        data, weights, _ = load_from_zip_file(BytesIO(content), device="cpu")
+        data, weights, _ = load_from_zip_file(content, device="cpu")
         if not data or "policy" not in weights:
             raise ValueError("it holds no policy")
         spaces = data["observation_space"], data["action_space"]

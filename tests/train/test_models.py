@@ -108,12 +108,14 @@ def test_a_zip_holds_the_same_policy(tmp_path, algorithm):
     assert torch.equal(saved.wanted, live.wanted)
 
 
-def test_the_command_exports_a_zip(tmp_path, pigpen_command):
+def test_the_commands_export_a_zip(tmp_path, pigpen_command):
     model = learnt(DQN, gymnasium.make("pigpen/pig-v0", memory="table"))
     model.save(tmp_path / "model.zip")
     assert pigpen_command("export", tmp_path / "model.zip", "-o", tmp_path / "cpu.onnx").status == 0
     agent = pigpen.load_agent(tmp_path / "cpu.onnx")
     assert (agent.game.id, agent.memory) == ("pig-v0", "table")
+    assert pigpen_command("agents", "add", tmp_path / "model.zip").status == 0
+    assert pigpen.load_agent("model").metadata == agent.metadata
 
 
 def test_a_model_is_an_opponent_as_it_was_when_it_sat_down():
