@@ -5,7 +5,7 @@ that could be Easy or Normal, on other deals, which is how the levels are chosen
 """
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -30,9 +30,13 @@ CANDIDATES = {
     "buta": ("flip", "random", "safe", "tips"),
     "pig": ("random", "watcher", "greedy", "balanced"),
 }
-TABLES = {
-    "buta": [{"players": players} for players in (2, 3, 4, 5)],
-    "pig": [{"players": players, "pace": "free"} for players in (3, 4, 6)],
+# Each row's title, the game as `pigpen play --game` takes it, and the rules.
+ROWS = {
+    "buta": [(f"{players} players", "buta", {"players": players}) for players in (2, 3, 4, 5)],
+    "pig": [
+        *((f"{n} players", "pig", {"players": n, "pace": "free"}) for n in (3, 4, 6)),
+        ("4 players, ties by chance (`pig-v0`)", "pig-v0", {"players": 4, "pace": "free"}),
+    ],
 }
 
 
@@ -60,14 +64,15 @@ def overlook_noses(states: np.ndarray, rng: np.random.Generator) -> None:
     states["moves"][late, 0] = LOOK
 
 
-def results(name: str, titles: Iterable[str], cpus: Iterable[str], seed: int) -> str:
-    game, rows, cpus = table_game(name), [], list(cpus)
-    for options in TABLES[name]:
+def results(name: str, titles: Iterable[str], cpus: Collection[str], seed: int) -> str:
+    rows = []
+    for title, version, options in ROWS[name]:
+        game = table_game(version)
         table = game.rules.parse(options)
         shares = [win_shares(game, table, cpu, seed) for cpu in cpus]
         cells = [f"{s.mean():.1%} ± {100 * margin(s.mean(), mean_interval(s)):.1f}" for s in shares]
-        rows.append([table.players, f"{table.fair_share:.1%}", *cells])
-    return markdown_table([f"{game.title}: players", "Fair share", *titles], rows)
+        rows.append([title, f"{table.fair_share:.1%}", *cells])
+    return markdown_table([game.title, "Fair share", *titles], rows)
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ async function open() {
     saveSettings({ openingId: opening.id, game: opening.game, choices: {} });
   if (tab.key)
     await sitDown(tab.key).catch((error) => error.status === NOT_FOUND || Promise.reject(error));
-  if (!session.driver) await start(settings.game ?? opening.game);
+  if (!session.driver) await start(settings.game ?? opening.game, { watch: false });
   // The remembered table may be one that this server refuses, so try the server's own.
   if (!session.driver) await start(opening.game, { rules: null, cpus: [] });
   if (session.driver) wireControls();
