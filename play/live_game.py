@@ -101,6 +101,11 @@ def trained_table(game: GameSpec, agents: Iterable[Agent]) -> Rules | None:
     return table and game.rules.parse(table.model_dump(exclude=_TRAINING_ONLY))
 
 
+def is_untrained(agent: Agent, table: Rules) -> bool:
+    """Whether to warn of a model, which is pointless at a table without decisions."""
+    return table.why_no_decisions() is None and not agent.trained_for(table)
+
+
 def default_opponent(game: GameSpec, table: Rules) -> str:
     """The terminal's CPU when none is named, and the coach: the champion, if skill counts."""
     if "champion" in built_in_cpus(game, table) and table.why_no_decisions() is None:

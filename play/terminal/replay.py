@@ -14,6 +14,8 @@ def step_through(record: Record) -> None:
     """Show one step for each Enter. At the end of the input, show all that are left."""
     screen, text, last = Screen(), record.game.renderer().text, count_steps(record)
     screen.say(f"{record.game.title}: {record.table.label()}", "bold")
+    for seat, name in enumerate(record.agents):
+        screen.say(f"player_{seat}: {name or 'a person'}")
     screen.say(_HELP, "dim")
     steps, shown, asking = replay_steps(record), -1, True
     wanted: int | None = 0

@@ -14,7 +14,7 @@ from pigpen.core.errors import InputError, unknown
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.play.levels import DEFAULT_LEVEL, LEVELS
-from pigpen.play.live_game import trained_table
+from pigpen.play.live_game import is_untrained, trained_table
 
 log = logging.getLogger(__name__)
 
@@ -42,12 +42,11 @@ class Roster:
 
     def listing(self, game: GameSpec, table: Rules) -> list[dict[str, Any]]:
         about = {name: cpu.about for name, cpu in built_in_cpus(game).items()}
-        has_decisions = table.why_no_decisions() is None
         return [
             {
                 "name": name,
                 "about": about.get(name),
-                "untrained": has_decisions and not agent.trained_for(table),
+                "untrained": is_untrained(agent, table),
                 # An agent with a memory must see every turn exactly once, and a coach does not.
                 "can_coach": not agent.stateful,
             }

@@ -161,8 +161,10 @@ def test_a_person_who_touches_at_the_first_paw_never_loses():
         for _ in range(200):
             if (view := room.state()["view"])["over"]:
                 break
-            card = view["hand"][view["tick"] % 4]
-            room.play(*(("touch", 0) if view["can_touch"] else ("pass", card)))
+            if view["can_pass"] and not view["can_touch"]:
+                room.play("pass", view["hand"][view["tick"] % 4])
+            else:
+                room.play("touch" if view["can_touch"] else "wait", 0)
         end = room.state()["history"]["recent"][-1]["events"][-1]
         assert 0 in view["winners"]
         assert (

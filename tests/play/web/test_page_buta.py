@@ -83,7 +83,7 @@ def test_a_whole_game_by_keyboard_against_an_exported_agent(serve, visit, tmp_pa
         network.bias.copy_(torch.arange(1.0, 56.0) % 55)
     export(network, tmp_path / "cpu.onnx", game="buta", players=2, jokers=2, ranks=4)
     page = visit(serve(cpus=[pigpen.load_agent(tmp_path / "cpu.onnx")], seed=1))
-    expect(button(page, "Play from hand")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".position")).to_have_count(18)
     expect(page.get_by_label("Agent of CPU1")).to_have_value(str(tmp_path / "cpu.onnx"))
     expect(page.locator(".untrained")).to_be_hidden()
     full_speed(page)
@@ -157,13 +157,13 @@ def test_forty_cards_on_a_phone_are_all_marked_and_within_reach(serve, visit):
     assert Tab.of(page).view["events"][0] == {"type": "play", "seat": 0, "card": view["hand"][17]}
 
 
-def test_the_coach_is_off_at_first_and_then_exact(serve, visit):
+def test_the_coach_is_off_at_first_and_then_gives_the_odds_and_the_agents_picks(serve, visit):
     page, view = open_at(visit, serve(*table("buta"), seed=2), lambda view: len(view["hand"]) > 2)
     expect(page.locator("#coach")).to_be_hidden()
-    page.route("**/move_values", lambda route: None)  # The rest of the advice does not wait.
+    page.route("**/move_values", lambda route: route.fulfill(status=400, json={"error": "oink"}))
     button(page, "Coach").click()
     page.get_by_label("What this agent would do").select_option("random")
-    expect(page.locator(".source")).to_contain_text("Working out")
+    expect(page.locator(".source")).to_have_text("Oink")  # The rest of the advice stands.
     moves = len(view["hand"]) + 1
     expect(page.locator(".advice .chance")).to_have_text([f"{1 / moves:.1%}"] * moves)
     top, tail = view["top"], set(range(52)) - set(view["seen"])
