@@ -155,14 +155,14 @@ def test_a_model_fits_the_replay_of_a_game_at_its_own_table(connect, agent_folde
 
 def test_a_person_who_touches_at_the_first_paw_never_loses():
     game, rules = table("pig", players=3)
-    ties = 0
+    ties, rng = 0, np.random.default_rng(0)
     for seed in range(60):
         room = rooms.LiveRoom(game, rules, [None, *[pigpen.load_agent("greedy")] * 2], seed)
-        for _ in range(200):
+        for _ in range(2000):
             if (view := room.state()["view"])["over"]:
                 break
             if view["can_pass"] and not view["can_touch"]:
-                room.play("pass", view["hand"][view["tick"] % 4])
+                room.play("pass", int(rng.choice(view["hand"])))
             else:
                 room.play("touch" if view["can_touch"] else "wait", 0)
         end = room.state()["history"]["recent"][-1]["events"][-1]
