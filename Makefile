@@ -7,6 +7,7 @@ BIN := $(VENV)/bin
 PEERS := .venv-peers
 EXTRAS := train,cluster
 LOWEST := .venv-lowest
+LIBRARIES := .venv-libraries
 CONSTRAINTS = -c constraints.txt
 PIP = python -m pip install --quiet $(CONSTRAINTS)
 SOURCE := agents arena cli configs core envs games jobs play solver train
@@ -14,7 +15,7 @@ SOURCE := agents arena cli configs core envs games jobs play solver train
 export ORT_DISABLE_TELEMETRY = 1
 
 .PHONY: demo setup speed lint typecheck build/installed
-.PHONY: test test-install test-libraries test-lowest test-torchrl
+.PHONY: test test-install test-libraries test-lowest
 
 demo: setup
 	$(BIN)/pigpen train buta-duel
@@ -49,6 +50,16 @@ $(LOWEST)/.installed: build/lowest.txt
 	$(call install,--editable '.[$(EXTRAS)]' --group dev)
 	touch $@
 
+# Tianshou needs an older filelock than the one that everything else is tested with.
+build/libraries.txt: constraints.txt
+	mkdir -p $(@D)
+	grep -v '^filelock==' $< > $@
+
+$(LIBRARIES)/.installed: CONSTRAINTS = -c build/libraries.txt
+$(LIBRARIES)/.installed: pyproject.toml build/libraries.txt
+	$(call install,--editable '.[train]' --group libraries)
+	touch $@
+
 speed: $(PEERS)/.installed
 	$(PEERS)/bin/python -m benchmarks.speed $(PARTS)
 
@@ -62,16 +73,11 @@ test-install:
 	PYTHON=$(PYTHON) TORCH_INDEX=$(TORCH_INDEX) .ci/install
 
 # The slow tests with other projects' libraries, which `make test` leaves out.
-test-libraries: setup
-	$(BIN)/$(PIP) --group libraries
-	$(BIN)/python -m pytest -n 2 tests/libraries
+test-libraries: $(LIBRARIES)/.installed
+	$(LIBRARIES)/bin/python -m pytest -n 2 tests/libraries
 
 test-lowest: $(LOWEST)/.installed
 	$(LOWEST)/bin/python -m pytest $(TESTS)
-
-test-torchrl: setup
-	$(BIN)/$(PIP) --group torchrl
-	PIGPEN_TEST_TORCHRL=1 $(BIN)/python -m pytest tests/examples -k torchrl
 
 lint: build/installed
 	$(BIN)/ruff check .

@@ -33,7 +33,7 @@ def play_and_learn(batch, network: Network, optimizer: torch.optim.Optimizer, se
     step, turns = batch.reset(seed=seed), []
     results, running = np.zeros((GAMES, batch.players), np.float32), np.ones(GAMES, bool)
     while running.any():
-        logits, values = network(torch.as_tensor(step.observations).float())
+        logits, values = network(torch.as_tensor(step.observations))
         logits = logits.masked_fill(torch.as_tensor(step.masks) == 0, -1e9)
         policy = torch.distributions.Categorical(logits=logits, validate_args=False)
         actions = policy.sample()
@@ -60,13 +60,13 @@ def main() -> None:
     options = parser.parse_args()
 
     torch.manual_seed(0)
-    batch = pigpen.make_batch("buta", num_envs=GAMES, **TABLE)
+    batch = pigpen.make_batch("buta-v1", num_envs=GAMES, **TABLE)
     network = Network(batch.observation_space.shape[0], int(batch.action_space.n))
     optimizer = torch.optim.Adam(network.parameters(), lr=1e-2)
     for update in range(options.updates):
         play_and_learn(batch, network, optimizer, seed=update * GAMES)
 
-    pigpen.train.export(network, options.out, game="buta", sample=True, **TABLE)
+    pigpen.train.export(network, options.out, game="buta-v1", sample=True, **TABLE)
     result = pigpen.evaluate(options.out, vs="random", games=4000, **TABLE)
     print(f"{options.out} wins {result['win_rate']:.1%} against random")
 

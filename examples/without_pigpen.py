@@ -16,8 +16,8 @@ import onnxruntime
 
 session = onnxruntime.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"])
 facts = json.loads(session.get_modelmeta().custom_metadata_map["pigpen"])
-if (facts["format"], facts["env_id"]) != (1, "pigpen/buta-v0"):
-    sys.exit("this program reads format 1 of pigpen/buta-v0")
+if facts["format"] != 1 or facts["env_id"] not in ("pigpen/buta-v0", "pigpen/buta-v1"):
+    sys.exit("this program reads format 1 of pigpen/buta-v0 and pigpen/buta-v1")
 
 
 def logits_of(observation, mask) -> np.ndarray:

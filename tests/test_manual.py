@@ -24,8 +24,11 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
+# The programs of libraries.md need other libraries, and `make test-libraries` runs them.
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda p: p.name
+    "page",
+    [page for page in PAGES if blocks(page, "python") and page.name != "libraries.md"],
+    ids=lambda p: p.name,
 )
 @pytest.mark.filterwarnings("error:.*Masked actions are replaced")
 def test_python_snippets_run(page, tmp_path, monkeypatch):

@@ -1,4 +1,3 @@
-import os
 import re
 import runpy
 import sys
@@ -34,14 +33,14 @@ def example(monkeypatch, tmp_path, capsys):
 def test_the_own_agent_is_a_match_for_safe_and_loads_by_name(example, monkeypatch):
     assert 45 < example("own_agent.py", "--games", 400) < 65  # `random` wins under 1%.
     monkeypatch.syspath_prepend(EXAMPLES)
-    result = pigpen.evaluate("own_agent:hoarder", game="buta", games=12, jokers=2)
+    result = pigpen.evaluate("own_agent:hoarder", game="buta-v1", games=12, jokers=2)
     assert result["illegal_actions"] == 0
 
 
 def test_stock_maskable_ppo_learns_and_is_exported(example):
-    assert example("maskable_ppo.py", "--steps", 4096) > 24  # `random` wins 18%.
+    assert example("maskable_ppo.py", "--steps", 32768) > 25  # `random` wins under 1%.
     agent = pigpen.load_agent("maskable_ppo.onnx")
-    assert [table.deck_size for table in agent.metadata.trained_tables()] == [9]
+    assert (agent.game.id, [table.players for table in agent.trained_tables()]) == ("buta-v1", [2])
 
 
 def test_the_self_play_trainer_learns(example):
@@ -61,10 +60,3 @@ def test_an_exported_cpu_plays_without_pigpen_as_it_does_within(monkeypatch, cap
     assert len(rebuild(np.array(observations, np.int8))) == 1  # It refuses an unsound position.
     probs = program["probs"] / program["probs"].sum()
     assert probs == pytest.approx(champion.probabilities(observations, masks)[0], abs=1e-5)
-
-
-@pytest.mark.skipif(
-    not os.environ.get("PIGPEN_TEST_TORCHRL"), reason="install torchrl and set PIGPEN_TEST_TORCHRL"
-)
-def test_torchrl_learns_on_the_pettingzoo_environment(example):
-    assert example("torchrl_ppo.py", "--updates", 10) > 75  # A fair share is 66.7%.
