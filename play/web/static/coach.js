@@ -34,7 +34,7 @@ export function showCoach({ game, driver }, again) {
   fill(
     byId("coach-advice"),
     state.view.seat === null && h("p.note", {}, `In the place of ${seatName(state, advice.seat)}:`),
-    adviceTable(game, advice.moves, values?.moves),
+    adviceTable(game, advice.moves, values?.moves && values),
     game.review && advice.moves.length > 1 && h("p.note.source", {}, source(values, wanted)),
   );
 }
@@ -52,20 +52,23 @@ function source(values, wanted) {
   return `The win chances are estimates (± ${margin} points), if ${values.estimated_by} played on in every seat. Red moves are clearly worse than the best.`;
 }
 
-/** The best move comes first: by its win chance where that is known, and else by the agent. */
-function adviceTable(game, moves, values) {
-  const byChance = moves.toSorted((one, other) => other.chance - one.chance);
-  const rows = (values ?? byChance).map((value) => {
-    const move = moves.find(({ action }) => action === value.action);
+/** Estimates are too rough to order moves that are close, so the agent's picks order those. */
+function adviceTable(game, picked, values) {
+  const valueOf = ({ action }) => values?.moves.find((value) => value.action === action);
+  const rank = (move) =>
+    values?.exact ? move.win_chance : move.chance - 2 * Boolean(move.mistake);
+  const moves = picked.map((move) => ({ ...move, ...valueOf(move) }));
+  moves.sort((one, other) => rank(other) - rank(one) || other.chance - one.chance);
+  const rows = moves.map((move) => {
     const row = h(
       "tr",
       { "data-action": move.action },
       h("th", {}, h("span.move", {}, game.moveLabel(move))),
-      h("td.measure", {}, bar(value.win_chance ?? move.chance)),
-      values && h("td.value", {}, percent(value.win_chance)),
+      h("td.measure", {}, bar(move.win_chance ?? move.chance)),
+      values && h("td.value", {}, percent(move.win_chance)),
       h("td.chance", {}, percent(move.chance)),
     );
-    return flag(row, { mistake: value.mistake });
+    return flag(row, { mistake: move.mistake });
   });
   const wins = values && h("th", { title: "The chance of winning after this move" }, "Wins");
   const picks = h("th", { title: "How often the agent would choose this move" }, "Picks");

@@ -11,7 +11,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 import pigpen
 from pigpen.play.web.server import listen, make_server
 from pigpen.play.web.store import GameStore
-from tests.play.web.helpers import table
+from tests.play.web.helpers import TIMEOUT, table
 
 QUIET = [
     "--disable-background-networking",
@@ -22,7 +22,6 @@ QUIET = [
     "--no-first-run",
 ]
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
-TIMEOUT_MS = 180_000  # A first game compiles the rules, perhaps on a busy machine.
 # `settled()` waits until every request has been answered and the page has acted on the answer.
 TRACK_REQUESTS = """
     const [send, pending] = [fetch, new Set()];
@@ -61,7 +60,7 @@ def serve():
     yield start
     for server, thread in running:
         server.should_exit = server.force_exit = True
-        thread.join(TIMEOUT_MS / 1000)
+        thread.join(TIMEOUT)
 
 
 @pytest.fixture
@@ -71,9 +70,7 @@ def connect(serve):
 
     def start(*arguments, **options):
         url = serve(*arguments, **options).url
-        clients.append(
-            httpx.Client(base_url=f"{url}/api/", timeout=TIMEOUT_MS / 1000, trust_env=False)
-        )
+        clients.append(httpx.Client(base_url=f"{url}/api/", timeout=TIMEOUT, trust_env=False))
         return clients[-1]
 
     yield start
@@ -91,7 +88,7 @@ def _no_browser(why):
 # Not for the whole session: while Playwright runs, no other test can start an event loop.
 @pytest.fixture(scope="package")
 def browser():
-    expect.set_options(timeout=TIMEOUT_MS)
+    expect.set_options(timeout=1000 * TIMEOUT)
     system = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     with sync_playwright() as playwright:
         try:
@@ -107,15 +104,17 @@ def visit(browser):
     """Open a store's page. A script error, or a request to anywhere else, fails the test."""
     contexts, faults = [], []
 
-    def start(store, **options):
+    def start(store, key=None, **options):
         context = browser.new_context(**DESKTOP | {"reduced_motion": "reduce"} | options)
-        context.set_default_timeout(TIMEOUT_MS)
+        context.set_default_timeout(1000 * TIMEOUT)
         contexts.append(context)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
         context.on("request", lambda sent: store.url in sent.url or faults.append(sent.url))
         page = context.new_page()
         page.add_init_script(TRACK_REQUESTS)
+        if key:  # The page goes on with this game.
+            page.add_init_script(f"sessionStorage.pigpen ??= JSON.stringify({{key: {key!r}}})")
         page.clock.install(time=0)
         page.clock.pause_at(3600)  # From here on, time passes only when the test says so.
         page.goto(store.url)

@@ -1,9 +1,13 @@
 import random
 from pathlib import Path
 
+import httpx
+
 from pigpen.envs.replay import load_replay, replay_steps
 from pigpen.play.live_game import table_game
 
+TIMEOUT = 180  # seconds; a first game compiles the rules, perhaps on a busy machine
+_CLIENT = httpx.Client(timeout=TIMEOUT, trust_env=False)
 JSON = {"Content-Type": "application/json"}
 UPRIGHT, SIDEWAYS = {"width": 360, "height": 640}, {"width": 640, "height": 360}
 PHONE = {"viewport": UPRIGHT, "has_touch": True, "is_mobile": True}
@@ -17,6 +21,11 @@ AFTER_LAYOUT = """() => new Promise((resolve) => new ResizeObserver((_, observer
 def table(game, **rules):
     """The first two arguments of a `GameStore`."""
     return table_game(game), table_game(game).rules.parse(rules)
+
+
+def poster(url):
+    """A function that sends a message to a route of the server at `url`."""
+    return lambda route, message: _CLIENT.post(f"{url.rstrip('/')}/api/{route}", json=message)
 
 
 class Tab:
@@ -34,10 +43,7 @@ class Tab:
 
     @classmethod
     def of(cls, page):
-        def post(route, message):
-            return page.request.post(f"{page.url}api/{route}", data=message, headers=JSON)
-
-        return cls(post, page.evaluate("JSON.parse(sessionStorage.pigpen).key"))
+        return cls(poster(page.url), page.evaluate("JSON.parse(sessionStorage.pigpen).key"))
 
     @property
     def view(self):
@@ -71,11 +77,11 @@ def _plain_move(view):
 
 def open_at(visit, store, stop=lambda view: True, **options):
     """A game of Buta no Shippo, at the player's first turn for which `stop` holds."""
-    page = visit(store, **options)
-    view = Tab.of(page).play_until(lambda view: view["mover"] == 0 and stop(view))
+    post = poster(store.url)
+    tab = Tab(post, post("open_game", {"game": "buta"}).json()["key"])
+    view = tab.play_until(lambda view: view["mover"] == 0 and stop(view))
     assert not view["over"]
-    reload(page)
-    return page, view
+    return visit(store, key=tab.key, **options), view
 
 
 def pressed(page, group):

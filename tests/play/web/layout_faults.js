@@ -17,7 +17,7 @@
   if (scrollWidth > innerWidth || scrollHeight > innerHeight) faults.push("the page scrolls");
 
   // A panel may scroll up and down, and nothing may scroll sideways.
-  const PANELS = "dialog, aside, .advice, .result ol";
+  const PANELS = "dialog, #review-body, aside, .advice, .result ol";
   for (const element of all("button, select, input, .seat, .banner, .held, .slot, .result")) {
     const panel = element.parentNode.closest(PANELS);
     if (!within(box(element), box(panel ?? element.closest("#felt") ?? document.body), !panel))

@@ -240,7 +240,7 @@ def test_the_hint_lasts_until_the_first_move_and_the_moves_are_listed(serve, vis
 
 def test_the_coach_and_the_review_are_exact_on_a_small_deck(serve, visit, tmp_path):
     small = table("buta", players=2, match="suit", ranks=3)
-    page, view = open_at(visit, serve(*small, seed=4), lambda view: len(view["hand"]) > 2)
+    page, view = open_at(visit, serve(*small, seed=1), lambda view: len(view["hand"]) > 2)
     button(page, "Coach").click()
     expect(page.locator(".source")).to_contain_text("are exact")
     tab = Tab.of(page)
@@ -254,8 +254,8 @@ def test_the_coach_and_the_review_are_exact_on_a_small_deck(serve, visit, tmp_pa
     own = [mistake for mistake in review["mistakes"] if mistake["seat"] == 0][:5]
     assert own
     page.locator(".result").get_by_text("Review").click()
-    expect(page.locator("#review .note")).to_contain_text("Exact")
-    expect(page.locator(".cost")).to_have_text([f"−{100 * one['cost']:.1f}" for one in own])
+    expect(page.locator("#review .source")).to_contain_text("Exact")
+    expect(page.locator(".mistakes .cost")).to_have_text([f"−{100 * one['cost']:.1f}" for one in own])
     luck = page.inner_text(".totals .own td").replace("−", "-")
     assert int(luck) == pytest.approx(100 * review["seats"][0]["luck"], abs=0.5)
     points = page.get_attribute(".plot .own", "points").split()

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 
 from pigpen.play.web import server
-from tests.play.web.helpers import Tab
+from tests.play.web.helpers import TIMEOUT, Tab
 
 WITHOUT_TORCH = """
 import sys
@@ -27,9 +27,9 @@ def test_play_prints_its_address_and_serves_without_torch():
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
     ):
         try:
-            line = reader.submit(process.stdout.readline).result(timeout=180)
+            line = reader.submit(process.stdout.readline).result(timeout=TIMEOUT)
             url = re.search(r"http://127\.0\.0\.1:\d+/", line)[0]
-            with httpx.Client(base_url=f"{url}api/", timeout=180, trust_env=False) as client:
+            with httpx.Client(base_url=f"{url}api/", timeout=TIMEOUT, trust_env=False) as client:
                 assert "<title>Pigpen</title>" in client.get(url).text
                 assert len(Tab.open(client, "buta").play_until()["places"]) == 3
         finally:

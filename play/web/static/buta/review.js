@@ -7,7 +7,8 @@ import { counted, seatName, sentence } from "../words.js";
 
 const FLIP = 54;
 const COLOURS = ["#c9423f", "#2472c8", "#1f7a55", "#7449a8", "#a86a00"];
-const MOST_MISTAKES = 5;
+const [MOST_MISTAKES, MOST_FLIPS] = [5, 3];
+const NOTABLE_LUCK = 0.05;
 
 const whole = (chance) => `${Math.round(100 * chance)}%`;
 const signed = new Intl.NumberFormat("en", { signDisplay: "exceptZero", maximumFractionDigits: 0 });
@@ -27,7 +28,7 @@ export function reviewOf(state, review, seek) {
     section(
       "Win chance, turn by turn",
       chart(state, review, own, mistakes),
-      h("p.note", {}, source),
+      h("p.note.source", {}, source),
     ),
     section("Luck against skill, in points of win chance", totals(state, review)),
     section(
@@ -40,18 +41,38 @@ export function reviewOf(state, review, seek) {
           )
         : h("p", {}, noMistakes(review)),
     ),
+    swings(state, review, own),
   ];
 }
 
 function verdict(state, { fair_share: fair, rules }, { seat, luck, skill }) {
-  const start = `${seatName(state, seat)} began with a fair share, ${whole(fair)}.`;
+  const whom = seat === state.view.seat ? "you" : "the player";
+  const effect = (change) =>
+    `${change < 0 ? "cost" : "gave"} ${whom} ${counted(Math.round(100 * Math.abs(change)), "point")}`;
+  const start = `A fair share of the win is ${whole(fair)}.`;
   if (!rules.hand) return `${start} These rules leave no choices, so the rest was luck.`;
-  return `${start} Luck added ${points(luck)} points, and everybody’s choices ${points(skill)}.`;
+  return `${start} Luck ${effect(luck)}, and the players’ choices ${effect(skill)}.`;
 }
 
 function noMistakes({ exact, rules }) {
   if (!rules.hand) return "None: every turn is a flip.";
-  return exact ? "None: every move was the best." : "No move was a mistake beyond doubt.";
+  return exact ? "None: every move was the best." : "No single move was clearly wrong.";
+}
+
+/** The flips that changed their player's win chance most. */
+function swings(state, { moves }, own) {
+  const flips = moves
+    .filter(({ seat, luck }) => (!own || seat === own.seat) && Math.abs(luck) >= NOTABLE_LUCK)
+    .sort((one, other) => Math.abs(other.luck) - Math.abs(one.luck))
+    .slice(0, MOST_FLIPS);
+  const line = ({ turn, seat, card, luck }) =>
+    h(
+      "li",
+      {},
+      h("div", {}, h("p", {}, `Turn ${turn}: ${sentence(state, seat, "flip")}`, miniCard(card))),
+      h(luck < 0 ? "b.cost" : "b.better", {}, points(luck)),
+    );
+  return flips.length > 0 && section("Luckiest and unluckiest flips", h("ol", {}, flips.map(line)));
 }
 
 function chart(state, { win_chances: chances, seats }, own, mistakes) {

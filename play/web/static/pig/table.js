@@ -121,7 +121,8 @@ export class PigTable {
   #endDeal(before) {
     const { view, history } = this.state;
     const end = history.recent.at(-1).events.at(-1);
-    this.#lastDeal = { end, view: { ...before, losses: view.losses, touched: end.touches.flat() } };
+    const [{ losses }, { seats }] = [view, view.over ? view : before];
+    this.#lastDeal = { end, view: { ...before, losses, seats, touched: end.touches.flat() } };
     this.hands.forget();
     this.draw(this.state);
     const { title, lines } = dealStory(this.state, end);
