@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -21,6 +21,7 @@ from pigpen.solver.suit_count.layout import Layout
 from pigpen.solver.suit_count.lookup import SuitCountSolution
 
 _MANIFEST, _LOCK = "solution.json", ".lock"
+_CHECKED = ".checked"  # Its time is when all the layers were last known to be whole.
 _DRAFTS = ".*.part"  # what `write_atomically` leaves behind when it is killed
 _MAX_MANIFEST_BYTES = 2**16
 _FREE_RULES = ("suits", "ranks", "after_take")
@@ -64,8 +65,12 @@ class SolutionFolder(SuitCountSolution):
     def complete(self, *, progress: bool = False) -> None:
         """Check the layers that are there, and solve those that are missing or damaged."""
         self._check_contents()
-        if not (lacking := self._lacking_layers(progress)):
-            return
+        if lacking := self._lacking_layers(progress):
+            self._solve(lacking, progress)
+        with suppress(OSError):  # A finished folder may be read-only.
+            (self.path / _CHECKED).touch()
+
+    def _solve(self, lacking: list[int], progress: bool) -> None:
         positions = sum(self.layers[tail_size].size for tail_size in lacking)
         compressed = int(max(self.layout.layer_sizes) * _MOST_BYTES_A_POSITION)
         check_memory(self.layout, extra_bytes=compressed)
@@ -91,16 +96,18 @@ class SolutionFolder(SuitCountSolution):
                 raise InputError(f"{self.path} holds other files; choose a new or empty folder")
 
     def _lacking_layers(self, progress: bool) -> list[int]:
+        """Reading the full deck takes minutes, so a layer is checked again only if it changes."""
+        stamp = self.path / _CHECKED
+        checked_at = stamp.stat().st_mtime_ns if stamp.exists() else 0
         present = [layer for layer in self.layers if layer.path.exists()]
-        intact = []
-        with Progress("layers checked", len(present), shown=progress) as bar:
-            for layer in present:
-                intact += [layer] if layer.is_intact() else []
+        changed = [layer for layer in present if layer.path.stat().st_ctime_ns >= checked_at]
+        with Progress("layers checked", len(changed), shown=progress) as bar:
+            for layer in changed:
+                if not layer.is_intact():
+                    _log.warning(f"{layer.path} is damaged, and will be solved again.")
+                    present.remove(layer)
                 bar.advance()
-        for layer in present:
-            if layer not in intact:
-                _log.warning(f"{layer.path} is damaged, and will be solved again.")
-        return [size for size, layer in enumerate(self.layers) if layer not in intact]
+        return [size for size, layer in enumerate(self.layers) if layer not in present]
 
     def _require_disk(self, needed: int) -> None:
         path = self.path.absolute()

@@ -114,6 +114,6 @@ class LayerFile:
                 yield file
         except (OSError, ValueError, zstandard.ZstdError) as error:
             raise InputError(
-                f"{self.path} is missing or damaged; "
-                "run 'pigpen solve --keep' on its folder again, which repairs it"
+                f"{self.path} is missing or damaged; delete it and run "
+                "'pigpen solve --keep' on its folder, which solves only what is missing"
             ) from error

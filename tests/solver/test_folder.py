@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import filelock
@@ -83,6 +84,13 @@ def test_a_damaged_layer_is_named_and_then_repaired(kept, solved, damage):
     pigpen.solve(keep=kept)
     assert solved == [9]
     assert contents(kept) == whole
+
+
+def test_layers_that_have_not_changed_are_not_checked_again(kept, monkeypatch):
+    later = (kept / ".checked").stat().st_mtime + 1  # Clocks tick too slowly for a test.
+    os.utime(kept / ".checked", (later, later))
+    monkeypatch.setattr(folders.LayerFile, "is_intact", lambda _: pytest.fail("It was read."))
+    assert pigpen.solve(keep=kept)["value"]["first"] == pytest.approx(0.49397, abs=3e-5)
 
 
 def test_a_folder_is_never_used_for_anything_else(kept, tmp_path, refusal):
