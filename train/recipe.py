@@ -94,7 +94,7 @@ class LeagueSettings(Settings):
 
 class TdSettings(Settings):
     n_envs: Count = Field(2048, ge=1, le=1_000_000)
-    n_steps: Count = Field(16, ge=1, le=100_000)
+    n_steps: Count = Field(8, ge=1, le=100_000)
     widths: list[Annotated[Count, Field(ge=1, le=4096)]] = Field(
         [128, 96, 64], min_length=1, max_length=16
     )

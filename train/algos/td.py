@@ -35,6 +35,7 @@ from pigpen.train.lookahead.network import (
     VS_SAFE,
     ValueNetwork,
     kind_of_table,
+    shares,
     unpacked,
 )
 from pigpen.train.lookahead.player import FLIP_TEMPERATURE, Player
@@ -42,7 +43,7 @@ from pigpen.train.lookahead.successors import LookAhead, Moves, add_to, clear
 from pigpen.train.recipe import Recipe, TdSettings
 
 _TRAINING_DEALS = 0  # The arena uses other streams of a seed, so it never plays these deals.
-_ANNEALING = 0.5  # The last share of the run, over which the learning rate falls to 0.
+_ANNEALING = 0.75  # The last share of the run, over which the learning rate falls to 0.
 _SAFE_LOSS_WEIGHT = 0.3
 # `safe` cannot stall, so the value against it needs next to no discount.
 _SAFE_GAMMA = 0.9998
@@ -149,8 +150,8 @@ class Learner:
             np.zeros(turns, np.int8),
             *np.zeros((3, *turns, *OUTPUTS), np.float32),
         )
-        seated = torch.as_tensor(np.arange(MAX_PLAYERS) < games["players"][:, None])
-        self._loss_weights = torch.cat([seated, _SAFE_LOSS_WEIGHT * seated], dim=1)
+        self._seated = torch.as_tensor(np.arange(MAX_PLAYERS) < games["players"][:, None]).float()
+        self._loss_weights = torch.cat([self._seated, _SAFE_LOSS_WEIGHT * self._seated], dim=1)
 
     def play(self, counts: np.ndarray) -> None:
         """Fill the rollout with the next turns of every game, and their λ-returns."""
@@ -170,7 +171,8 @@ class Learner:
                 logits = self.network(unpacked(self._rollout.positions[turn]).to(self._dtype))
             logits, targets = logits.float(), torch.from_numpy(self._rollout.targets[turn])
             # This is the gradient of the cross-entropy, and allows a target just past 0 or 1.
-            errors = (logits.detach().sigmoid() - targets.flatten(1)) * self._loss_weights
+            errors = shares(logits.detach(), self._seated) - targets.flatten(1)
+            errors *= self._loss_weights
             logits.backward(errors / len(errors))
             for optimizer in self.optimizers:
                 optimizer.param_groups[0]["lr"] = rate

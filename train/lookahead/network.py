@@ -19,6 +19,7 @@ SCALES = 4
 # A seat has two values: against the best play, and against `safe` in every other seat.
 VS_BEST, VS_SAFE = range(2)
 OUTPUTS = (2, MAX_PLAYERS)
+_UNSEATED = -1e4
 
 Flags = TypeVar("Flags", np.ndarray, Tensor)
 
@@ -38,6 +39,16 @@ class ValueNetwork(nn.Module):
             inputs = layer(inputs).relu_()
         logits: Tensor = self.head(inputs)
         return logits
+
+
+def shares(logits: Tensor, seated: Tensor) -> Tensor:
+    """The values for a network's logits, flat as those are. `seated` is 1 for each real seat.
+
+    Against the best play the shares add up to 1. Each seat picks the move that it overrates most,
+    so without that bound the sum drifts upwards (to 2, with four players), and play suffers.
+    """
+    vs_best = (logits[:, :MAX_PLAYERS] + _UNSEATED * (1 - seated)).softmax(dim=1)
+    return torch.cat([vs_best, logits[:, MAX_PLAYERS:].sigmoid()], dim=1)
 
 
 def kind_of_table(players: Flags, match_rank: Flags) -> Flags:

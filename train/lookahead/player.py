@@ -20,7 +20,7 @@ from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import CARDS, FIRST_JOKER, ONE_SUIT
 from pigpen.train.lookahead import successors
 from pigpen.train.lookahead.features import ABSENT
-from pigpen.train.lookahead.network import SCALES, ValueNetwork, kind_of_table, scales
+from pigpen.train.lookahead.network import SCALES, ValueNetwork, kind_of_table, scales, shares
 from pigpen.train.recipe import TdSettings
 
 # A flip's least odds fall e-fold for each such loss in value.
@@ -95,14 +95,16 @@ class Player(nn.Module):
         """The own seat's share of the win against the best play, and against `safe`."""
         inputs, sizes = tallies(after)
         kinds = self.kinds[kind_of_table(after.players, after.match_rank).long()]
-        logits = torch.zeros_like(inputs[:2].T)
+        logits = inputs.new_zeros(inputs.shape[1], 2 * MAX_PLAYERS)
         for kind, network in enumerate(self.networks):
             rows = torch.nonzero(kinds == kind)[:, 0]
             own = inputs.T.index_select(0, rows)[:, : network.tallies]
-            logits[rows] = network(torch.cat(scales(own), dim=1))[:, ::MAX_PLAYERS]
-        hands = sizes[:MAX_PLAYERS] + 2 * CARDS * (1 - _seated(after.players))
+            logits[rows] = network(torch.cat(scales(own), dim=1))
+        seated = _seated(after.players)
+        guesses = shares(logits, seated.T).T[::MAX_PLAYERS]
+        hands = sizes[:MAX_PLAYERS] + 2 * CARDS * (1 - seated)
         first = (hands == hands.amin(0)).float()
-        values = torch.where(sizes[_TAIL] == 0, first[0] / first.sum(0), logits.T.sigmoid())
+        values = torch.where(sizes[_TAIL] == 0, first[0] / first.sum(0), guesses)
         return values[0], values[1]
 
 

@@ -53,19 +53,19 @@ class LookAhead:
         self._groups = np.zeros(GROUPS, np.int64)
         rows = len(games) * (CARDS + 1) + _ROWS_AT_ONCE
         self._inputs = np.zeros((rows, tallies), np.int64)
-        self._guesses = np.zeros((rows, *OUTPUTS), np.float32)
+        self._odds = np.zeros((rows, *OUTPUTS), np.float32)
         starts, flips = np.zeros((2, len(games)), np.int64)
-        self._moves = Moves(starts, flips, np.zeros(rows, np.int64), np.zeros_like(self._guesses))
+        self._moves = Moves(starts, flips, np.zeros(rows, np.int64), np.zeros_like(self._odds))
 
     @torch.no_grad()
     def value_moves(self, network: ValueNetwork) -> Moves:
         games, scratch, moves = self._games, self._scratch, self._moves
         positions = _list_moves(games, scratch, self._groups, CODES, moves, self._inputs)
-        inputs, guesses = unpacked(self._inputs), torch.from_numpy(self._guesses).flatten(1)
+        inputs, odds = unpacked(self._inputs), torch.from_numpy(self._odds).flatten(1)
         for first in range(0, positions, _ROWS_AT_ONCE):
             rows = slice(first, first + _ROWS_AT_ONCE)
-            guesses[rows] = network(inputs[rows].to(network.head.weight.dtype)).float().sigmoid()
-        _fill_values(games, scratch, self._guesses, moves)
+            odds[rows] = network(inputs[rows].to(network.head.weight.dtype)).float().exp()
+        _fill_values(games, scratch, self._odds, moves)
         return moves
 
 
@@ -128,29 +128,38 @@ def _group(game: State, card: int) -> int:
 
 
 @kernel
-def _fill_values(games: np.ndarray, scratch: np.ndarray, guesses: np.ndarray, moves: Moves) -> None:
-    """Copy the network's guesses to their rows, and make each flip the mean over its tail."""
+def _fill_values(games: np.ndarray, scratch: np.ndarray, odds: np.ndarray, moves: Moves) -> None:
+    """Turn the network's odds into each row's values, and make each flip the mean over its tail."""
     values = moves.values
     for index in range(len(games)):
         game, flip = games[index], moves.flips[index]
-        # Every flip before a row is one that the guesses lack.
+        # Every flip before a row is one that the odds lack.
         for row in range(moves.starts[index], flip):
-            clear(values[row])
-            add_to(values[row], 1, guesses[row - index])
+            _shares(game, odds[row - index], values[row])
         clear(values[flip])
         row, left = flip, game.tail
         while left:
             row += 1
             left ^= moves.members[row]
-            clear(values[row])
             if count(game.tail) > 1:
-                add_to(values[row], 1, guesses[row - index - 1])
+                _shares(game, odds[row - index - 1], values[row])
             else:  # The last card ends the game, so there is no need to guess.
                 end = _after(game, lowest(game.tail), scratch)
                 for places in each(all_seats(game)):
                     share = win_share(end, seat_after(game, game.mover, places))
                     values[row, VS_BEST, places] = values[row, VS_SAFE, places] = share
             add_to(values[flip], count(moves.members[row]) / count(game.tail), values[row])
+
+
+@kernel
+def _shares(game: State, odds: np.ndarray, values: np.ndarray) -> None:
+    """`network.shares`, from the exponentials of the logits."""
+    total = 0.0
+    for seat in each(all_seats(game)):
+        total += odds[VS_BEST, seat]
+    for seat in each(all_seats(game)):
+        values[VS_BEST, seat] = odds[VS_BEST, seat] / total
+        values[VS_SAFE, seat] = odds[VS_SAFE, seat] / (1 + odds[VS_SAFE, seat])
 
 
 @kernel
