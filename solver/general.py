@@ -39,7 +39,9 @@ class Solution(NamedTuple):
 
     def policy(self, states: np.ndarray) -> np.ndarray:
         """Weights for the actions, with all of it on one best move."""
-        return np.eye(FLIP + 1, dtype=np.float32)[self.moves[self.graph.numbers(states)]]
+        moves = self.moves[self.graph.numbers(states)]
+        weights: np.ndarray = np.eye(FLIP + 1, dtype=np.float32)[moves]
+        return weights
 
 
 def solve(table: ButaRules, progress: Progress = lambda _: None) -> Solution:

@@ -38,11 +38,12 @@ class OwnGames:
 
         def among(rows: np.ndarray) -> dict[str, Any]:
             by_game = np.bincount(self._games[rows], lost[rows], self._count) / self._seats
-            low, high = mean_interval(by_game) or ()
+            interval = mean_interval(by_game)
+            assert interval is not None  # There are at least two games.
             return {
                 "decisions": int(rows.sum()),
                 "regret_per_game": float(by_game.mean()),
-                "regret_per_game_ci": [max(low, 0.0), high],
+                "regret_per_game_ci": [max(end, 0.0) for end in interval],
             }
 
         return {

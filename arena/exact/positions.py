@@ -16,7 +16,7 @@ from pigpen.solver.suit_count.layout import SCALE, win_rate
 
 NAME = "buta-exact-v0"
 FILE = f"{NAME}.npz"
-RULES = ButaRules(players=2, match="suit")
+RULES = ButaRules.parse({"players": 2, "match": "suit"})
 FORMAT = 1
 
 

@@ -58,7 +58,8 @@ def rounding_error(tail_size: int) -> float:
 
 def win_rate(values: np.ndarray) -> np.ndarray:
     """The share of the win that stored values stand for. A draw is half a win."""
-    return 0.5 + values / (2 * SCALE)
+    rates: np.ndarray = 0.5 + values / (2 * SCALE)
+    return rates
 
 
 @kernel
