@@ -6,10 +6,14 @@ from typing import Any
 from starlette.concurrency import run_in_threadpool
 
 from pigpen.agents.agent import Agent
+from pigpen.agents.loader import load_agent
 from pigpen.core.errors import InputError
 from pigpen.envs.match import Record
 from pigpen.envs.replay import replay_steps
 from pigpen.play.web.rooms import Room
+
+LEAST_DOUBT = 0.05  # in win chance; a smaller fall is within the estimate's own error
+RARE_PICK = 0.1  # A doubted move's probability is below this share of the agent's favourite's.
 
 
 class Analyst:
@@ -38,13 +42,26 @@ class Analyst:
 
 
 def _review(record: Record) -> dict[str, Any]:
-    """`pigpen.review`, with the top card and size of the pile that each mistake was made on."""
+    """`pigpen.review`, with `doubts` beside its `mistakes`, and the pile that each was made on.
+
+    An estimate proves few mistakes, which can leave a beaten player with no explanation. A doubt is
+    a move that the estimating agent would not have made, and after which the estimate fell.
+    """
     from pigpen.arena.review.game import review
 
     result = review(record)
-    mistakes = {mistake["turn"]: mistake for mistake in result["mistakes"]}
-    for turn, match in enumerate(replay_steps(record), 1):
+    mistakes, doubts = {one["turn"]: one for one in result["mistakes"]}, []
+    agent = None if result["exact"] else load_agent(result["estimated_by"], record.game.name)
+    chances = result["win_chances"]
+    for move, match in zip(result["moves"], replay_steps(record), strict=False):
+        turn, seat, view = move["turn"], move["seat"], match.view(None)
+        pile = {"top": view["top"], "pile_size": view["pile_size"]}
+        fall = chances[turn - 1][seat] - chances[turn][seat] + move["luck"]
         if turn in mistakes:
-            view = match.view(None)
-            mistakes[turn] |= {"top": view["top"], "pile_size": view["pile_size"]}
-    return result
+            mistakes[turn] |= pile
+        elif agent and fall >= LEAST_DOUBT:
+            observation, mask = match.observe(seat, agent.memory)
+            probs = agent.probabilities(observation[None], mask[None])[0]
+            if probs[move["action"]] < RARE_PICK * probs.max():
+                doubts.append(move | pile | {"better": int(probs.argmax()), "cost": fall})
+    return result | {"doubts": sorted(doubts, key=lambda doubt: -doubt["cost"])}

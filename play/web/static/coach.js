@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { byId, fill, flag, h, vary } from "./dom.js";
-import { capital, percent, seatName } from "./words.js";
+import { capital, counted, percent, seatName } from "./words.js";
 
 export const section = (title, ...content) => h("section", {}, h("h3", {}, title), ...content);
 export const bar = (share) => vary(h("span.bar"), { share });
@@ -49,7 +49,7 @@ function source(values, wanted) {
   if (values.error) return capital(values.error);
   if (values.exact) return "The win chances are exact, with perfect play from here on.";
   const margin = Math.ceil(100 * Math.max(...values.moves.map((move) => move.margin)));
-  return `The win chances are estimates (± ${margin} points), if ${values.estimated_by} played on in every seat. Red moves are clearly worse than the best.`;
+  return `The win chances are estimates (± ${counted(margin, "point")}), if ${values.estimated_by} played on in every seat. Red moves are clearly worse than the best.`;
 }
 
 /** Estimates are too rough to order moves that are close, so the agent's picks order those. */

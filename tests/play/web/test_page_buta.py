@@ -255,7 +255,9 @@ def test_the_coach_and_the_review_are_exact_on_a_small_deck(serve, visit, tmp_pa
     assert own
     page.locator(".result").get_by_text("Review").click()
     expect(page.locator("#review .source")).to_contain_text("Exact")
-    expect(page.locator(".mistakes .cost")).to_have_text([f"−{100 * one['cost']:.1f}" for one in own])
+    expect(page.locator(".mistakes .cost")).to_have_text(
+        [f"−{100 * one['cost']:.1f}" for one in own]
+    )
     luck = page.inner_text(".totals .own td").replace("−", "-")
     assert int(luck) == pytest.approx(100 * review["seats"][0]["luck"], abs=0.5)
     points = page.get_attribute(".plot .own", "points").split()

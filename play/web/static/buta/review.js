@@ -10,6 +10,7 @@ const COLOURS = ["#c9423f", "#2472c8", "#1f7a55", "#7449a8", "#a86a00"];
 const [MOST_MISTAKES, MOST_FLIPS] = [5, 3];
 const NOTABLE_LUCK = 0.05;
 
+const isDoubt = (mistake) => !("margin" in mistake);
 const whole = (chance) => `${Math.round(100 * chance)}%`;
 const signed = new Intl.NumberFormat("en", { signDisplay: "exceptZero", maximumFractionDigits: 0 });
 const points = (change) => signed.format(100 * change).replace("-", "−");
@@ -17,7 +18,7 @@ const points = (change) => signed.format(100 * change).replace("-", "−");
 /** `seek(step)` shows a step of a replay, and is missing after a live game. */
 export function reviewOf(state, review, seek) {
   const own = review.seats.find((seat) => seat.person);
-  const mistakes = review.mistakes
+  const mistakes = [...review.mistakes, ...review.doubts]
     .filter(({ seat }) => !own || seat === own.seat)
     .slice(0, MOST_MISTAKES);
   const source = review.exact
@@ -40,6 +41,12 @@ export function reviewOf(state, review, seek) {
             mistakes.map((mistake, index) => mistakeLine(state, review, mistake, index, seek)),
           )
         : h("p", {}, noMistakes(review)),
+      mistakes.some(isDoubt) &&
+        h(
+          "p.note",
+          {},
+          `A “maybe” is not proven: ${review.estimated_by} prefers it, and the estimate fell after the move that was played.`,
+        ),
     ),
     swings(state, review, own),
   ];
@@ -92,7 +99,7 @@ function chart(state, { win_chances: chances, seats }, own, mistakes) {
     ".chart",
     { role: "img", "aria-label": `Win chances, ending at: ${ends.join(", ")}` },
     h(".y-axis", {}, ...["100%", "50%", "0%"].map((label) => h("span", {}, label))),
-    h(".plot", {}, lines, pins),
+    h(".plot", {}, lines, pins.toReversed()),
     h(".x-axis", {}, h("span", {}, "Start"), h("span", {}, `Turn ${chances.length - 1}`)),
   );
 }
@@ -120,7 +127,7 @@ function mistakeLine(state, { exact }, mistake, index, seek) {
   const played = action === FLIP ? "flip" : "play";
   const price = exact
     ? `−${(100 * cost).toFixed(1)}`
-    : `${points(-cost)} ± ${Math.round(100 * margin)}`;
+    : points(-cost) + (isDoubt(mistake) ? "?" : ` ± ${Math.round(100 * margin)}`);
   return h(
     "li",
     { "data-turn": turn },
@@ -136,7 +143,12 @@ function mistakeLine(state, { exact }, mistake, index, seek) {
         " on ",
         pile,
       ),
-      h("p.better", {}, "Better:", better === FLIP ? " flip" : miniCard(better)),
+      h(
+        "p.better",
+        {},
+        isDoubt(mistake) ? "Maybe:" : "Better:",
+        better === FLIP ? " flip" : miniCard(better),
+      ),
     ),
     h("b.cost", {}, price),
     seek && h("button", { onclick: () => seek(turn - 1) }, "Show"),
