@@ -118,7 +118,7 @@ def _record(data: dict[str, Any]) -> Record:
     if isinstance(data.get("moves"), list):
         _check_length(data["moves"])
     stored = _Stored.parse(data)
-    table, people = game.rules.parse(stored.table), tuple(sorted(set(stored.people)))
+    table, people = game.rules.from_replay(stored.table), tuple(sorted(set(stored.people)))
     agents = _agent_names(stored.agents, table.players)
     return Record(game, table, stored.seed, stored.deal, people, stored.moves, agents)
 

@@ -23,7 +23,20 @@ class Line(NamedTuple):
 
 
 GROUPS = {
-    "Batches of 1,024 games": [
+    "A learner against CPUs, in 1,024 games": [
+        *(
+            Line(
+                f"{game} {interface} {encoding}",
+                f"{title}, {interface}, {encoding}",
+                ("pufferlib",),
+            )
+            for interface in ("make_vec", "make_vec_env")
+            for encoding in ("cards", "relative")
+            for game, title in (("buta", "Buta no Shippo"), ("pig", "Pig"))
+        ),
+        Line("pufferlib", "PufferLib tripletriad"),
+    ],
+    "Every seat, in 1,024 games": [
         Line("buta batch", "Buta no Shippo, all seats", ("pufferlib", "pgx")),
         Line("pig batch", "Pig, all seats", ("pufferlib", "pgx")),
         Line("pufferlib", "PufferLib tripletriad"),
@@ -41,12 +54,7 @@ GROUPS = {
         Line("rps", "PettingZoo rps"),
     ],
 }
-# No peer has these, so the chart leaves them out.
-AGAINST_CPUS = [
-    Line("buta vector", "Buta no Shippo, `make_vec` against CPUs"),
-    Line("pig vector", "Pig, `make_vec` against CPUs"),
-]
-LINES = {line.key: line for lines in (*GROUPS.values(), AGAINST_CPUS) for line in lines}
+LINES = {line.key: line for lines in GROUPS.values() for line in lines}
 
 
 def tables(parts: dict[str, Part]) -> str:
@@ -66,7 +74,7 @@ def _one_core(found: Part) -> Iterator[Iterable[str]]:
     for key, label, peers in (line for line in LINES.values() if line.key in found):
         rate = found[key]["rate"]
         ratios = ", ".join(
-            f"{rate / found[peer]['rate']:.1f}× {LINES[peer].label.split()[0]}"
+            f"{rate / found[peer]['rate']:.2f}× {LINES[peer].label.split()[0]}"
             for peer in peers
             if peer in found
         )
@@ -124,7 +132,7 @@ def chart(found: Part) -> bytes:
     groups = {
         title: [line for line in lines if line.key in found] for title, lines in GROUPS.items()
     }
-    figure = Figure(figsize=(8, 5.2), dpi=130, layout="constrained")
+    figure = Figure(figsize=(8, 7.6), dpi=130, layout="constrained")
     panels = figure.subplots(len(groups), height_ratios=[len(lines) for lines in groups.values()])
     for axes, (title, lines) in zip(panels, groups.items(), strict=True):
         rates = [found[line.key]["rate"] for line in lines]

@@ -13,7 +13,14 @@ from typing import Any
 from pettingzoo.env_registry.exceptions import FailedToImport
 
 from benchmarks.speed import peers
-from benchmarks.speed.subjects import Subject, aec_loop, against_cpus, all_seats, parallel_loop
+from benchmarks.speed.subjects import (
+    Subject,
+    aec_loop,
+    against_cpus,
+    against_cpus_in_sb3,
+    all_seats,
+    parallel_loop,
+)
 from pigpen.envs.registry import game_names
 
 ROUNDS = 9
@@ -26,8 +33,15 @@ SUBJECTS: dict[str, Callable[[], Subject]] = {
     "pig batch": partial(all_seats, "pig"),
     "pufferlib": peers.pufferlib_triple_triad,
     "pgx": peers.pgx_leduc_holdem,
-    "buta vector": partial(against_cpus, "buta"),
-    "pig vector": partial(against_cpus, "pig"),
+    **{
+        f"{game} {interface} {encoding}": partial(subject, game, encoding)
+        for interface, subject in {
+            "make_vec": against_cpus,
+            "make_vec_env": against_cpus_in_sb3,
+        }.items()
+        for encoding in ("cards", "relative")
+        for game in ("buta", "pig")
+    },
     "buta aec": partial(aec_loop, "pigpen/buta-v0"),
     "pig aec": partial(aec_loop, "pigpen/pig-v0"),
     "openspiel": peers.openspiel_crazy_eights,

@@ -95,16 +95,48 @@ def all_seats(
     return Subject(step.observations.shape[1], play)
 
 
-def against_cpus(game: str) -> Subject:
+def against_cpus(game: str, encoding: str) -> Subject:
     """Gymnasium's native batch. Only the learner's steps count, but the CPUs' time does."""
-    envs: Any = gymnasium.make_vec(f"pigpen/{game}-v0", BATCH, autoreset_mode="same_step")
-    agent, (seen, infos) = pigpen.load_agent("random", game), envs.reset(seed=0)
+    envs: Any = gymnasium.make_vec(f"pigpen/{game}-v1", BATCH, encoding=encoding)
+    choose, (seen, infos) = _random_learner(game), envs.reset(seed=0)
 
     def play() -> tuple[int, float]:
         nonlocal seen, infos
-        actions = agent.act(seen, infos["action_mask"])
+        actions = choose(infos["action_mask"])
         began = perf_counter()
         seen, *_, infos = envs.step(actions)
+        spent = perf_counter() - began
+        # A game that has ended spends this step on its reset, as PufferLib's do.
+        return int(np.count_nonzero(infos["turns"])), spent
+
+    return _settled(Subject(seen.shape[1], play))
+
+
+def against_cpus_in_sb3(game: str, encoding: str) -> Subject:
+    """The same through Stable-Baselines3's interface, whose call for the masks is timed too."""
+    from pigpen.train import make_vec_env
+
+    envs, choose = make_vec_env(f"{game}-v1", BATCH, encoding=encoding), _random_learner(game)
+    envs.seed(0)
+    seen, masks = envs.reset(), envs.action_masks()
+
+    def play() -> tuple[int, float]:
+        nonlocal seen, masks
+        actions = choose(masks)
+        began = perf_counter()
+        seen, masks = envs.step(actions)[0], envs.action_masks()
         return BATCH, perf_counter() - began
 
-    return Subject(seen.shape[1], play)
+    return _settled(Subject(seen.shape[1], play))
+
+
+def _random_learner(game: str) -> Callable[[np.ndarray], np.ndarray]:
+    agent = pigpen.load_agent("random", game)
+    blank = np.zeros((BATCH, agent.game.layout.sizes[agent.memory]), np.int8)
+    return lambda masks: agent.act(blank, masks)
+
+
+def _settled(subject: Subject) -> Subject:
+    for _ in range(SETTLING_STEPS):
+        subject.play()
+    return subject

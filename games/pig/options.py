@@ -75,6 +75,17 @@ class PigRules(Rules):
                 )
         return self
 
+    @classmethod
+    def from_replay(cls, stored: dict[str, Any]) -> Self:
+        # The replays that have no `time_up` took each code point of the word for a letter. Where
+        # a reader counts otherwise, a word of that length stands in, so that the moves still fit.
+        word = stored.get("word")
+        if "time_up" not in stored and isinstance(word, str) and word.isalpha():
+            stored = stored | {
+                "word": word if len(graphemes(word)) == len(word) else "X" * len(word)
+            }
+        return cls.parse(stored)
+
     @property
     def fair_share(self) -> float:
         winners = self.players - 1 if self.episode == "deal" else 2

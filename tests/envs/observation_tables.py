@@ -33,7 +33,9 @@ def relative_table(game):
 
     for memory, fields in spec.relabelling.TALLIES.levels.items():
         for one in fields:
-            lines.append(f'| `"{memory}"` | `{one.name}` | {one.size} | {scale(one)} | {one.meaning} |')
+            lines.append(
+                f'| `"{memory}"` | `{one.name}` | {one.size} | {scale(one)} | {one.meaning} |'
+            )
     by_scale = {}
     for field in spec.layout.fields(spec.layout.memories[-1]):
         if field.name in spec.relabelling.SCALES:

@@ -39,6 +39,19 @@ def test_format_1_of_pig_still_loads():
     assert (view["winners"], view["deal"], view["losses"]) == ([1, 3], 6, [2, 1, 2, 1])
 
 
+def test_a_replay_that_counted_a_words_code_points_still_ends_as_it_did(path):
+    longer = pettingzoo.make("aec", "pigpen/pig-v0", word="AB")
+    longer.reset(seed=0)
+    agent = pigpen.load_agent("greedy")
+    for _ in longer.agent_iter():
+        longer.step(agent.act_in(longer))
+    old = json.loads(replay_json(longer.record))
+    del old["table"]["time_up"], old["table"]["episode"]
+    old["table"]["word"] = "\u1103\u116b"  # One Korean syllable, decomposed.
+    path.write_text(json.dumps(old))
+    assert final_view(path)["losses"] == longer.view("player_0")["losses"]
+
+
 @pytest.mark.parametrize(
     ("game", "rules"),
     [
