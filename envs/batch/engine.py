@@ -109,7 +109,7 @@ class Engine:
         chosen = np.ascontiguousarray(self.all_rows()[rows])
         shares = np.zeros((self.size, self.game.max_players))
         self.game.loops.win_shares(self.states, chosen, shares)
-        return shares[chosen]
+        return shares.take(chosen, axis=0)
 
 
 def blank_observations(game: GameSpec, memory: str, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -133,7 +133,7 @@ def _moved(cards: int, real: Array) -> int:
     by_suit = 0
     for suit in range(4):
         by_suit |= (cards >> real[13 * suit] // 13 * 13 & ONE_SUIT) << 13 * suit
-    moved = cards >> FIRST_JOKER << FIRST_JOKER
+    moved: int = cards >> FIRST_JOKER << FIRST_JOKER
     first = real[0] // 13 * 13
     for rank in range(13):
         moved |= (by_suit >> real[rank] - first & ONE_RANK) << rank
