@@ -72,6 +72,7 @@ def test_the_exported_player_values_moves_as_training_does(rules):
         logits, values = (part.numpy() for part in Player(networks, settings)(observations))
 
     assert (np.bitwise_count(games["tail"]) == 1).any()
+    assert moves.values[moves.flips, VS_BEST].sum(axis=1) == pytest.approx(1, abs=1e-5)
     for index, (first, flip) in enumerate(zip(moves.starts, moves.flips, strict=True)):
         own, groups = moves.values[first : flip + 1, :, 0], moves.members[first : flip + 1]
         liking = own[:, VS_BEST] + settings.safe_weight * own[:, VS_SAFE]
