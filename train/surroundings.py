@@ -24,8 +24,16 @@ from pigpen.games.options import Rules
 from pigpen.train.trained import Trained
 
 _NORMALISERS = (VecNormalize, wrappers.NormalizeObservation, wrappers.vector.NormalizeObservation)
-# Their wrappers change observations and actions only through the methods that are tried below.
-_KNOWN_PACKAGES = ("gymnasium", "pettingzoo", "sb3_contrib", "stable_baselines3", "supersuit")
+# Wrappers from these modules change observations and actions only by the methods tried below.
+_KNOWN_MODULES = (
+    "gymnasium.",
+    "pettingzoo.utils.conversions",
+    "pettingzoo.utils.env",
+    "pigpen.",
+    "sb3_contrib.",
+    "stable_baselines3.",
+)
+_PLAYING_METHODS = {"last", "observe", "reset", "step", "step_wait"}
 _ADVICE = "put that step into a torch module around the policy, and export the module"
 
 
@@ -143,10 +151,12 @@ def _check_wrapper(layer: Any, observations: np.ndarray, actions: int) -> None:
         same = all(np.all(layer.actions(np.full(layer.num_envs, n)) == n) for n in numbers)
     else:
         same = True
-        known = (*_KNOWN_PACKAGES, "pigpen")
-        own_code = [one for one in kind.__mro__ if one.__module__.partition(".")[0] not in known]
-        if any({"step", "step_wait", "reset"} & vars(one).keys() for one in own_code):
-            _warn(f"the CPU plays without the wrapper {name}, so it must change rewards alone")
+        unknown = [one for one in kind.__mro__ if not one.__module__.startswith(_KNOWN_MODULES)]
+        if any(_PLAYING_METHODS & vars(one).keys() for one in unknown):
+            _warn(
+                f"the CPU plays without the wrapper {name}; if that changes observations or "
+                f"actions, {_ADVICE}"
+            )
     if not same:
         raise InputError(
             f"the wrapper {name} changes what the model sees or does, and cannot go into a CPU; "

@@ -3,6 +3,7 @@
 import pickle
 import warnings
 import zipfile
+from contextlib import closing
 
 import gymnasium
 import numpy as np
@@ -11,7 +12,7 @@ import torch
 from gymnasium import wrappers
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
-from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor, VecNormalize
 from torch import nn
 
 import pigpen
@@ -225,6 +226,17 @@ def test_harmless_wrappers_pass_and_an_unknown_one_is_mentioned():
         pigpen.load_agent(MaskablePPO("MlpPolicy", Shaped(env)))
 
 
+def test_games_in_other_processes_tell_their_table_and_that_they_are_wrapped():
+    def make():
+        return wrappers.FlattenObservation(gymnasium.make(BUTA, players=3))
+
+    with closing(SubprocVecEnv([make], start_method="fork")) as env:
+        model = MaskablePPO("MlpPolicy", env)
+        with pytest.warns(UserWarning, match="SubprocVecEnv"):
+            assert [table.players for table in pigpen.load_agent(model).trained_tables()] == [3]
+    assert pigpen.load_agent(model).game.id == "buta-v1"
+
+
 class Answers(nn.Linear):
     def __init__(self, answer):
         super().__init__(SIZE, 55)
@@ -278,18 +290,15 @@ def test_the_size_of_a_module_tells_its_memory_and_encoding(game, memory, encodi
 
 
 @pytest.mark.parametrize("sample", [False, True])
-def test_a_cpu_can_replace_masked_actions_as_an_environment_does(sample):
-    module = nn.Linear(SIZE, 55)
-    (logits,), seen, masks = logits_of(module, sample=sample, replace_masked=True)
-    own = module(seen).detach()
-    if sample:
-        wanted = own.softmax(dim=1) * masks
-        wanted[:, FLIP] += 1 - wanted.sum(dim=1)
-        assert torch.allclose(logits.softmax(dim=1), wanted, atol=1e-5)
-    else:
-        best = own.argmax(dim=1)
-        wanted = torch.where(masks[range(len(best)), best] == 1, best, FLIP)
-        assert torch.equal(logits.argmax(dim=1), wanted)
+def test_a_cpu_can_replace_masked_actions_as_an_environment_does(tmp_path, sample):
+    module, file = Answers(lambda logits: (logits.softmax(dim=1), None)), tmp_path / "cpu.onnx"
+    pigpen.train.export(module, file, "buta", sample=sample, replace_masked=True)
+    seen = positions("buta")[0]
+    masks = np.c_[pigpen.decode("buta", seen)["hand"], np.ones(len(seen), int)]
+    own = module(torch.tensor(seen).float())[0].detach().numpy()
+    wanted = (own if sample else np.eye(55)[own.argmax(axis=1)]) * masks
+    wanted[:, FLIP] += 1 - wanted.sum(axis=1)
+    assert np.allclose(pigpen.load_agent(file).probabilities(seen, masks), wanted, atol=1e-5)
 
 
 def test_a_model_that_chooses_masked_actions_says_how_its_cpu_differs():
