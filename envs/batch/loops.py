@@ -22,7 +22,7 @@ Array = np.ndarray
 # `specialise` puts a game's own kernels, and those of its built-in CPUs, under these names.
 rules = cast(Kernels, None)
 cpus = cast(Policies, None)
-_BLOCK = 64  # how many games fit in the processor's nearest cache
+_BLOCK = 32  # This many games fit in the processor's nearest cache, and in one bit mask.
 _AHEAD = 4  # how many games before its turn a state is fetched from memory
 
 
@@ -62,14 +62,13 @@ def observe(states: Array, rows: Array, seats: Array, observations: Array, masks
 
 def draw_uniforms(states: Array, rows: Array, seats: Array, uniforms: Array) -> None:
     for turn, row in enumerate(rows):
-        game = states[row]
-        uniforms[turn] = _uniform(draw(game.seed, CHOOSING), seats[turn], game.clock)
+        uniforms[turn] = _uniform(states[row], seats[turn])
 
 
 @kernel
-def _uniform(key: int, seat: int, clock: int) -> float:
+def _uniform(game: State, seat: int) -> float:
     """The turn's number in [0, 1), from a stream of that game and seat."""
-    return fraction(draw(draw(key, seat), clock))
+    return fraction(draw(draw(draw(game.seed, CHOOSING), seat), game.clock))
 
 
 def submit(states: Array, rows: Array, seats: Array, actions: Array, illegal: Array) -> int:
@@ -129,36 +128,34 @@ def play_on(
     """
     unfinished = 0
     # The games of a block take turns, because the processor overlaps work that is independent.
+    # Unsigned indices spare Numba's test for a negative one.
     for first in range(0, len(rows), _BLOCK):
-        block, waiting, stored = rows[first:], min(_BLOCK, len(rows) - first), not opening
-        first_round = stored
+        block = rows[first : first + _BLOCK]
+        waiting, stored = (1 << len(block)) - 1, not opening
         while waiting:
             going_on = 0
-            for row in block[:waiting]:
-                if first_round:
-                    rules.fetch(states, row + _AHEAD)
+            for place in each(waiting):
+                row = np.uintp(block[place])
                 game = states[row]
                 if stored:
-                    forced = count(rules.legal(game, 0)) == 1
-                    game.moves[0] = select(forced, rules.FALLBACK, game.moves[0])
-                    key = draw(game.seed, CHOOSING)
-                    for seat in each(rules.acting(game) & ~caller):
-                        policy = policies[lineup[row, seat] + 1]
+                    for seat in each(rules.acting(game)):
+                        policy = policies[np.uintp(lineup[row, seat] + 1)]
                         if policy >= 0:
                             moves = cpus.choices(policy, game, seat, rules.legal(game, seat))
-                            index = int(_uniform(key, seat, game.clock) * count(moves))
-                            game.moves[seat] = nth(moves, index)
+                            game.moves[seat] = nth(moves, int(_uniform(game, seat) * count(moves)))
+                        elif count(rules.legal(game, seat)) == 1:
+                            game.moves[seat] = rules.FALLBACK
                     rules.step(game, reward, rewards[row])
                 goes_on = (game.status == RUNNING) & (game.playing & caller == caller)
-                asked = game.acting & caller != 0
-                forced = (count(rules.legal(game, 0)) == 1) & (turns[row] <= max_forced_turns)
-                turns[row] += asked & forced
-                block[going_on] = row
-                going_on += goes_on & (forced | (not asked))
-            waiting, stored, first_round = going_on, True, False
+                if game.acting & caller:
+                    forced = (count(rules.legal(game, 0)) == 1) & (turns[row] <= max_forced_turns)
+                    turns[row] += forced
+                    goes_on &= forced
+                going_on |= goes_on << place
+            waiting, stored = going_on, True
             if one_step:
-                for row in block[:waiting]:
-                    rows[unfinished] = row
+                for place in each(waiting):
+                    rows[unfinished] = block[place]
                     unfinished += 1
                 break
     return unfinished

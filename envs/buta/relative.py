@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from pigpen.core.jit import kernel
-from pigpen.core.jit.bits import count, gather, lowest
+from pigpen.core.jit.bits import count, gather, lowest, select
 from pigpen.core.jit.rows import copy, spread
 from pigpen.envs.buta.observation import ACTIONS, AT
 from pigpen.envs.layout import Field, Layout
 from pigpen.envs.relative import KEYS, Scale, place_of, places_by
 from pigpen.games.buta.options import MAX_PLAYERS
 from pigpen.games.buta.rules import deck_of, matching
-from pigpen.games.cards import CARDS, FIRST_JOKER, NO_CARD, ONE_RANK, ONE_SUIT
+from pigpen.games.cards import CARDS, FIRST_JOKER, ONE_RANK, ONE_SUIT
 
 Array = np.ndarray
 _TALLY = 7  # all cards, those that match the top card, those that do not, and each suit's
@@ -74,17 +74,24 @@ def relabel(
     shown = gather(seen, AT.seen, CARDS) if remembers else 0
     pile = gather(seen, AT.pile, CARDS) if remembers else 0
     deck = deck_of(seen[AT.suits], seen[AT.ranks], seen[AT.jokers])
-    _order(top, deck, deck & ~shown, hand, pile, real, keys)
+    suits, ranks = _order(top, deck, deck & ~shown, hand, pile, keys)
+    for suit in range(4):
+        for rank in range(13):
+            real[13 * suit + rank] = 13 * (suits >> 4 * suit & 15) + (ranks >> 4 * rank & 15)
+    for action in range(FIRST_JOKER, ACTIONS):
+        real[action] = action
 
-    hand, shown, pile = _moved(hand, real), _moved(shown, real), _moved(pile, real)
-    top = 1 if top and lowest(top) < FIRST_JOKER else top
-    spread(_moved(gather(mask, 0, ACTIONS), real), out_mask, 0, ACTIONS)
+    legal = gather(mask, 0, ACTIONS)
+    hand, shown = _moved(hand, suits, ranks), _moved(shown, suits, ranks)
+    pile, legal = _moved(pile, suits, ranks), _moved(legal, suits, ranks)
+    top = select((top != 0) & (lowest(top) < FIRST_JOKER), 1, top)
+    spread(legal, out_mask, 0, ACTIONS)
     spread(hand, out, AT.hand, CARDS)
     spread(top, out, AT.top, CARDS)
     copy(seen, AT.pile_size, out, AT.pile_size, _NUMBERS)
 
     tallies = out[len(seen) :]
-    matches = matching(lowest(top) if top else NO_CARD, seen[AT.match_rank])
+    matches = matching(0, seen[AT.match_rank]) * (top == 1)
     _tally(hand, matches, tallies, _AT.hand_tally)
     _standings(seen, tallies)
     if remembers:
@@ -102,22 +109,19 @@ def relabel(
 
 
 @kernel
-def _order(top: int, deck: int, tail: int, hand: int, pile: int, real: Array, keys: Array) -> None:
-    """Fill `real` with the real card of each relative one."""
-    for rank in range(13):
-        keys[rank] = _key(ONE_RANK << rank, top, deck, tail, hand, pile) * KEYS - rank
-    for rank in range(13):
-        real[place_of(keys, rank, 13)] = rank
+def _order(top: int, deck: int, tail: int, hand: int, pile: int, keys: Array) -> tuple[int, int]:
+    """The real suits and the real ranks in their new order, at four bits each."""
+    suits = ranks = 0
     for suit in range(4):
         keys[suit] = _key(ONE_SUIT << 13 * suit, top, deck, tail, hand, pile) * KEYS - suit
-    firsts = 0  # a byte for each place, which holds the first card of the suit that goes there
     for suit in range(4):
-        firsts |= 13 * suit << 8 * place_of(keys, suit, 4)
-    for place in range(3, -1, -1):
-        for rank in range(13):
-            real[13 * place + rank] = (firsts >> 8 * place & 255) + real[rank]
-    for action in range(FIRST_JOKER, ACTIONS):
-        real[action] = action
+        suits |= suit << 4 * place_of(keys, suit, 4)
+    # Filling all the keys lets the processor compare them in one instruction. The spare are last.
+    for rank in range(KEYS):
+        keys[rank] = _key(ONE_RANK << rank, top, deck, tail, hand, pile) * KEYS * (rank < 13) - rank
+    for rank in range(13):
+        ranks |= rank << 4 * place_of(keys, rank, KEYS)
+    return suits, ranks
 
 
 @kernel
@@ -128,15 +132,14 @@ def _key(cards: int, top: int, deck: int, tail: int, hand: int, pile: int) -> in
 
 
 @kernel
-def _moved(cards: int, real: Array) -> int:
+def _moved(cards: int, suits: int, ranks: int) -> int:
     """A set of real cards or actions as relative ones: whole suits move, and then whole ranks."""
     by_suit = 0
     for suit in range(4):
-        by_suit |= (cards >> real[13 * suit] // 13 * 13 & ONE_SUIT) << 13 * suit
-    moved: int = cards >> FIRST_JOKER << FIRST_JOKER
-    first = real[0] // 13 * 13
+        by_suit |= (cards >> 13 * (suits >> 4 * suit & 3) & ONE_SUIT) << 13 * suit
+    moved = cards >> FIRST_JOKER << FIRST_JOKER
     for rank in range(13):
-        moved |= (by_suit >> real[rank] - first & ONE_RANK) << rank
+        moved |= (by_suit >> (ranks >> 4 * rank & 15) & ONE_RANK) << rank
     return moved
 
 
