@@ -4,7 +4,8 @@ import numpy as np
 
 from pigpen.core.errors import InputError
 from pigpen.core.jit import State, kernel
-from pigpen.core.jit.bits import each, gather, lowest
+from pigpen.core.jit.bits import each, lowest
+from pigpen.core.jit.rows import gather
 from pigpen.envs.batch.engine import blank_observations
 from pigpen.envs.buta.observation import AT
 from pigpen.envs.buta.spec import V0

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pigpen.core.jit import State, kernel
-from pigpen.core.jit.bits import count, each, gather, lowest, select
+from pigpen.core.jit.bits import count, each, lowest, select
+from pigpen.core.jit.rows import gather
 from pigpen.envs.buta.observation import AT
 from pigpen.games.buta.rules import FLIP, deck_of, matching
 from pigpen.games.cards import CARDS, JOKERS, NO_CARD

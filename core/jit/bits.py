@@ -73,15 +73,6 @@ each: Any = intrinsic(_each)
 
 
 @kernel
-def gather(source: np.ndarray, start: int, width: int) -> int:
-    """The set of the nonzero numbers among `width`, at most 64, from `source[start]` on."""
-    bits = 0
-    for member in range(width):
-        bits |= (source[np.uintp(start + member)] != 0) << member
-    return bits
-
-
-@kernel
 def has(bits: int, member: int) -> int:
     return bits >> member & 1
 

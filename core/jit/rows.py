@@ -43,6 +43,25 @@ def _spread(typing: Any, bits: Any, out: Any, start: Any, width: Any) -> Any:
     return types.void(types.int64, out, types.int64, width), generate
 
 
+# With a plain loop, a learner's step in Buta no Shippo's relative encoding takes 11% longer.
+def _gather(typing: Any, source: Any, start: Any, width: Any) -> Any:
+    """The set of the nonzero bytes among `width` from `source[start]` on: `spread` undone."""
+    _check_row(source)
+    _check_width(width, most=64)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        word = ir.IntType(64)
+        bits = word(0)
+        for lanes, pointer in _pieces(context, builder, args[0], args[1], width):
+            values = builder.load(pointer, align=1)
+            flags = builder.icmp_signed("!=", values, values.type(None))
+            piece = builder.zext(builder.bitcast(flags, ir.IntType(len(lanes))), word)
+            bits = builder.or_(bits, builder.shl(piece, word(lanes.start)))
+        return bits
+
+    return types.int64(source, types.int64, width), generate
+
+
 # With a plain loop, Buta no Shippo takes 9% longer and Pig 15%.
 def _copy(typing: Any, source: Any, first: Any, out: Any, start: Any, width: Any) -> Any:
     """Copy `width` bytes from `source[first]` on to `out[start]` and on. They must not overlap."""
@@ -183,6 +202,7 @@ def _pointer(context: Any, builder: Any, row: Any, start: Any, size: int) -> Any
     return builder.bitcast(first, ir.VectorType(_BYTE, size).as_pointer())
 
 
+gather: Any = intrinsic(prefer_literal=True)(_gather)
 spread: Any = intrinsic(prefer_literal=True)(_spread)
 copy: Any = intrinsic(prefer_literal=True)(_copy)
 copy_turned: Any = intrinsic(prefer_literal=True)(_copy_turned)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from pigpen.core.jit import kernel
-from pigpen.core.jit.bits import count, gather, lowest, select
-from pigpen.core.jit.rows import copy, spread
+from pigpen.core.jit.bits import count, lowest, select
+from pigpen.core.jit.rows import copy, gather, spread
 from pigpen.envs.buta.observation import ACTIONS, AT
 from pigpen.envs.layout import Field, Layout
 from pigpen.envs.relative import KEYS, Scale, place_of, places_by

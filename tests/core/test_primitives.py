@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from numba.core.errors import TypingError
 
 from pigpen.core.jit import kernel
-from pigpen.core.jit.bits import count, each, gather, lowest, nth
-from pigpen.core.jit.rows import age, clear, copy, copy_turned, put, spread
+from pigpen.core.jit.bits import count, each, lowest, nth
+from pigpen.core.jit.rows import age, clear, copy, copy_turned, gather, put, spread
 from pigpen.games.cards import members
 from pigpen.games.chance import draw
 
