@@ -92,7 +92,7 @@ def positions_and_counting() -> Iterator[str]:
 def habits() -> Iterator[str]:
     rows = []
     for players in 2, 4:
-        turns = record("buta", "champion", 1500, players=players)
+        turns = record("buta", "champion-v0", 1500, players=players)
         unsafe = (turns["top"] @ MATCHES).astype(bool)
         safe, card = (turns["hand"] == 1) & ~unsafe, turns["action"].clip(max=CARDS - 1)
         flips, could_shed = turns["action"] == FLIP, safe.any(axis=1)
@@ -115,7 +115,7 @@ def habits() -> Iterator[str]:
             ),
         ):
             rows.append([players, *by_stage(turns, title, hits, among)])
-    yield markdown_table(["Players", "The champion", *(f"Tail {name}" for name in STAGES)], rows)
+    yield markdown_table(["Players", "`champion-v0`", *(f"Tail {name}" for name in STAGES)], rows)
 
 
 def stakes_and_jokers() -> Iterator[str]:
@@ -142,7 +142,7 @@ def stakes_and_jokers() -> Iterator[str]:
 
 
 def advice() -> Iterator[str]:
-    champion = pigpen.load_agent("champion", "buta")
+    champion = pigpen.load_agent("champion-v0", "buta")
 
     class Obedient:
         """The champion, held to tip 4."""
@@ -159,8 +159,8 @@ def advice() -> Iterator[str]:
     rows = []
     for name, agent, games in (
         ("`tips`", "tips", 100_000),
-        ("The champion, held to tip 4", Obedient(), 4000),
-        ("The champion", champion, 4000),
+        ("`champion-v0`, held to tip 4", Obedient(), 4000),
+        ("`champion-v0`", champion, 4000),
     ):
         results = (pigpen.evaluate(agent, "buta", "safe", games, SEED, players=n) for n in (2, 4))
         cells = (
