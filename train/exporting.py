@@ -88,8 +88,7 @@ def _trained_player(recipe: Recipe, weights: dict[str, Tensor]) -> nn.Module:
         algorithm = SELF_PLAY[recipe.algorithm](recipe)
         algorithm.network.load_state_dict(weights)
         return algorithm.player()
-    config = recipe.config()
-    network = build_network(config.game, config.memory, recipe.network)
+    network = build_network(recipe.config(), recipe.network)
     network.load_state_dict(weights)
     return network
 

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from pigpen.core.errors import InputError
+from pigpen.envs.config import Config
 from pigpen.envs.spec import GameSpec
 from pigpen.train.recipe import NetworkSettings
 
@@ -17,9 +18,10 @@ from pigpen.train.recipe import NetworkSettings
 MASKED = -1e9
 
 
-def build_network(game: GameSpec, memory: str, settings: NetworkSettings) -> nn.Module:
-    kind = SharedNetwork if settings.kind == "shared" else PlainNetwork
-    return kind(game, memory, settings)
+def build_network(config: Config, settings: NetworkSettings) -> nn.Module:
+    if settings.kind == "mlp" or config.relative:
+        return PlainNetwork(config, settings)
+    return SharedNetwork(config.game, config.memory, settings)
 
 
 def masked(logits: Tensor, masks: Tensor) -> Tensor:
@@ -27,19 +29,32 @@ def masked(logits: Tensor, masks: Tensor) -> Tensor:
 
 
 class PlainNetwork(nn.Module):
-    """An MLP on the raw observation."""
+    """An MLP on the observation."""
 
-    def __init__(self, game: GameSpec, memory: str, settings: NetworkSettings) -> None:
+    def __init__(self, config: Config, settings: NetworkSettings) -> None:
         super().__init__()
-        high = torch.tensor(game.layout.space(memory).high, dtype=torch.float32)
-        self.scale = nn.Buffer(high.rsqrt())
+        high = torch.tensor(config.observation_space().high, dtype=torch.float32)
+        self.scale = None if config.relative else nn.Buffer(high.rsqrt())
         self.trunk = _stack(len(high), *[settings.width] * settings.depth)
-        self.logits = _Layer(settings.width, len(game.actions), gain=0.01)
+        self.logits = _Layer(settings.width, len(config.game.actions), gain=0.01)
         self.value = _Layer(settings.width, 1, gain=0.1)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        summary = self.trunk((observations.float() * self.scale).T)
+        scaled = observations if self.scale is None else observations.float() * self.scale
+        summary = self.trunk(scaled.T)
         return self.logits(summary).T, self.value(summary)[0]
+
+
+class Critic(nn.Module):
+    """An MLP that gives only a value."""
+
+    def __init__(self, *widths: int) -> None:
+        super().__init__()
+        self.layers = _stack(*widths).append(_Layer(widths[-1], 1, gain=0.1))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        values: Tensor = self.layers(inputs.T)[0]
+        return values
 
 
 class SharedNetwork(nn.Module):

@@ -47,7 +47,7 @@ def resolve_aliases(settings: Any, prefix: str = "") -> Any:
 
 
 class NetworkSettings(Settings):
-    kind: Annotated[Literal["shared", "mlp"], AnyCase] = "shared"
+    kind: Annotated[Literal["shared", "mlp"] | None, AnyCase] = None
     width: Count = Field(64, ge=1, le=4096)
     item_width: Count = Field(32, ge=1, le=1024)
     depth: Count = Field(2, ge=1, le=16)
@@ -109,9 +109,20 @@ class TdSettings(Settings):
     temperature: float = Field(0.001, ge=0.0005, le=1)
 
 
-# The keys that only one algorithm reads.
+class MappoSettings(Settings):
+    n_envs: Count = Field(4096, ge=1, le=1_000_000)
+    n_steps: Count = Field(16, ge=1, le=100_000)
+    self_play: float = Field(0.15, ge=0, le=1)
+    learning_rate: float = Field(3e-3, gt=0, le=1)
+    ent_coef: float = Field(0.015, ge=0, le=10)
+    gae_lambda: float = Field(0.7, ge=0, le=1)
+    clip: float = Field(0.2, gt=0, le=1)
+
+
+# The keys that not every algorithm reads.
 _OWN_KEYS = {
-    "ppo": {"opponents", "forced_turns", "device", "network", "ppo", "shaping", "league"},
+    "mappo": {"encoding", "opponents", "network", "mappo"},
+    "ppo": {"encoding", "opponents", "network", "ppo", "forced_turns", "device", "shaping", "league"},
     "td": {"td"},
 }
 
@@ -121,9 +132,10 @@ class Recipe(Settings):
 
     format: Count = FORMAT
     game: Annotated[str, AnyCase]
-    algorithm: Annotated[Literal["ppo", "td"], AnyCase] = "ppo"
+    algorithm: Annotated[Literal["ppo", "td", "mappo"], AnyCase] = "ppo"
     steps: Count = Field(ge=1, le=10**12)
     seed: Count = Field(0, ge=0, le=MAX_SEED)
+    encoding: Annotated[str | None, AnyCase] = None
     memory: Annotated[str, AnyCase] = "seen"
     reward: Annotated[str | None, AnyCase] = None
     opponents: Annotated[list[str], _OneOrMore] = Field([], max_length=64)
@@ -140,6 +152,7 @@ class Recipe(Settings):
     shaping: ShapingSettings = ShapingSettings.parse({})
     league: LeagueSettings | None = None
     td: TdSettings = TdSettings.parse({})
+    mappo: MappoSettings = MappoSettings.parse({})
 
     @model_validator(mode="before")
     @classmethod
@@ -164,6 +177,8 @@ class Recipe(Settings):
         setting = config.game.name, config.memory, config.reward
         if self.algorithm == "td" and setting != ("buta", "perfect", "win"):
             raise ValueError("algorithm 'td' needs game='buta', memory='perfect' and reward='win'")
+        if self.algorithm == "mappo" and (config.game.name, config.reward) != ("pig", "deal"):
+            raise ValueError("algorithm 'mappo' needs game='pig-v1' and reward='deal'")
         return self
 
     def _unread_keys(self) -> set[str]:
@@ -189,7 +204,13 @@ class Recipe(Settings):
         game = get_game(self.game)
         reward = pick("reward", self.reward or game.rewards[0], game.rewards)
         largest = max(self.tables(), key=lambda table: table.players)
-        return Config(game, largest, game.layout.memory(self.memory), reward)
+        encoding = pick("encoding", self.encoding or game.default_encoding, game.encodings)
+        if self.algorithm == "td":  # It looks ahead with the real cards.
+            encoding = "cards"
+        return Config(game, largest, game.layout.memory(self.memory), reward, encoding=encoding)
+
+    def opponent_names(self) -> list[str]:
+        return self.opponents or [get_game(self.game).default_opponent]
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """A copy with new values for dotted keys, such as `ppo.n_envs`."""

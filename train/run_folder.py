@@ -124,7 +124,7 @@ class RunFolder:
         """The recipe's opponents, from this run's copies where it has them."""
         return [
             load_file(copy, name) if copy.is_file() else load_agent(name, recipe.game, recipe.seed)
-            for index, name in enumerate(_opponent_names(recipe))
+            for index, name in enumerate(recipe.opponent_names())
             for copy in [self._opponent_file(index)]
         ]
 
@@ -168,11 +168,7 @@ class RunFolder:
 
 def load_opponents(recipe: Recipe) -> list[Agent]:
     """The recipe's opponents, from their original files."""
-    return [load_agent(name, recipe.game, recipe.seed) for name in _opponent_names(recipe)]
-
-
-def _opponent_names(recipe: Recipe) -> list[str]:
-    return recipe.opponents or [get_game(recipe.game).default_opponent]
+    return [load_agent(name, recipe.game, recipe.seed) for name in recipe.opponent_names()]
 
 
 def library_versions() -> dict[str, str]:

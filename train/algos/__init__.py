@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from torch import nn
 
+from pigpen.train.algos.mappo import Mappo
 from pigpen.train.algos.td import TdSelfPlay
 from pigpen.train.curves import Row
 from pigpen.train.recipe import Recipe
@@ -34,4 +35,4 @@ class SelfPlay(Protocol):
 
 
 # `ppo` is not among these: it holds one seat, and Stable-Baselines3 runs its loop.
-SELF_PLAY: dict[str, Callable[[Recipe], SelfPlay]] = {"td": TdSelfPlay}
+SELF_PLAY: dict[str, Callable[[Recipe], SelfPlay]] = {"td": TdSelfPlay, "mappo": Mappo}

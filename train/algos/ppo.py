@@ -31,7 +31,7 @@ class Policy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         config = self.recipe.config()
-        self.network = build_network(config.game, config.memory, self.recipe.network)
+        self.network = build_network(config, self.recipe.network)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def forward(
