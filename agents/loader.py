@@ -87,7 +87,7 @@ def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int 
     games = [game] if game else [get_game(known) for known in game_names()]
     if isinstance(given, str):
         if IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
-            return _from_object(name, _import_attribute(name), game, seed)
+            return _from_object(name, import_attribute(name), game, seed)
         cpu, _, options = name.partition(":")
         if owners := [one for one in games if cpu.lower() in built_in_cpus(one)]:
             owner = owners[0] if len(owners) == 1 else _required(None, name)
@@ -124,7 +124,7 @@ def _make_built_in(name: str, options: str, game: GameSpec, seed: int | None) ->
     return cpu.make(f"{name}:{options}" if options else name, game, seed, settings)
 
 
-def _import_attribute(name: str) -> Any:
+def import_attribute(name: str) -> Any:
     module, _, attribute = name.partition(":")
     # A console script, unlike `python -m`, does not look in the current folder by itself.
     if "" not in sys.path and (here := str(Path.cwd())) not in sys.path:

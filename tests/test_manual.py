@@ -64,6 +64,8 @@ def test_links_lead_somewhere(page):
 
 def test_every_recipe_key_is_explained():
     text = (ROOT / "docs" / "training.md").read_text()
-    keys = [key for key, _ in flattened(load_recipe("pig-league").plain())]
+    recipes = load_recipe("pig-league"), load_recipe("pig-selfplay")
+    keys = [key for recipe in recipes for key, _ in flattened(recipe.model_dump(exclude={"td"}))]
+    keys = [key for key in keys if key != "league"]
     own = {key.rpartition(".")[2] for key in keys if not key.startswith(("table.", "vary."))}
     assert {key for key in own if f"`{key}`" not in text} == set()

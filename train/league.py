@@ -11,8 +11,8 @@ from torch import nn
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.exported import ExportedAgent, softmax_weights
-from pigpen.envs.batch.single_agent import SingleAgentBatch
-from pigpen.envs.spec import GameSpec
+from pigpen.envs.batch.single_agent import Outcome, SingleAgentBatch
+from pigpen.envs.config import Config
 from pigpen.games.chance import MAX_SEED
 from pigpen.train.networks import masked
 from pigpen.train.recipe import Recipe
@@ -28,12 +28,21 @@ _KINDS = _PLAIN, _EXPORTED, _SELF = range(3)  # of opponents
 class FrozenSelf(Agent):
     """A frozen snapshot of the learner, for self-play."""
 
-    def __init__(self, game: GameSpec, memory: str, network: nn.Module) -> None:
-        super().__init__(SELVES, game, memory)
-        self.network = copy.deepcopy(network).requires_grad_(False)
+    def __init__(self, config: Config, network: nn.Module) -> None:
+        super().__init__(SELVES, config.game, config.memory)
+        self.network = copy.deepcopy(network).requires_grad_(False).eval()
+        self._relative = config.relative
+
+    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        if self._relative is None:
+            return self._own_weights(observations, masks)
+        *relabelled, real_actions = self._relative.from_cards(observations, masks)
+        weights = np.empty(masks.shape, np.float32)
+        np.put_along_axis(weights, real_actions, self._own_weights(*relabelled), axis=1)
+        return weights
 
     @torch.inference_mode()
-    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def _own_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         device = next(self.network.parameters()).device
         parts = torch.as_tensor(observations, device=device).split(_ROWS_AT_ONCE)
         logits = torch.cat([self.network(part)[0] for part in parts]).cpu()
@@ -43,10 +52,10 @@ class FrozenSelf(Agent):
 class League(SingleAgentVecEnv):
     """The training games. Without a `league` section, opponents are drawn evenly for each seat."""
 
-    def __init__(self, recipe: Recipe, opponents: Sequence[Agent]) -> None:
+    def __init__(self, recipe: Recipe, opponents: Sequence[Agent], size: int) -> None:
         config = recipe.config()
         lineup = [0] * (config.table.players - 1)
-        super().__init__(SingleAgentBatch(config, recipe.ppo.n_envs, opponents, lineup))
+        super().__init__(SingleAgentBatch(config, size, opponents, lineup))
         self.batch.max_forced_turns = recipe.forced_turns
         self.settings, self.fixed = recipe.league, list(opponents)
         self.selves: list[FrozenSelf] = []
@@ -63,8 +72,18 @@ class League(SingleAgentVecEnv):
         self._results = np.zeros((len(self._standings), 4))
 
     def reset(self) -> np.ndarray:
-        self.restart(self.batch.engine.all_rows())
+        """Deal the first games. Later calls leave them be, so that a resumed run can go on."""
+        if not self.batch.engine.started:
+            self.restart(self.batch.engine.all_rows())
         return self.batch.observe()[0]
+
+    def play(self, actions: np.ndarray) -> tuple[Outcome, np.ndarray]:
+        outcome, done = super().play(actions)
+        if (ended := np.flatnonzero(done)).size:
+            self._record(ended, outcome.truncated)
+        # A truncated game is a draw. Were it passed on as a time limit, PPO would bootstrap it.
+        rewards, never = outcome.rewards - self.overtime_costs(), np.zeros_like(done)
+        return outcome._replace(rewards=rewards, terminated=done, truncated=never), done
 
     def restart(self, rows: np.ndarray) -> None:
         self.returns[rows], self.lengths[rows] = 0, 0
@@ -111,7 +130,7 @@ class League(SingleAgentVecEnv):
     def freeze(self, network: nn.Module) -> None:
         """Add the learner to the pool, in place of the self it beats best if the pool is full."""
         assert self.settings is not None
-        frozen = FrozenSelf(self.config.game, self.config.memory, network)
+        frozen = FrozenSelf(self.config, network)
         if len(self.selves) < self.settings.pool:
             self.selves.append(frozen)
         else:
@@ -120,7 +139,7 @@ class League(SingleAgentVecEnv):
             self._standings[len(self.fixed) + slot] = 0
         self.batch.lineup.agents = [*self.fixed, *self.selves]
 
-    def record(self, rows: np.ndarray, truncated: np.ndarray) -> None:
+    def _record(self, rows: np.ndarray, truncated: np.ndarray) -> None:
         """Count finished games, each shared among the opponents at its table."""
         others = self.batch.engine.states["players"][rows, None] - 1
         seats = self.batch.lineup.seats[rows, 1:]

@@ -1,31 +1,64 @@
 """The networks that recipes can ask for. Each maps observations to logits and a value.
 
-Inside them the batch axis comes last: see `pigpen.envs.features`.
+Inside the built-in ones the batch axis comes last: see `pigpen.envs.features`.
 """
 
 from itertools import pairwise
 from typing import Any
 
 import torch
+from gymnasium import spaces
 from torch import Tensor, nn
 
-from pigpen.core.errors import InputError
+from pigpen.agents.loader import import_attribute
+from pigpen.core.errors import InputError, brief
 from pigpen.envs.config import Config
 from pigpen.envs.spec import GameSpec
 from pigpen.train.recipe import NetworkSettings
 
 # What a masked action's logit becomes. It is finite so that no gradient or product is NaN.
 MASKED = -1e9
+_TRIAL_ROWS = 3
 
 
 def build_network(config: Config, settings: NetworkSettings) -> nn.Module:
-    if settings.kind == "mlp" or config.relative:
-        return PlainNetwork(config, settings)
-    return SharedNetwork(config.game, config.memory, settings)
+    if settings.kind == "shared":
+        return SharedNetwork(config.game, config.memory, settings)
+    return (PlainNetwork if settings.kind == "mlp" else OwnNetwork)(config, settings)
 
 
 def masked(logits: Tensor, masks: Tensor) -> Tensor:
     return torch.where(masks != 0, logits, MASKED)
+
+
+class OwnNetwork(nn.Module):
+    """The user's module, which a recipe names as `module:attribute`. It is tried once made."""
+
+    def __init__(self, config: Config, settings: NetworkSettings) -> None:
+        super().__init__()
+        make, name = import_attribute(str(settings.kind)), f"the network {settings.kind}"
+        space, actions = config.observation_space(), len(config.game.actions)
+        try:
+            self.module = make(space, spaces.Discrete(actions), **settings.options or {})
+            with torch.no_grad():
+                answer = self.module.eval()(torch.zeros(_TRIAL_ROWS, len(space.low)))
+        except Exception as error:
+            raise InputError(f"{name} failed: {brief(error)}") from error
+        parts = answer if isinstance(answer, tuple | list) else [answer]
+        shapes = [tuple(getattr(part, "shape", ())) for part in parts]
+        logits = _TRIAL_ROWS, actions
+        if shapes not in ([logits, (_TRIAL_ROWS,)], [logits, (_TRIAL_ROWS, 1)]):
+            raise InputError(
+                f"{name} must return {actions} logits and a value for each observation, "
+                f"but for {_TRIAL_ROWS} observations it gave the shapes {shapes}"
+            )
+        if not any(weights.requires_grad for weights in self.parameters()):
+            raise InputError(f"{name} has no weights to train")
+        self.train()
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        logits, values = self.module(observations.float())
+        return logits, values.flatten()
 
 
 class PlainNetwork(nn.Module):

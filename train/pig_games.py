@@ -53,13 +53,12 @@ class PigGames:
     hidden_size = _HIDDEN.sizes["all"]
 
     def __init__(self, recipe: Recipe) -> None:
-        self.config, self._cpus, tables = recipe.config(), built_in_opponents(recipe), recipe.tables()
-        game, size = self.config.game, recipe.mappo.n_envs
+        self.config, self._cpus = recipe.config(), built_in_opponents(recipe)
+        game, size, tables = self.config.game, recipe.mappo.n_envs, recipe.tables()
         self._engine, self._loops = Engine(game, self.config.table, size), game.loops
         self._states, self._rows = self._engine.states, self._engine.all_rows()
         rng = np.random.default_rng([recipe.seed, _TRAINING_DEALS])
-        drawn = rng.permutation(size) % len(tables)
-        for row, index in enumerate(drawn):
+        for row, index in enumerate(rng.permutation(size) % len(tables)):
             self._states[row : row + 1] = np.zeros(1, game.state)
             tables[index].write(self._states[row : row + 1])
         self._engine.start(self._rows, spawn_seeds(recipe.seed, _TRAINING_DEALS, size))

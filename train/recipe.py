@@ -3,14 +3,17 @@
 import copy
 import itertools
 import math
+import os
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
+from pigpen.agents.loader import IMPORT_PATH
 from pigpen.core.errors import InputError, brief, check_format, pick, unknown
 from pigpen.core.files import PathLike, read_text
 from pigpen.core.validation import AnyCase, Count, Settings
@@ -23,6 +26,7 @@ FORMAT = 1
 MAX_BYTES = 100_000
 MAX_TABLES = 1000
 RUN_RECIPE, RUN_FACTS = "recipe.toml", "run.json"
+_CONFIGS = Path(str(resources.files("pigpen.configs")))
 
 # The earlier names of some `[ppo]` keys. Stored recipes and runs use them, so they stay valid.
 _PPO_ALIASES = {
@@ -47,11 +51,27 @@ def resolve_aliases(settings: Any, prefix: str = "") -> Any:
 
 
 class NetworkSettings(Settings):
-    kind: Annotated[Literal["shared", "mlp"] | None, AnyCase] = None
+    kind: str | None = None  # The recipe fills in the one that suits its encoding.
+    options: dict[str, Any] | None = None
     width: Count = Field(64, ge=1, le=4096)
     item_width: Count = Field(32, ge=1, le=1024)
     depth: Count = Field(2, ge=1, le=16)
     item_depth: Count = Field(1, ge=1, le=16)
+
+    @field_validator("kind")
+    @classmethod
+    def _built_in_or_named(cls, kind: str | None) -> str | None:
+        if kind is None or IMPORT_PATH.fullmatch(kind):
+            return kind
+        if kind.lower() not in ("shared", "mlp"):
+            raise ValueError(f"must be 'shared' or 'mlp', or module:attribute, not {brief(kind)}")
+        return kind.lower()
+
+    @model_validator(mode="after")
+    def _options_are_read(self) -> Self:
+        if self.options and ":" not in (self.kind or ""):
+            raise ValueError("options are only for a kind that is module:attribute")
+        return self
 
 
 class PpoSettings(Settings):
@@ -78,7 +98,15 @@ class PpoSettings(Settings):
 
 class ShapingSettings(Settings):
     actions: dict[str, float] = Field({})
+    function: str | None = None
     final_share: float = Field(1.0, ge=0, le=1)
+
+    @field_validator("function")
+    @classmethod
+    def _named(cls, function: str | None) -> str | None:
+        if function is not None and not IMPORT_PATH.fullmatch(function):
+            raise ValueError(f"must be module:attribute, not {brief(function)}")
+        return function
 
 
 class LeagueSettings(Settings):
@@ -120,9 +148,10 @@ class MappoSettings(Settings):
 
 
 # The keys that not every algorithm reads.
+_POLICY_KEYS = {"encoding", "opponents", "network", "imitation_steps"}
 _OWN_KEYS = {
-    "mappo": {"encoding", "opponents", "network", "mappo"},
-    "ppo": {"encoding", "opponents", "network", "ppo", "forced_turns", "device", "shaping", "league"},
+    "ppo": {*_POLICY_KEYS, "ppo", "forced_turns", "device", "shaping", "league"},
+    "mappo": {*_POLICY_KEYS, "mappo"},
     "td": {"td"},
 }
 
@@ -140,6 +169,7 @@ class Recipe(Settings):
     reward: Annotated[str | None, AnyCase] = None
     opponents: Annotated[list[str], _OneOrMore] = Field([], max_length=64)
     start_from: str | None = None
+    imitation_steps: Annotated[Count, Field(ge=1, le=10**12)] | None = None
     forced_turns: Count = Field(4, ge=0, le=10**9)
     sample: bool = True
     device: Annotated[str, AnyCase] = "auto"
@@ -147,7 +177,7 @@ class Recipe(Settings):
     checkpoint_steps: Count = Field(1_000_000, ge=1)
     table: dict[str, Any] = Field({})
     vary: dict[str, list[Any]] = Field({})
-    network: NetworkSettings = NetworkSettings.parse({})
+    network: NetworkSettings = Field(NetworkSettings.parse({}), validate_default=True)
     ppo: Annotated[PpoSettings, BeforeValidator(resolve_aliases)] = PpoSettings.parse({})
     shaping: ShapingSettings = ShapingSettings.parse({})
     league: LeagueSettings | None = None
@@ -161,8 +191,19 @@ class Recipe(Settings):
             check_format("the recipe", data.get("format", FORMAT), FORMAT)
         return data
 
+    @field_validator("network")
+    @classmethod
+    def _kind_by_encoding(cls, network: NetworkSettings, info: ValidationInfo) -> NetworkSettings:
+        with suppress(InputError, KeyError):  # A bad game has an error of its own.
+            encoding = info.data["encoding"] or get_game(info.data["game"]).default_encoding
+            usual = "mlp" if encoding == "relative" else "shared"
+            return network.model_copy(update={"kind": network.kind or usual})
+        return network
+
     @model_validator(mode="after")
     def _fits_the_game(self) -> Self:
+        if (self.network.kind, self.encoding) == ("shared", "relative"):
+            raise ValueError("the shared network takes the cards encoding; set network.kind=mlp")
         actions = self.config().game.actions
         for name in self.shaping.actions:
             if name not in actions:
@@ -204,9 +245,9 @@ class Recipe(Settings):
         game = get_game(self.game)
         reward = pick("reward", self.reward or game.rewards[0], game.rewards)
         largest = max(self.tables(), key=lambda table: table.players)
-        encoding = pick("encoding", self.encoding or game.default_encoding, game.encodings)
-        if self.algorithm == "td":  # It looks ahead with the real cards.
-            encoding = "cards"
+        needs_cards = self.algorithm == "td" or self.network.kind == "shared"
+        usual = "cards" if needs_cards else game.default_encoding
+        encoding = pick("encoding", self.encoding or usual, game.encodings)
         return Config(game, largest, game.layout.memory(self.memory), reward, encoding=encoding)
 
     def opponent_names(self) -> list[str]:
@@ -220,21 +261,28 @@ class Recipe(Settings):
         return self.model_dump(exclude_none=True, exclude=self._unread_keys())
 
 
-def built_in_recipes() -> dict[str, Path]:
-    folder = Path(str(resources.files("pigpen.configs")))
-    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+def built_in_recipes(v0_too: bool = True) -> dict[str, Path]:
+    """Those in `v0` trained the first champions, and keep their names where no newer one has it."""
+    patterns = ["v0/*.toml", "*.toml"] if v0_too else ["*.toml"]
+    return {path.stem: path for one in patterns for path in sorted(_CONFIGS.glob(one))}
+
+
+def earlier_version(recipe: Path) -> Path | None:
+    earlier = _CONFIGS / "v0" / recipe.name
+    return earlier if recipe.parent == _CONFIGS and earlier.is_file() else None
 
 
 def find_recipe(source: PathLike) -> Path:
     """A built-in recipe's name, a TOML file, or a run folder."""
-    name, built_in = str(source), built_in_recipes()
+    name, built_in = os.fspath(source), built_in_recipes()
     path = Path(name).expanduser()
     if name.lower() in built_in and not path.is_file():
         return built_in[name.lower()]
     if path.is_dir():
         return path / RUN_RECIPE
     if not (path.exists() or path.suffix or len(path.parts) > 1):
-        raise InputError(f"{unknown('recipe', name, built_in)}, or give a TOML file")
+        current = built_in_recipes(v0_too=False)
+        raise InputError(f"{unknown('recipe', name, current)}, or give a TOML file")
     return path
 
 
@@ -298,11 +346,18 @@ def _with_changes(data: dict[str, Any], changes: Mapping[str, Any]) -> dict[str,
             place = place.setdefault(section, {})
             if not isinstance(place, dict):
                 raise InputError(f"cannot set {brief(dotted)}: {section} is not a section")
-        place[key] = value
+        place[key] = _as_text(value)
         # A rule that the user sets is no longer varied, since `vary` would override it.
         if sections == ["table"] and isinstance(data.get("vary"), dict):
             data["vary"].pop(key, None)
     return data
+
+
+def _as_text(value: Any) -> Any:
+    """A path as the text that a TOML file would hold."""
+    if isinstance(value, list | tuple):
+        return [_as_text(part) for part in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _beside(recipe: Path, name: str) -> str:

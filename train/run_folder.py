@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import os
 import platform
 import re
 import shutil
@@ -58,7 +59,7 @@ class RunFolder:
                 "versions": {"python": platform.python_version(), **library_versions()},
             }
             draft = self.path / _DRAFT_FACTS
-            write_atomically(draft, json.dumps(facts, indent=2, default=str) + "\n")
+            write_atomically(draft, json.dumps(facts, indent=2, default=_as_json) + "\n")
             (self.path / RUN_FACTS).unlink(missing_ok=True)
             with suppress(FileNotFoundError):  # An earlier attempt may have had other opponents.
                 shutil.rmtree(self.path / "opponents")
@@ -169,6 +170,10 @@ class RunFolder:
 def load_opponents(recipe: Recipe) -> list[Agent]:
     """The recipe's opponents, from their original files."""
     return [load_agent(name, recipe.game, recipe.seed) for name in recipe.opponent_names()]
+
+
+def _as_json(value: Any) -> str:
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
 def library_versions() -> dict[str, str]:

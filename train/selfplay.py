@@ -11,7 +11,7 @@ import torch
 from pigpen.train.algos import SELF_PLAY
 from pigpen.train.curves import REPORTS, Row, RunLogs
 from pigpen.train.run_folder import RunFolder
-from pigpen.train.starting import starting_weights
+from pigpen.train.start_from import start_network
 
 
 def train_by_self_play(run: RunFolder, watch: Callable[[Row], None]) -> None:
@@ -34,8 +34,7 @@ def train_by_self_play(run: RunFolder, watch: Callable[[Row], None]) -> None:
         algorithm.network.load_state_dict(checkpoint["network"])
         algorithm.restore(checkpoint["algorithm"])
     else:
-        if recipe.start_from:
-            algorithm.network.load_state_dict(starting_weights(recipe))
+        start_network(algorithm.network, run)
         save()
 
     began = time.perf_counter() - ((history[-1]["seconds"] or 0) if history else 0)

@@ -9,10 +9,12 @@ from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
 from pigpen.core.memory import require_memory
 from pigpen.core.text import shell_command
-from pigpen.train.algos import SELF_PLAY
 from pigpen.train.algos.ppo import check_device
+from pigpen.train.networks import build_network
+from pigpen.train.pig_games import built_in_opponents
 from pigpen.train.recipe import (
     Recipe,
+    earlier_version,
     find_recipe,
     flattened,
     is_in_run,
@@ -20,6 +22,8 @@ from pigpen.train.recipe import (
     resolve_aliases,
 )
 from pigpen.train.run_folder import RunFolder, latest_folder, load_opponents
+from pigpen.train.shaping import shaping_function
+from pigpen.train.start_from import starting_point
 
 # The recipe keys that a resumed run may change.
 ADJUSTABLE = ("steps", "device", "threads", "checkpoint_steps")
@@ -30,9 +34,9 @@ def start_run(recipe: Recipe, folder: PathLike, changes: dict[str, Any] | None =
     run = RunFolder(folder)
     run.refuse_if_used(recipe)
     opponents = load_opponents(recipe)
-    _check_machine(recipe)
+    _check_needs(recipe)
     if recipe.start_from:
-        starting_weights(recipe)
+        starting_point(recipe)
     run.create(recipe, opponents, changes or {})
     return run
 
@@ -45,7 +49,9 @@ def resume_run(source: str, folder: PathLike | None, changes: dict[str, Any]) ->
     )
     stored = run.recipe()
     combined = resolve_aliases(run.facts()["changes"], "ppo.") | resolve_aliases(changes, "ppo.")
-    asked = dict(flattened(load_recipe(source, combined).plain()))
+    # A run that a built-in recipe began on v0 still goes on under that name.
+    begun_with = (not stored.config().game.version and earlier_version(path)) or source
+    asked = dict(flattened(load_recipe(begun_with, combined).plain()))
     own = dict(flattened(stored.plain()))
     for key in own | asked:
         if own.get(key) != asked.get(key) and key not in ADJUSTABLE:
@@ -55,43 +61,32 @@ def resume_run(source: str, folder: PathLike | None, changes: dict[str, Any]) ->
                 f"to go on with its own recipe, use: {command}"
             )
     adjusted = stored.changed({key: changes[key] for key in ADJUSTABLE if key in changes})
-    _check_machine(adjusted)
+    _check_needs(adjusted)
     if adjusted != stored:
         with run.locked():
             run.save_recipe(adjusted)
     return run
 
 
-def starting_weights(recipe: Recipe) -> dict[str, torch.Tensor]:
-    source = RunFolder(str(recipe.start_from))
-    theirs = source.recipe()
-    for key in ("game", "algorithm", "memory", "network"):
-        if getattr(theirs, key) != getattr(recipe, key):
-            raise InputError(
-                f"cannot start from {source.path}: its {key} is {getattr(theirs, key)}"
-            )
-    if recipe.algorithm == "td" and _shapes(theirs) != _shapes(recipe):
-        raise InputError(
-            f"cannot start from {source.path}: it has other td.widths, or other kinds of table"
-        )
-    return source.weights()[0]
-
-
-def _shapes(recipe: Recipe) -> dict[str, torch.Size]:
-    with torch.random.fork_rng(devices=[]):
-        weights = SELF_PLAY[recipe.algorithm](recipe).network.state_dict()
-    return {name: tensor.shape for name, tensor in weights.items()}
-
-
-def _check_machine(recipe: Recipe) -> None:
+def _check_needs(recipe: Recipe) -> None:
+    """Refuse a recipe that this machine lacks the memory, the device or the user's code for."""
     if recipe.algorithm == "td":
         # A game has up to 55 rows of moves, and one for each turn; a row takes under 700 bytes.
         needed = 700 * recipe.td.n_envs * (55 + recipe.td.n_steps)
         require_memory("td.n_envs × td.n_steps", needed)
         return
-    check_device(recipe.device)
-    game = recipe.config().game
-    step = game.layout.sizes[recipe.memory] + 4 * len(game.actions) + 32
-    # SB3 copies the rollout buffer when it flattens it, so it is in memory twice.
-    needed = 2 * step * recipe.ppo.n_envs * recipe.ppo.n_steps
-    require_memory("ppo.n_envs × ppo.n_steps", needed)
+    config = recipe.config()
+    space, actions = config.observation_space(), len(config.game.actions)
+    step = space.low.nbytes + 4 * actions + 32
+    if recipe.algorithm == "mappo":
+        built_in_opponents(recipe)
+        seats = recipe.mappo.n_envs * config.table.players
+        require_memory("mappo.n_envs × mappo.n_steps", step * seats * recipe.mappo.n_steps)
+    else:
+        check_device(recipe.device)
+        shaping_function(recipe.shaping)
+        # SB3 copies the rollout buffer when it flattens it, so it is in memory twice.
+        needed = 2 * step * recipe.ppo.n_envs * recipe.ppo.n_steps
+        require_memory("ppo.n_envs × ppo.n_steps", needed)
+    with torch.random.fork_rng(devices=[]):
+        build_network(config, recipe.network)

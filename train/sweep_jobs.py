@@ -14,7 +14,7 @@ from pigpen.core.files import read_bytes, write_atomically
 from pigpen.train.recipe import Recipe
 from pigpen.train.run_folder import RunFolder
 from pigpen.train.starting import start_run
-from pigpen.train.trainer import train
+from pigpen.train.trainer import train_run
 
 Files = Mapping[str, bytes]  # by path within a run folder
 
@@ -37,7 +37,7 @@ def train_one(
         for index, one in enumerate(opponents):
             names[index] = one.name if one.kind == EXPORTED else names[index]
         run.save_recipe(here.changed({"opponents": names}))
-        train(run)
+        train_run(run)
         run.save_recipe(recipe)
         return pack_run(run)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from pigpen.agents.exported import ExportedAgent
 from pigpen.agents.loader import IMPORT_PATH, RUN_EXPORT
 from pigpen.agents.opponents import load_opponents
 from pigpen.arena.bench import as_list
@@ -24,6 +25,7 @@ from pigpen.jobs.cache import digest
 from pigpen.jobs.runner import Failure, Job, run_jobs
 from pigpen.train.recipe import Recipe, flattened
 from pigpen.train.run_folder import RUNS, RunFolder
+from pigpen.train.start_from import teacher_named
 from pigpen.train.sweep_grid import Grid, settings_of
 from pigpen.train.sweep_jobs import Files, measure_one, pack_run, train_one, unpack_run
 
@@ -116,7 +118,7 @@ def _plan(
     changes: Mapping[str, Any],
     vs: Sequence[Any],
     entrant: Callable[..., Entrant],
-    start: Callable[[str], Files],
+    start: Callable[[str, str], Files],
 ) -> _Run:
     """Everything that the run names is loaded here, so that a mistake shows before any training."""
     game = get_game(recipe.game)
@@ -124,7 +126,7 @@ def _plan(
     judges = [(entrant if isinstance(one, str) else Entrant.of)(one, game) for one in vs]
     load_opponents([one.load() for one in judges], game, recipe.tables()[0].players)
     opponents = [entrant(name, game) for name in recipe.opponents]
-    files = start(recipe.start_from) if recipe.start_from else {}
+    files = start(recipe.start_from, recipe.game) if recipe.start_from else {}
     inputs = [*(one.identity for one in opponents), *map(digest, files.values())]
     key = ["train", recipe.plain(), inputs]
     noted = {**changes, **values, "seed": recipe.seed}
@@ -137,8 +139,10 @@ def _names_user_code(recipe: Recipe) -> bool:
     return any(isinstance(value, str) and IMPORT_PATH.fullmatch(value) for value in values)
 
 
-def _start_files(folder: str) -> Files:
-    run = RunFolder(folder)
+def _start_files(name: str, game: str) -> Files:
+    if not (run := RunFolder(Path(name).expanduser())).exists:
+        teacher = teacher_named(name, game)
+        return {RUN_EXPORT: teacher.content} if isinstance(teacher, ExportedAgent) else {}
     run.recipe(), run.weights()  # Each raises if its part of the run is missing or damaged.
     return pack_run(run)
 

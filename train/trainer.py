@@ -1,59 +1,71 @@
-"""A training run, from a recipe to an exported CPU."""
+"""A run folder's training, from its last checkpoint to an exported CPU."""
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import torch
+from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger
 
-from pigpen.train.algos.ppo import LeaguePPO
+from pigpen.train.algos.ppo import Policy, RecipeCallback, make_model
 from pigpen.train.curves import REPORTS, Row, RunLogs
 from pigpen.train.exporting import export_run
 from pigpen.train.league import League
 from pigpen.train.run_folder import RunFolder
 from pigpen.train.selfplay import train_by_self_play
-from pigpen.train.starting import starting_weights
+from pigpen.train.start_from import start_network
 
 Watcher = Callable[[Row], None]
 
 
-def train(run: RunFolder, watch: Watcher = lambda row: None) -> None:
+def train_run(
+    run: RunFolder, watch: Watcher = lambda row: None, callbacks: Sequence[BaseCallback] = ()
+) -> None:
     """Train from the run's last whole checkpoint, or from the start, and export the result."""
     recipe = run.recipe()
     with run.locked(), _own_globals(recipe.threads):
-        (_train_by_ppo if recipe.algorithm == "ppo" else train_by_self_play)(run, watch)
+        if recipe.algorithm == "ppo":
+            _train_by_ppo(run, watch, callbacks)
+        else:
+            train_by_self_play(run, watch)
         export_run(run, run.export)
 
 
-def _train_by_ppo(run: RunFolder, watch: Watcher) -> None:
+def _train_by_ppo(run: RunFolder, watch: Watcher, callbacks: Sequence[BaseCallback]) -> None:
     recipe = run.recipe()
-    model = LeaguePPO(recipe, League(recipe, run.opponents(recipe)))
-    model.set_logger(Logger(None, []))
-    checkpoints = CheckpointCallback(model, run, watch)
+    league = League(recipe, run.opponents(recipe), recipe.ppo.n_envs)
+    model = make_model(recipe, league)
+    checkpoints = CheckpointCallback(model, league, run, watch)
     if checkpoint := run.last_checkpoint():
         checkpoints.restore(checkpoint)
     else:
-        if recipe.start_from:
-            model.network.load_state_dict(starting_weights(recipe))
+        start_network(checkpoints.network, run)
         if recipe.league:
-            model.league.freeze(model.network)
-        model.league.reset()
+            league.freeze(checkpoints.network)
+        league.reset()
         checkpoints.save()
     with checkpoints.logging():
-        model.resume(checkpoints)
+        model.learn(
+            recipe.steps - model.num_timesteps,
+            [checkpoints, RecipeCallback(recipe, league), *callbacks],
+            log_interval=None,  # type: ignore[arg-type]
+            reset_num_timesteps=False,
+        )
 
 
 class CheckpointCallback(BaseCallback):
     """What happens between updates: the league's snapshots, reports and checkpoints."""
 
-    def __init__(self, model: LeaguePPO, run: RunFolder, watch: Watcher) -> None:
+    def __init__(self, model: MaskablePPO, league: League, run: RunFolder, watch: Watcher) -> None:
         super().__init__()
-        self.learner, self.run, self.watch = model, run, watch
+        assert isinstance(model.policy, Policy)
+        self.model, self.network = model, model.policy.network
+        self.league, self.run, self.recipe, self.watch = league, run, run.recipe(), watch
         self.history: list[Row] = []
         self._steps, self._began = 0, time.perf_counter()
 
@@ -67,45 +79,41 @@ class CheckpointCallback(BaseCallback):
     def save(self) -> None:
         checkpoint = {
             "steps": self._steps,
-            "network": self.learner.network.state_dict(),
-            "optimizer": self.learner.policy.optimizer.state_dict()["state"],
-            "league": self.learner.league.snapshot(),
+            "network": self.network.state_dict(),
+            "optimizer": self.model.policy.optimizer.state_dict()["state"],
+            "league": self.league.snapshot(),
             "history": self.history,
         }
         self.run.save_checkpoint(self._steps, checkpoint)
 
     def restore(self, checkpoint: dict[str, Any]) -> None:
-        model, optimizer = self.learner, self.learner.policy.optimizer
-        model.num_timesteps = self._steps = checkpoint["steps"]
-        model.network.load_state_dict(checkpoint["network"])
+        optimizer = self.model.policy.optimizer
+        self.model.num_timesteps = self._steps = checkpoint["steps"]
+        self.network.load_state_dict(checkpoint["network"])
         optimizer.load_state_dict(optimizer.state_dict() | {"state": checkpoint["optimizer"]})
-        model.league.restore(checkpoint["league"], model.network)
+        self.league.restore(checkpoint["league"], self.network)
         self.history = checkpoint["history"]
 
     def _on_rollout_start(self) -> None:
-        self._after_update()
-        # Seeding each update afresh lets a resumed run go on exactly as an unbroken one would.
-        seed = np.random.SeedSequence([self.learner.recipe.seed, self._steps]).generate_state(1)
-        np.random.seed(seed)  # noqa: NPY002
-        torch.manual_seed(int(seed[0]))
+        self._after_update(last=False)
 
     def _on_training_end(self) -> None:
-        self._after_update()
+        self._after_update(last=True)
 
     def _on_step(self) -> bool:
         return True
 
-    def _after_update(self) -> None:
-        model, recipe = self.learner, self.learner.recipe
-        before, self._steps = self._steps, model.num_timesteps
+    def _after_update(self, last: bool) -> None:
+        recipe = self.recipe
+        before, self._steps = self._steps, self.model.num_timesteps
         if before == self._steps:
             return
 
         def due(every: int) -> bool:
-            return self._steps // every > before // every or self._steps >= recipe.steps
+            return last or self._steps // every > before // every
 
         if recipe.league and due(recipe.league.snapshot_steps):
-            model.league.freeze(model.network)
+            self.league.freeze(self.network)
         if due(max(recipe.steps // REPORTS, 1)):
             self._report()
         if due(recipe.checkpoint_steps):
@@ -113,9 +121,10 @@ class CheckpointCallback(BaseCallback):
 
     def _report(self) -> None:
         row: Row = {"steps": self._steps, "seconds": round(time.perf_counter() - self._began, 2)}
-        row |= self.learner.league.report()
-        losses = self.learner.logger.name_to_value
-        row |= {name: float(value) for name, value in losses.items() if name != "train/n_updates"}
+        row |= self.league.report()
+        for name, value in self.logger.name_to_value.items():
+            if isinstance(value, Real) and name != "train/n_updates":
+                row.setdefault(name, float(value))
         self.history.append(row)
         self._logs.record(self.history)
         self.watch(row)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from pigpen.agents.built_in import CHAMPION, by_rule, random_cpu
+from pigpen.agents.built_in import CHAMPION, CHAMPION_V0, by_rule, random_cpu
 from pigpen.agents.pig import policies
 from pigpen.envs.batch.policies import Policy
 
@@ -14,4 +14,5 @@ CPUS = {
     "watcher": by_rule("Always watches the faces.", _policy(policies.WATCHER)),
     "balanced": by_rule("Sorts a good hand, and otherwise watches.", _policy(policies.BALANCED)),
     "champion": CHAMPION,
+    "champion-v0": CHAMPION_V0,
 }

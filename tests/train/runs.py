@@ -4,6 +4,7 @@ import torch
 
 from pigpen.train.recipe import load_recipe
 from pigpen.train.starting import start_run
+from pigpen.train.trainer import train_run
 
 TINY = {
     "steps": 2048,
@@ -16,6 +17,7 @@ TINY = {
     "network.item_width": 4,
 }
 TINY_LEAGUE = TINY | {"league.snapshot_steps": 512, "league.pool": 2}
+TINY_MAPPO = {key.replace("ppo.", "mappo."): TINY[key] for key in TINY if key != "ppo.batch_size"}
 
 
 def flags(changes):
@@ -23,8 +25,23 @@ def flags(changes):
 
 
 def tiny_run(folder, recipe="buta-duel", **changes):
-    changes = (TINY_LEAGUE if recipe.endswith("league") else TINY) | changes
+    sizes = {"league": TINY_LEAGUE, "selfplay": TINY_MAPPO}.get(recipe.partition("-")[2], TINY)
+    changes = sizes | changes
     return start_run(load_recipe(recipe, changes), folder, changes)
+
+
+def trained(folder, *arguments, **changes):
+    run = tiny_run(folder, *arguments, **changes)
+    train_run(run)
+    return run
+
+
+def interrupt_at(steps):
+    def watch(row):
+        if row["steps"] >= steps:
+            raise KeyboardInterrupt
+
+    return watch
 
 
 def same_weights(one, other):

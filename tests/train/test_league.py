@@ -1,7 +1,8 @@
 import numpy as np
+import torch
 
 import pigpen
-from pigpen.train.algos.ppo import spread_by_kind
+from pigpen.train.distribution import masked_log_probs, spread_by_kind
 from pigpen.train.league import SELVES, League
 from pigpen.train.networks import build_network
 from pigpen.train.recipe import load_recipe
@@ -9,17 +10,17 @@ from pigpen.train.recipe import load_recipe
 
 def league_of(opponents, **changes):
     recipe = load_recipe("buta-league", {"ppo.n_envs": 512, "network.width": 8} | changes)
-    league = League(recipe, [pigpen.load_agent(name, "buta") for name in opponents])
-    return league, build_network(league.config.game, recipe.memory, recipe.network)
+    league = League(
+        recipe, [pigpen.load_agent(name, "buta") for name in opponents], recipe.ppo.n_envs
+    )
+    return league, build_network(league.config, recipe.network)
 
 
 def play(league, steps):
     learner = pigpen.load_agent("safe")
     league.reset()
     for _ in range(steps):
-        outcome, done = league.play(learner.act(*league.batch.observe()))
-        league.record(np.flatnonzero(done), outcome.truncated)
-        league.restart(np.flatnonzero(done))
+        league.step(learner.act(*league.batch.observe()))
 
 
 def test_every_table_is_drawn():
@@ -63,6 +64,31 @@ def test_a_frozen_self_does_not_follow_the_learner():
     for weights in network.parameters():
         weights.data += 1
     assert np.array_equal(league.selves[0].probabilities(*league.batch.observe()), before)
+
+
+def test_a_frozen_self_translates_for_a_relative_network():
+    league, network = league_of(["safe"], game="buta-v1", **{"network.kind": "mlp"})
+    torch.nn.init.normal_(network.logits.weight)
+    league.freeze(network)
+    play(league, 20)
+    seen, masks = league.batch.observe()
+    wanted = masked_log_probs(network(torch.tensor(seen))[0], torch.tensor(masks)).exp()
+    rows = np.arange(512)
+    real = league.selves[0].probabilities(*league.batch.engine.observe(rows, 0 * rows, "perfect"))
+    assert (league.real_actions() != np.arange(55)).any()
+    assert np.allclose(
+        np.take_along_axis(real, league.real_actions(), 1), wanted.detach(), atol=1e-5
+    )
+
+
+def test_a_truncated_game_is_a_draw_and_no_time_limit():
+    league, _ = league_of(["safe"], **{"table.max_turns": 12})
+    league.reset()
+    endings = [
+        info for _ in range(8) for info in league.step(np.full(512, 54))[3] if "episode" in info
+    ]
+    assert league.report()["truncated"] == 1
+    assert {info["TimeLimit.truncated"] for info in endings} == {False}
 
 
 def test_only_long_games_against_a_self_cost_overtime():

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import pigpen
-from pigpen.envs.registry import get_game
+from pigpen.envs.config import Config
 from pigpen.train.networks import build_network
 from pigpen.train.recipe import NetworkSettings
 
@@ -18,7 +18,7 @@ def positions(game, memory, steps, **rules):
 
 def scrambled_network(game, memory):
     torch.manual_seed(0)
-    network = build_network(get_game(game), memory, NetworkSettings())
+    network = build_network(Config.parse(game, {"memory": memory}), NetworkSettings(kind="shared"))
     for weights in network.parameters():
         torch.nn.init.normal_(weights, std=0.2)
     return network

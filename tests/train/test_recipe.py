@@ -24,7 +24,29 @@ def saved(folder, text, name="recipe.toml", encoding="utf-8"):
 
 @pytest.mark.parametrize("name", built_in_recipes())
 def test_built_in_recipes_are_sound(name):
-    assert load_recipe(name).game == name.partition("-")[0]
+    assert load_recipe(name).config().game.name == name.partition("-")[0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "encoding", "kind"),
+    [
+        ({}, "relative", "mlp"),
+        ({"game": "buta"}, "cards", "shared"),
+        ({"encoding": "Cards"}, "cards", "shared"),
+        ({"network.kind": "shared"}, "cards", "shared"),
+        ({"game": "buta", "encoding": "relative"}, "relative", "mlp"),
+        ({"network.kind": "Mine:Net"}, "relative", "Mine:Net"),
+    ],
+)
+def test_the_encoding_and_the_network_suit_each_other(changes, encoding, kind):
+    recipe = load_recipe("buta-duel", changes)
+    assert (recipe.config().encoding, recipe.network.kind) == (encoding, kind)
+    assert recipe.changed({}) == recipe
+
+
+def test_the_shared_network_refuses_the_relative_encoding():
+    with pytest.raises(InputError, match="takes the cards encoding"):
+        load_recipe("buta-duel", {"network.kind": "shared", "encoding": "relative"})
 
 
 def test_the_leagues_cover_their_tables():
@@ -66,6 +88,9 @@ def test_recipes_as_people_save_them_give_the_same_run(tmp_path, text, how):
         ("steps=true", "whole number"),
         ("ppo.gamma=nan", "ppo.gamma"),
         ("network.kind=cnn", "'shared' or 'mlp'"),
+        ("network.options.width=8", "only for a kind that is module:attribute"),
+        ("encoding=absolute", "cards, relative"),
+        ("shaping.function=bonus.py", "must be module:attribute"),
         ("memory=total", "table, seen, perfect"),
         ("reward=deal", "place, win, cards"),
         ("vary.players=[]", "from 1 to 1,000 tables"),

@@ -18,7 +18,7 @@ from pigpen.train.recipe import load_recipe
 from pigpen.train.run_folder import RunFolder
 from pigpen.train.starting import start_run
 from pigpen.train.sweep_grid import parse_grid
-from pigpen.train.trainer import train
+from pigpen.train.trainer import train_run
 from tests.cluster import cluster_that_loses_a_worker
 from tests.jobs.in_process import jobs_in_this_process
 
@@ -52,7 +52,7 @@ def swept(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patched:
         patched.chdir(folder)
         patched.syspath_prepend(folder)
-        train(start_run(load_recipe("小 recipe.toml"), "parent"))
+        train_run(start_run(load_recipe("小 recipe.toml"), "parent"))
         shutil.copy("parent/cpu.onnx", "rival.onnx")
         assert main([*COMMAND, "--out", "out", "--workers", "1"]) == 0
     sys.modules.pop("rival")

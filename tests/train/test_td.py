@@ -12,7 +12,7 @@ from pigpen.games.cards import members
 from pigpen.solver.best_response import best_response
 from pigpen.solver.states import observe_movers, rebuild
 from pigpen.train.algos.td import TdSelfPlay
-from pigpen.train.exploit import plan_exploiters
+from pigpen.train.exploiters import plan_exploiters
 from pigpen.train.lookahead.network import TALLIES, VS_BEST, VS_SAFE, ValueNetwork, kind_of_table
 from pigpen.train.lookahead.player import FLIP_TEMPERATURE, Player
 from pigpen.train.lookahead.successors import LookAhead

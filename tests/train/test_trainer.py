@@ -17,34 +17,13 @@ import torch
 
 import pigpen
 from pigpen import InputError
-from pigpen.train import trainer
-from pigpen.train.recipe import load_recipe
+from pigpen.train.recipe import earlier_version, find_recipe, load_recipe
 from pigpen.train.run_folder import RunFolder, latest_folder, next_free_folder
 from pigpen.train.starting import resume_run, start_run
-from pigpen.train.trainer import train
-from tests.train.runs import TINY, flags, same_weights, tiny_run
+from pigpen.train.trainer import train_run
+from tests.train.runs import TINY, flags, interrupt_at, same_weights, tiny_run, trained
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-
-
-@pytest.fixture
-def no_export(monkeypatch):
-    """Exporting takes longer than these runs do, and has tests of its own."""
-    monkeypatch.setattr(trainer, "export_run", lambda run, path: None)
-
-
-def trained(folder, *arguments, **changes):
-    run = tiny_run(folder, *arguments, **changes)
-    train(run)
-    return run
-
-
-def interrupt_at(steps):
-    def watch(row):
-        if row["steps"] >= steps:
-            raise KeyboardInterrupt
-
-    return watch
 
 
 def test_a_short_run_learns_and_leaves_a_whole_folder(pigpen_command, tmp_path):
@@ -82,7 +61,7 @@ class TestWithoutExport:
     def test_shaping_steers_the_learner(self, tmp_path):
         def flip_logit(bonus):
             run = trained(tmp_path / str(bonus), **{"shaping.actions.flip": bonus})
-            return run.weights()[0]["others.bias"][-1]
+            return run.weights()[0]["logits.bias"][-1]
 
         assert flip_logit(1) > 0 > flip_logit(-1)
 
@@ -99,13 +78,18 @@ class TestWithoutExport:
     def test_a_resumed_run_ends_as_an_unbroken_one(self, tmp_path, recipe):
         broken = tiny_run(tmp_path / "broken", recipe)
         with pytest.raises(KeyboardInterrupt):
-            train(broken, interrupt_at(1536))
+            train_run(broken, interrupt_at(1536))
         assert broken.weights()[1] == 1024
-        train(resume_run(recipe, broken.path, {}))
+        train_run(resume_run(recipe, broken.path, {}))
         assert same_weights(broken, trained(tmp_path / "unbroken", recipe))
         checkpoint = broken.last_checkpoint()
         assert [row["steps"] for row in checkpoint["history"]] == [512, 1024, 1536, 2048]
         assert len(checkpoint["league"]["selves"]) == (2 if "league" in recipe else 0)
+
+    def test_a_run_that_a_recipe_began_on_v0_resumes_under_its_name(self, tmp_path):
+        earlier = earlier_version(find_recipe("buta-duel"))
+        start_run(load_recipe(earlier, TINY), tmp_path, TINY)
+        assert resume_run("buta-duel", tmp_path, {}).recipe().game == "buta"
 
     def test_a_killed_run_goes_on(self, tmp_path):
         command = [sys.executable, "-m", "pigpen.cli", "train", "buta-duel", "--out", tmp_path]
@@ -117,12 +101,12 @@ class TestWithoutExport:
                     assert time.monotonic() < deadline, "the run wrote no checkpoints"
                     time.sleep(0.05)
                 with pytest.raises(InputError, match="another process is training"):
-                    train(RunFolder(tmp_path))
+                    train_run(RunFolder(tmp_path))
             finally:
                 process.kill()
         assert process.returncode == -signal.SIGKILL
         steps = RunFolder(tmp_path).weights()[1]
-        train(resume_run(str(tmp_path), None, {"steps": steps + 512}))
+        train_run(resume_run(str(tmp_path), None, {"steps": steps + 512}))
         assert RunFolder(tmp_path).weights()[1] == steps + 512 > 512
 
     def test_a_damaged_checkpoint_is_passed_over(self, tmp_path):
@@ -133,7 +117,7 @@ class TestWithoutExport:
         content[content.index(run.weights()[0]["trunk.0.weight"].numpy().tobytes())] ^= 1
         middle.write_bytes(content)
         assert run.weights()[1] == 1024
-        train(run)
+        train_run(run)
         assert same_weights(run, whole)
 
     def test_a_full_disk_leaves_the_last_checkpoint_whole(self, tmp_path, monkeypatch):
@@ -146,7 +130,7 @@ class TestWithoutExport:
 
         run = tiny_run(tmp_path)
         with pytest.raises(InputError, match="No space left"):
-            train(run, fill_disk)
+            train_run(run, fill_disk)
         assert run.weights()[1] == 512
         assert not list(tmp_path.rglob("*.part"))
 
@@ -160,11 +144,11 @@ class TestWithoutExport:
             (Path.touch, Path.unlink) if log == "tensorboard" else (Path.mkdir, Path.rmdir)
         )
         make(obstacle)
-        train(run)
+        train_run(run)
         assert run.weights()[1] == 2048
         assert [warning[1] for warning in warnings] == [log]
         remove(obstacle)
-        train(run)
+        train_run(run)
         assert obstacle.exists()
         assert len((tmp_path / "progress.csv").read_text().splitlines()) == 5
 
@@ -180,13 +164,13 @@ class TestWithoutExport:
         names = ["flip", "tips", str(rival), "champion"]
         run = tiny_run(tmp_path / "run", "buta-4p", opponents=names)
         rival.unlink()
-        train(run)
+        train_run(run)
         assert {f"win_rate/{name}" for name in names} < set(run.last_checkpoint()["history"][-1])
 
     @pytest.mark.parametrize("game", ["buta", "pig"])
     def test_a_run_folder_of_format_1_goes_on(self, tmp_path, game):
         folder = shutil.copytree(FIXTURES / f"{game}-run-1", tmp_path / "run")
-        train(resume_run(str(folder), None, {"steps": 2560}))
+        train_run(resume_run(str(folder), None, {"steps": 2560}))
         history = RunFolder(folder).last_checkpoint()["history"]
         assert [row["steps"] for row in history] == [512, 1024, 1536, 2048, 2560]
 
@@ -212,7 +196,7 @@ def test_default_folders_are_numbered(tmp_path, monkeypatch):
 def test_resuming_refuses_another_recipe(refusal, tmp_path):
     out = ("--out", tiny_run(tmp_path / "run").path, "--resume")
     assert "seed=0, not 4" in refusal("train", "buta-duel", *out, "--seed", 4)
-    assert "game='buta', not 'pig'" in refusal("train", "pig-4p", *out)
+    assert "game='buta-v1', not 'pig'" in refusal("train", "pig-4p", *out)
     assert "not a run folder" in refusal("train", "buta-duel", "--out", tmp_path, "--resume")
 
 
@@ -228,6 +212,11 @@ def test_a_run_of_a_newer_format_says_so(refusal, tmp_path):
         ({"opponents": ["saef"]}, "did you mean 'safe'"),
         ({"opponents": [str(FIXTURES / "pig-run-1")]}, "plays Pig"),
         ({"start_from": str(FIXTURES / "pig-run-1")}, "its game is pig"),
+        ({"start_from": "champoin"}, "did you mean 'champion'"),
+        ({"shaping.function": "math:pi"}, "not a function"),
+        ({"shaping.function": "no_such_module:bonus"}, "cannot load no_such_module:bonus"),
+        ({"network.kind": "math:sqrt"}, "the network math:sqrt failed"),
+        ({"network.kind": "torch.nn:Identity"}, r"55 logits and a value.*shapes \[\(3, "),
         ({"device": "abacus"}, "device 'abacus' is not available"),
         ({"ppo.n_envs": 10**6, "ppo.n_steps": 10**5}, "GiB is free"),
     ],

@@ -1,156 +1,137 @@
-"""sb3-contrib's MaskablePPO, fitted to thousands of games at once.
-
-The gradient update is inherited. Rollout collection and the masked distribution are replaced,
-because at this batch size sb3-contrib's cost several times as much as the network itself.
-"""
+"""Training against CPUs: sb3-contrib's MaskablePPO as it comes, with a policy and a callback."""
 
 from typing import Any
 
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import LinearSchedule, get_device
-from torch import Tensor
+from torch import Tensor, nn
 
 from pigpen.core.errors import InputError, brief
+from pigpen.train.distribution import draw_actions, entropy_of, masked_log_probs, spread_by_kind
 from pigpen.train.league import League
-from pigpen.train.networks import MASKED, build_network
+from pigpen.train.networks import build_network
 from pigpen.train.recipe import Recipe
+from pigpen.train.shaping import Shaped
 
-_LEAST_SPREAD = 1e-3
+
+def make_model(recipe: Recipe, league: League) -> MaskablePPO:
+    ppo, shaping = recipe.ppo, recipe.shaping
+    model = MaskablePPO(
+        Policy,
+        Shaped(league, shaping) if shaping.actions or shaping.function else league,
+        learning_rate=LinearSchedule(ppo.learning_rate, ppo.final_learning_rate, 1),
+        n_steps=ppo.n_steps,
+        batch_size=ppo.batch_size,
+        n_epochs=ppo.epochs,
+        gamma=ppo.gamma,
+        gae_lambda=ppo.gae_lambda,
+        clip_range=ppo.clip,
+        vf_coef=ppo.value_weight,
+        policy_kwargs={"recipe": recipe},
+        seed=int(np.random.SeedSequence(recipe.seed).generate_state(1)[0]),
+        device=check_device(recipe.device),
+    )
+    model.set_logger(Logger(None, []))
+    return model
 
 
 class Policy(MaskableActorCriticPolicy):
-    def __init__(self, *spaces_and_schedule: Any, recipe: Recipe) -> None:
-        self.recipe = recipe
-        super().__init__(*spaces_and_schedule)
+    """A recipe's network as a policy.
 
-    def _build(self, lr_schedule: Schedule) -> None:
-        config = self.recipe.config()
-        self.network = build_network(config, self.recipe.network)
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
+    The two methods below do what the inherited ones do, without `MaskableCategorical`.
+    FIGURE
+    """
+
+    def __init__(self, *spaces_and_schedule: Any, recipe: Recipe) -> None:
+        super().__init__(*spaces_and_schedule, net_arch=[], ortho_init=False)
+        layers: Any = _WholeNetwork(build_network(recipe.config(), recipe.network))
+        identity: Any = nn.Identity()
+        self.mlp_extractor, self.action_net, self.value_net = layers, identity, identity
+        self.optimizer = torch.optim.Adam(self.parameters(), eps=1e-5, fused=True)
+
+    @property
+    def network(self) -> nn.Module:
+        return self.mlp_extractor.get_submodule("network")
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_probs, values = self._log_probs(obs, action_masks)
-        reached = _probs(log_probs).cumsum(dim=1)
-        targets = torch.rand_like(reached[:, -1:]) * reached[:, -1:]
-        drawn = torch.searchsorted(reached, targets, right=True).clamp_(max=reached.shape[1] - 1)
-        actions = log_probs.argmax(dim=1, keepdim=True) if deterministic else drawn
-        return actions[:, 0], values, log_probs.gather(1, actions)[:, 0]
+        uniforms = torch.rand(len(obs), device=obs.device)
+        actions = log_probs.argmax(dim=1) if deterministic else draw_actions(log_probs, uniforms)
+        return actions, values, log_probs.gather(1, actions[:, None])[:, 0]
 
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_probs, values = self._log_probs(obs, action_masks)
-        entropy = -(_probs(log_probs) * log_probs).sum(dim=1)
-        return values, log_probs.gather(1, actions[:, None])[:, 0], entropy
-
-    def predict_values(self, obs: Any) -> Tensor:
-        values: Tensor = self.network(obs)[1]
-        return values
-
-    def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        return self.action_dist.proba_distribution(self._log_probs(obs, action_masks)[0])
+        return values, log_probs.gather(1, actions[:, None])[:, 0], entropy_of(log_probs)
 
     def _log_probs(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
-        logits, values = self.network(obs)
-        if masks is not None:
-            blocked = 1 - torch.as_tensor(masks, device=logits.device).float()
-            # This is faster than `masked`, and gives the same probabilities.
-            logits = logits.add(blocked, alpha=MASKED)
-        return logits.log_softmax(dim=1), values
+        logits, values = self.mlp_extractor(obs)
+        masks = torch.as_tensor(1 if masks is None else masks, device=logits.device)
+        return masked_log_probs(logits, masks), values
 
 
-def _probs(log_probs: Tensor) -> Tensor:
-    """The same as `exp`, which is many times slower on the huge negatives of masked actions."""
-    return log_probs.softmax(dim=1)
+class _WholeNetwork(nn.Module):
+    """The place of SB3's hidden layers, filled by a network that has its own heads."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        logits, values = self.network(observations)
+        return logits, values[:, None]
+
+    def forward_actor(self, observations: Tensor) -> Tensor:
+        return self.forward(observations)[0]
+
+    def forward_critic(self, observations: Tensor) -> Tensor:
+        return self.forward(observations)[1]
 
 
-class LeaguePPO(MaskablePPO):
+class RecipeCallback(BaseCallback):
+    """What a recipe asks of PPO that its arguments cannot say."""
+
+    model: MaskablePPO
+
     def __init__(self, recipe: Recipe, league: League) -> None:
-        self.recipe, self.league, ppo = recipe, league, recipe.ppo
-        super().__init__(
-            Policy,
-            league,
-            learning_rate=LinearSchedule(ppo.learning_rate, ppo.final_learning_rate, 1),
-            n_steps=ppo.n_steps,
-            batch_size=ppo.batch_size,
-            n_epochs=ppo.epochs,
-            gamma=ppo.gamma,
-            gae_lambda=ppo.gae_lambda,
-            clip_range=ppo.clip,
-            vf_coef=ppo.value_weight,
-            policy_kwargs={"recipe": recipe},
-            seed=int(np.random.SeedSequence(recipe.seed).generate_state(1)[0]),
-            device=check_device(recipe.device),
-        )
-        self._entropy = LinearSchedule(ppo.ent_coef, ppo.final_ent_coef, 1)
-        self._shaping = LinearSchedule(1, recipe.shaping.final_share, 1)
-        bonuses = recipe.shaping.actions
-        self._bonuses = np.array([bonuses.get(name, 0) for name in league.config.game.actions])
+        super().__init__()
+        self.recipe, self.league = recipe, league
+        self._equal_weight = bool(recipe.league and recipe.league.equal_weight)
+        self._kinds: list[np.ndarray] = []
 
-    @property
-    def network(self) -> torch.nn.Module:
-        assert isinstance(self.policy, Policy)
-        return self.policy.network
+    def _on_rollout_start(self) -> None:
+        # Seeding each update afresh lets a resumed run go on exactly as an unbroken one would.
+        entropy = [self.recipe.seed, self.model.num_timesteps]
+        seed = np.random.SeedSequence(entropy).generate_state(1)
+        np.random.seed(seed)  # noqa: NPY002
+        torch.manual_seed(int(seed[0]))
+        if isinstance(env := self.model.env, Shaped):
+            env.share = self._annealed(1, self.recipe.shaping.final_share)
+        self._kinds = [self.league.kinds()]
 
-    def collect_rollouts(  # type: ignore[override]
-        self, env: League, callback: BaseCallback, buffer: Any, steps: int, use_masking: bool = True
-    ) -> bool:
-        callback.on_rollout_start()
-        buffer.reset()
-        shaping = self._shaping(1 - self.num_timesteps / self.recipe.steps)
-        observations, masks = env.batch.observe()
-        kinds = []
-        for _ in range(steps):
-            kinds.append(env.kinds())
-            with torch.no_grad():
-                seen = torch.as_tensor(observations, device=self.device)
-                drawn, values, log_probs = self.policy(seen, action_masks=masks)
-            actions = drawn.cpu().numpy()
-            outcome, done = env.play(actions)
-            # Truncation is a draw, so unlike a time limit it is not bootstrapped.
-            rewards = outcome.rewards + shaping * self._bonuses[actions] - env.overtime_costs()
-            step = observations, actions, rewards, self._last_episode_starts, values, log_probs
-            buffer.add(*step, action_masks=masks)
-            if (ended := np.flatnonzero(done)).size:
-                env.record(ended, outcome.truncated)
-                env.restart(ended)
-            (observations, masks), self._last_episode_starts = env.batch.observe(), done
-        with torch.no_grad():
-            values = self.policy.predict_values(torch.as_tensor(observations, device=self.device))
-        if not values.isfinite().all():
-            raise InputError("training has diverged; try a lower ppo.learning_rate")
-        buffer.compute_returns_and_advantage(last_values=values, dones=done)
-        if self.recipe.league and self.recipe.league.equal_weight:
-            buffer.advantages /= spread_by_kind(buffer.advantages, np.array(kinds))
-        self.num_timesteps += steps * env.num_envs
+    def _on_step(self) -> bool:
+        if self._equal_weight:
+            self._kinds.append(self.league.kinds())
         return True
 
-    def train(self) -> None:
-        self.ent_coef = self._entropy(self._current_progress_remaining)
-        super().train()
+    def _on_rollout_end(self) -> None:
+        buffer, ppo = self.model.rollout_buffer, self.recipe.ppo
+        if not np.isfinite(buffer.advantages).all():
+            raise InputError("training has diverged; try a lower ppo.learning_rate")
+        if self._equal_weight:
+            buffer.advantages /= spread_by_kind(buffer.advantages, np.array(self._kinds[:-1]))
+        self.model.ent_coef = self._annealed(ppo.ent_coef, ppo.final_ent_coef)
 
-    def resume(self, callback: BaseCallback) -> None:
-        """Train from the games' current states, up to the recipe's number of steps."""
-        self._last_obs = self.league.batch.observe()[0]
-        self._last_episode_starts = np.zeros(self.n_envs, np.bool_)
-        remaining = self.recipe.steps - self.num_timesteps
-        self.learn(remaining, callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-
-
-def spread_by_kind(advantages: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    """For each advantage, the root mean square of all those of its kind."""
-    squares = np.bincount(kinds.ravel(), np.square(advantages).ravel())
-    counts = np.bincount(kinds.ravel())
-    spreads: np.ndarray = np.sqrt(squares[kinds] / counts[kinds]) + _LEAST_SPREAD
-    return spreads
+    def _annealed(self, first: float, last: float) -> float:
+        return first + (last - first) * min(self.model.num_timesteps / self.recipe.steps, 1)
 
 
 def check_device(name: str) -> str:

@@ -1,0 +1,110 @@
+"""Measures the Pig champions on `pig-v1`, on fresh deals, and rewrites docs/leaderboard.md.
+
+Run `python -m benchmarks.pig_champion [suite] [stalls] [exploiter]`. With `--agent FILE` it
+measures that file in the champion's place, and only prints.
+"""
+
+import argparse
+from collections.abc import Iterator
+from functools import cache
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import pigpen
+import pigpen.train
+from benchmarks.strength import PAGE, SEED, measure, shown, truncated, win_rate
+from pigpen.arena.bench import difference
+from pigpen.arena.matchup import Matchup
+from pigpen.arena.stats.intervals import Rate
+from pigpen.arena.suites import SUITES
+from pigpen.core.markdown import markdown_table, rewrite_section
+from pigpen.core.progress import Progress
+from pigpen.envs.registry import get_game
+from tests.arena.policies import PigStaller
+
+GAME, OLD = "pig-v1", "champion-v0"
+SUITE = SUITES[GAME]
+# The suite's 250 deals cannot tell apart agents that are a point apart, so its matchups get more.
+# Deals among watchers, and at the largest table, are long and few are needed there.
+DEALS, LONG_DEALS, FIRST_SEED = 4000, 500, 100_000
+EXPLOITER = {
+    "steps": 5_000_000,
+    "network.kind": "mlp",
+    "ppo.learning_rate": 1e-3,
+    "ppo.ent_coef": 0.01,
+}
+
+Rows = Iterator[list[str]]
+
+
+@cache
+def scores(name: str) -> np.ndarray:
+    """By matchup and block of deals. A block's mean over the matchups is an independent sample."""
+    game, agent, blocks = get_game(GAME), pigpen.load_agent(name, GAME), []
+    for table in SUITE.tables:
+        for opponent in SUITE.opponents:
+            matchup = Matchup(game, agent, table, opponent, FIRST_SEED + len(blocks))
+            long = opponent == "watcher" or table.players == 13
+            matchup.play_until(LONG_DEALS if long else DEALS, Progress("games", shown=False))
+            blocks.append(matchup.scores.reshape(LONG_DEALS, -1).mean(axis=1))
+    return np.reshape(blocks, (len(SUITE.tables), len(SUITE.opponents), -1))
+
+
+def suite(new: str) -> Rows:
+    def gap(own: np.ndarray, other: np.ndarray) -> str:
+        found = difference(own, other)
+        numbers = (100 * one for one in (found["difference"], *found["difference_ci"]))
+        return "{:+.2f} ({:+.2f} to {:+.2f})".format(*numbers)
+
+    yield ["Against", "Win rate", "Points above `balanced`", f"Points above `{OLD}`"]
+    parts = {f"`{name}`": [index] for index, name in enumerate(SUITE.opponents)}
+    for title, columns in {"All three": slice(None), **parts}.items():
+        own, *others = (scores(one)[:, columns].mean(axis=(0, 1)) for one in (new, "balanced", OLD))
+        rate = Rate.of(own)
+        yield [title, shown(rate.value, rate.interval()), *(gap(own, other) for other in others)]
+
+
+def stalls(new: str) -> Rows:
+    def staller(game: str, agent: str) -> str:
+        return win_rate(pigpen.evaluate(PigStaller(), game, agent, 1500, SEED, players=3))
+
+    def alone(game: str, agent: str) -> str:
+        sizes = 3, 4, 6, 13
+        return truncated([measure(agent, game, agent, 10 * size, players=size) for size in sizes])
+
+    yield ["", "`champion`", f"`{OLD}`"]
+    for game in GAME, "pig-v0":
+        title = f"The staller's wins against two, on `{game}`; 66.7% is fair"
+        yield [title, staller(game, new), staller(game, OLD)]
+        title = f"Truncated matches among 3, 4, 6 and 13, on `{game}`"
+        yield [title, alone(game, new), alone(game, OLD)]
+
+
+def exploiter(new: str) -> Rows:
+    with TemporaryDirectory() as folder:
+        changes = EXPLOITER | {"start_from": new}
+        result = pigpen.train.exploit(
+            new, GAME, out=folder, games=30_000, seed=SEED, changes=changes, players=3
+        )
+    yield ["Exploiter against two champions", "Its wins; 66.7% is fair"]
+    yield [f"From the champion's play, {result['steps']:,} steps", win_rate(result["exploiter"])]
+
+
+def main() -> None:
+    parts = {"suite": suite, "stalls": stalls, "exploiter": exploiter}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help="by default all")
+    parser.add_argument("--agent", default="champion")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(parts)}")
+    for name in arguments.parts or parts:
+        titles, *rows = parts[name](arguments.agent)
+        print(text := markdown_table(titles, rows), flush=True)
+        if arguments.agent == "champion":
+            rewrite_section(PAGE, f"pig {name}", text)
+
+
+if __name__ == "__main__":
+    main()

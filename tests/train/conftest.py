@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def no_export(monkeypatch):
+    """Exporting takes longer than tiny runs do, and has tests of its own."""
+    monkeypatch.setattr("pigpen.train.trainer.export_run", lambda run, path: None)
