@@ -21,6 +21,7 @@ from tests.train.runs import TINY, same_weights, tiny_run, trained
 
 PARTS = own_parts.__name__
 SHORT_GAMES = {"table.ranks": 3}
+RELATIVE = {"network.kind": "mlp"}
 
 
 class CountsEpisodes(BaseCallback):
@@ -118,7 +119,7 @@ class TestWithoutExport:
         assert torch.allclose(third.weights()[0][name], first.weights()[0][name], atol=1e-6)
 
     def test_any_other_agent_is_imitated(self, tmp_path):
-        changes = {"steps": 1, "ppo.learning_rate": 1e-9, "network.width": 32}
+        changes = {"steps": 1, "ppo.learning_rate": 1e-9, "network.width": 32} | RELATIVE
         run = trained(tmp_path, start_from="safe", imitation_steps=40_000, **changes)
         recipe, safe = run.recipe(), pigpen.load_agent("safe")
         games = League(recipe, [safe], 256)
@@ -138,7 +139,7 @@ class TestWithoutExport:
 
 
 def test_the_masked_distribution_is_that_of_stable_baselines3():
-    recipe = load_recipe("buta-duel", TINY)
+    recipe = load_recipe("buta-duel", TINY | RELATIVE)
     games = League(recipe, [pigpen.load_agent("safe")], 32)
     policy = make_model(recipe, games).policy
     torch.nn.init.normal_(policy.network.logits.weight, std=0.5)

@@ -1,7 +1,7 @@
 import pytest
 
 from pigpen import InputError
-from pigpen.train.recipe import built_in_recipes, load_recipe, parse_changes
+from pigpen.train.recipe import Recipe, built_in_recipes, load_recipe, parse_changes
 
 RECIPE = """\
 game = "buta"
@@ -33,13 +33,13 @@ def test_built_in_recipes_are_sound(name):
         ({}, "relative", "mlp"),
         ({"game": "buta"}, "cards", "shared"),
         ({"encoding": "Cards"}, "cards", "shared"),
-        ({"network.kind": "shared"}, "cards", "shared"),
+        ({"network": {"kind": "Shared"}}, "cards", "shared"),
         ({"game": "buta", "encoding": "relative"}, "relative", "mlp"),
-        ({"network.kind": "Mine:Net"}, "relative", "Mine:Net"),
+        ({"network": {"kind": "Mine:Net"}}, "relative", "Mine:Net"),
     ],
 )
 def test_the_encoding_and_the_network_suit_each_other(changes, encoding, kind):
-    recipe = load_recipe("buta-duel", changes)
+    recipe = Recipe.parse({"game": "buta-v1", "steps": 1} | changes)
     assert (recipe.config().encoding, recipe.network.kind) == (encoding, kind)
     assert recipe.changed({}) == recipe
 

@@ -61,7 +61,7 @@ class TestWithoutExport:
     def test_shaping_steers_the_learner(self, tmp_path):
         def flip_logit(bonus):
             run = trained(tmp_path / str(bonus), **{"shaping.actions.flip": bonus})
-            return run.weights()[0]["logits.bias"][-1]
+            return run.weights()[0]["others.bias"][-1]
 
         assert flip_logit(1) > 0 > flip_logit(-1)
 
