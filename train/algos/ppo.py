@@ -44,7 +44,6 @@ class Policy(MaskableActorCriticPolicy):
     """A recipe's network as a policy.
 
     The two methods below do what the inherited ones do, without `MaskableCategorical`.
-    FIGURE
     """
 
     def __init__(self, *spaces_and_schedule: Any, recipe: Recipe) -> None:
