@@ -35,7 +35,9 @@ def test_python_snippets_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     for block in blocks(page, "python"):
-        exec(compile(block, page.name, "exec"), names)
+        # `make test-libraries` runs the README's training at its full length.
+        short = block.replace("learn(1_000_000)", "learn(1)")
+        exec(compile(short, page.name, "exec"), names)
     assert "pigpen" in names
 
 
