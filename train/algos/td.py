@@ -38,7 +38,7 @@ from pigpen.train.lookahead.network import (
     shares,
     unpacked,
 )
-from pigpen.train.lookahead.player import FLIP_TEMPERATURE, Player
+from pigpen.train.lookahead.player import Player
 from pigpen.train.lookahead.successors import LookAhead, Moves, add_to, clear
 from pigpen.train.recipe import Recipe, TdSettings
 
@@ -49,6 +49,9 @@ _SAFE_LOSS_WEIGHT = 0.3
 _SAFE_GAMMA = 0.9998
 # A move this close to the best does not cut the trace, since the network's error is as large.
 _NEARLY_BEST = 0.01
+# So that games move on, a flip as good as the liked move is made with this chance, which falls
+# e-fold for each `_FLIP_TEMPERATURE` that it is worse.
+_FLIP_CHANCE, _FLIP_TEMPERATURE = 0.03, 0.02
 # What is counted between reports.
 _GAMES, _TRUNCATED, _SAFE_GAMES, _SAFE_WINS, _UPDATES, _SQUARED_ERROR = range(6)
 
@@ -114,7 +117,6 @@ class Behaviour(NamedTuple):
     exploration: float
     safe_games: float
     safe_weight: float
-    flip_odds: float
 
 
 class Rollout(NamedTuple):
@@ -228,7 +230,7 @@ def _play_turn(
         explores = fraction(luck) < exploration
         row = first + below(draw(luck, 0), flip + 1 - first) if explores else liked
         flip_gap = _liking(values[flip], behaviour) - most
-        if fraction(draw(luck, 2)) < behaviour.flip_odds * math.exp(flip_gap / FLIP_TEMPERATURE):
+        if fraction(draw(luck, 2)) < _FLIP_CHANCE * math.exp(flip_gap / _FLIP_TEMPERATURE):
             row = flip
         actions = safe if plays_safe else members[row]
         action = game.moves[mover] = nth(actions, below(draw(luck, 1), count(actions)))

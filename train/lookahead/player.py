@@ -23,9 +23,6 @@ from pigpen.train.lookahead.features import ABSENT
 from pigpen.train.lookahead.network import SCALES, ValueNetwork, kind_of_table, scales, shares
 from pigpen.train.recipe import TdSettings
 
-# A flip's least odds fall e-fold for each such loss in value.
-FLIP_TEMPERATURE = 0.02
-
 _CARD = torch.arange(CARDS)
 _SUIT, _RANK, _IS_JOKER = _CARD // 13, _CARD % 13, _CARD >= FIRST_JOKER
 _TO_MASK = (torch.arange(5)[:, None] == _SUIT) * 2.0**_RANK
@@ -87,7 +84,7 @@ class Player(nn.Module):
         # A group is as likely as a single card would be, and its members share that.
         plays = gaps[:FLIP] / self.settings.temperature - sizes.log()
         # Only a flip brings the end nearer, so it keeps some odds for as long as it costs little.
-        floor = gaps[FLIP:] / FLIP_TEMPERATURE + math.log(self.settings.flip_odds)
+        floor = gaps[FLIP:] / self.settings.flip_temperature + math.log(self.settings.flip_odds)
         logits = torch.cat([plays, torch.maximum(gaps[FLIP:] / self.settings.temperature, floor)])
         return logits.T, by_action(by_card(vs_best)).amax(0) - 1 / seen[AT.players]
 
