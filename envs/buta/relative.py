@@ -128,7 +128,8 @@ def _order(top: int, deck: int, tail: int, hand: int, pile: int, keys: Array) ->
 def _key(cards: int, top: int, deck: int, tail: int, hand: int, pile: int) -> int:
     # Labels that a small deck lacks come last, so that the deck is still the first of each.
     first: int = (cards & top != 0) + (cards & deck != 0)
-    return first << 12 | count(cards & tail) << 8 | count(cards & hand) << 4 | count(cards & pile)
+    key: int = count(cards & tail) << 8 | count(cards & hand) << 4 | count(cards & pile)
+    return first << 12 | key
 
 
 @kernel

@@ -46,8 +46,8 @@ class Policy(MaskableActorCriticPolicy):
     The two methods below do what the inherited ones do, without `MaskableCategorical`.
     """
 
-    def __init__(self, *spaces_and_schedule: Any, recipe: Recipe) -> None:
-        super().__init__(*spaces_and_schedule, net_arch=[], ortho_init=False)
+    def __init__(self, observations: Any, actions: Any, schedule: Any, recipe: Recipe) -> None:
+        super().__init__(observations, actions, schedule, net_arch=[], ortho_init=False)
         layers: Any = _WholeNetwork(build_network(recipe.config(), recipe.network))
         identity: Any = nn.Identity()
         self.mlp_extractor, self.action_net, self.value_net = layers, identity, identity

@@ -44,7 +44,8 @@ from pigpen.train.recipe import Recipe, TdSettings
 
 _TRAINING_DEALS = 0  # The arena uses other streams of a seed, so it never plays these deals.
 _ANNEALING = 0.75  # The last share of the run, over which the learning rate falls to 0.
-_SAFE_LOSS_WEIGHT = 0.3
+# The value against `safe` has this weight in the loss, and in the choice of a move in training.
+_SAFE_WEIGHT = 0.3
 # `safe` cannot stall, so the value against it needs next to no discount.
 _SAFE_GAMMA = 0.9998
 # A move this close to the best does not cut the trace, since the network's error is as large.
@@ -116,7 +117,6 @@ class Behaviour(NamedTuple):
 
     exploration: float
     safe_games: float
-    safe_weight: float
 
 
 class Rollout(NamedTuple):
@@ -135,8 +135,9 @@ class Learner:
     def __init__(self, tallies: int, games: np.ndarray, settings: TdSettings) -> None:
         self.games, self.settings = games, settings
         self.network = ValueNetwork(tallies, settings.widths)
-        matrices = [layer.weight for layer in self.network.hidden]
-        others = [*(layer.bias for layer in self.network.hidden), *self.network.head.parameters()]
+        matrices = [layer.get_parameter("weight") for layer in self.network.hidden]
+        others = [layer.get_parameter("bias") for layer in self.network.hidden]
+        others += self.network.head.parameters()
         self.optimizers = [
             torch.optim.Muon(
                 matrices, weight_decay=0.01, momentum=0.9, adjust_lr_fn="match_rms_adamw"
@@ -153,11 +154,14 @@ class Learner:
             *np.zeros((3, *turns, *OUTPUTS), np.float32),
         )
         self._seated = torch.as_tensor(np.arange(MAX_PLAYERS) < games["players"][:, None]).float()
-        self._loss_weights = torch.cat([self._seated, _SAFE_LOSS_WEIGHT * self._seated], dim=1)
+        self._loss_weights = torch.cat([self._seated, _SAFE_WEIGHT * self._seated], dim=1)
 
     def play(self, counts: np.ndarray) -> None:
         """Fill the rollout with the next turns of every game, and their λ-returns."""
         network, settings = copy.deepcopy(self.network).to(self._dtype), self.settings
+        for weight in network.parameters():
+            # A product is about a fifth faster with a matrix that is stored by columns.
+            weight.data = weight.data.t().contiguous().t()
         for turn in range(settings.n_steps):
             moves = self._look_ahead.value_moves(network)
             record = Rollout(*(part[turn] for part in self._rollout))
@@ -205,12 +209,12 @@ def _play_turn(
 
         # Find the best move, and the one that the policy likes most.
         first, flip = moves.starts[index], moves.flips[index]
-        best, liked, most = flip, flip, _liking(values[flip], behaviour)
+        best, liked, most = flip, flip, _liking(values[flip])
         for row in range(first, flip):
             if values[row, VS_BEST, 0] > values[best, VS_BEST, 0]:
                 best = row
-            if _liking(values[row], behaviour) > most:
-                liked, most = row, _liking(values[row], behaviour)
+            if _liking(values[row]) > most:
+                liked, most = row, _liking(values[row])
 
         # Back their values up. For the other seats' value against `safe`, the mover is `safe`.
         safe = _safe_actions(game)
@@ -229,7 +233,7 @@ def _play_turn(
         plays_safe, luck = against_safe and mover != learner, draw(key, 3 + game.clock)
         explores = fraction(luck) < exploration
         row = first + below(draw(luck, 0), flip + 1 - first) if explores else liked
-        flip_gap = _liking(values[flip], behaviour) - most
+        flip_gap = _liking(values[flip]) - most
         if fraction(draw(luck, 2)) < _FLIP_CHANCE * math.exp(flip_gap / _FLIP_TEMPERATURE):
             row = flip
         actions = safe if plays_safe else members[row]
@@ -277,8 +281,8 @@ def _lambda_returns(games: np.ndarray, rollout: Rollout, td_lambda: float, gamma
 
 
 @kernel
-def _liking(values: np.ndarray, behaviour: Behaviour) -> float:
-    liking: float = values[VS_BEST, 0] + behaviour.safe_weight * values[VS_SAFE, 0]
+def _liking(values: np.ndarray) -> float:
+    liking: float = values[VS_BEST, 0] + _SAFE_WEIGHT * values[VS_SAFE, 0]
     return liking
 
 

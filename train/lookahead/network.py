@@ -52,7 +52,8 @@ def shares(logits: Tensor, seated: Tensor) -> Tensor:
 
 
 def kind_of_table(players: Flags, match_rank: Flags) -> Flags:
-    return (players > 2) * CROWD + (players == 2) * match_rank * RANK_DUEL
+    kinds: Flags = (players > 2) * CROWD + (players == 2) * match_rank * RANK_DUEL
+    return kinds
 
 
 def scales(tallies: Tensor) -> list[Tensor]:
