@@ -152,9 +152,10 @@ def test_the_command_goes_from_nothing_to_a_file_that_plays_every_table(pigpen_c
     assert (status, "100%" in err, "95% interval" in out) == (0, True, True)
     assert load_recipe(folder) == load_recipe("buta-selfplay", changes)
     with (folder / "progress.csv").open() as file:
-        last = list(csv.DictReader(file))[-1]
-    assert 0 < float(last["win_rate/safe"]) < 1
-    assert 0 < float(last["truncated"]) <= 1
+        rows = list(csv.DictReader(file))
+    for column in "win_rate/safe", "truncated":
+        # A cell is blank where no such game has ended since the row before.
+        assert 0 < np.mean([float(row[column]) for row in rows if row[column]]) < 1
     agent = pigpen.load_agent(folder)
     observations, masks = observe_movers(positions(players=5, jokers=2))
     assert agent.probabilities(observations, masks).sum(axis=1) == pytest.approx(1)

@@ -230,6 +230,8 @@ def _play_turn(
         against_safe = fraction(draw(key, 0)) < behaviour.safe_games
         learner = below(draw(key, 1), game.players)
         exploration = behaviour.exploration * fraction(draw(key, 2)) ** 2 / (1 + 3 * against_safe)
+        # A seat then meets as many random moves between its turns at any size of table.
+        exploration /= game.players - 1
         plays_safe, luck = against_safe and mover != learner, draw(key, 3 + game.clock)
         explores = fraction(luck) < exploration
         row = first + below(draw(luck, 0), flip + 1 - first) if explores else liked

@@ -13,7 +13,8 @@ from pigpen.games.buta.rules import matching
 from pigpen.games.cards import CARDS, FIRST_JOKER, JOKERS, ONE_RANK, ONE_SUIT
 
 # The tallies come in three parts, and a network reads only as far as its tables need.
-SUIT_TALLIES, RANK_TALLIES, ALL_TALLIES = 36, 52, 64
+SUIT_TALLIES, RANK_TALLIES, _FOR_EACH_OTHER_SEAT = 36, 52, 11
+ALL_TALLIES = RANK_TALLIES + _FOR_EACH_OTHER_SEAT * (MAX_PLAYERS - 2)
 # The size of the hand of a seat that the table does not have.
 ABSENT = -1
 
@@ -51,9 +52,9 @@ def describe(game: State, seat: int, codes: np.ndarray, out: np.ndarray) -> None
     for index, tally in enumerate(summary):
         out[24 + index] = codes[CARDS + tally]
 
+    # A card whose rank is still in the tail can trap a flip in any suit.
+    live = _same_ranks(tail) * game.match_rank
     if len(out) > SUIT_TALLIES:
-        # A card whose rank is still in the tail can trap a flip in any suit.
-        live = _same_ranks(tail) * game.match_rank
         for place, cards in enumerate((own, following, pile)):
             _by_suit(cards & live, order, codes, out, SUIT_TALLIES + 4 * place)
         out[48] = codes[CARDS + count(own & _same_ranks(following)) * game.match_rank]
@@ -63,12 +64,21 @@ def describe(game: State, seat: int, codes: np.ndarray, out: np.ndarray) -> None
 
     if len(out) > RANK_TALLIES:
         for places in range(2, MAX_PLAYERS):
-            at, seated = RANK_TALLIES + 4 * (places - 2), places < game.players
+            at, seated = RANK_TALLIES + _FOR_EACH_OTHER_SEAT * (places - 2), places < game.players
             hand = _hand(game, seat, places) if seated else 0
-            out[at] = codes[CARDS + (count(hand) if seated else ABSENT)]
-            out[at + 1] = codes[CARDS + (count(hand) - count(own)) * seated]
-            out[at + 2] = codes[CARDS + _outside_longest_suit(hand)]
-            out[at + 3] = codes[CARDS + count(hand & JOKERS)]
+            before = _hand(game, seat, places - 1) if seated else 0
+            _by_suit(hand, order, codes, out, at)
+            about = (
+                count(hand) if seated else ABSENT,
+                (count(hand) - count(own)) * seated,
+                (count(hand) - count(following)) * seated,
+                _outside_longest_suit(hand),
+                count(hand & JOKERS),
+                count(hand & live),
+                count(hand & _same_ranks(before)) * game.match_rank,
+            )
+            for index, tally in enumerate(about):
+                out[at + 4 + index] = codes[CARDS + tally]
 
 
 @kernel

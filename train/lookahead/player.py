@@ -210,11 +210,16 @@ def tallies(position: Position) -> tuple[Tensor, Tensor]:
         _count(live[None]),
         torch.ones_like(match_rank)[None],
     ]
+    exposed = [places[seat, :4] & _ranks(places[seat - 1, :4]) for seat in range(2, _TAIL)]
     others = [
+        *by_suit(suits[2:_TAIL]).unflatten(0, (-1, 4)).unbind(1),
         _mix(seated, sizes[2:_TAIL], ABSENT),
         (sizes[2:_TAIL] - sizes[0]) * seated,
+        (sizes[2:_TAIL] - sizes[1]) * seated,
         outside[2:_TAIL],
         jokers[2:_TAIL],
+        _count(places[2:_TAIL, :4] & live).sum(1) * match_rank,
+        _count(torch.stack(exposed)).sum(1) * match_rank,
     ]
     parts = [
         by_suit(suits[main]),
