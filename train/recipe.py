@@ -132,10 +132,10 @@ class TdSettings(Settings):
     td_lambda: float = Field(0.9, ge=0, le=1)
     exploration: float = Field(0.4, ge=0, le=1)
     safe_games: float = Field(0.2, ge=0, le=1)
-    safe_weight: float = Field(0.3, ge=0, le=10)
-    flip_odds: float = Field(0.03, gt=0, le=1)
+    safe_weight: float = Field(0.25, ge=0, le=10)
+    flip_odds: float = Field(0.025, gt=0, le=1)
     flip_temperature: float = Field(0.08, ge=0.0005, le=1)
-    temperature: float = Field(0.001, ge=0.0005, le=1)
+    temperature: float = Field(0.0005, ge=0.0005, le=1)
 
 
 class MappoSettings(Settings):

@@ -14,7 +14,7 @@ from pigpen.solver.states import observe_movers, rebuild
 from pigpen.train.algos.td import TdSelfPlay
 from pigpen.train.exploiters import plan_exploiters
 from pigpen.train.lookahead.network import TALLIES, VS_BEST, VS_SAFE, ValueNetwork, kind_of_table
-from pigpen.train.lookahead.player import Player
+from pigpen.train.lookahead.player import HASTE, Player
 from pigpen.train.lookahead.successors import LookAhead
 from pigpen.train.recipe import TdSettings, load_recipe
 from pigpen.train.selfplay import train_by_self_play
@@ -78,7 +78,9 @@ def test_the_exported_player_values_moves_as_training_does(rules):
         liking = own[:, VS_BEST] + settings.safe_weight * own[:, VS_SAFE]
         gaps = liking - liking.max()
         wanted = gaps / settings.temperature - np.log(np.bitwise_count(groups), dtype=float)
-        floor = gaps[-1] / settings.flip_temperature + np.log(settings.flip_odds)
+        haste = HASTE if games["jokers"][index] or games["again"][index] else 1
+        floor = gaps[-1] * (rules["players"] - 1) / (haste * settings.flip_temperature)
+        floor += np.log(haste * settings.flip_odds)
         wanted[-1] = max(wanted[-1], floor)
         for group, logit in zip(groups, wanted, strict=True):
             assert np.abs(logits[index, members(group)] - logit).max() < 0.01

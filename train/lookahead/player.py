@@ -6,7 +6,6 @@ onnxruntime is quickest.
 """
 
 import copy
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -22,6 +21,9 @@ from pigpen.train.lookahead import successors
 from pigpen.train.lookahead.features import ABSENT
 from pigpen.train.lookahead.network import SCALES, ValueNetwork, kind_of_table, scales, shares
 from pigpen.train.recipe import TdSettings
+
+# Jokers, and another turn after a take, make waiting pay more, so a flip needs this much more help.
+HASTE = 2.5
 
 _CARD = torch.arange(CARDS)
 _SUIT, _RANK, _IS_JOKER = _CARD // 13, _CARD % 13, _CARD >= FIRST_JOKER
@@ -83,10 +85,16 @@ class Player(nn.Module):
         gaps = liking - liking.amax(0)
         # A group is as likely as a single card would be, and its members share that.
         plays = gaps[:FLIP] / self.settings.temperature - sizes.log()
-        # Only a flip brings the end nearer, so it keeps some odds for as long as it costs little.
-        floor = gaps[FLIP:] / self.settings.flip_temperature + math.log(self.settings.flip_odds)
+        floor = self._least_flip_logit(gaps[FLIP:], seen)
         logits = torch.cat([plays, torch.maximum(gaps[FLIP:] / self.settings.temperature, floor)])
         return logits.T, by_action(by_card(vs_best)).amax(0) - 1 / seen[AT.players]
+
+    def _least_flip_logit(self, gap: Tensor, seen: Tensor) -> Tensor:
+        """Only a flip brings the end nearer, so it keeps some odds while it costs little."""
+        haste = _mix((seen[AT.jokers] + seen[AT.again]).clamp(max=1), HASTE, 1)
+        # Among more players a share of the win is smaller, and there are more who might flip.
+        temperature = haste * self.settings.flip_temperature / (seen[AT.players] - 1)
+        return gap / temperature + (haste * self.settings.flip_odds).log()
 
     def _values(self, after: Position) -> tuple[Tensor, Tensor]:
         """The own seat's share of the win against the best play, and against `safe`."""
@@ -232,7 +240,7 @@ def tallies(position: Position) -> tuple[Tensor, Tensor]:
     return torch.cat(parts), sizes
 
 
-def _mix(flags: Tensor, chosen: Tensor | int, otherwise: Tensor | int) -> Tensor:
+def _mix(flags: Tensor, chosen: Tensor | float, otherwise: Tensor | int) -> Tensor:
     """`torch.where` for flags of 0.0 and 1.0, which onnxruntime runs several times faster."""
     return otherwise + flags * (chosen - otherwise)
 
