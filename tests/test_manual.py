@@ -50,7 +50,8 @@ def test_the_readmes_commands_run(pigpen_command, tmp_path, monkeypatch):
     assert len(commands) >= 6
     for command in commands:
         words = shlex.split(command, comments=True)
-        ran = pigpen_command(*words, *SHORTER.get(words[0], []))
+        shorter = [] if "--suite" in words else SHORTER.get(words[0], [])
+        ran = pigpen_command(*words, *shorter)
         assert (command, ran.status) == (command, 0), ran.err
 
 

@@ -66,11 +66,12 @@ def test_exported_cpus_play_as_they_did(game, run, tmp_path):
     assert json.loads(run("bench saved --games 8 --json"))["env_id"] == f"pigpen/{game}-v0"
 
 
-def test_exporting_a_torch_module():
+@pytest.mark.parametrize("memory", [{"memory": "seen"}, {}], ids=str)
+def test_exporting_a_torch_module(memory):
     import torch
 
     model = torch.nn.Linear(pigpen.make_batch("buta", 1).observation_space.shape[0], 55)
-    pigpen.train.export(model, "own.onnx", game="buta", memory="seen", sample=True, players=2)
+    pigpen.train.export(model, "own.onnx", game="buta", sample=True, players=2, **memory)
     observations, masks = positions("buta", "seen")
     logits = model(torch.tensor(observations).float()).masked_fill(torch.tensor(masks == 0), -1e9)
     found = pigpen.load_agent("own.onnx", "buta").probabilities(observations, masks)

@@ -86,7 +86,7 @@ def _no_browser(why):
 
 
 # Not for the whole session: while Playwright runs, no other test can start an event loop.
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=1000 * TIMEOUT)
     system = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
