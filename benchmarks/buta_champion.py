@@ -23,15 +23,15 @@ from pigpen.train.recipe import load_recipe
 
 NEW, OLD = "champion", "champion-v0"
 MATCHES = [
-    (OLD, "2 players", {"players": 2}, 2000),
-    (OLD, '2 players, `match="suit"`', {"players": 2, "match": "suit"}, 2000),
-    (OLD, "4 players", {"players": 4}, 4000),
-    ("safe", "2 players", {"players": 2}, 2000),
-    ("safe", "4 players", {"players": 4}, 2000),
+    (OLD, "2 players", {"players": 2}, 10_000),
+    (OLD, '2 players, `match="suit"`', {"players": 2, "match": "suit"}, 4000),
+    (OLD, "4 players", {"players": 4}, 40_000),
+    ("safe", "2 players", {"players": 2}, 4000),
+    ("safe", "4 players", {"players": 4}, 8000),
 ]
 SOLVED_GAMES = 300
-# The games at each table, by its number of players. Two players are the likeliest to stall.
-STALL_GAMES = {2: 600, 3: 200, 4: 100, 5: 100}
+# With this many games at a table, no truncation shows that their rate is under 0.5%.
+STALL_GAMES = 800
 
 
 def points(value: float, interval: list[float], digits: int) -> str:
@@ -75,7 +75,7 @@ def stalls() -> Iterator[list[str]]:
     every = [ButaRules.parse(table.options()) for table in dict.fromkeys(trained)]
     for players in range(2, 6):
         rules = [table for table in every if table.players == players]
-        games, seats = STALL_GAMES[players], [champion] * players
+        games, seats = STALL_GAMES, [champion] * players
         counts = [record_games(table, seats, games, SEED).truncated for table in rules]
         worst = Rate.of(np.arange(games) < max(counts))
         yield [
