@@ -46,7 +46,7 @@ def evaluate(
     deals = first_deals(games, precision, table.players)
     matchups = [Matchup(played, load_agent(one, played.id), table, vs, seed) for one in contenders]
     for matchup in matchups:
-        _note_untrained_table(matchup.agent, table)
+        note_untrained_table(matchup.agent, table)
     with Progress("games", shown=progress) as bar:
         while deals > len(matchups[0].scores):
             bar.total = deals * table.players * len(matchups)
@@ -84,7 +84,7 @@ def difference(scores: np.ndarray, others: np.ndarray) -> dict[str, Any]:
     return {"difference": float(gaps.mean()), "difference_ci": difference_interval(gaps)}
 
 
-def _note_untrained_table(agent: Agent, table: Rules) -> None:
+def note_untrained_table(agent: Agent, table: Rules) -> None:
     """An exported agent at the wrong table looks weak, and the cause is easy to miss."""
     if (known := agent.trained_tables()) and not agent.trained_for(table):
         logging.getLogger("pigpen").info(

@@ -8,6 +8,7 @@ import numpy as np
 from pigpen.agents.agent import Agent
 from pigpen.agents.buta.perfect import Perfect
 from pigpen.agents.loader import load_agent
+from pigpen.arena.bench import note_untrained_table
 from pigpen.arena.exact.own_games import DEFAULT_GAMES, OwnGames, checked_games
 from pigpen.core.errors import AgentError, InputError
 from pigpen.core.files import PathLike
@@ -51,6 +52,8 @@ def solve(
         raise InputError("vs and games describe an agent's games, so name the agent too")
     games = checked_games(DEFAULT_GAMES if games is None else games)
     player, opponent = (None if one is None else load_agent(one, V0.name) for one in (agent, vs))
+    if player:
+        note_untrained_table(player, table)
     is_small = why_no_general_solution(table) is None
 
     folder = None if keep is None else SolutionFolder(keep, table)

@@ -13,6 +13,7 @@ from pigpen.core import memory
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.solver.states import observe_movers, rebuild
+from tests.play.helpers import write_cpu
 
 DECK = {"players": 2, "match": "suit", "suits": 4, "ranks": 4}
 
@@ -155,3 +156,10 @@ def test_a_table_without_hands_has_no_decisions():
     rules, flip = ButaRules(players=2, suits=2, ranks=3, hand=False), pigpen.load_agent("flip")
     assert len(record_games(rules, [flip, flip], 10, 0).states) == 0
     assert pigpen.solve(agent="flip", **rules.options())["regret_per_game"] == 0
+
+
+def test_solve_says_when_an_agent_was_trained_at_another_table(pigpen_command, tmp_path):
+    write_cpu(tmp_path / "cpu.onnx", "buta", {"players": 2, "suits": 2, "ranks": 3})
+    command = "solve", "--agent", tmp_path / "cpu.onnx", "--games", 4, "--suits", 2
+    assert "It knows: 2 players, suits=2, ranks=3" in pigpen_command(*command, "--ranks", 2).err
+    assert "Note" not in pigpen_command(*command, "--ranks", 3).err
