@@ -15,6 +15,7 @@ import pettingzoo
 RECIPES = "buta-duel", "buta-4p", "pig-4p"
 GOAL = 0.97
 SEEDS = 0, 1, 2
+_EARLIEST = 100_000
 _ROLLOUT = 2048  # MaskablePPO's default
 
 Row = dict[str, str]
@@ -32,7 +33,8 @@ def duel(seconds: float) -> dict[str, Any]:
     """Seconds from typing the command to the first report at the goal, or `None` for never."""
 
     def reached(row: Row) -> bool:
-        return float(row["win_rate"] or 0) >= GOAL
+        # The first rows hold a handful of games, which chance alone can win.
+        return float(row["steps"]) >= _EARLIEST and float(row["win_rate"] or 0) >= GOAL
 
     runs = {str(seed): _train("buta-duel", seed, reached) for seed in SEEDS}
     return {seed: waited if reached(row) else None for seed, (waited, row) in runs.items()}
