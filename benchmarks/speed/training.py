@@ -1,6 +1,7 @@
 """The part that times training: Pigpen's recipes, and the usual way with PettingZoo."""
 
 import csv
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,7 @@ import pettingzoo
 RECIPES = "buta-duel", "buta-4p", "pig-4p"
 GOAL = 0.97
 SEEDS = 0, 1, 2
-_EARLIEST = 100_000
+_WINDOW = 8  # A row of progress holds about 100 games, too few to tell 94% from 97%.
 _ROLLOUT = 2048  # MaskablePPO's default
 
 Row = dict[str, str]
@@ -24,24 +25,24 @@ Row = dict[str, str]
 def training(seconds: float) -> dict[str, Any]:
     rates = {"tutorial": _tutorial_rate(seconds)}
     for recipe in RECIPES:
-        _, last = _train(recipe, 0, lambda row: float(row["seconds"]) >= 4 * seconds)
-        rates[recipe] = float(last["steps"]) / float(last["seconds"])
+        _, rows = _train(recipe, 0, lambda rows: float(rows[-1]["seconds"]) >= 4 * seconds)
+        rates[recipe] = float(rows[-1]["steps"]) / float(rows[-1]["seconds"])
     return rates
 
 
 def duel(seconds: float) -> dict[str, Any]:
-    """Seconds from typing the command to the first report at the goal, or `None` for never."""
+    """Seconds from typing the command until training is at the goal, or `None` for never."""
 
-    def reached(row: Row) -> bool:
-        # The first rows hold a handful of games, which chance alone can win.
-        return float(row["steps"]) >= _EARLIEST and float(row["win_rate"] or 0) >= GOAL
+    def reached(rows: list[Row]) -> bool:
+        rates = [float(row["win_rate"] or 0) for row in rows[-_WINDOW:]]
+        return len(rates) == _WINDOW and statistics.mean(rates) >= GOAL
 
     runs = {str(seed): _train("buta-duel", seed, reached) for seed in SEEDS}
-    return {seed: waited if reached(row) else None for seed, (waited, row) in runs.items()}
+    return {seed: waited if reached(rows) else None for seed, (waited, rows) in runs.items()}
 
 
-def _train(recipe: str, seed: int, enough: Callable[[Row], bool]) -> tuple[float, Row]:
-    """Run `pigpen train` up to the first row of progress that is enough, or else to its end."""
+def _train(recipe: str, seed: int, enough: Callable[[list[Row]], bool]) -> tuple[float, list[Row]]:
+    """Run `pigpen train` until its rows of progress are enough, or else to its end."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as output:
         run, began = Path(folder, "run"), time.perf_counter()
         command = [sys.executable, "-m", "pigpen.cli", "train", recipe, "--seed", str(seed)]
@@ -52,8 +53,9 @@ def _train(recipe: str, seed: int, enough: Callable[[Row], bool]) -> tuple[float
                 if status:
                     output.seek(0)
                     raise RuntimeError(f"pigpen train {recipe} failed: {output.read()}")
-                if (found := next(filter(enough, rows), None)) or status is not None:
-                    return time.perf_counter() - began, found or rows[-1]
+                so_far = (rows[: last + 1] for last in range(len(rows)))
+                if (found := next(filter(enough, so_far), None)) or status is not None:
+                    return time.perf_counter() - began, found or rows
                 time.sleep(0.2)
         finally:
             process.kill()
