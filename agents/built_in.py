@@ -41,9 +41,7 @@ def _champion(name: str, game: GameSpec, seed: int | None) -> Agent:
     from pigpen.agents.exported import ExportedAgent  # onnxruntime is slow to import.
 
     weights = files(f"pigpen.agents.{game.name}") / f"{name}.onnx"
-    agent = ExportedAgent(name, weights.read_bytes(), seed)
-    agent.game = game  # Like any built-in CPU, it plays the version that it was asked for.
-    return agent
+    return ExportedAgent(name, weights.read_bytes(), seed)
 
 
 CHAMPION = BuiltIn("The trained network that comes with Pigpen.", _champion)

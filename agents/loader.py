@@ -67,7 +67,7 @@ def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
 
 def _from_model(name: str, model: Any, seed: int | None) -> Agent:
     """Only `pigpen.train` may import torch, so its class is found by name when it is needed."""
-    kind: Callable[..., Agent] = resolve_name("pigpen.train.model_agent:ModelAgent")
+    kind: Callable[..., Agent] = resolve_name("pigpen.train.exporting.model_agent:ModelAgent")
     return kind(name, model, seed)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ConfigDict
 
 from pigpen.core.errors import InputError, check_format
+from pigpen.core.migrations.files import migrated_cpu
 from pigpen.core.validation import Settings
 from pigpen.envs.registry import stored_game
 from pigpen.envs.spec import GameSpec
@@ -58,6 +59,7 @@ def read_metadata(text: str) -> Metadata:
     except (ValueError, RecursionError):
         raise InputError("its metadata is not valid JSON") from None
     check_format("its metadata", data.get("format") if isinstance(data, dict) else None, FORMAT)
+    data = migrated_cpu(data)
     stored_game(data.get("env_id"))
     try:
         metadata = Metadata.parse(data)

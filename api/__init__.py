@@ -14,11 +14,11 @@ from pigpen.registration import register as _register
 if TYPE_CHECKING:
     from pigpen.agents.loader import load_agent
     from pigpen.arena.bench import evaluate
-    from pigpen.arena.exact.solve import solve
-    from pigpen.arena.review.game import review
+    from pigpen.arena.buta.exact.solve import solve
+    from pigpen.arena.buta.review.game import review
     from pigpen.arena.tournament.round_robin import tournament
     from pigpen.envs.factories import decode, encode, make_batch
-    from pigpen.solver.position import Position
+    from pigpen.solver.buta.position import Position
 
 __all__ = [
     "InputError",
@@ -34,14 +34,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Position": "pigpen.solver.position",
+    "Position": "pigpen.solver.buta.position",
     "decode": "pigpen.envs.factories",
     "encode": "pigpen.envs.factories",
     "evaluate": "pigpen.arena.bench",
     "load_agent": "pigpen.agents.loader",
     "make_batch": "pigpen.envs.factories",
-    "solve": "pigpen.arena.exact.solve",
-    "review": "pigpen.arena.review.game",
+    "solve": "pigpen.arena.buta.exact.solve",
+    "review": "pigpen.arena.buta.review.game",
     "tournament": "pigpen.arena.tournament.round_robin",
 }
 
@@ -56,7 +56,5 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
-_register("buta-v0", "pigpen.envs.buta.spec:V0")
-_register("buta-v1", "pigpen.envs.buta.spec:V1")
-_register("pig-v0", "pigpen.envs.pig.spec:V0", parallel=True)
-_register("pig-v1", "pigpen.envs.pig.spec:V1", parallel=True)
+_register("buta-v1", "pigpen.envs.buta.spec:BUTA")
+_register("pig-v1", "pigpen.envs.pig.spec:PIG", parallel=True)

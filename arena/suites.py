@@ -8,7 +8,7 @@ import numpy as np
 from pigpen.agents.agent import Agent
 from pigpen.agents.loader import load_agent
 from pigpen.arena.bench import difference, heading
-from pigpen.arena.exact.positions import NAME as EXACT_SUITE
+from pigpen.arena.buta.exact.positions import NAME as EXACT_SUITE
 from pigpen.arena.matchup import Matchup
 from pigpen.arena.stats.intervals import Rate
 from pigpen.arena.stats.record import COUNTS, void_rate
@@ -54,8 +54,8 @@ _BUTA_V0 = Suite(
     deals=500,
     seed=1000,
 )
-_PIG_V0 = Suite(
-    "pig-v0",
+_PIG_V1 = Suite(
+    "pig-v1",
     "pig",
     rules=(
         *({"players": players} for players in (3, 4, 6, 13)),
@@ -67,10 +67,8 @@ _PIG_V0 = Suite(
     deals=250,
     seed=2000,
 )
-# The same matchups under the ruling that voids no deal, where stalling does not pay.
-_PIG_V1 = _PIG_V0._replace(name="pig-v1", game="pig-v1")
 
-SUITES = {suite.name: suite for suite in (_BUTA_V0, _PIG_V1, _PIG_V0)}
+SUITES = {suite.name: suite for suite in (_BUTA_V0, _PIG_V1)}
 
 
 def get_suite(name: str, game: str | None = None) -> Suite:

@@ -11,15 +11,15 @@ import numpy as np
 
 import pigpen
 from benchmarks.strength import PAGE, SEED, measure, shown, win_rate
-from pigpen.arena.exact.decisions import record_games
-from pigpen.arena.exact.own_games import OwnGames
-from pigpen.arena.exact.positions import RULES
-from pigpen.arena.exact.suite import score
+from pigpen.arena.buta.exact.decisions import record_games
+from pigpen.arena.buta.exact.own_games import OwnGames
+from pigpen.arena.buta.exact.positions import RULES
+from pigpen.arena.buta.exact.suite import score
 from pigpen.arena.stats.intervals import Rate
 from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.games.buta.options import ButaRules
-from pigpen.solver.suit_count.folder import SolutionFolder
-from pigpen.train.recipe import load_recipe
+from pigpen.solver.buta.suit_count.folder import SolutionFolder
+from pigpen.train.recipes.schema import load_recipe
 
 NEW, OLD = "champion", "champion-v0"
 MATCHES = [

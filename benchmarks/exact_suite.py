@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 import pigpen
-from pigpen.arena.exact.decisions import record_games, regrets, stages
-from pigpen.arena.exact.positions import FILE, RULES, Positions, pack
+from pigpen.arena.buta.exact.decisions import record_games, regrets, stages
+from pigpen.arena.buta.exact.positions import FILE, RULES, Positions, pack
 from pigpen.core.files import write_atomically
-from pigpen.solver.suit_count.folder import SolutionFolder
-from pigpen.solver.suit_count.layout import rounding_error
+from pigpen.solver.buta.suit_count.folder import SolutionFolder
+from pigpen.solver.buta.suit_count.layout import rounding_error
 
 PAIRINGS = [
     ("perfect", "perfect"),

@@ -9,11 +9,11 @@ import time
 import numpy as np
 
 import pigpen
-from pigpen.arena.review.estimate import EstimatingJudge
-from pigpen.arena.review.game import review_by
-from pigpen.arena.review.playouts import Playouts
-from pigpen.arena.review.value_network import results
-from pigpen.envs.buta.spec import V0
+from pigpen.arena.buta.review.estimate import EstimatingJudge
+from pigpen.arena.buta.review.game import review_by
+from pigpen.arena.buta.review.playouts import Playouts
+from pigpen.arena.buta.review.value_network import results
+from pigpen.envs.buta.spec import BUTA
 from pigpen.envs.match import Match, Record
 from pigpen.envs.replay import replay_steps
 from pigpen.games.buta.options import ButaRules
@@ -29,7 +29,7 @@ PLAYOUTS, LONGEST = 200, 600
 
 
 def play(rules: ButaRules, names: list[str], seed: int) -> Record:
-    match = Match(V0, rules.changed({"max_turns": LONGEST}), seed)
+    match = Match(BUTA, rules.changed({"max_turns": LONGEST}), seed)
     agents = {name: pigpen.load_agent(name, "buta", seed) for name in set(names)}
     while not match.over:
         (seat,) = match.acting

@@ -18,8 +18,8 @@ from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.games.buta.rules import FLIP, matching
 from pigpen.games.cards import CARDS, members
 from pigpen.games.pig.state import LOOK, TOUCH
-from pigpen.solver.suit_count.layout import rounding_error
-from pigpen.solver.values import move_values
+from pigpen.solver.buta.suit_count.layout import rounding_error
+from pigpen.solver.buta.values import move_values
 
 PAGE = Path(__file__).parents[1] / "docs" / "strategy.md"
 SEED = 2

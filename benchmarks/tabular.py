@@ -12,7 +12,7 @@ import pigpen
 from pigpen.envs.buta.observation import LAYOUT
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.solver.best_response import best_response
+from pigpen.solver.buta.best_response import best_response
 
 TABLE = {"players": 2, "suits": 3, "ranks": 3}
 DECK = [13 * suit + rank for suit in range(3) for rank in range(3)]

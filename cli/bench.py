@@ -33,8 +33,8 @@ def command(
 ) -> None:
     """Measure an agent's win rate, with a 95% interval."""
     from pigpen.arena import bench, suites
-    from pigpen.arena.exact import report as exact_report
-    from pigpen.arena.exact import suite as exact
+    from pigpen.arena.buta.exact import report as exact_report
+    from pigpen.arena.buta.exact import suite as exact
     from pigpen.arena.report import terminal
 
     refuse_both(games, precision)

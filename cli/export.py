@@ -23,8 +23,9 @@ def command(
     ] = None,
 ) -> None:
     """Export a run's newest checkpoint, or a Stable-Baselines3 model, as one ONNX file."""
-    from pigpen.train.exporting import export, export_run
-    from pigpen.train.run_folder import RunFolder
+    from pigpen.train.exporting.onnx_file import export
+    from pigpen.train.runs.export import export_run
+    from pigpen.train.runs.folder import RunFolder
 
     if out.suffix.lower() != ".onnx":  # This also protects the run's other files from a typo.
         raise InputError(f"the file to write must end in .onnx, unlike {out}")

@@ -28,8 +28,8 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Review a game of Buta no Shippo: win chances, costliest moves, and luck against skill."""
-    from pigpen.arena.review.game import review
-    from pigpen.arena.review.terminal import show_review
+    from pigpen.arena.buta.review.game import review
+    from pigpen.arena.buta.review.terminal import show_review
 
     with redirect_stdout(sys.stderr):  # A user's policy may print.
         result = review(file, agent, keep=keep)

@@ -33,8 +33,8 @@ def command(
     With --match suit and no jokers it takes any deck, and otherwise up to 12 cards.
     The solution plays as the built-in CPU 'perfect', or 'perfect:keep=FOLDER'.
     """
-    from pigpen.arena.exact.report import show_solution
-    from pigpen.arena.exact.solve import solve
+    from pigpen.arena.buta.exact.report import show_solution
+    from pigpen.arena.buta.exact.solve import solve
 
     with redirect_stdout(sys.stderr):  # A user's policy may print.
         result = solve(

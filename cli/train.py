@@ -22,13 +22,13 @@ def command(
     resume: ResumeFlag = False,
 ) -> None:
     """Train an agent, export it as cpu.onnx, and measure it."""
-    from pigpen.train.recipe import load_recipe, parse_changes
+    from pigpen.train.recipes.schema import load_recipe, parse_changes
 
     changes = parse_changes(assignments or [])
     load_recipe(recipe, changes)  # Report a bad recipe before importing torch.
 
     from pigpen.arena.report.terminal import show_bench
-    from pigpen.train.runs import Interrupted, train
+    from pigpen.train.runs.training import Interrupted, train
 
     try:
         run = train(

@@ -11,7 +11,7 @@ _ENTRY_POINTS: dict[str, str] = {}
 
 
 def add_game(game_id: str, entry_point: str) -> None:
-    """`game_id` is like "buta-v0", and `entry_point` names its spec as `module:attribute`."""
+    """`game_id` is like "buta-v1", and `entry_point` names its spec as `module:attribute`."""
     _ENTRY_POINTS[game_id] = entry_point
 
 
@@ -20,15 +20,18 @@ def game_ids() -> list[str]:
 
 
 def game_names() -> list[str]:
-    return list(dict.fromkeys(game_id.rpartition("-v")[0] for game_id in _ENTRY_POINTS))
+    return [game_id.rpartition("-v")[0] for game_id in _ENTRY_POINTS]
 
 
 def get_game(name: str) -> GameSpec:
-    """The spec of "buta-v0" or "pigpen/buta-v0". A name with no version means version 0."""
+    """The spec of "buta", "buta-v1" or "pigpen/buta-v1". Each game has one version."""
     given = name.lower().removeprefix(NAMESPACE) if isinstance(name, str) else ""
-    entry_point = _ENTRY_POINTS.get(given) or _ENTRY_POINTS.get(f"{given}-v0")
-    if entry_point is None:
-        raise InputError(unknown("game", name, [*game_names(), *game_ids()]))
+    ids = dict(zip(game_names(), game_ids(), strict=True))
+    bare, _, version = given.rpartition("-v")
+    if bare in ids and version.isdecimal() and given != ids[bare]:
+        raise InputError(f"this Pigpen has no {given}; use {ids[bare]!r}, and see CHANGELOG.md")
+    if (entry_point := _ENTRY_POINTS.get(ids.get(given, given))) is None:
+        raise InputError(unknown("game", name, [*ids, *ids.values()]))
     spec: GameSpec = resolve_name(entry_point)
     return spec
 

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, StrictInt
 
 from pigpen.core.errors import InputError, brief, check_format
 from pigpen.core.files import PathLike, read_json, write_atomically
+from pigpen.core.migrations.files import migrated_replay
 from pigpen.core.text import printable
 from pigpen.core.validation import Settings
 from pigpen.envs.match import Match, Record
@@ -68,7 +69,7 @@ def parse_replay(data: Any, name: str = "the data") -> Record:
         raise InputError(f"{name} is not a Pigpen replay: it has no 'format' and no 'env_id'")
     check_format(name, _whole(data.get("format")), FORMAT)
     try:
-        record = _record(data)
+        record = _record(migrated_replay(data))
         count_steps(record)
     except InputError as error:
         raise InputError(f"{name} cannot be replayed: {error}") from None
@@ -118,7 +119,7 @@ def _record(data: dict[str, Any]) -> Record:
     if isinstance(data.get("moves"), list):
         _check_length(data["moves"])
     stored = _Stored.parse(data)
-    table, people = game.rules.from_replay(stored.table), tuple(sorted(set(stored.people)))
+    table, people = game.rules.parse(stored.table), tuple(sorted(set(stored.people)))
     agents = _agent_names(stored.agents, table.players)
     return Record(game, table, stored.seed, stored.deal, people, stored.moves, agents)
 

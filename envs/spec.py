@@ -72,12 +72,11 @@ class Renderer(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GameSpec:
-    """One version of a game. Another version is `dataclasses.replace` with other defaults."""
+    """A game. Its version rises when its deals, observations or rewards change."""
 
     name: str
     version: int
     title: str
-    # Its defaults are this version's.
     rules: type[Rules]
     # One game's record, from `games.state.state_dtype`.
     state: np.dtype

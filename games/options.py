@@ -16,11 +16,6 @@ class Rules(Settings):
 
     players: int
 
-    @classmethod
-    def from_replay(cls, stored: dict[str, Any]) -> Self:
-        """The table under which a replay's moves were made."""
-        return cls.parse(stored)
-
     @abstractmethod
     def write(self, state: np.ndarray) -> None:
         """Store these rules in an array of states."""

@@ -1,1 +1,1 @@
-"""Exact values of Buta no Shippo."""
+"""Exact values and best responses."""

@@ -8,7 +8,7 @@ from hypothesis import settings
 from pigpen.cli import main
 from pigpen.envs.batch.engine import Engine
 from pigpen.envs.batch.lineup import Lineup
-from pigpen.envs.buta.spec import V0
+from pigpen.envs.buta.spec import BUTA
 from pigpen.games.state import TRUNCATED
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -64,9 +64,9 @@ def play_games():
     """Play with one agent a seat. Gives seat 0's shares, the openers and which were cut short."""
 
     def play(table, agents, games):
-        engine = Engine(V0, table, games)
+        engine = Engine(BUTA, table, games)
         engine.reset(engine.all_rows(), 0, None)
-        lineup = Lineup(V0, agents, np.tile(range(table.players), (games, 1)))
+        lineup = Lineup(BUTA, agents, np.tile(range(table.players), (games, 1)))
         lineup.play_out(engine)
         assert not lineup.illegal.any()
         states = engine.states

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pigpen.train.recipe import flattened, load_recipe
+from pigpen.train.recipes.schema import flattened, load_recipe
 from tests.train.runs import TINY, flags
 
 ROOT = Path(__file__).parents[1]

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Any
 from pigpen.core.errors import InputError
 
 if TYPE_CHECKING:
-    from pigpen.train.exploiters import exploit
-    from pigpen.train.exporting import export
-    from pigpen.train.runs import train
-    from pigpen.train.sweeps import sweep
+    from pigpen.train.exporting.onnx_file import export
+    from pigpen.train.runs.training import train
+    from pigpen.train.studies.exploiters import exploit
+    from pigpen.train.studies.sweeps import sweep
     from pigpen.train.vec_env import make_vec_env
 
 __all__ = ["exploit", "export", "make_vec_env", "sweep", "train"]
 
 _HOMES = {
-    "exploit": "pigpen.train.exploiters",
-    "export": "pigpen.train.exporting",
+    "exploit": "pigpen.train.studies.exploiters",
+    "export": "pigpen.train.exporting.onnx_file",
     "make_vec_env": "pigpen.train.vec_env",
-    "sweep": "pigpen.train.sweeps",
-    "train": "pigpen.train.runs",
+    "sweep": "pigpen.train.studies.sweeps",
+    "train": "pigpen.train.runs.training",
 }
 _NEEDS = ("torch", "stable_baselines3", "sb3_contrib", "onnx", "onnxscript", "tensorboard")
 

@@ -14,7 +14,7 @@ from pigpen.agents.loader import import_attribute
 from pigpen.core.errors import InputError, brief
 from pigpen.envs.config import Config
 from pigpen.envs.spec import GameSpec
-from pigpen.train.recipe import NetworkSettings
+from pigpen.train.recipes.schema import NetworkSettings
 
 # What a masked action's logit becomes. It is finite so that no gradient or product is NaN.
 MASKED = -1e9

@@ -19,8 +19,8 @@ from pigpen.games.cards import ONE_RANK
 from pigpen.games.chance import spawn_seeds
 from pigpen.games.pig.state import TICKS_IN_A_DEAL, TOUCH, ranks_held, right_of, sets_held
 from pigpen.games.state import RUNNING, TRUNCATED
-from pigpen.train.curves import Row
-from pigpen.train.recipe import Recipe
+from pigpen.train.recipes.schema import Recipe
+from pigpen.train.runs.logs import Row
 
 _TRAINING_DEALS = 0  # The arena uses other streams of a seed, so it never plays these deals.
 _HIDDEN = Layout(

@@ -8,7 +8,7 @@ from rich import progress
 from rich.console import Console
 
 from pigpen.core.text import printable
-from pigpen.train.curves import Row
+from pigpen.train.runs.logs import Row
 
 
 @contextmanager

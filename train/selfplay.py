@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from pigpen.train.algos import SELF_PLAY
-from pigpen.train.curves import REPORTS, Row, RunLogs
-from pigpen.train.run_folder import RunFolder
-from pigpen.train.start_from import start_network
+from pigpen.train.algos.registry import SELF_PLAY
+from pigpen.train.runs.folder import RunFolder
+from pigpen.train.runs.logs import REPORTS, Row, RunLogs
+from pigpen.train.runs.start_from import start_network
 
 
 def train_by_self_play(run: RunFolder, watch: Callable[[Row], None]) -> None:

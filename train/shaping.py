@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from pigpen.agents.loader import import_attribute
 from pigpen.core.errors import InputError, brief
-from pigpen.train.recipe import ShapingSettings
+from pigpen.train.recipes.schema import ShapingSettings
 from pigpen.train.vec_env import SingleAgentVecEnv
 
 

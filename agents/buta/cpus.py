@@ -10,7 +10,7 @@ from pigpen.agents.buta import policies
 from pigpen.core.validation import Count, Settings
 from pigpen.envs.batch.policies import Policy
 from pigpen.envs.spec import GameSpec
-from pigpen.solver.limits import why_unsolvable
+from pigpen.solver.buta.limits import why_unsolvable
 
 _policy = partial(Policy, policies.__name__)
 

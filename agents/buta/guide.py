@@ -10,7 +10,7 @@ from pigpen.core.errors import InputError
 from pigpen.envs.batch.all_seats import Batch
 from pigpen.envs.config import Config
 from pigpen.games.cards import CARDS
-from pigpen.solver.states import observe_movers
+from pigpen.solver.buta.states import observe_movers
 
 _SAMPLE_GAMES, _SAMPLE_TURNS = 32, 250
 

@@ -6,9 +6,9 @@ from pigpen.agents.agent import Agent
 from pigpen.core.errors import AgentError, InputError
 from pigpen.core.files import PathLike
 from pigpen.envs.spec import GameSpec
-from pigpen.solver.states import rebuild
-from pigpen.solver.suit_count.folder import SolutionFolder
-from pigpen.solver.values import by_rules, solution_for
+from pigpen.solver.buta.states import rebuild
+from pigpen.solver.buta.suit_count.folder import SolutionFolder
+from pigpen.solver.buta.values import by_rules, solution_for
 
 
 class Perfect(Agent):

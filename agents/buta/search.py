@@ -9,7 +9,7 @@ from pigpen.agents.buta.guide import Guide
 from pigpen.agents.loader import load_agent
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import MAX_SEED
-from pigpen.solver.states import rebuild
+from pigpen.solver.buta.states import rebuild
 
 _NODES_AT_ONCE = 50_000
 _TREES_AT_ONCE = 512

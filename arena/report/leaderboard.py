@@ -9,10 +9,10 @@ from typing import Any
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.loader import load_agent
 from pigpen.agents.tables import game_of
+from pigpen.arena.buta.exact import suite as exact
+from pigpen.arena.buta.exact.report import leaderboard_rows
+from pigpen.arena.buta.exact.suite import ExactSuite
 from pigpen.arena.entrants import Entrant
-from pigpen.arena.exact import suite as exact
-from pigpen.arena.exact.report import leaderboard_rows
-from pigpen.arena.exact.suite import ExactSuite
 from pigpen.arena.report.wording import percent, span
 from pigpen.arena.stats.record import fair_shares_won
 from pigpen.arena.suites import SUITES, Suite, get_suite, score

@@ -39,8 +39,7 @@ class PettingZooBase:
         self.mask_in = pick("mask_in", mask_in, ("observation", "info"))
         # Seats go out one by one only where they act at once.
         self.keep_seats = yes_or_no("keep_seats", keep_seats) and game.simultaneous
-        # Tutorials start file names with the name. Version 0 was released with a slash in it.
-        name = game.id.replace("-", "_") if game.version else game.env_id
+        name = game.id.replace("-", "_")  # Tutorials start file names with it, so it has no slash.
         self.metadata = METADATA | {"name": name, "is_parallelizable": game.simultaneous}
         self.possible_agents = agent_names(config.table.players)
         self.agents: list[str] = []

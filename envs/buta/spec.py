@@ -1,7 +1,5 @@
 """The spec of Buta no Shippo."""
 
-from dataclasses import replace
-
 from pigpen.envs.batch.loops import Loops
 from pigpen.envs.buta import kernels, relative
 from pigpen.envs.buta.features import FEATURES
@@ -20,9 +18,9 @@ def _renderer() -> Renderer:
     return render
 
 
-V0 = GameSpec(
+BUTA = GameSpec(
     name="buta",
-    version=0,
+    version=1,
     title="Buta no Shippo",
     rules=ButaRules,
     state=STATE,
@@ -41,5 +39,5 @@ V0 = GameSpec(
     statistics=STATISTICS,
     features=FEATURES,
     relabelling=relative,
+    default_encoding="relative",
 )
-V1 = replace(V0, version=1, default_encoding="relative")

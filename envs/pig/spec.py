@@ -1,7 +1,5 @@
 """The spec of Pig."""
 
-from dataclasses import replace
-
 from pigpen.envs.batch.loops import Loops
 from pigpen.envs.pig import kernels, relative
 from pigpen.envs.pig.features import FEATURES
@@ -10,7 +8,7 @@ from pigpen.envs.pig.statistics import STATISTICS
 from pigpen.envs.spec import GameSpec, Renderer
 from pigpen.games.cards import RANKS
 from pigpen.games.pig.deals import DEAL_OPTIONS, fix_deal
-from pigpen.games.pig.options import PigRules, PigRulesV1
+from pigpen.games.pig.options import PigRules
 from pigpen.games.pig.state import STATE
 from pigpen.games.pig.view import view
 
@@ -21,9 +19,9 @@ def _renderer() -> Renderer:
     return render
 
 
-V0 = GameSpec(
+PIG = GameSpec(
     name="pig",
-    version=0,
+    version=1,
     title="Pig",
     rules=PigRules,
     state=STATE,
@@ -42,5 +40,5 @@ V0 = GameSpec(
     statistics=STATISTICS,
     features=FEATURES,
     relabelling=relative,
+    default_encoding="relative",
 )
-V1 = replace(V0, version=1, default_encoding="relative", rules=PigRulesV1)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from numbers import Real
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import regex
@@ -20,25 +20,25 @@ PER_SEAT = ("notice_looking", "notice_busy", "speed")
 _WORD = regex.compile(r"(\p{L}[\p{L}\p{M}\p{Join_Control}]{0,199})?")
 
 # These say only when a deal or an episode ends, so an agent is fit for any choice of them.
-_ENDINGS = {"time_up", "episode"}
+_ENDINGS = {"time_up", "episode", "people_win_ties"}
 
 Chance = float | tuple[float, ...]
 TimeUp = Annotated[Literal["void", "smallest_sets"], AnyCase]
 
 
 class PigRules(Rules):
-    # Whether a person who is among the last to touch, in one tick with a CPU, is spared.
-    people_win_ties: ClassVar[bool] = False
-
     players: Count = Field(4, ge=3, le=MAX_PLAYERS)
     word: str = ""
     pace: Annotated[Literal["together", "free"], AnyCase] = "together"
     notice_looking: Chance = 0.5
     notice_busy: Chance = 0.25
     speed: Chance = 0.7
-    time_up: TimeUp = "void"
+    time_up: TimeUp = "smallest_sets"
     episode: Annotated[Literal["match", "deal"], AnyCase] = "match"
     max_cycles: Count = Field(10_000, ge=1, le=MAX_LIMIT)
+    # Whether a person who is among the last to touch, in one tick with a CPU, is spared. Only
+    # replays that were stored from pig-v0 turn it off.
+    people_win_ties: bool = Field(True, exclude_if=bool)
 
     @field_validator("word")
     @classmethod
@@ -75,17 +75,6 @@ class PigRules(Rules):
                 )
         return self
 
-    @classmethod
-    def from_replay(cls, stored: dict[str, Any]) -> Self:
-        # The replays that have no `time_up` took each code point of the word for a letter. Where
-        # a reader counts otherwise, a word of that length stands in, so that the moves still fit.
-        word = stored.get("word")
-        if "time_up" not in stored and isinstance(word, str) and word.isalpha():
-            stored = stored | {
-                "word": word if len(graphemes(word)) == len(word) else "X" * len(word)
-            }
-        return cls.parse(stored)
-
     @property
     def fair_share(self) -> float:
         winners = self.players - 1 if self.episode == "deal" else 2
@@ -116,9 +105,3 @@ class PigRules(Rules):
             probs = np.asarray(getattr(self, name))
             state[name][:, : self.players] = probs
             state["percents"][:, : self.players, index] = 100 * probs + 0.5
-
-
-class PigRulesV1(PigRules):
-    people_win_ties: ClassVar[bool] = True
-
-    time_up: TimeUp = "smallest_sets"

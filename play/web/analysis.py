@@ -30,8 +30,10 @@ class Analyst:
         return room.review
 
     async def move_values(self, room: Room, coach: Agent) -> dict[str, Any]:
-        from pigpen.arena.review.coach import move_values  # A table starts sooner without these.
-        from pigpen.solver.position import Position
+        from pigpen.arena.buta.review.coach import (
+            move_values,  # A table starts sooner without these.
+        )
+        from pigpen.solver.buta.position import Position
 
         seat = room.advised_seat()
         if room.game.name != "buta" or seat is None:
@@ -47,7 +49,7 @@ def _review(record: Record) -> dict[str, Any]:
     An estimate proves few mistakes, which can leave a beaten player with no explanation. A doubt is
     a move that the estimating agent would not have made, and after which the estimate fell.
     """
-    from pigpen.arena.review.game import review
+    from pigpen.arena.buta.review.game import review
 
     result = review(record)
     mistakes, doubts = {one["turn"]: one for one in result["mistakes"]}, []

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import pigpen
-from pigpen.arena.exact import suite
-from pigpen.arena.exact.decisions import record_games, stages
-from pigpen.arena.exact.positions import FILE, RULES, pack, shipped, unpack
+from pigpen.arena.buta.exact import suite
+from pigpen.arena.buta.exact.decisions import record_games, stages
+from pigpen.arena.buta.exact.positions import FILE, RULES, pack, shipped, unpack
 from pigpen.core import memory
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.solver.states import observe_movers, rebuild
+from pigpen.solver.buta.states import observe_movers, rebuild
 from tests.play.helpers import write_cpu
 
 DECK = {"players": 2, "match": "suit", "suits": 4, "ranks": 4}
@@ -40,7 +40,7 @@ class Remembers:
 
 
 def test_the_suite_is_large_varied_and_never_changes():
-    content, positions = (files("pigpen.arena.exact") / FILE).read_bytes(), shipped()
+    content, positions = (files("pigpen.arena.buta.exact") / FILE).read_bytes(), shipped()
     assert len(content) < 2_000_000
     assert len(positions.states) >= 20_000
     assert len(set(positions.players)) == 6

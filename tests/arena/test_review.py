@@ -6,10 +6,10 @@ import pytest
 import pigpen
 from benchmarks.review import play, played_out
 from pigpen import InputError, Position
-from pigpen.arena.review import game, value_network
-from pigpen.arena.review.coach import move_values
-from pigpen.arena.review.estimate import EstimatingJudge
-from pigpen.envs.buta.spec import V0
+from pigpen.arena.buta.review import game, value_network
+from pigpen.arena.buta.review.coach import move_values
+from pigpen.arena.buta.review.estimate import EstimatingJudge
+from pigpen.envs.buta.spec import BUTA
 from pigpen.envs.match import Match, Record
 from pigpen.envs.registry import get_game
 from pigpen.envs.replay import replay_json
@@ -110,7 +110,7 @@ def test_the_estimated_luck_of_a_flip_has_a_mean_of_zero():
     lucks = []
     for first in range(len(rest)):
         deal = {"tail": seen + rest[first:] + rest[:first], "first": 0}
-        record = Record(V0, UNSOLVED, 0, deal, moves=[FLIP] * (len(seen) + 1))
+        record = Record(BUTA, UNSOLVED, 0, deal, moves=[FLIP] * (len(seen) + 1))
         lucks.append(pigpen.review(record, SAFE)["moves"][-1]["luck"])
     assert np.mean(lucks) == pytest.approx(0, abs=1e-6)
     assert np.ptp(lucks) > 0.01
@@ -127,7 +127,7 @@ def test_an_unfinished_game_gives_nothing_away_of_the_tail():
     reviews = []
     for rest in [13, 14, 26, 27, 39, 40, 41], [41, 40, 39, 27, 26, 14, 13]:
         tail = [0, 1, 2, 3, 15, 16, 28, 29, 42, 52, 53, *rest]
-        match = Match(V0, UNSOLVED, rest[0], {"tail": tail, "first": 0})
+        match = Match(BUTA, UNSOLVED, rest[0], {"tail": tail, "first": 0})
         for _ in range(9):
             match.move(match.acting[0], FLIP)
         reviews.append(pigpen.review(match.record, SAFE))
@@ -138,16 +138,16 @@ def test_an_unfinished_game_gives_nothing_away_of_the_tail():
 
 @pytest.mark.parametrize("rules", [SOLVED, UNSOLVED], ids=["exact", "estimated"])
 def test_an_empty_and_a_truncated_game_add_up(rules):
-    assert adds_up(pigpen.review(Record(V0, rules, seed=0), SAFE))
+    assert adds_up(pigpen.review(Record(BUTA, rules, seed=0), SAFE))
     short = rules.changed({"max_turns": 8})
-    review = pigpen.review(Record(V0, short, seed=0, moves=[FLIP] * 8), SAFE)
+    review = pigpen.review(Record(BUTA, short, seed=0, moves=[FLIP] * 8), SAFE)
     assert adds_up(review)
     assert review["truncated"]
     assert review["win_chances"][-1] == [rules.fair_share] * rules.players
 
 
 def test_a_persons_flip_of_a_chosen_card_is_a_flip():
-    match = Match(V0, SOLVED, 0, {"first": 0}, people=[0])
+    match = Match(BUTA, SOLVED, 0, {"first": 0}, people=[0])
     match.move(0, FLIP_AT + 5)
     review, card = pigpen.review(match.record), match.view(0)["top"]
     assert [seat["person"] for seat in review["seats"]] == [True, False]

@@ -9,7 +9,7 @@ import torch
 import pigpen
 from pigpen.envs.registry import get_game
 from pigpen.envs.relative import relative_encoding
-from pigpen.train.relabelling import Relabel
+from pigpen.train.exporting.relabelling import Relabel
 
 TABLES = [
     ("buta-v1", "table", {"players": 3, "jokers": 2}),

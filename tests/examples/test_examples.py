@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import pigpen
-from pigpen.solver.states import rebuild
+from pigpen.solver.buta.states import rebuild
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CHAMPION = Path(__file__).parents[2] / "agents" / "buta" / "champion.onnx"

@@ -7,7 +7,7 @@ from open_spiel.python.algorithms import minimax
 
 import pigpen
 from pigpen.games.buta.options import ButaRules
-from pigpen.solver.general import solve
+from pigpen.solver.buta.general import solve
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "open_spiel_game.py"
 

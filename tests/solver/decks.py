@@ -2,7 +2,7 @@ import numpy as np
 
 import pigpen
 from pigpen.games.buta.options import ButaRules
-from pigpen.solver.states import rebuild
+from pigpen.solver.buta.states import rebuild
 
 
 def suit_only(suits, ranks, **rules):

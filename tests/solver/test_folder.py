@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import pigpen
-from pigpen.solver.states import observe_movers
-from pigpen.solver.suit_count import folder as folders
-from pigpen.solver.suit_count.folder import SolutionFolder
-from pigpen.solver.values import move_values
+from pigpen.solver.buta.states import observe_movers
+from pigpen.solver.buta.suit_count import folder as folders
+from pigpen.solver.buta.suit_count.folder import SolutionFolder
+from pigpen.solver.buta.values import move_values
 from tests.solver.decks import suit_only, turns
 
 RULES = suit_only(4, 4)
@@ -128,7 +128,7 @@ def test_perfect_plays_from_a_folder_in_other_processes(kept, monkeypatch, pigpe
         return pigpen.evaluate(name, "buta", "safe", 200, **RULES.options())["win_rate"]
 
     from_memory = win_rate("perfect")
-    monkeypatch.setattr("pigpen.solver.values._solve_in_memory", None)
+    monkeypatch.setattr("pigpen.solver.buta.values._solve_in_memory", None)
     assert win_rate(f"perfect:keep={kept}") == from_memory > 0.8
     names = f"perfect:keep={kept}", "safe"
     flags = [*FLAGS, "--players", 2, "--games", 40, "--workers", 2, "--out", kept.parent / "out"]

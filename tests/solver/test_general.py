@@ -6,14 +6,14 @@ import pytest
 
 import pigpen
 from pigpen.agents.catalog import built_in_cpus
-from pigpen.envs.buta.spec import V0
+from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.solver import best_response as responses
-from pigpen.solver.best_response import best_response
-from pigpen.solver.general import solve
-from pigpen.solver.graph import Graph
-from pigpen.solver.states import rebuild
+from pigpen.solver.buta import best_response as responses
+from pigpen.solver.buta.best_response import best_response
+from pigpen.solver.buta.general import solve
+from pigpen.solver.buta.graph import Graph
+from pigpen.solver.buta.states import rebuild
 from tests.solver import brute_force
 
 SMALL = ["--suits", 2, "--ranks", 3]
@@ -159,8 +159,8 @@ def test_perfect_plays_several_tables_in_one_batch():
 def test_perfect_says_where_it_cannot_play():
     with pytest.raises(pigpen.InputError, match=r"'perfect' cannot play here: .* 52 cards"):
         cpu("perfect").act(*turns_with_a_choice(players=2))
-    assert "perfect" in built_in_cpus(V0, small())
-    assert "perfect" not in built_in_cpus(V0, small(players=3))
+    assert "perfect" in built_in_cpus(BUTA, small())
+    assert "perfect" not in built_in_cpus(BUTA, small(players=3))
 
 
 def test_an_impossible_observation_is_refused():

@@ -5,13 +5,13 @@ import pigpen
 from pigpen.core import memory
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.solver import general
-from pigpen.solver.best_response import best_response
-from pigpen.solver.states import observe_movers
-from pigpen.solver.suit_count.layers import check_memory
-from pigpen.solver.suit_count.layout import Layout, rounding_error
-from pigpen.solver.suit_count.lookup import opening_value
-from pigpen.solver.values import move_values, solution_for
+from pigpen.solver.buta import general
+from pigpen.solver.buta.best_response import best_response
+from pigpen.solver.buta.states import observe_movers
+from pigpen.solver.buta.suit_count.layers import check_memory
+from pigpen.solver.buta.suit_count.layout import Layout, rounding_error
+from pigpen.solver.buta.suit_count.lookup import opening_value
+from pigpen.solver.buta.values import move_values, solution_for
 from tests.solver.decks import suit_only, turns
 
 
@@ -77,7 +77,7 @@ def test_values_are_refused_without_a_solution_or_the_whole_position():
 
 def test_the_full_deck_needs_less_than_8_gib_and_is_refused_with_less(monkeypatch):
     layout = Layout(suit_only(4, 13))
-    monkeypatch.setattr("pigpen.solver.suit_count.layers.available_cores", lambda: 2)
+    monkeypatch.setattr("pigpen.solver.buta.suit_count.layers.available_cores", lambda: 2)
     monkeypatch.setattr(memory, "free_memory", lambda: 8 * 2**30)
     check_memory(layout)
     monkeypatch.setattr(memory, "free_memory", lambda: 4 * 2**30)

@@ -44,7 +44,7 @@ def locate(fields, masks):
     return masks.sum(axis=1) > 1, np.zeros(len(masks), int), fields["sticks"].argmax(axis=1) // 6
 
 
-V0 = GameSpec(
+NIM = GameSpec(
     name="nim",
     version=0,
     title="Nim",
@@ -70,4 +70,4 @@ V0 = GameSpec(
         )
     ),
 )
-V1 = replace(V0, version=1, rules=LongNimRules)
+V1 = replace(NIM, version=1, rules=LongNimRules)

@@ -14,7 +14,7 @@ import pigpen
 from pigpen.envs import registry
 from pigpen.play import load_replay, save_replay
 from pigpen.registration import register
-from tests.toy.spec import V0
+from tests.toy.spec import NIM
 
 RECIPE = """
 game = "nim"
@@ -27,7 +27,7 @@ ppo = { games = 64, rollout = 16, minibatch = 256, epochs = 2 }
 @pytest.fixture(autouse=True)
 def nim(monkeypatch):
     monkeypatch.setattr(registry, "_ENTRY_POINTS", dict(registry._ENTRY_POINTS))
-    register("nim-v0", "tests.toy.spec:V0")
+    register("nim-v0", "tests.toy.spec:NIM")
     register("nim-v1", "tests.toy.spec:V1")
 
 
@@ -87,4 +87,4 @@ def test_training_export_and_a_tournament(tmp_path, pigpen_command):
 
 def test_a_spec_past_the_limits_is_refused():
     with pytest.raises(ValueError, match="at most 64 actions"):
-        replace(V0, actions=tuple(map(str, range(65))))
+        replace(NIM, actions=tuple(map(str, range(65))))

@@ -4,4 +4,4 @@ import pytest
 @pytest.fixture
 def no_export(monkeypatch):
     """Exporting takes longer than tiny runs do, and has tests of its own."""
-    monkeypatch.setattr("pigpen.train.trainer.export_run", lambda run, path: None)
+    monkeypatch.setattr("pigpen.train.loop.export_run", lambda run, path: None)

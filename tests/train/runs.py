@@ -2,9 +2,9 @@
 
 import torch
 
-from pigpen.train.recipe import load_recipe
-from pigpen.train.starting import start_run
-from pigpen.train.trainer import train_run
+from pigpen.train.loop import train_run
+from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.runs.starting import start_run
 
 TINY = {
     "steps": 2048,

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from pigpen import InputError
-from pigpen.train.run_folder import RunFolder
-from pigpen.train.trainer import CheckpointCallback
+from pigpen.train.loop import CheckpointCallback
+from pigpen.train.runs.folder import RunFolder
 from tests.train.runs import TINY, flags, tiny_run
 
 COMMANDS = {

@@ -3,9 +3,9 @@ import torch
 
 import pigpen
 from pigpen.train.distribution import masked_log_probs, spread_by_kind
-from pigpen.train.league import SELVES, League
 from pigpen.train.networks import build_network
-from pigpen.train.recipe import load_recipe
+from pigpen.train.opponents.league import SELVES, League
+from pigpen.train.recipes.schema import load_recipe
 
 
 def league_of(opponents, **changes):

@@ -6,10 +6,10 @@ import pigpen
 import pigpen.train
 from pigpen import InputError
 from pigpen.train.algos.mappo import Mappo
+from pigpen.train.loop import train_run
 from pigpen.train.pig_games import PigGames
-from pigpen.train.recipe import load_recipe
-from pigpen.train.starting import resume_run
-from pigpen.train.trainer import train_run
+from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.runs.starting import resume_run
 from tests.train.runs import TINY_MAPPO, interrupt_at, same_weights, tiny_run, trained
 
 

@@ -19,8 +19,8 @@ import pigpen
 import pigpen.train
 from pigpen import InputError
 from pigpen.envs.registry import get_game
-from pigpen.train.cpu_module import prepare_model
-from pigpen.train.trained import Trained, trained
+from pigpen.train.exporting.cpu_module import prepare_model
+from pigpen.train.exporting.trained import Trained, trained
 
 BUTA, FLIP = "pigpen/buta-v1", 54
 SIZE = get_game("buta").layout.sizes["seen"]

@@ -5,7 +5,7 @@ import torch
 import pigpen
 from pigpen.envs.config import Config
 from pigpen.train.networks import build_network
-from pigpen.train.recipe import NetworkSettings
+from pigpen.train.recipes.schema import NetworkSettings
 
 
 def positions(game, memory, steps, **rules):

@@ -12,10 +12,10 @@ import pigpen
 import pigpen.train
 from pigpen import InputError
 from pigpen.train.algos.ppo import make_model
-from pigpen.train.league import League
-from pigpen.train.recipe import load_recipe
-from pigpen.train.run_folder import RunFolder
-from pigpen.train.trainer import train_run
+from pigpen.train.loop import train_run
+from pigpen.train.opponents.league import League
+from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.runs.folder import RunFolder
 from tests.train import own_parts
 from tests.train.runs import TINY, same_weights, tiny_run, trained
 

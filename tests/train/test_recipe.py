@@ -1,7 +1,7 @@
 import pytest
 
 from pigpen import InputError
-from pigpen.train.recipe import Recipe, built_in_recipes, load_recipe, parse_changes
+from pigpen.train.recipes.schema import Recipe, built_in_recipes, load_recipe, parse_changes
 
 RECIPE = """\
 game = "buta"

@@ -13,12 +13,12 @@ from scipy import stats
 import pigpen
 from pigpen.cli import main
 from pigpen.jobs.cache import JobCache
-from pigpen.train import sweep_jobs, sweeps
-from pigpen.train.recipe import load_recipe
-from pigpen.train.run_folder import RunFolder
-from pigpen.train.starting import start_run
-from pigpen.train.sweep_grid import parse_grid
-from pigpen.train.trainer import train_run
+from pigpen.train.loop import train_run
+from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.runs.folder import RunFolder
+from pigpen.train.runs.starting import start_run
+from pigpen.train.studies import sweep_jobs, sweeps
+from pigpen.train.studies.sweep_grid import parse_grid
 from tests.cluster import cluster_that_loses_a_worker
 from tests.jobs.in_process import jobs_in_this_process
 

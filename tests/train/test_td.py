@@ -6,19 +6,25 @@ import torch
 
 import pigpen
 from pigpen import InputError
-from pigpen.envs.buta.spec import V0
+from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import members
-from pigpen.solver.best_response import best_response
-from pigpen.solver.states import observe_movers, rebuild
-from pigpen.train.algos.td import TdSelfPlay
-from pigpen.train.exploiters import plan_exploiters
-from pigpen.train.lookahead.network import TALLIES, VS_BEST, VS_SAFE, ValueNetwork, kind_of_table
-from pigpen.train.lookahead.player import HASTE, Player
-from pigpen.train.lookahead.successors import LookAhead
-from pigpen.train.recipe import TdSettings, load_recipe
+from pigpen.solver.buta.best_response import best_response
+from pigpen.solver.buta.states import observe_movers, rebuild
+from pigpen.train.algos.buta_td.algorithm import TdSelfPlay
+from pigpen.train.algos.buta_td.network import (
+    TALLIES,
+    VS_BEST,
+    VS_SAFE,
+    ValueNetwork,
+    kind_of_table,
+)
+from pigpen.train.algos.buta_td.player import HASTE, Player
+from pigpen.train.algos.buta_td.successors import LookAhead
+from pigpen.train.recipes.schema import TdSettings, load_recipe
+from pigpen.train.runs.starting import resume_run, start_run
 from pigpen.train.selfplay import train_by_self_play
-from pigpen.train.starting import resume_run, start_run
+from pigpen.train.studies.exploiters import plan_exploiters
 from tests.train.runs import flags, same_weights
 
 TINY = {
@@ -143,7 +149,7 @@ def test_a_run_starts_only_from_weights_that_fit(tmp_path):
     for change in {"td.widths": [9]}, {"table.players": 2}:
         with pytest.raises(InputError, match="cannot start from"):
             tiny_run(tmp_path / "c", start_from=str(source.path), **change)
-    table = V0.rules.parse({"players": 2})
+    table = BUTA.rules.parse({"players": 2})
     assert list(plan_exploiters(pigpen.load_agent("safe"), table, {}, source)) == ["scratch"]
 
 

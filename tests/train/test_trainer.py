@@ -17,10 +17,10 @@ import torch
 
 import pigpen
 from pigpen import InputError
-from pigpen.train.recipe import earlier_version, find_recipe, load_recipe
-from pigpen.train.run_folder import RunFolder, latest_folder, next_free_folder
-from pigpen.train.starting import resume_run, start_run
-from pigpen.train.trainer import train_run
+from pigpen.train.loop import train_run
+from pigpen.train.recipes.schema import earlier_version, find_recipe, load_recipe
+from pigpen.train.runs.folder import RunFolder, latest_folder, next_free_folder
+from pigpen.train.runs.starting import resume_run, start_run
 from tests.train.runs import TINY, flags, interrupt_at, same_weights, tiny_run, trained
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

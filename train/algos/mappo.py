@@ -14,11 +14,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pigpen.train.curves import Row
 from pigpen.train.distribution import draw_actions, entropy_of, masked_log_probs, spread_by_kind
 from pigpen.train.networks import Critic, build_network
 from pigpen.train.pig_games import PigGames, Turns
-from pigpen.train.recipe import Recipe
+from pigpen.train.recipes.schema import Recipe
+from pigpen.train.runs.logs import Row
 
 _CRITIC_WIDTHS = 48, 32
 _MAX_GRAD_NORM = 0.5

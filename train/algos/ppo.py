@@ -13,9 +13,9 @@ from torch import Tensor, nn
 
 from pigpen.core.errors import InputError, brief
 from pigpen.train.distribution import draw_actions, entropy_of, masked_log_probs, spread_by_kind
-from pigpen.train.league import League
 from pigpen.train.networks import build_network
-from pigpen.train.recipe import Recipe
+from pigpen.train.opponents.league import League
+from pigpen.train.recipes.schema import Recipe
 from pigpen.train.shaping import Shaped
 
 

@@ -9,10 +9,10 @@ import pigpen
 from pigpen.agents.buta import search
 from pigpen.agents.buta.guide import Guide
 from pigpen.agents.catalog import built_in_cpus
-from pigpen.envs.buta.spec import V0
+from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.solver.states import observe_movers, rebuild
+from pigpen.solver.buta.states import observe_movers, rebuild
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def model(tmp_path):
     def make(value=0.0, outputs=("logits", "value"), **facts):
         file = onnx.parser.parse_model(f"""
             <ir_version: 9, opset_import: ["" : 18]>
-            blank (int8[N, {V0.layout.sizes["table"]}] observation, int8[N, 55] action_mask)
+            blank (int8[N, {BUTA.layout.sizes["table"]}] observation, int8[N, 55] action_mask)
                 => ({", ".join(f"float[N, {'55' if o == 'logits' else '1'}] {o}" for o in outputs)})
             {{
                 legal = Cast<to = 1>(action_mask)
@@ -33,7 +33,7 @@ def model(tmp_path):
                 guess = Constant<value = float {{{value}}}>()
                 value = Mul(one, guess)
             }}""")
-        usual = {"format": 1, "env_id": V0.env_id, "memory": "table", "sample": True}
+        usual = {"format": 1, "env_id": BUTA.env_id, "memory": "table", "sample": True}
         empty = {"tables": [], "observation": [], "actions": [], "test_vectors": []}
         text = json.dumps(usual | empty | {"reward": "win"} | facts)
         onnx.helper.set_model_props(file, {"pigpen": text})
@@ -140,7 +140,7 @@ def test_options_follow_the_name():
     agent = pigpen.load_agent("Search:Simulations=1_000, model=champion")
     assert (agent.simulations, agent.model.name, agent.memory) == (1000, "champion", "perfect")
     assert pigpen.load_agent("search").name == "search"
-    assert [name for name, cpu in built_in_cpus(V0).items() if cpu.slow] == ["search"]
+    assert [name for name, cpu in built_in_cpus(BUTA).items() if cpu.slow] == ["search"]
 
 
 @pytest.mark.parametrize(

@@ -241,7 +241,7 @@ def test_a_review_doubts_a_move_that_the_agent_avoids_if_the_estimate_falls(monk
     chances = np.repeat(1 - falls.cumsum()[:, None], 2, axis=1).tolist()
     estimate = {"exact": False, "estimated_by": "safe", "mistakes": [], "moves": moves}
     monkeypatch.setattr(
-        "pigpen.arena.review.game.review", lambda _: estimate | {"win_chances": chances}
+        "pigpen.arena.buta.review.game.review", lambda _: estimate | {"win_chances": chances}
     )
     (doubt,) = analysis._review(record)["doubts"]
     assert (doubt["turn"], doubt["top"]) == (steep, views[steep - 1]["top"])

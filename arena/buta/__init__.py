@@ -1,0 +1,1 @@
+"""Measures that only Buta no Shippo has: exact scores and reviews."""

@@ -1,0 +1,1 @@
+"""Exact values of Buta no Shippo."""

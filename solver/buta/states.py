@@ -1,0 +1,77 @@
+"""From an observation back to a game. With memory "perfect", only the tail's order is missing."""
+
+import numpy as np
+
+from pigpen.core.errors import InputError
+from pigpen.core.jit import State, kernel
+from pigpen.core.jit.bits import each, lowest
+from pigpen.core.jit.rows import gather
+from pigpen.envs.batch.engine import blank_observations
+from pigpen.envs.buta.observation import AT
+from pigpen.envs.buta.spec import BUTA
+from pigpen.games.buta.options import MAX_PLAYERS
+from pigpen.games.buta.rules import deck_of, give_turn
+from pigpen.games.cards import CARDS, NO_CARD
+from pigpen.games.options import MAX_LIMIT
+
+_SIZE = BUTA.layout.sizes["perfect"]
+
+
+def rebuild(observations: np.ndarray) -> np.ndarray:
+    """The games in which seat 0 is to move and observes this. Play them with `put_down`."""
+    if np.ndim(observations) != 2 or np.shape(observations)[1] != _SIZE:
+        raise InputError(
+            f"observations must have shape (batch, {_SIZE}), from memory='perfect' and the cards "
+            f"encoding, not {np.shape(observations)}"
+        )
+    states = np.zeros(len(observations), BUTA.state)
+    _rebuild(np.ascontiguousarray(observations, np.int8), states)
+    if not (states["tail"].all() and np.array_equal(observe_movers(states)[0], observations)):
+        raise InputError(
+            f"an observation is not one of a running game of {BUTA.title} with memory='perfect'"
+        )
+    return states
+
+
+def observe_movers(states: np.ndarray, memory: str = "perfect") -> tuple[np.ndarray, np.ndarray]:
+    observations, masks = blank_observations(BUTA, memory, len(states))
+    movers = states["mover"].astype(np.int64)
+    BUTA.loops.observe(states, np.arange(len(states)), movers, observations, masks)
+    return observations, masks
+
+
+def flags(cards: np.ndarray) -> np.ndarray:
+    """Sets of cards as rows of booleans."""
+    as_bytes = np.ascontiguousarray(cards, "<i8")[:, None].view(np.uint8)
+    return np.unpackbits(as_bytes, axis=1, count=CARDS, bitorder="little").view(bool)
+
+
+@kernel
+def _rebuild(observations: np.ndarray, states: np.ndarray) -> None:
+    for row in range(len(states)):
+        _read_rules(observations[row], states[row])
+        _read_cards(observations[row], states[row])
+
+
+@kernel
+def _read_rules(seen: np.ndarray, game: State) -> None:
+    """Numbers out of range are brought into it, so they fail the comparison afterwards."""
+    game.players = min(max(seen[AT.players], 2), MAX_PLAYERS)
+    game.suits, game.ranks = min(max(seen[AT.suits], 2), 4), min(max(seen[AT.ranks], 2), 13)
+    game.jokers = 2 if seen[AT.jokers] else 0
+    game.match_rank, game.again = seen[AT.match_rank] != 0, seen[AT.again] != 0
+    game.play_from_hand = seen[AT.play_from_hand] != 0
+    game.deck, game.limit = deck_of(game.suits, game.ranks, game.jokers), MAX_LIMIT
+    give_turn(game, 0)
+
+
+@kernel
+def _read_cards(seen: np.ndarray, game: State) -> None:
+    game.tail = game.deck & ~gather(seen, AT.seen, CARDS)
+    for card in each(game.deck & ~game.tail):
+        if 1 <= seen[AT.holder + card] <= game.players:
+            game.hands[seen[AT.holder + card] - 1] |= 1 << card
+        else:
+            game.pile |= 1 << card
+    top = gather(seen, AT.top, CARDS) & game.pile
+    game.top = lowest(top or game.pile) if game.pile else NO_CARD

@@ -1,0 +1,148 @@
+"""A solution kept on disk: `solution.json`, which names the rules, and a file for each layer."""
+
+import json
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+import filelock
+from rich.filesize import decimal
+
+from pigpen.core.errors import InputError, check_format
+from pigpen.core.files import PathLike, read_json, write_atomically
+from pigpen.core.progress import Progress
+from pigpen.games.buta.options import ButaRules
+from pigpen.solver.buta.suit_count.layer_file import FORMAT, LayerFile
+from pigpen.solver.buta.suit_count.layers import NO_LAYER, check_memory, solve_layer
+from pigpen.solver.buta.suit_count.layout import Layout
+from pigpen.solver.buta.suit_count.lookup import SuitCountSolution
+
+_MANIFEST, _LOCK = "solution.json", ".lock"
+_CHECKED = ".checked"  # Its time is when all the layers were last known to be whole.
+_DRAFTS = ".*.part"  # what `write_atomically` leaves behind when it is killed
+_MAX_MANIFEST_BYTES = 2**16
+_FREE_RULES = ("suits", "ranks", "after_take")
+# A little above what the full deck compresses to, on average and in its largest layer.
+_BYTES_A_POSITION, _MOST_BYTES_A_POSITION = 0.9, 1.25
+
+_log = logging.getLogger("pigpen")
+
+
+class SolutionFolder(SuitCountSolution):
+    layers: list[LayerFile]
+
+    def __init__(self, path: PathLike, rules: ButaRules) -> None:
+        self.path, layout = Path(path).expanduser(), Layout(rules)
+        tail_sizes = range(rules.deck_size + 1)
+        super().__init__(layout, [LayerFile(self.path, layout, size) for size in tail_sizes])
+
+    @classmethod
+    def open(cls, path: PathLike) -> Self:
+        """A finished solution. Damage shows when a value is read from the damaged block."""
+        if not (rules := stored_rules(path)):
+            raise InputError(f"{path} holds no solution; make one with 'pigpen solve --keep'")
+        folder = cls(path, rules)
+        if not all(layer.path.exists() for layer in folder.layers):
+            raise InputError(
+                f"the solution in {folder.path} is unfinished; "
+                "run 'pigpen solve --keep' on it again, which goes on where it stopped"
+            )
+        return folder
+
+    def solves(self, rules: ButaRules) -> bool:
+        return rules.options() == self.layout.rules.options()
+
+    def require_rules(self, rules: ButaRules) -> None:
+        if not self.solves(rules):
+            raise InputError(
+                f"{self.path} holds the solution for {self.layout.rules.label()}, "
+                f"not for {rules.label()}"
+            )
+
+    def complete(self, *, progress: bool = False) -> None:
+        """Check the layers that are there, and solve those that are missing or damaged."""
+        self._check_contents()
+        if lacking := self._lacking_layers(progress):
+            self._solve(lacking, progress)
+        with suppress(OSError):  # A finished folder may be read-only.
+            (self.path / _CHECKED).touch()
+
+    def _solve(self, lacking: list[int], progress: bool) -> None:
+        positions = sum(self.layers[tail_size].size for tail_size in lacking)
+        compressed = int(max(self.layout.layer_sizes) * _MOST_BYTES_A_POSITION)
+        check_memory(self.layout, extra_bytes=compressed)
+        self._require_disk(int(positions * _BYTES_A_POSITION))
+        with self._locked(), Progress("positions", positions, shown=progress) as bar:
+            rules = self.layout.rules.model_dump(include=set(_FREE_RULES))
+            write_atomically(self.path / _MANIFEST, json.dumps({"format": FORMAT} | rules) + "\n")
+            layer = NO_LAYER
+            for tail_size in lacking:
+                if tail_size and tail_size - 1 not in lacking:
+                    del layer  # Its memory is needed for the next.
+                    layer = self.layers[tail_size - 1].read()
+                layer = solve_layer(self.layout, tail_size, layer, bar.advance)
+                self.layers[tail_size].write(layer)
+
+    def _check_contents(self) -> None:
+        if stored := stored_rules(self.path):
+            SolutionFolder(self.path, stored).require_rules(self.layout.rules)
+        elif self.path.exists():
+            if not self.path.is_dir():
+                raise InputError(f"cannot keep the solution in {self.path}: it is not a folder")
+            if any(not entry.name.startswith(".") for entry in self.path.iterdir()):
+                raise InputError(f"{self.path} holds other files; choose a new or empty folder")
+
+    def _lacking_layers(self, progress: bool) -> list[int]:
+        """Reading the full deck takes minutes, so a layer is checked again only if it changes."""
+        stamp = self.path / _CHECKED
+        checked_at = stamp.stat().st_mtime_ns if stamp.exists() else 0
+        present = [layer for layer in self.layers if layer.path.exists()]
+        changed = [layer for layer in present if layer.path.stat().st_ctime_ns >= checked_at]
+        with Progress("layers checked", len(changed), shown=progress) as bar:
+            for layer in changed:
+                if not layer.is_intact():
+                    _log.warning(f"{layer.path} is damaged, and will be solved again.")
+                    present.remove(layer)
+                bar.advance()
+        return [size for size, layer in enumerate(self.layers) if layer not in present]
+
+    def _require_disk(self, needed: int) -> None:
+        path = self.path.absolute()
+        free = shutil.disk_usage(next(one for one in (path, *path.parents) if one.exists())).free
+        sizes = f"about {decimal(needed)} of disk in {self.path}, and {decimal(free)} is free"
+        if needed > free:
+            raise InputError(f"the layers still to be solved take {sizes}")
+        _log.info(f"The layers still to be solved take {sizes}.")
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = filelock.FileLock(self.path / _LOCK, timeout=0).acquire()
+        except filelock.Timeout:
+            raise InputError(f"another process is solving in {self.path}") from None
+        except OSError as error:
+            raise InputError(f"cannot write in {self.path}: {error.strerror}") from error
+        with lock:
+            for draft in self.path.glob(_DRAFTS):
+                draft.unlink()
+            yield
+
+
+def stored_rules(folder: PathLike) -> ButaRules | None:
+    """The table whose solution was begun in `folder`, if any was."""
+    path = Path(folder).expanduser() / _MANIFEST
+    if not path.is_file():
+        return None
+    manifest = read_json(path, _MAX_MANIFEST_BYTES)
+    stored = manifest if isinstance(manifest, dict) else {}
+    check_format(f"the solution in {folder}", stored.get("format"), FORMAT)
+    try:
+        return ButaRules.parse(
+            {"players": 2, "match": "suit"} | {name: stored.get(name) for name in _FREE_RULES}
+        )
+    except InputError as error:
+        raise InputError(f"{path} is damaged: {error}") from None

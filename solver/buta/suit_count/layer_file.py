@@ -1,0 +1,119 @@
+"""One layer on disk, compressed in small blocks so that single values can be read quickly.
+
+The file holds, in this order, with all numbers little-endian:
+
+1. A line of text that names the format, the rules and the tail size.
+2. A Zstandard frame, with its checksum, for each block of 8,192 int16 values.
+3. The offset of each frame, and of the end of the last, as int64.
+4. The CRC-32 of all of the above, as uint32.
+"""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import zstandard
+
+from pigpen.core.errors import InputError
+from pigpen.core.files import write_atomically
+from pigpen.solver.buta.suit_count.layers import on_all_cores
+from pigpen.solver.buta.suit_count.layout import Layout
+
+FORMAT = 1
+_BLOCK = 8192
+_BLOCKS_A_TASK = 256
+_LEVEL = -1  # The default level saves 15% of the disk, but takes nearly twice as long.
+_CRC_BYTES = 4
+_READ_BYTES = 2**22
+
+
+class LayerFile:
+    """Indexed with an array of positions, like the layer itself."""
+
+    def __init__(self, folder: Path, layout: Layout, tail_size: int) -> None:
+        self.path = folder / f"tail-{tail_size:02}.layer"
+        self.size = layout.layer_sizes[tail_size]
+        self._blocks = range(-(-self.size // _BLOCK))
+        rules = layout.rules
+        self._heading = (
+            f"pigpen layer, format {FORMAT}, suits {rules.suits}, ranks {rules.ranks}, "
+            f"after_take {rules.after_take}, tail {tail_size}\n"
+        ).encode()
+
+    def write(self, layer: np.ndarray) -> None:
+        def compress(blocks: range) -> list[bytes]:
+            compressor = zstandard.ZstdCompressor(_LEVEL, write_checksum=True)
+            parts = (layer[block * _BLOCK :][:_BLOCK] for block in blocks)
+            return [compressor.compress(part.astype("<i2").tobytes()) for part in parts]
+
+        parts = [self._heading, *chain.from_iterable(on_all_cores(compress, self._tasks()))]
+        parts.append(np.cumsum([len(part) for part in parts]).astype("<i8").tobytes())
+        crc = 0
+        for part in parts:
+            crc = zlib.crc32(part, crc)
+        write_atomically(self.path, b"".join([*parts, crc.to_bytes(_CRC_BYTES, "little")]))
+
+    def is_intact(self) -> bool:
+        """Check every byte, which is much quicker than decompressing them."""
+        try:
+            with self._open() as file:
+                crc, left = 0, self.path.stat().st_size - _CRC_BYTES
+                file.seek(0)
+                for start in range(0, left, _READ_BYTES):
+                    crc = zlib.crc32(file.read(min(_READ_BYTES, left - start)), crc)
+                return crc == int.from_bytes(file.read(), "little")
+        except InputError:
+            return False
+
+    def read(self) -> np.ndarray:
+        layer = np.empty(self.size, np.int16)
+
+        def fill(blocks: range) -> None:
+            for block, values in zip(blocks, self._read_blocks(list(blocks)), strict=True):
+                layer[block * _BLOCK :][:_BLOCK] = values
+
+        on_all_cores(fill, self._tasks())
+        return layer
+
+    def __getitem__(self, positions: np.ndarray) -> np.ndarray:
+        order = np.argsort(positions)
+        blocks, firsts = np.unique(positions[order] // _BLOCK, return_index=True)
+        found = np.empty(len(positions), np.int16)
+        groups = np.split(order, firsts)[1:]
+        for rows, values in zip(groups, self._read_blocks(blocks.tolist()), strict=True):
+            found[rows] = values[positions[rows] % _BLOCK]
+        return found
+
+    def _tasks(self) -> list[range]:
+        return [self._blocks[first:][:_BLOCKS_A_TASK] for first in self._blocks[::_BLOCKS_A_TASK]]
+
+    def _read_blocks(self, blocks: list[int]) -> Iterator[np.ndarray]:
+        decompressor = zstandard.ZstdDecompressor()
+        with self._open() as file:
+            offsets = self.path.stat().st_size - _CRC_BYTES - 8 * (len(self._blocks) + 1)
+            for block in blocks:
+                file.seek(offsets + 8 * block)
+                start, end = np.frombuffer(file.read(16), "<i8").tolist()
+                file.seek(start)
+                frame = file.read(min(max(end - start, 0), 4 * _BLOCK))
+                size = min(_BLOCK, self.size - block * _BLOCK)
+                if zstandard.frame_content_size(frame) != 2 * size:
+                    raise ValueError("a block has the wrong size")
+                yield np.frombuffer(decompressor.decompress(frame, allow_extra_data=False), "<i2")
+
+    @contextmanager
+    def _open(self) -> Iterator[BinaryIO]:
+        try:
+            with self.path.open("rb") as file:
+                if file.read(len(self._heading)) != self._heading:
+                    raise ValueError("it is not this layer")
+                yield file
+        except (OSError, ValueError, zstandard.ZstdError) as error:
+            raise InputError(
+                f"{self.path} is missing or damaged; delete it and run "
+                "'pigpen solve --keep' on its folder, which solves only what is missing"
+            ) from error

@@ -1,0 +1,1 @@
+"""Self-play for Buta no Shippo by TD(λ), with a player that looks one card ahead."""

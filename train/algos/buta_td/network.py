@@ -1,0 +1,76 @@
+"""The value networks: from a position's tallies to each seat's share of the win."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from pigpen.games.buta.options import MAX_PLAYERS
+from pigpen.games.cards import CARDS
+from pigpen.train.algos.buta_td.features import ALL_TALLIES, RANK_TALLIES, SUIT_TALLIES
+
+# Each kind of table has a network of its own, which costs no time: a position needs only one.
+SUIT_DUEL, RANK_DUEL, CROWD = range(3)
+TALLIES = {SUIT_DUEL: SUIT_TALLIES, RANK_DUEL: RANK_TALLIES, CROWD: ALL_TALLIES}
+SCALES = 4
+# A seat has two values: against the best play, and against `safe` in every other seat.
+VS_BEST, VS_SAFE = range(2)
+OUTPUTS = (2, MAX_PLAYERS)
+_UNSEATED = -1e4
+
+Flags = TypeVar("Flags", np.ndarray, Tensor)
+
+
+class ValueNetwork(nn.Module):
+    """Gives logits, flat in the order of `OUTPUTS`, from the seat that has just moved leftwards."""
+
+    def __init__(self, tallies: int, widths: Sequence[int]) -> None:
+        super().__init__()
+        self.tallies = tallies
+        sizes = pairwise([SCALES * tallies, *widths])
+        self.hidden = nn.ModuleList(nn.Linear(inputs, outputs) for inputs, outputs in sizes)
+        self.head = nn.Linear(widths[-1], 2 * MAX_PLAYERS)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        for layer in self.hidden:
+            inputs = layer(inputs).relu_()
+        logits: Tensor = self.head(inputs)
+        return logits
+
+
+def shares(logits: Tensor, seated: Tensor) -> Tensor:
+    """The values for a network's logits, flat as those are. `seated` is 1 for each real seat.
+
+    Against the best play the shares add up to 1. Each seat picks the move that it overrates most,
+    so without that bound the sum drifts upwards (to 2, with four players), and play suffers.
+    """
+    vs_best = (logits[:, :MAX_PLAYERS] + _UNSEATED * (1 - seated)).softmax(dim=1)
+    return torch.cat([vs_best, logits[:, MAX_PLAYERS:].sigmoid()], dim=1)
+
+
+def kind_of_table(players: Flags, match_rank: Flags) -> Flags:
+    kinds: Flags = (players > 2) * CROWD + (players == 2) * match_rank * RANK_DUEL
+    return kinds
+
+
+def scales(tallies: Tensor) -> list[Tensor]:
+    """A tally's inputs. In a race to shed cards, the last few and their parity decide."""
+    return [
+        tallies / 8,
+        (tallies / 4).clamp(-1, 1) - 0.5,
+        tallies.clamp(-1, 1) - 0.5,
+        tallies - 2 * (tallies / 2).floor() - 0.5,
+    ]
+
+
+# The code of each tally from -CARDS to CARDS is its four inputs, as bfloat16 in one integer.
+_INPUTS = torch.stack(scales(torch.arange(-CARDS, CARDS + 1.0)), dim=1)
+CODES = _INPUTS.bfloat16().view(torch.int64).flatten().numpy()
+
+
+def unpacked(codes: np.ndarray) -> Tensor:
+    """Rows of codes as rows of a network's inputs, without a copy."""
+    return torch.from_numpy(codes).view(torch.bfloat16)

@@ -1,0 +1,1 @@
+"""Who sits where in the training games, and the tally of their results."""

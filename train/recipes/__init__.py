@@ -1,0 +1,1 @@
+"""Training recipes: their schema, and loading them from TOML."""

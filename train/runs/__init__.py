@@ -1,0 +1,1 @@
+"""A run: its folder and logs, and how it starts and resumes."""

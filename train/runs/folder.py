@@ -1,0 +1,200 @@
+"""A run folder: its recipe, its metadata and its checkpoints."""
+
+import io
+import json
+import logging
+import os
+import platform
+import re
+import shutil
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import filelock
+import tomli_w
+import torch
+
+from pigpen.agents.agent import Agent
+from pigpen.agents.exported import ExportedAgent
+from pigpen.agents.loader import RUN_EXPORT, load_agent, load_file
+from pigpen.core.errors import InputError, check_format
+from pigpen.core.files import PathLike, read_json, write_atomically
+from pigpen.envs.registry import get_game
+from pigpen.train.recipes.schema import MAX_BYTES, RUN_FACTS, RUN_RECIPE, Recipe, load_recipe
+
+FORMAT = 1
+KEPT_CHECKPOINTS = 3
+RUNS = Path("runs")
+
+_LIBRARIES = ("pigpen", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium")
+_LOCK = ".lock"
+# `run.json` has this name until the folder is complete, which marks a start that was cut short.
+_DRAFT_FACTS = ".run.json.draft"
+_log = logging.getLogger("pigpen")
+
+
+class RunFolder:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.export = self.path / RUN_EXPORT
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / RUN_FACTS).is_file()
+
+    def create(self, recipe: Recipe, opponents: Sequence[Agent], changes: dict[str, Any]) -> None:
+        """Begin a run in a free folder. `changes` are those made to its recipe file."""
+        self.refuse_if_used(recipe)
+        with self.locked():
+            self.refuse_if_used(recipe)
+            facts = {
+                "format": FORMAT,
+                "env_id": get_game(recipe.game).env_id,
+                "seed": recipe.seed,
+                "changes": changes,
+                "versions": {"python": platform.python_version(), **library_versions()},
+            }
+            draft = self.path / _DRAFT_FACTS
+            write_atomically(draft, json.dumps(facts, indent=2, default=_as_json) + "\n")
+            (self.path / RUN_FACTS).unlink(missing_ok=True)
+            with suppress(FileNotFoundError):  # An earlier attempt may have had other opponents.
+                shutil.rmtree(self.path / "opponents")
+            # A copy keeps the run going if the original is moved or trained further.
+            for index, agent in enumerate(opponents):
+                if isinstance(agent, ExportedAgent):
+                    write_atomically(self._opponent_file(index), agent.content)
+            self.save_recipe(recipe)
+            draft.replace(self.path / RUN_FACTS)
+
+    def is_free(self, recipe: Recipe) -> bool:
+        """Whether `recipe` can start here with nothing lost.
+
+        It can in a new or empty folder, in one that a failed start left incomplete, and in a run
+        of the same recipe that failed before its first checkpoint.
+        """
+        names = {item.name for item in self.path.glob("*") if not item.match(".*.part")} - {_LOCK}
+        made_at_start = {_DRAFT_FACTS, RUN_FACTS, RUN_RECIPE, "opponents", "checkpoints"}
+        if self.path.is_file() or not names <= made_at_start or self._checkpoints():
+            return False
+        if not names or _DRAFT_FACTS in names:
+            return True
+        with suppress(InputError):
+            return self.recipe() == recipe
+        return False
+
+    def refuse_if_used(self, recipe: Recipe) -> None:
+        if self.is_free(recipe):
+            return
+        if self.exists:
+            raise InputError(
+                f"{self.path} already holds a run; add --resume to go on, or choose another --out"
+            )
+        raise InputError(f"{self.path} is not an empty folder; choose another --out")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            with filelock.FileLock(self.path / _LOCK, timeout=0):
+                yield
+        except filelock.Timeout:
+            raise InputError(f"another process is training in {self.path}") from None
+
+    def facts(self) -> dict[str, Any]:
+        if not self.exists:
+            raise InputError(f"{self.path} is not a run folder: it has no run.json")
+        facts = read_json(self.path / RUN_FACTS, MAX_BYTES)
+        found = facts.get("format") if isinstance(facts, dict) else None
+        check_format(f"the run in {self.path}", found, FORMAT)
+        if not isinstance(facts.get("changes"), dict):
+            raise InputError(f"{self.path / RUN_FACTS} is damaged: it lacks its changes")
+        return dict(facts)
+
+    def recipe(self) -> Recipe:
+        self.facts()
+        return load_recipe(self.path / RUN_RECIPE)
+
+    def save_recipe(self, recipe: Recipe) -> None:
+        write_atomically(self.path / RUN_RECIPE, tomli_w.dumps(recipe.plain()))
+
+    def opponents(self, recipe: Recipe) -> list[Agent]:
+        """The recipe's opponents, from this run's copies where it has them."""
+        return [
+            load_file(copy, name) if copy.is_file() else load_agent(name, recipe.game, recipe.seed)
+            for index, name in enumerate(recipe.opponent_names())
+            for copy in [self._opponent_file(index)]
+        ]
+
+    def save_checkpoint(self, steps: int, checkpoint: dict[str, Any]) -> None:
+        content = io.BytesIO()
+        torch.save(checkpoint, content)
+        write_atomically(self.path / "checkpoints" / f"{steps:013}.pt", content.getvalue())
+        earlier = [path for path in self._checkpoints() if int(path.stem) <= steps]
+        for stale in [*earlier[:-KEPT_CHECKPOINTS], *self.path.glob("checkpoints/.*.part")]:
+            with suppress(PermissionError):  # Windows cannot delete a file that is open elsewhere.
+                stale.unlink()
+
+    def last_checkpoint(self) -> dict[str, Any] | None:
+        """The newest checkpoint that is whole, or `None` if none has been written."""
+        paths = self._checkpoints()
+        for path in reversed(paths):
+            try:
+                with zipfile.ZipFile(path) as archive:
+                    if archive.testzip() is None:  # `torch.load` does not verify checksums.
+                        return dict(torch.load(path, map_location="cpu", weights_only=True))
+            except Exception:  # A damaged file can raise almost any type of error.
+                _log.debug("cannot load %s", path, exc_info=True)
+            if path != paths[0]:
+                _log.warning("%s is damaged; trying the checkpoint before it.", path)
+        if paths:
+            raise InputError(f"every checkpoint in {self.path} is damaged")
+        return None
+
+    def weights(self) -> tuple[dict[str, torch.Tensor], int]:
+        """The newest weights, and how many steps trained them."""
+        if (checkpoint := self.last_checkpoint()) is None:
+            raise InputError(f"{self.path} has no checkpoint yet")
+        return checkpoint["network"], checkpoint["steps"]
+
+    def _checkpoints(self) -> list[Path]:
+        return sorted(path for path in self.path.glob("checkpoints/*.pt") if path.stem.isdecimal())
+
+    def _opponent_file(self, index: int) -> Path:
+        return self.path / "opponents" / f"{index}.onnx"
+
+
+def load_opponents(recipe: Recipe) -> list[Agent]:
+    """The recipe's opponents, from their original files."""
+    return [load_agent(name, recipe.game, recipe.seed) for name in recipe.opponent_names()]
+
+
+def _as_json(value: Any) -> str:
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
+
+
+def next_free_folder(name: str, is_free: Callable[[Path], bool]) -> Path:
+    """`runs/NAME`, then `runs/NAME-2` and so on. The latest is used again if it `is_free`."""
+    if not (folders := _numbered_folders(name)):
+        return RUNS / name
+    latest = max(folders)
+    return folders[latest] if is_free(folders[latest]) else RUNS / f"{name}-{latest + 1}"
+
+
+def latest_folder(name: str) -> Path:
+    if not (folders := _numbered_folders(name)):
+        raise InputError(f"there is no run {RUNS / name} to resume; name its folder with --out")
+    return folders[max(folders)]
+
+
+def _numbered_folders(name: str) -> dict[int, Path]:
+    pattern = re.compile(rf"{re.escape(name)}(?:-(\d+))?")
+    matches = ((pattern.fullmatch(path.name), path) for path in RUNS.glob("*"))
+    return {int(match[1] or 1): path for match, path in matches if match}

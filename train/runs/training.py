@@ -1,0 +1,89 @@
+"""`pigpen.train.train`: from a recipe to a measured CPU."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
+
+from pigpen.arena.bench import as_list, evaluate
+from pigpen.arena.stats.sizing import first_deals
+from pigpen.core.errors import InputError, brief
+from pigpen.core.files import PathLike
+from pigpen.train.loop import train_run
+from pigpen.train.progress_bar import training_bar
+from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.runs.folder import RunFolder, next_free_folder
+from pigpen.train.runs.logs import Row
+from pigpen.train.runs.starting import resume_run, start_run
+
+
+@dataclass(frozen=True)
+class TrainedRun:
+    """It stands for its folder wherever a path or an agent is asked for."""
+
+    path: Path
+    export: Path
+    history: list[Row] = field(repr=False)  # the rows of progress.csv
+    result: dict[str, Any] = field(repr=False)  # what `pigpen.evaluate` says of the export
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during training. The run in `path` can be resumed."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"the run in {path} can be resumed")
+        self.path = path
+
+
+def train(
+    recipe: PathLike,
+    out: PathLike | None = None,
+    seed: int | None = None,
+    *,
+    changes: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    callback: Any = None,
+    games: int = 4000,
+    progress: bool = False,
+) -> TrainedRun:
+    """Train a built-in recipe, a TOML file or a run folder's recipe, as `pigpen train` does.
+
+    `changes` maps dotted keys of the recipe to new values. `callback` is a Stable-Baselines3
+    callback, or a list of them. At the end the CPU plays `games` games against the recipe's first
+    opponent, at its first table.
+    """
+    source, changes = os.fspath(recipe), {**(changes or {})}
+    changes |= {} if seed is None else {"seed": seed}
+    wanted, callbacks = load_recipe(source, changes), list(map(_as_callback, as_list(callback)))
+    first_deals(games, None, 1)  # A bad number of games is refused before any training.
+    if callbacks and wanted.algorithm != "ppo":
+        raise InputError(f"callbacks need algorithm 'ppo', not {wanted.algorithm!r}")
+    if resume:
+        run = resume_run(source, out, changes)
+    else:
+        out = out or next_free_folder(Path(source).stem, lambda at: RunFolder(at).is_free(wanted))
+        run = start_run(wanted, out, changes)
+    wanted = run.recipe()
+    title = f"Training for {wanted.steps:,} steps in {run.path}"
+    try:
+        with training_bar(title, wanted.steps, shown=progress) as watch:
+            train_run(run, watch, callbacks)
+    except KeyboardInterrupt as error:
+        raise Interrupted(run.path) from error
+    opponent, rules = run.opponents(wanted)[0], wanted.tables()[0].options()
+    result = evaluate(run.export, vs=opponent, games=games, progress=progress, **rules)
+    return TrainedRun(run.path, run.export, (run.last_checkpoint() or {})["history"], result)
+
+
+def _as_callback(given: Any) -> BaseCallback:
+    if isinstance(given, BaseCallback):
+        return given
+    if isinstance(given, type) or not callable(given):
+        raise InputError(f"callback must be a Stable-Baselines3 callback, not {brief(given)}")
+    return ConvertCallback(given)

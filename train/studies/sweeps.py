@@ -1,0 +1,200 @@
+"""Training a recipe over a grid of settings and seeds, and summing up across the seeds."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from pigpen.agents.exported import ExportedAgent
+from pigpen.agents.loader import IMPORT_PATH, RUN_EXPORT
+from pigpen.agents.opponents import load_opponents
+from pigpen.arena.bench import as_list
+from pigpen.arena.entrants import CUSTOM, Entrant
+from pigpen.arena.report.results import read_result
+from pigpen.arena.report.wording import csv_text
+from pigpen.arena.stats.intervals import Interval, mean_interval
+from pigpen.arena.stats.sizing import first_deals
+from pigpen.core.files import PathLike, write_atomically
+from pigpen.core.version import __version__
+from pigpen.envs.registry import get_game
+from pigpen.jobs.cache import digest
+from pigpen.jobs.runner import Failure, Job, run_jobs
+from pigpen.train.recipes.schema import Recipe, flattened
+from pigpen.train.runs.folder import RUNS, RunFolder
+from pigpen.train.runs.start_from import teacher_named
+from pigpen.train.studies.sweep_grid import Grid, settings_of
+from pigpen.train.studies.sweep_jobs import Files, measure_one, pack_run, train_one, unpack_run
+
+FORMAT = 1
+
+Result = dict[str, Any]
+_SUMMARY = "summary.json"
+_LONGEST_NAME = 60
+
+
+@dataclass
+class _Run:
+    values: dict[str, Any]
+    recipe: Recipe
+    training: Job
+    vs: list[Entrant]
+    result: Result = field(default_factory=dict)
+
+    def folder(self, model: bytes) -> str:
+        """The digest keeps apart runs whose names agree, such as those of an edited recipe."""
+        words = [f"{key.rpartition('.')[2]}-{value}" for key, value in self.values.items()]
+        name = re.sub(r"[^\w.-]+", "", "_".join(words))[:_LONGEST_NAME]
+        suffix = digest([self.training.key, digest(model)])[:8]
+        return f"{name}_seed-{self.recipe.seed}_{suffix}".lstrip("_.-")
+
+    def measuring(self, model: bytes, games: int) -> Job:
+        game, rules = get_game(self.recipe.game).id, self.recipe.tables()[0].model_dump()
+        key = ["measure", digest(model), game, rules, [one.identity for one in self.vs], games]
+        custom = any(one.kind == CUSTOM for one in self.vs)
+        return Job(key, measure_one, (model, game, rules, self.vs, games), custom)
+
+
+def sweep(
+    recipe: PathLike,
+    grid: Grid | None = None,
+    *,
+    changes: Mapping[str, Any] | None = None,
+    seeds: int = 3,
+    out: PathLike | None = None,
+    vs: Any = None,
+    games: int = 10_000,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Result:
+    """Train and measure `recipe` at each point of `grid`, and return what `--json` prints.
+
+    `grid` maps dotted recipe keys to lists of values, and `changes` maps them to the one value of
+    every run. `vs` is one opponent, or one for each other seat. The same call goes on from the
+    finished jobs in `out`. A run that fails has a `problem` instead of its figures.
+    """
+    changes, out = changes or {}, default_folder(recipe) if out is None else Path(out)
+    vs = as_list(vs)
+    where = {"workers": workers, "scheduler": scheduler, "progress": progress}
+    settings = settings_of(recipe, changes, grid or {}, seeds)
+    first_deals(games, None, 1)  # A bad number of games is refused before any training.
+    if (out / _SUMMARY).exists():
+        read_result(out / _SUMMARY, "sweep", FORMAT)
+    entrant, start = cache(Entrant.of), cache(_start_files)
+    groups = [
+        [_plan(setting.values, one, changes, vs, entrant, start) for one in setting.recipes]
+        for setting in settings
+    ]
+    runs, results_of = [run for group in groups for run in group], partial(_succeeded, out, where)
+    measuring = []
+    for run, files in results_of([(run, run.training) for run in runs]):
+        run.result["folder"] = run.folder(files[RUN_EXPORT])
+        unpack_run(files, out / run.result["folder"])
+        measuring.append((run, run.measuring(files[RUN_EXPORT], games)))
+    for run, figures in results_of(measuring):
+        run.result |= figures
+    summary = {
+        "format": FORMAT,
+        "kind": "sweep",
+        "pigpen": __version__,
+        "settings": [_sum_up(group) for group in groups],
+    }
+    write_atomically(out / _SUMMARY, json.dumps(summary, indent=2) + "\n")
+    write_atomically(out / "summary.csv", csv_text(_rows(summary["settings"])))
+    return summary
+
+
+def default_folder(recipe: PathLike) -> Path:
+    return RUNS / f"{Path(recipe).stem}-sweep"
+
+
+def _plan(
+    values: dict[str, Any],
+    recipe: Recipe,
+    changes: Mapping[str, Any],
+    vs: Sequence[Any],
+    entrant: Callable[..., Entrant],
+    start: Callable[[str, str], Files],
+) -> _Run:
+    """Everything that the run names is loaded here, so that a mistake shows before any training."""
+    game = get_game(recipe.game)
+    vs = vs or [game.default_opponent]
+    judges = [(entrant if isinstance(one, str) else Entrant.of)(one, game) for one in vs]
+    load_opponents([one.load() for one in judges], game, recipe.tables()[0].players)
+    opponents = [entrant(name, game) for name in recipe.opponents]
+    files = start(recipe.start_from, recipe.game) if recipe.start_from else {}
+    inputs = [*(one.identity for one in opponents), *map(digest, files.values())]
+    key = ["train", recipe.plain(), inputs]
+    noted = {**changes, **values, "seed": recipe.seed}
+    job = Job(key, train_one, (recipe, noted, opponents, files), _names_user_code(recipe))
+    return _Run(values, recipe, job, judges)
+
+
+def _names_user_code(recipe: Recipe) -> bool:
+    values = [*recipe.opponents, *(value for _, value in flattened(recipe.plain()))]
+    return any(isinstance(value, str) and IMPORT_PATH.fullmatch(value) for value in values)
+
+
+def _start_files(name: str, game: str) -> Files:
+    if not (run := RunFolder(Path(name).expanduser())).exists:
+        teacher = teacher_named(name, game)
+        return {RUN_EXPORT: teacher.content} if isinstance(teacher, ExportedAgent) else {}
+    run.recipe(), run.weights()  # Each raises if its part of the run is missing or damaged.
+    return pack_run(run)
+
+
+def _succeeded(
+    out: Path, where: dict[str, Any], work: Sequence[tuple[_Run, Job]]
+) -> Iterator[tuple[_Run, Any]]:
+    """Yield the runs whose job succeeds, with its result. The others get a `problem`."""
+    for index, result in run_jobs([job for _, job in work], out / "jobs", **where):
+        run = work[index][0]
+        if isinstance(result, Failure):
+            culprit = f"agent {result.agent!r} " if result.agent else ""
+            run.result["problem"] = culprit + result.problem
+        else:
+            yield run, result
+
+
+def _sum_up(runs: Sequence[_Run]) -> Result:
+    first, measured = runs[0], [run.result for run in runs if "win_rate" in run.result]
+    rates = [result["win_rate"] for result in measured]
+    voids = [result["void_rate"] for result in measured if result["void_rate"] is not None]
+    return {
+        "values": first.values,
+        "game": first.recipe.game,
+        "env_id": get_game(first.recipe.game).env_id,
+        "table": first.recipe.tables()[0].label(),
+        "vs": [one.name for one in first.vs],
+        "seeds": len(rates),
+        "win_rate": fmean(rates) if rates else None,
+        "win_rate_ci": _interval(measured),
+        "worst": min(rates, default=None),
+        "best": max(rates, default=None),
+        **{name: sum(one[name] for one in measured) for name in ("illegal_actions", "truncated")},
+        "void_rate": fmean(voids) if voids else None,
+        "runs": [{"seed": run.recipe.seed, **run.result} for run in runs],
+    }
+
+
+def _interval(runs: Sequence[Result]) -> Interval | None:
+    """Student's interval across the seeds, but never narrower than the luck of the deals."""
+    across = mean_interval([run["win_rate"] for run in runs])
+    # Seeds that all score the same tell nothing about how much training varies.
+    if across is None or across[1] - across[0] < 1e-9:
+        return None
+    low, high = map(fmean, zip(*(run["win_rate_ci"] for run in runs), strict=True))
+    return [max(min(across[0], low), 0.0), min(max(across[1], high), 1.0)]
+
+
+def _rows(settings: Any) -> Iterator[list[Any]]:
+    plain = ["seeds", "win_rate", "worst", "best", "illegal_actions", "truncated"]
+    yield [*settings[0]["values"], *plain, "win_rate_low", "win_rate_high", "void_rate"]
+    for one in settings:
+        interval = one["win_rate_ci"] or [None, None]
+        values = [str(v) if isinstance(v, list | dict) else v for v in one["values"].values()]
+        yield [*values, *(one[name] for name in plain), *interval, one["void_rate"]]
