@@ -18,6 +18,9 @@ GameFlag = Annotated[
 ]
 SeedFlag = Annotated[int, typer.Option("--seed", help="The same seed gives the same result.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+TrustFlag = Annotated[
+    bool, typer.Option("--trust", help="Let an SB3 .zip run the code inside it. Only for your own.")
+]
 
 _PER_SEAT = ("notice_looking", "notice_busy", "speed")
 _RULE_FLAGS: dict[str, tuple[type, str]] = {
