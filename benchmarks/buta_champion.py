@@ -1,4 +1,4 @@
-"""Measures the Buta no Shippo champions on fresh deals, and rewrites docs/leaderboard.md.
+"""Measures the Buta no Shippo champions on fresh deals, and rewrites docs/results.md.
 
 Run `python -m benchmarks.buta_champion FOLDER`, where FOLDER holds the solution of the full deck
 from `pigpen solve --match suit --suits 4 --ranks 13 --keep FOLDER`.

@@ -50,7 +50,7 @@ def draw_positions(folder: SolutionFolder, pairing: int) -> Positions:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
-    parser.add_argument("--out", default=Path(__file__).parents[1] / "arena" / "exact" / FILE)
+    parser.add_argument("--out", default=Path(__file__).parents[1] / "arena/buta/exact" / FILE)
     arguments = parser.parse_args()
     folder = SolutionFolder(arguments.folder, RULES)
     folder.complete(progress=True)

@@ -15,11 +15,11 @@ from pigpen.arena.stats.intervals import margin, mean_interval
 from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.envs.batch.engine import Engine
 from pigpen.envs.batch.lineup import Lineup
+from pigpen.envs.registry import get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.games.pig.state import HELD, LOOK, TOUCH
 from pigpen.play.levels import LEVELS
-from pigpen.play.live_game import table_game
 from pigpen.play.web.parts import web_part
 
 PAGE = Path(__file__).parents[1] / "docs" / "table.md"
@@ -30,13 +30,9 @@ CANDIDATES = {
     "buta": ("flip", "random", "safe", "tips"),
     "pig": ("random", "watcher", "greedy", "balanced"),
 }
-# Each row's title, the game as `pigpen play --game` takes it, and the rules.
-ROWS = {
-    "buta": [(f"{players} players", "buta", {"players": players}) for players in (2, 3, 4, 5)],
-    "pig": [
-        *((f"{n} players", "pig", {"players": n, "pace": "free"}) for n in (3, 4, 6)),
-        ("4 players, ties by chance (`pig-v0`)", "pig-v0", {"players": 4, "pace": "free"}),
-    ],
+TABLES = {
+    "buta": [{"players": players} for players in (2, 3, 4, 5)],
+    "pig": [{"players": players, "pace": "free"} for players in (3, 4, 6)],
 }
 
 
@@ -65,13 +61,12 @@ def overlook_noses(states: np.ndarray, rng: np.random.Generator) -> None:
 
 
 def results(name: str, titles: Iterable[str], cpus: Collection[str], seed: int) -> str:
-    rows = []
-    for title, version, options in ROWS[name]:
-        game = table_game(version)
+    game, rows = get_game(name), []
+    for options in TABLES[name]:
         table = game.rules.parse(options)
         shares = [win_shares(game, table, cpu, seed) for cpu in cpus]
         cells = [f"{s.mean():.1%} ± {100 * margin(s.mean(), mean_interval(s)):.1f}" for s in shares]
-        rows.append([title, f"{table.fair_share:.1%}", *cells])
+        rows.append([f"{table.players} players", f"{table.fair_share:.1%}", *cells])
     return markdown_table([game.title, "Fair share", *titles], rows)
 
 

@@ -1,4 +1,4 @@
-"""Measures the Pig champions on `pig-v1`, on fresh deals, and rewrites docs/leaderboard.md.
+"""Measures the Pig champions on `pig-v1`, on fresh deals, and rewrites docs/results.md.
 
 Run `python -m benchmarks.pig_champion [suite] [stalls] [exploiter]`. With `--agent FILE` it
 measures that file in the champion's place, and only prints.
@@ -66,19 +66,16 @@ def suite(new: str) -> Rows:
 
 
 def stalls(new: str) -> Rows:
-    def staller(game: str, agent: str) -> str:
-        return win_rate(pigpen.evaluate(PigStaller(), game, agent, 1500, SEED, players=3))
+    def staller(agent: str) -> str:
+        return win_rate(pigpen.evaluate(PigStaller(), GAME, agent, 1500, SEED, players=3))
 
-    def alone(game: str, agent: str) -> str:
+    def alone(agent: str) -> str:
         sizes = 3, 4, 6, 13
-        return truncated([measure(agent, game, agent, 10 * size, players=size) for size in sizes])
+        return truncated([measure(agent, GAME, agent, 10 * size, players=size) for size in sizes])
 
     yield ["", "`champion`", f"`{OLD}`"]
-    for game in GAME, "pig-v0":
-        title = f"The staller's wins against two, on `{game}`; 66.7% is fair"
-        yield [title, staller(game, new), staller(game, OLD)]
-        title = f"Truncated matches among 3, 4, 6 and 13, on `{game}`"
-        yield [title, alone(game, new), alone(game, OLD)]
+    yield ["The staller's wins against two; 66.7% is fair", staller(new), staller(OLD)]
+    yield ["Truncated matches among 3, 4, 6 and 13", alone(new), alone(OLD)]
 
 
 def exploiter(new: str) -> Rows:

@@ -69,7 +69,9 @@ def pig_figures(deals: int) -> Iterator[Figure]:
         for cpu, reference in percents.items():
             # Deals among watchers are long, and their reference is rough.
             count = deals // 10 if others == "watcher" else deals
-            losers = _play("pig", {}, [cpu, *[others] * 3], count, ["last_loser"])["last_loser"]
+            # The reference leaves out the deals that run out of time with no nose touched.
+            options, cpus = {"time_up": "void"}, [cpu, *[others] * 3]
+            losers = _play("pig", options, cpus, count, ["last_loser"])["last_loser"]
             lost = 100.0 * (losers[losers >= 0] == 0)
             yield _figure(f"% lost by {cpu} against {others}", lost, reference, slack)
     lengths = _play("pig", {}, ["greedy"] * 4, deals, ["last_length"])["last_length"]

@@ -1,4 +1,4 @@
-"""How quick a review's estimates are, and how far they can be trusted, for docs/review.md.
+"""How quick a review's estimates are, and how far they can be trusted, for docs/solver.md.
 
 python -m benchmarks.review --games 40
 """

@@ -34,7 +34,7 @@ def record(game: str, agent: str, games: int, **rules: Any) -> Turns:
     """Every turn of a table of one agent: its fields, `game`, `action`, `mask` and `won`."""
     player = pigpen.load_agent(agent, game, seed=SEED)
     memory = player.game.layout.memories[-1]
-    batch = pigpen.make_batch(game, games, memory=memory, reward="win", **rules)
+    batch = pigpen.make_batch(game, games, memory=memory, reward="win", encoding="cards", **rules)
     step, running, parts = batch.reset(seed=SEED << 32), np.ones(games, bool), defaultdict(list)
     won = np.zeros((games, batch.players))
     while running.any():

@@ -14,7 +14,7 @@ from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.solver.buta.best_response import best_response
 
-TABLE = {"players": 2, "suits": 3, "ranks": 3}
+RULES = {"players": 2, "suits": 3, "ranks": 3}
 DECK = [13 * suit + rank for suit in range(3) for rank in range(3)]
 ACTIONS = np.array([*DECK, FLIP])
 GAMES = 8192
@@ -22,7 +22,7 @@ EXPLORATION = 0.35
 DISCOUNT = 0.999  # Just enough that a player who is ahead gets on with it.
 
 
-class Table:
+class QValues:
     memory = "perfect"
 
     def __init__(self) -> None:
@@ -40,27 +40,28 @@ class Table:
         return ACTIONS[self.look_up(observations, masks)[1].argmax(axis=1)]
 
 
-def learn(steps: int, seed: int) -> Table:
-    table, rng, games = Table(), np.random.default_rng(seed), np.arange(GAMES)
-    flips = np.zeros(len(table.worth), np.float32)
-    batch = pigpen.make_batch("buta", GAMES, memory=table.memory, reward="win", **TABLE)
+def learn(steps: int, seed: int) -> QValues:
+    agent, rng, games = QValues(), np.random.default_rng(seed), np.arange(GAMES)
+    flips = np.zeros(len(agent.worth), np.float32)
+    options = {"memory": "perfect", "encoding": "cards", "reward": "win"}
+    batch = pigpen.make_batch("buta", GAMES, **options, **RULES)
     step = batch.reset(seed=seed << 32)
-    rows, worths = table.look_up(step.observations, step.masks)
+    rows, worths = agent.look_up(step.observations, step.masks)
     for _ in range(steps // GAMES):
         at_random = np.where(worths > -np.inf, rng.random(worths.shape, np.float32), -1)
         explores = rng.random((GAMES, 1)) < EXPLORATION
         chosen, movers = np.where(explores, at_random, worths).argmax(axis=1), step.seats
         step = batch.step(ACTIONS[chosen])
-        next_rows, worths = table.look_up(step.observations, step.masks)
+        next_rows, worths = agent.look_up(step.observations, step.masks)
         # The next position is the opponent's to move, so its worth is the mover's loss.
         target = np.where(step.done, step.rewards[games, movers], -DISCOUNT * worths.max(axis=1))
         # Only a flip holds chance, and so needs averaging.
         flipped = ACTIONS[chosen] == FLIP
         flips[rows] += flipped
         rate = np.where(flipped, 3 / (flips[rows] + 2), 1) * ~step.truncated[:, 0]
-        table.worth[rows, chosen] += rate * (target - table.worth[rows, chosen])
+        agent.worth[rows, chosen] += rate * (target - agent.worth[rows, chosen])
         rows = next_rows
-    return table
+    return agent
 
 
 def main() -> None:
@@ -69,7 +70,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     agent = pigpen.load_agent(learn(int(arguments.steps), arguments.seed), "buta")
-    response = best_response(ButaRules.parse(TABLE), agent)
+    response = best_response(ButaRules.parse(RULES), agent)
     gain = 100 * ((response.first + response.second) / 2 - 0.5)
     print(f"The exact best response gains {gain:.2f} points of win rate.")
 

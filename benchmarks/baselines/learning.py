@@ -20,8 +20,6 @@ POINTS = 8  # on a curve, after the untrained model's
 # The games that score the finished model. A point on the curve gets a fraction of them.
 GAMES = {"buta-v1": 4000, "pig-v1": 100_000}
 CURVE_SHARE = 8
-# Game `i` of a batch is dealt from `seed + i`, so seeds this far apart share no deal.
-_SEED_SPACING = 1_000_000
 _SCORING_SEED = 10**12
 
 
@@ -34,7 +32,7 @@ def run(baseline: dict[str, Any], seed: int) -> dict[str, Any]:
     if baseline.get("anneal"):
         settings["learning_rate"] = LinearSchedule(settings["learning_rate"], 0, 1)
     env, games = pigpen.train.make_vec_env(**options), GAMES[options["game"]]
-    model = algorithm("MlpPolicy", env, seed=seed * _SEED_SPACING, device="cpu", **settings)
+    model = algorithm("MlpPolicy", env, seed=seed, device="cpu", **settings)
     curve = [(0, win_shares(model, options, games // CURVE_SHARE).mean())]
     with tempfile.TemporaryDirectory() as folder:
         model.learn(steps, CheckpointCallback(steps // POINTS // env.num_envs, folder))

@@ -1,7 +1,6 @@
-"""The baselines as the manual's tables and chart."""
+"""The baselines as the manual's table and chart."""
 
 import io
-import json
 import statistics
 from typing import Any
 
@@ -16,13 +15,13 @@ Measured = dict[str, tuple[dict[str, Any], list[dict[str, Any]]]]
 _NORMAL_95 = 1.96
 
 
-def tables(measured: Measured) -> str:
-    results, settings = [], []
+def table(measured: Measured) -> str:
+    rows = []
     for name, (baseline, runs) in measured.items():
         env, curves = baseline["env"], [_curve(baseline, run)[1] for run in runs]
         finals = [curve[-1] for curve in curves]
         margin = max(_NORMAL_95 * run["deviation"] / run["games"] ** 0.5 for run in runs)
-        results.append(
+        rows.append(
             [
                 f"`{name}`",
                 baseline["algorithm"],
@@ -33,17 +32,8 @@ def tables(measured: Measured) -> str:
                 f"{', '.join(f'{final:.1%}' for final in finals)} (±{100 * margin:.1f})",
             ]
         )
-        given = _keywords(baseline.get("model", {})) or "SB3's defaults"
-        settings.append(
-            [f"`{name}`", _keywords(env), given + ", annealed" * baseline.get("anneal", 0)]
-        )
     titles = "Baseline", "Learner", "Measure", "Steps", "Untrained", "Median", "Each seed"
-    return "\n\n".join(
-        [
-            markdown_table(titles, results),
-            markdown_table(("Baseline", "`make_vec_env`", "The learner's settings"), settings),
-        ]
-    )
+    return markdown_table(titles, rows)
 
 
 def chart(measured: Measured) -> bytes:
@@ -78,10 +68,3 @@ def _measure(env: dict[str, Any]) -> str:
     if env["game"] == "pig-v1":
         return f"Pig, {env['players']} players: deals lost to `greedy`"
     return f"Buta, {env['players']} players: wins against `safe`"
-
-
-def _keywords(settings: dict[str, Any]) -> str:
-    return ", ".join(
-        f"`{name}={json.dumps(value)}`".replace("=true", "=True")
-        for name, value in settings.items()
-    )

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from benchmarks.speed.stepping import THREADED_GAMES
-from benchmarks.speed.training import GOAL, RECIPES
+from benchmarks.speed.stepping import SIZES, THREADED_GAMES
+from benchmarks.speed.training import GOAL
 from pigpen.core.markdown import markdown_table
 from pigpen.envs.registry import game_names, get_game
 
@@ -55,6 +55,14 @@ GROUPS = {
     ],
 }
 LINES = {line.key: line for lines in GROUPS.values() for line in lines}
+TRAINERS = {
+    "stock": "Stock MaskablePPO",
+    "ppo": "`ppo`",
+    "mappo": "`mappo`",
+    "mappo 2 threads": "`mappo`, two threads",
+    "network": "The bare network",
+    "td": "`td`",
+}
 
 
 def tables(parts: dict[str, Part]) -> str:
@@ -82,11 +90,10 @@ def _one_core(found: Part) -> Iterator[Iterable[str]]:
 
 
 def _sizes(found: Part) -> Iterator[Iterable[str]]:
-    yield "Game", "Games in the batch", "Nanoseconds a step", "Bytes a game"
+    yield "Nanoseconds a step", *(f"{size:,} games" for size in SIZES), "Bytes a game"
     for game, by_size in found.items():
-        for size, one in by_size.items():
-            figures = f"{one['nanoseconds']:.0f}", _rounded(one["bytes_per_game"])
-            yield get_game(game).title, f"{int(size):,}", *figures
+        times = (f"{by_size[str(size)]['nanoseconds']:.0f}" for size in SIZES)
+        yield get_game(game).title, *times, _rounded(by_size[str(SIZES[-1])]["bytes_per_game"])
 
 
 def _threads(found: Part) -> Iterator[Iterable[str]]:
@@ -105,10 +112,18 @@ def _start_up(found: Part) -> Iterator[Iterable[str]]:
 
 
 def _training(found: Part) -> Iterator[Iterable[str]]:
-    yield "Recipe", "Steps a second", "Times the tutorial"
-    for recipe in RECIPES:
-        yield f"`{recipe}`", _rounded(found[recipe]), f"{found[recipe] / found['tutorial']:.0f}×"
-    yield "MaskablePPO as in PettingZoo's tutorial", _rounded(found["tutorial"]), ""
+    def cell(rates: dict[str, float], key: str) -> str:
+        if key not in rates:
+            return ""
+        ratios = (
+            f"{rates[key] / rates['stock']:.1f}× stock, {rates[key] / rates['network']:.0%} of bare"
+        )
+        return f"{_rounded(rates[key])} ({ratios})"
+
+    yield "Steps a second", *(get_game(game).title for game in found)
+    for key, label in TRAINERS.items():
+        yield label, *(cell(rates, key) for rates in found.values())
+    yield "An export, in seconds", *(f"{rates['export']:.1f}" for rates in found.values())
 
 
 def _duel(found: Part) -> Iterator[Iterable[str]]:
@@ -118,12 +133,12 @@ def _duel(found: Part) -> Iterator[Iterable[str]]:
 
 
 _SECTIONS = {
-    "one-core": ("One core", _one_core),
+    "training": ("Training", _training),
+    "duel": (f"`buta-duel`, from the command to {GOAL:.0%} against `safe`", _duel),
+    "one-core": ("Stepping on one core", _one_core),
     "sizes": ("Batch size", _sizes),
     "threads": ("Two cores", _threads),
     "start-up": ("Starting", _start_up),
-    "training": ("Training", _training),
-    "duel": (f"`buta-duel`, from the command to {GOAL:.0%} against `safe`", _duel),
 }
 
 

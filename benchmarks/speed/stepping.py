@@ -42,12 +42,12 @@ SUBJECTS: dict[str, Callable[[], Subject]] = {
         for encoding in ("cards", "relative")
         for game in ("buta", "pig")
     },
-    "buta aec": partial(aec_loop, "pigpen/buta-v0"),
-    "pig aec": partial(aec_loop, "pigpen/pig-v0"),
+    "buta aec": partial(aec_loop, "pigpen/buta-v1", encoding="cards"),
+    "pig aec": partial(aec_loop, "pigpen/pig-v1", encoding="cards"),
     "openspiel": peers.openspiel_crazy_eights,
     "rlcard": peers.rlcard_uno,
     "leduc": partial(aec_loop, "classic/leduc_holdem-v4"),
-    "pig parallel": partial(parallel_loop, "pigpen/pig-v0"),
+    "pig parallel": partial(parallel_loop, "pigpen/pig-v1", encoding="cards"),
     "rps": partial(parallel_loop, "classic/rps-v2"),
 }
 

@@ -10,6 +10,7 @@ import numpy as np
 import pettingzoo
 
 import pigpen
+from pigpen.envs.registry import get_game
 
 BATCH = 1024
 SETTLING_STEPS = 300  # New games are all at the same turn, which flatters a batch.
@@ -33,8 +34,8 @@ def pick(mask: np.ndarray) -> int:
     return int(random.choice(mask.nonzero()[0].tolist()))
 
 
-def aec_loop(env_id: str) -> Subject:
-    env = pettingzoo.make("aec", env_id)
+def aec_loop(env_id: str, **options: Any) -> Subject:
+    env = pettingzoo.make("aec", env_id, **options)
     env.reset(seed=0)
 
     def play() -> int:
@@ -50,8 +51,8 @@ def aec_loop(env_id: str) -> Subject:
     return timed(env.last()[0]["observation"].size, play)
 
 
-def parallel_loop(env_id: str) -> Subject:
-    env = pettingzoo.make("parallel", env_id)
+def parallel_loop(env_id: str, **options: Any) -> Subject:
+    env = pettingzoo.make("parallel", env_id, **options)
     first = env.reset(seed=0)[0][env.agents[0]]
     has_masks, actions = isinstance(first, dict), int(env.action_space(env.agents[0]).n)
 
@@ -76,10 +77,8 @@ def all_seats(
     before_step: Callable[[], object] = lambda: None,
 ) -> Subject:
     """Only `step` is timed, as for PufferLib."""
-    batch, agent = (
-        pigpen.make_batch(game, games, threads=threads),
-        pigpen.load_agent("random", game),
-    )
+    batch = pigpen.make_batch(game, games, threads=threads, encoding="cards")
+    agent = pigpen.load_agent("random", game)
     step = batch.reset(seed=0)
 
     def play() -> tuple[int, float]:
@@ -97,7 +96,7 @@ def all_seats(
 
 def against_cpus(game: str, encoding: str) -> Subject:
     """Gymnasium's native batch. Only the learner's steps count, but the CPUs' time does."""
-    envs: Any = gymnasium.make_vec(f"pigpen/{game}-v1", BATCH, encoding=encoding)
+    envs: Any = gymnasium.make_vec(get_game(game).env_id, BATCH, encoding=encoding)
     choose, (seen, infos) = _random_learner(game), envs.reset(seed=0)
 
     def play() -> tuple[int, float]:
@@ -116,7 +115,7 @@ def against_cpus_in_sb3(game: str, encoding: str) -> Subject:
     """The same through Stable-Baselines3's interface, whose call for the masks is timed too."""
     from pigpen.train import make_vec_env
 
-    envs, choose = make_vec_env(f"{game}-v1", BATCH, encoding=encoding), _random_learner(game)
+    envs, choose = make_vec_env(game, BATCH, encoding=encoding), _random_learner(game)
     envs.seed(0)
     seen, masks = envs.reset(), envs.action_masks()
 
