@@ -1,13 +1,23 @@
-"""What a new process imports, and what it takes from the cache of compiled kernels."""
+"""What importing Pigpen gives and loads, and what a new process takes from the cache."""
 
 import subprocess
 import sys
+from functools import partial
+
+import gymnasium
+import pettingzoo
+import pytest
+from pettingzoo.env_registry.exceptions import VersionNotFound
+
+import pigpen
+import pigpen.play
+import pigpen.train
 
 FIRST_STEP = """
 import sys, pigpen
 assert "numba" not in sys.modules
 import gymnasium
-env = gymnasium.make("pigpen/buta-v0")
+env = gymnasium.make("pigpen/buta-v1")
 env.reset()
 env.step(54)
 print([name for name in ("torch", "onnxruntime", "matplotlib", "PIL") if name in sys.modules])
@@ -36,3 +46,27 @@ def test_a_second_process_compiles_nothing():
     """A kernel that reads something that the cache cannot follow would compile every time."""
     run(PLAY)
     assert "Compiling" not in run(PLAY)
+
+
+@pytest.mark.parametrize("package", [pigpen, pigpen.play, pigpen.train])
+def test_every_public_name_loads(package):
+    assert all(callable(getattr(package, name)) for name in package.__all__)
+
+
+@pytest.mark.parametrize(
+    ("make", "game"),
+    [
+        (gymnasium.make, "buta"),
+        (gymnasium.make, "pig"),
+        (gymnasium.make_vec, "buta"),
+        (gymnasium.make_vec, "pig"),
+        (partial(pettingzoo.make, "aec"), "buta"),
+        (partial(pettingzoo.make, "parallel"), "pig"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*(out of date|latest versioned)")
+def test_a_bare_name_is_the_newest_version_and_an_old_id_names_it(make, game):
+    assert make(f"pigpen/{game}").unwrapped.metadata == make(f"pigpen/{game}-v1").unwrapped.metadata
+    refusals = gymnasium.error.DeprecatedEnv, VersionNotFound
+    with pytest.raises(refusals, match=rf"v0.*pigpen/{game}.*v1"):
+        make(f"pigpen/{game}-v0")
