@@ -50,10 +50,10 @@ $(LOWEST)/.installed: build/lowest.txt
 	$(call install,--editable '.[$(EXTRAS)]' --group dev)
 	touch $@
 
-# Tianshou needs an older filelock than the one that everything else is tested with.
+# Tianshou needs an older filelock, and RLlib an older Gymnasium, than the rest is tested with.
 build/libraries.txt: constraints.txt
 	mkdir -p $(@D)
-	grep -v '^filelock==' $< > $@
+	grep -vE '^(filelock|gymnasium)==' $< > $@
 
 $(LIBRARIES)/.installed: CONSTRAINTS = -c build/libraries.txt
 $(LIBRARIES)/.installed: pyproject.toml build/libraries.txt

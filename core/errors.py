@@ -6,6 +6,8 @@ import reprlib
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the cause."""
@@ -50,7 +52,23 @@ def pick(what: str, given: object, choices: Iterable[str]) -> str:
     raise InputError(unknown(what, given, choices))
 
 
+def plain(value: Any, depth: int = 8) -> Any:
+    """`value` with NumPy's numbers, bools and arrays as Python's, also inside lists and dicts.
+
+    No setting lies deeper than `depth`, and a file that nests without end must not overflow the
+    stack.
+    """
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if depth and type(value) is dict:
+        return {plain(key, 0): plain(part, depth - 1) for key, part in value.items()}
+    if depth and type(value) in (list, tuple):
+        return type(value)(plain(part, depth - 1) for part in value)
+    return value
+
+
 def whole_number(what: str, given: Any, least: int, most: int) -> int:
+    given = plain(given)
     try:
         if not isinstance(given, bool) and least <= (number := operator.index(given)) <= most:
             return number

@@ -6,6 +6,8 @@ import secrets
 from pathlib import Path
 from typing import Any
 
+import webencodings
+
 from pigpen.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -44,12 +46,11 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 
 def read_text(path: PathLike, limit: int) -> str:
-    """Text as editors save it: UTF-8, UTF-16 or UTF-32, any byte-order mark, any line ending."""
-    content = read_bytes(path, limit)
+    """Text as editors save it: UTF-8, or UTF-16 with its mark, and any line ending."""
     try:
-        text = content.decode(json.detect_encoding(content))
+        text: str = webencodings.decode(read_bytes(path, limit), "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path} is not UTF-8 text (line {line}); save it as UTF-8") from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -1,9 +1,9 @@
 """Users' text on its way to a terminal, a page or a file."""
 
 import shlex
-import subprocess
 import sys
 
+import mslex
 import regex
 
 # Python counts these as unprintable, but names and words are written with them: the ideographic
@@ -25,5 +25,13 @@ def graphemes(text: str) -> list[str]:
 
 def shell_command(*words: object) -> str:
     """A command line for the user to paste, quoted for this platform's shell."""
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join([str(word) for word in words])
+    quote = _quote_for_windows if sys.platform == "win32" else shlex.quote
+    return " ".join(quote(str(word)) for word in words)
+
+
+def _quote_for_windows(word: str) -> str:
+    # mslex writes `R^&D`, which only cmd understands. PowerShell understands `"R&D"` too, so
+    # double quotes come first wherever they are enough for cmd.
+    if regex.search(r"[&|<>^(){};,'@#]", word) and not regex.search(r'[%!"]|\\$', word):
+        return f'"{word}"'
+    return mslex.quote(word)

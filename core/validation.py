@@ -3,17 +3,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, get_args
 
-import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from pigpen.core.errors import InputError, brief, unknown
+from pigpen.core.errors import InputError, brief, plain, unknown
 
 
 def _as_count(value: Any) -> Any:
+    value = plain(value)
     if isinstance(value, bool):
         raise ValueError(f"must be a whole number, not {value}")
-    if isinstance(value, np.generic):
-        return value.item()
     if isinstance(value, str) and "e" in value.lower():  # "1e6"
         try:
             return float(value)
@@ -34,7 +32,7 @@ class Settings(BaseModel):
     @classmethod
     def parse(cls, data: Any) -> Self:
         try:
-            return cls.model_validate(data)
+            return cls.model_validate(plain(data))
         except ValidationError as error:
             raise InputError(_first_problem(cls, error)) from None
 

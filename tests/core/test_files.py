@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pigpen import InputError
-from pigpen.core.files import read_bytes, read_json, write_atomically
+from pigpen.core.files import read_bytes, read_json, read_text, write_atomically
 
 
 def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
@@ -42,3 +42,16 @@ def test_json_nested_too_deeply_is_refused(tmp_path):
     write_atomically(tmp_path / "file", "[" * 100_000)
     with pytest.raises(InputError, match="not valid JSON"):
         read_json(tmp_path / "file", 10**6)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
+    (tmp_path / "file").write_text("# 豚\nsteps = 1\n", encoding, newline=newline)
+    assert read_text(tmp_path / "file", 100) == "# 豚\nsteps = 1\n"
+
+
+def test_an_encoding_that_cannot_be_told_is_refused_with_its_line(tmp_path):
+    (tmp_path / "file").write_text("steps = 1\n# 豚\n", "cp932")
+    with pytest.raises(InputError, match=r"not UTF-8 text \(line 2\)"):
+        read_text(tmp_path / "file", 100)
