@@ -1,5 +1,6 @@
 """The list of commands, and how their errors reach the user."""
 
+import sys
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -25,8 +26,6 @@ from pigpen.core.version import __version__
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-
 _COMMANDS = (
     play,
     train,
@@ -40,12 +39,21 @@ _COMMANDS = (
     replay,
     review,
 )
-for _module in _COMMANDS:
-    app.command(_module.__name__.rpartition(".")[2])(_module.command)
-app.add_typer(agents.app, name="agents")
 
 
-@app.callback(invoke_without_command=True)
+def _app(arguments: Sequence[str]) -> typer.Typer:
+    """Only the command that is run gets its flags. The others need just their line of help."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(root)
+    chosen = next((word for word in arguments if not word.startswith("-")), None)
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        command = module.command if name == chosen else lambda: None
+        app.command(name, help=module.command.__doc__)(command)
+    app.add_typer(agents.app, name="agents")
+    return app
+
+
 def root(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
@@ -58,6 +66,7 @@ def root(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Bad input gets one line, and no traceback."""
+    app = _app(sys.argv[1:] if arguments is None else arguments)
     try:
         with command_output():
             return app(arguments, prog_name="pigpen", standalone_mode=False) or 0

@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
 from pigpen.core.errors import InputError
+
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
 
 AGENT_HELP = (
     "A built-in or saved CPU, an .onnx file, an SB3 .zip, a run folder, or module:attribute."
@@ -22,48 +24,66 @@ TrustFlag = Annotated[
     bool, typer.Option("--trust", help="Let an SB3 .zip run the code inside it. Only for your own.")
 ]
 
-_PER_SEAT = ("notice_looking", "notice_busy", "speed")
-_RULE_FLAGS: dict[str, tuple[type, str]] = {
-    "players": (int, "2 to 5 for buta, 3 to 13 for pig."),
-    "preset": (str, "buta: standard, suit_only or hand."),
-    "match": (str, "buta: suit_or_rank or suit."),
-    "hand": (bool, "buta: whether taken cards can be played again."),
-    "jokers": (int, "buta: 0 or 2."),
-    "after_take": (str, "buta: who moves after a take, next or again."),
-    "suits": (int, "buta: 2 to 4 suits in the deck."),
-    "ranks": (int, "buta: 2 to 13 ranks in the deck."),
-    "max_turns": (int, "buta: the turn at which a game is truncated."),
-    "word": (str, "pig: the word that losses spell, such as PIG."),
-    "pace": (str, "pig: together or free."),
-    "notice_looking": (str, "pig: the chance to notice a nose when looking; one, or one a seat."),
-    "notice_busy": (str, "pig: the same when busy, as in 0.25 or 0.2,0.3,0.3."),
-    "speed": (str, "pig: the chance that hands are ready at free pace; one, or one a seat."),
-    "max_cycles": (int, "pig: the tick at which a match is truncated."),
-}
+
+class with_rule_flags:
+    """Give a command a flag for every rule option. Those given reach it as the dict `rules`.
+
+    The flags are made only when Typer asks for the signature, because the rules' models are slow
+    to import.
+    """
+
+    def __init__(self, command: Callable[..., None]) -> None:
+        self._command, self.__doc__, self.__annotations__ = command, command.__doc__, {}
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        own = inspect.signature(self._command).parameters.values()
+        flags = (_flag(name, fields) for name, fields in _rule_fields().items())
+        return inspect.Signature([*(one for one in own if one.name != "rules"), *flags])
+
+    def __call__(self, **arguments: Any) -> None:
+        rules = {}
+        for name, fields in _rule_fields().items():
+            if (value := arguments.pop(name)) is not None:
+                rules[name] = (
+                    _numbers(name, value) if any(map(_per_seat, fields.values())) else value
+                )
+        self._command(**arguments, rules=rules)
 
 
-def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command a flag for every rule option. Those given reach it as the dict `rules`."""
+def _rule_fields() -> dict[str, dict[str, "FieldInfo"]]:
+    """Each described option's field, by the games that have it."""
+    from pigpen.games.buta.options import ButaRules
+    from pigpen.games.pig.options import PigRules
 
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        given = {name: value for name in _RULE_FLAGS if (value := arguments.pop(name)) is not None}
-        numbers = {name: _numbers(name, given[name]) for name in _PER_SEAT if name in given}
-        command(**arguments, rules=given | numbers)
+    found: dict[str, dict[str, FieldInfo]] = {}
+    for game, fields in ("buta", ButaRules.model_fields), ("pig", PigRules.model_fields):
+        for name, field in fields.items():
+            if field.description:
+                found.setdefault(name, {})[game] = field
+    return found
 
-    own = [one for one in inspect.signature(command).parameters.values() if one.name != "rules"]
-    flags = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[kind | None, typer.Option(help=text)],
-        )
-        for name, (kind, text) in _RULE_FLAGS.items()
+
+def _flag(name: str, fields: dict[str, "FieldInfo"]) -> inspect.Parameter:
+    kind = next(iter(fields.values())).annotation
+    text = " ".join(f"{game}: {one.description}{_values(one)}." for game, one in fields.items())
+    flag = Annotated[(kind if kind in (int, bool) else str) | None, typer.Option(help=text)]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
+
+
+def _values(field: "FieldInfo") -> str:
+    if get_origin(field.annotation) is Literal:
+        return f" ({', '.join(get_args(field.annotation))})"
+    if _per_seat(field):
+        return " (one, or one a seat as in 0.2,0.3,0.3)"
+    ends = [
+        getattr(one, end) for end in ("ge", "le") for one in field.metadata if hasattr(one, end)
     ]
-    run.__signature__ = inspect.Signature(own + flags)  # type: ignore[attr-defined]
-    run.__annotations__ = {one.name: one.annotation for one in own + flags}
-    return run
+    return " ({:,} to {:,})".format(*ends) if ends else ""
+
+
+def _per_seat(field: "FieldInfo") -> bool:
+    return tuple[float, ...] in get_args(field.annotation)
 
 
 def _numbers(name: str, text: str) -> float | list[float]:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,7 +12,13 @@ MAX_LIMIT = 1_000_000_000
 
 
 class Rules(Settings):
-    """The rule options of one game. One choice of them is called a *table*."""
+    """The rule options of one game. One choice of them is called a *table*.
+
+    Each option that has a description becomes a flag of the command line.
+    """
+
+    # These options say only when play ends, so an agent is fit for any choice of them.
+    ENDINGS: ClassVar[frozenset[str]] = frozenset()
 
     players: int
 
@@ -30,8 +36,11 @@ class Rules(Settings):
         return None
 
     def same_rules(self, other: "Rules") -> bool:
-        """Whether the tables differ at most in how long a game may last."""
-        return self.options() == other.options()
+        """Whether an agent that was trained at one of the tables is fit for the other."""
+        return self.as_agents_see_it() == other.as_agents_see_it()
+
+    def as_agents_see_it(self) -> dict[str, Any]:
+        return {name: value for name, value in self.options().items() if name not in self.ENDINGS}
 
     @abstractmethod
     def options(self) -> dict[str, Any]:

@@ -19,15 +19,25 @@ _BY_PRESET = ("match", "hand")
 
 
 class ButaRules(Rules):
-    players: Count = Field(4, ge=2, le=MAX_PLAYERS)
-    preset: Annotated[Literal["standard", "suit_only", "hand"], AnyCase] = "hand"
-    match: Annotated[Literal["suit_or_rank", "suit"], AnyCase] = "suit_or_rank"
-    hand: bool = True
-    jokers: Count = 0
-    after_take: Annotated[Literal["next", "again"], AnyCase] = "next"
-    suits: Count = Field(4, ge=2, le=4)
-    ranks: Count = Field(13, ge=2, le=13)
-    max_turns: Count = Field(2000, ge=1, le=MAX_LIMIT)
+    ENDINGS = frozenset({"max_turns"})
+
+    players: Count = Field(4, ge=2, le=MAX_PLAYERS, description="the number of seats")
+    preset: Annotated[Literal["standard", "suit_only", "hand"], AnyCase] = Field(
+        "hand", description="sets match and hand together"
+    )
+    match: Annotated[Literal["suit_or_rank", "suit"], AnyCase] = Field(
+        "suit_or_rank", description="the likeness that takes the pile"
+    )
+    hand: bool = Field(True, description="whether taken cards can be played again")
+    jokers: Count = Field(0, description="the jokers in the deck, 0 or 2")
+    after_take: Annotated[Literal["next", "again"], AnyCase] = Field(
+        "next", description="who moves after a take"
+    )
+    suits: Count = Field(4, ge=2, le=4, description="the suits in the deck")
+    ranks: Count = Field(13, ge=2, le=13, description="the ranks in the deck")
+    max_turns: Count = Field(
+        2000, ge=1, le=MAX_LIMIT, description="the turn at which a game is truncated"
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -19,25 +19,31 @@ PER_SEAT = ("notice_looking", "notice_busy", "speed")
 # Letters with their accents and joiners. One letter on the page may take several code points.
 _WORD = regex.compile(r"(\p{L}[\p{L}\p{M}\p{Join_Control}]{0,199})?")
 
-# These say only when a deal or an episode ends, so an agent is fit for any choice of them.
-_ENDINGS = {"time_up", "episode", "people_win_ties"}
-
 Chance = float | tuple[float, ...]
-TimeUp = Annotated[Literal["void", "smallest_sets"], AnyCase]
 
 
 class PigRules(Rules):
-    players: Count = Field(4, ge=3, le=MAX_PLAYERS)
-    word: str = ""
-    pace: Annotated[Literal["together", "free"], AnyCase] = "together"
-    notice_looking: Chance = 0.5
-    notice_busy: Chance = 0.25
-    speed: Chance = 0.7
-    time_up: TimeUp = "smallest_sets"
-    episode: Annotated[Literal["match", "deal"], AnyCase] = "match"
-    max_cycles: Count = Field(10_000, ge=1, le=MAX_LIMIT)
+    ENDINGS = frozenset({"time_up", "episode", "max_cycles", "people_win_ties"})
+
+    players: Count = Field(4, ge=3, le=MAX_PLAYERS, description="the number of seats")
+    word: str = Field("", description="the word that losses spell, such as PIG")
+    pace: Annotated[Literal["together", "free"], AnyCase] = Field(
+        "together", description="how the cards move"
+    )
+    notice_looking: Chance = Field(0.5, description="the chance to notice a nose when looking")
+    notice_busy: Chance = Field(0.25, description="the chance to notice a nose when busy")
+    speed: Chance = Field(0.7, description="the chance that hands are ready at free pace")
+    time_up: Annotated[Literal["void", "smallest_sets"], AnyCase] = Field(
+        "smallest_sets", description="how a deal ends when nobody touches in time"
+    )
+    episode: Annotated[Literal["match", "deal"], AnyCase] = Field(
+        "match", description="how much is played as one game"
+    )
+    max_cycles: Count = Field(
+        10_000, ge=1, le=MAX_LIMIT, description="the tick at which a match is truncated"
+    )
     # Whether a person who is among the last to touch, in one tick with a CPU, is spared. Only
-    # replays that were stored from pig-v0 turn it off.
+    # stored replays turn it off, so it has no description and no flag.
     people_win_ties: bool = Field(True, exclude_if=bool)
 
     @field_validator("word")
@@ -50,6 +56,8 @@ class PigRules(Rules):
     @field_validator(*PER_SEAT, mode="before")
     @classmethod
     def _probabilities(cls, given: Any, info: ValidationInfo) -> Chance:
+        if isinstance(given, np.ndarray) and not given.ndim:
+            given = given[()]
         per_seat = isinstance(given, list | tuple) or np.ndim(given) > 0
         values = list(given) if per_seat else [given]
         for value in values:
@@ -62,7 +70,9 @@ class PigRules(Rules):
                 raise ValueError(f"must be a probability from 0 to 1, not {brief(value)}")
             if value == 0 and info.field_name == "speed":
                 raise ValueError("must be above 0 and at most 1: at 0 the cards would never move")
-        return tuple(map(float, values)) if per_seat else float(given)
+        # By way of its text, NumPy's float32 0.7 is 0.7, and so names the same table.
+        chances = [float(str(one) if isinstance(one, np.floating) else one) for one in values]
+        return tuple(chances) if per_seat else chances[0]
 
     @model_validator(mode="after")
     def _one_for_each_seat(self) -> Self:
@@ -80,17 +90,13 @@ class PigRules(Rules):
         winners = self.players - 1 if self.episode == "deal" else 2
         return winners / self.players
 
-    def same_rules(self, other: Rules) -> bool:
-        return isinstance(other, PigRules) and self._as_agents_see_it() == other._as_agents_see_it()
-
-    def _as_agents_see_it(self) -> dict[str, Any]:
-        """The options without the endings, and with only the length of the word."""
-        return self.options() | dict.fromkeys(_ENDINGS) | {"word": len(graphemes(self.word))}
+    def as_agents_see_it(self) -> dict[str, Any]:
+        return super().as_agents_see_it() | {"word": len(graphemes(self.word))}
 
     def options(self) -> dict[str, Any]:
         # Files name their environment's version, which implies its default endings.
         fields = type(self).model_fields
-        implied = {name for name in _ENDINGS if getattr(self, name) == fields[name].default}
+        implied = {name for name in self.ENDINGS if getattr(self, name) == fields[name].default}
         return self.model_dump(mode="json", exclude={"max_cycles", *implied})
 
     def write(self, state: np.ndarray) -> None:
