@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pigpen.cli.options import AGENT_HELP, GameFlag, with_rule_flags
+from pigpen.cli.options import AGENT_HELP, GameFlag, TrustFlag, with_rule_flags
 from pigpen.core.errors import InputError
 
 TerminalFlag = Annotated[bool, typer.Option("--terminal", help="Use the terminal, not a browser.")]
@@ -29,19 +29,25 @@ def command(
     save: Annotated[
         Path | None, typer.Option(help="With --terminal: save a replay here.", metavar="FILE")
     ] = None,
+    trust: TrustFlag = False,
     rules: dict[str, Any],
 ) -> None:
     """Play against CPUs, in a browser or in the terminal."""
+    from pigpen.agents.trust import trusting
     from pigpen.play.opening import browser_opening, terminal_game
 
     if terminal:
         from pigpen.play.terminal.table import TerminalTable
 
-        TerminalTable(terminal_game(game, cpu or [], rules, seed), save).play()
+        with trusting(trust):
+            live = terminal_game(game, cpu or [], rules, seed)
+        TerminalTable(live, save).play()
     elif save:
         raise InputError("--save needs --terminal; in the browser, the page has a button for it")
     else:
         from pigpen.play.web.server import serve
 
-        opening = browser_opening(game, cpu or [], rules)
+        # The agents are loaded here, so the server, which a page can talk to, needs no trust.
+        with trusting(trust):
+            opening = browser_opening(game, cpu or [], rules)
         serve(*opening, port=port, open_browser=not no_browser, seed=seed)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from pigpen.cli.options import AGENT_HELP, JsonFlag
+from pigpen.cli.options import AGENT_HELP, JsonFlag, TrustFlag
 
 
 def command(
@@ -25,6 +25,7 @@ def command(
     turns: Annotated[
         bool, typer.Option("--turns", help="List the win chances after every turn.")
     ] = False,
+    trust: TrustFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Review a game of Buta no Shippo: win chances, costliest moves, and luck against skill."""
@@ -32,7 +33,7 @@ def command(
     from pigpen.arena.buta.review.terminal import show_review
 
     with redirect_stdout(sys.stderr):  # A user's policy may print.
-        result = review(file, agent, keep=keep)
+        result = review(file, agent, keep=keep, trust=trust)
     if as_json:
         print(json.dumps(result))
     else:

@@ -4,12 +4,12 @@ import contextlib
 import json
 import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, StrictInt
 
-from pigpen.core.errors import InputError, brief, check_format
+from pigpen.core.errors import InputError, brief, check_format, plain
 from pigpen.core.files import PathLike, read_json, write_atomically
 from pigpen.core.migrations.files import migrated_replay
 from pigpen.core.text import printable
@@ -17,6 +17,7 @@ from pigpen.core.validation import Settings
 from pigpen.envs.match import Match, Record
 from pigpen.envs.registry import stored_game
 from pigpen.games.chance import MAX_SEED
+from pigpen.games.options import Rules
 
 FORMAT = 1
 MAX_MOVES = 500_000
@@ -44,6 +45,7 @@ class _Stored(Settings):
     people: Annotated[list[_Whole], Field(fail_fast=True)] = []  # noqa: RUF012
     moves: Annotated[list[_Whole], Field(fail_fast=True)]
     agents: Any = None
+    needs: list[str] = []  # noqa: RUF012
 
 
 def save_replay(source: Any, path: PathLike) -> None:
@@ -67,6 +69,7 @@ def parse_replay(data: Any, name: str = "the data") -> Record:
     """Check what a replay's JSON holds. Errors call it `name`."""
     if not isinstance(data, dict) or not {"format", "env_id"} & set(data):
         raise InputError(f"{name} is not a Pigpen replay: it has no 'format' and no 'env_id'")
+    data = {key: plain(value) for key, value in data.items()}
     check_format(name, _whole(data.get("format")), FORMAT)
     try:
         record = _record(migrated_replay(data))
@@ -78,17 +81,21 @@ def parse_replay(data: Any, name: str = "the data") -> Record:
 
 def replay_json(record: Record) -> str:
     _check_length(record.moves)
+    rules, deal = record.table.model_dump(mode="json"), _plain_deal(record.deal or {})
+    needed_rules = [name for name in rules if not _is_implied(name, record.table)]
     stored = {
         "format": FORMAT,
         "env_id": record.game.env_id,
-        "table": record.table.model_dump(mode="json"),
+        "table": rules,
         "seed": str(record.seed),  # As a number, JavaScript would round it to another deal.
-        "deal": _plain_deal(record.deal or {}) or None,
+        "deal": deal or None,
         "people": list(record.people),
         **({"agents": record.agents} if record.agents else {}),
+        # A file may leave out whatever has its default, so it has to say what it cannot lose.
+        "needs": [*needed_rules, *deal, *["people"] * bool(record.people)],
         "moves": record.moves,
     }
-    return json.dumps(stored, separators=(",", ":")) + "\n"
+    return json.dumps(stored, separators=(",", ":"), default=operator.index) + "\n"
 
 
 def replay_steps(record: Record) -> Iterator[Match]:
@@ -116,12 +123,30 @@ def count_steps(record: Record) -> int:
 
 def _record(data: dict[str, Any]) -> Record:
     game = stored_game(data.get("env_id"))
-    if isinstance(data.get("moves"), list):
+    if isinstance(data.get("moves"), list | tuple):
         _check_length(data["moves"])
     stored = _Stored.parse(data)
+    _refuse_gaps(stored)
     table, people = game.rules.parse(stored.table), tuple(sorted(set(stored.people)))
     agents = _agent_names(stored.agents, table.players)
     return Record(game, table, stored.seed, stored.deal, people, stored.moves, agents)
+
+
+def _refuse_gaps(stored: _Stored) -> None:
+    """A default in the place of a lost value would show another game, often with legal moves."""
+    given = stored.table | (stored.deal or {}) | ({"people": True} if stored.people else {})
+    for name in (*given, *stored.needs):
+        if given.get(name) is None:
+            state = "null" if name in given else "missing"
+            raise InputError(f"{brief(name)} is {state}; give it the value that the game had")
+
+
+def _is_implied(name: str, table: Rules) -> bool:
+    """Whether the other rules would make this table without the one called `name`."""
+    try:
+        return table.parse(table.model_dump(exclude={name})) == table
+    except InputError:
+        return False
 
 
 def _agent_names(given: Any, players: int) -> tuple[str | None, ...]:
@@ -132,7 +157,7 @@ def _agent_names(given: Any, players: int) -> tuple[str | None, ...]:
     return tuple(name and printable(name[:MAX_NAME]) for name in given)
 
 
-def _check_length(moves: list[int]) -> None:
+def _check_length(moves: Sized) -> None:
     if len(moves) > MAX_MOVES:
         raise InputError(f"a replay holds at most {MAX_MOVES:,} moves, not {len(moves):,}")
 

@@ -1,6 +1,8 @@
 """People and CPUs at one table. The browser and the terminal both play through this."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,20 +12,26 @@ from pigpen.agents.tables import home_table
 from pigpen.core.errors import InputError, brief, whole_number
 from pigpen.envs.batch.lineup import CALLER, Lineup
 from pigpen.envs.match import Match
-from pigpen.envs.registry import get_game
+from pigpen.envs.replay import replay_steps
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 
 _ONLY_ROW = np.zeros(1, np.int64)
-# The versions that people play. pig-v1 gives a person the ties for the last touch. buta-v1 has
-# the rules of v0, whose replays more versions of Pigpen can open.
-_VERSIONS = {"pig": "pig-v1"}
 # How deals and episodes ended in training says nothing of how people want to play.
 _TRAINING_ONLY = {"time_up", "episode"}
+# An old replay may have played under another rule for ties, which no new game inherits.
+_REPLAYS_ONLY = {"people_win_ties"}
+
+# For each agent with a state, the key of the game whose turns so far that state holds.
+_followed: WeakKeyDictionary[Agent, object] = WeakKeyDictionary()
 
 
 class LiveGame:
-    """One game. `seats` holds each seat's agent, or `None` where a person sits."""
+    """One game. `seats` holds each seat's agent, or `None` where a person sits.
+
+    An agent with a state is first shown its seats' earlier turns if it has just sat down, or has
+    played in another game meanwhile. So it always plays as if it had sat here from the start.
+    """
 
     def __init__(
         self, game: GameSpec, table: Rules, seats: Sequence[Agent | None], seed: int | None = None
@@ -32,9 +40,9 @@ class LiveGame:
             raise InputError(f"the table has {table.players} seats, not {len(seats)}")
         self.seats = list(seats)
         people = [seat for seat, agent in enumerate(seats) if agent is None]
-        self.match = Match(game, table, seed, people=people)
+        self.match = Match(game, for_new_game(table), seed, people=people)
         self._lineup = _lineup(game, self.seats)
-        self._lineup.begin(_ONLY_ROW)
+        self._key, self._steps = object(), 0
         # For each seat, the names of the agents that have moved there, in order.
         self._movers: list[dict[str, None]] = [{} for _ in seats]
         self._name_seats()
@@ -46,7 +54,6 @@ class LiveGame:
     def step(self, moves_of_people: Mapping[int, int]) -> None:
         """Play one step, with a move for each of `people_to_move`. A refusal changes nothing."""
         match, people = self.match, self.people_to_move
-        # People are checked first, so that a CPU with a memory never sees a turn twice.
         if set(moves_of_people) != set(people):
             raise InputError(
                 f"the people who move now are in seats {people}, not {brief(list(moves_of_people))}"
@@ -54,25 +61,37 @@ class LiveGame:
         for seat, move in moves_of_people.items():
             if not match.allowed(seat, move):
                 raise InputError(f"seat {seat} may not make move {brief(move)} now")
+        # The keys are put back last, because a failure leaves agents that saw an unplayed step.
+        stateful = dict.fromkeys((one for one in self.seats if one and one.stateful), self._key)
+        for agent in stateful:
+            if _followed.pop(agent, None) is not self._key:
+                self._rebuild_state(agent)
         states = match.states.copy()
         self._lineup.choose(states, _ONLY_ROW)
         chosen = {seat: int(states["moves"][0, seat]) for seat in match.acting}
         match.step(chosen | dict(moves_of_people))
+        _followed.update(stateful)
+        self._steps += 1
         for seat in chosen:
-            if agent := self.seats[seat]:
-                self._movers[seat][agent.name] = None
+            if mover := self.seats[seat]:
+                self._movers[seat][mover.name] = None
         self._name_seats()
 
     def swap(self, seat: int, agent: Agent) -> None:
-        """Let `agent` take over a CPU's seat. The other seats keep their memories."""
+        """Let `agent` take over a CPU's seat."""
         if self.seats[whole_number("the seat", seat, 0, len(self.seats) - 1)] is None:
             raise InputError(f"seat {seat} is yours")
         seats = [*self.seats[:seat], agent, *self.seats[seat + 1 :]]
-        lineup = _lineup(self.match.game, seats)
-        if agent.stateful:  # It has a row for every seat, of which some may be in use.
-            agent.reset(np.array([seat]) if agent in self.seats else np.arange(len(seats)))
-        self.seats, self._lineup = seats, lineup
+        self.seats, self._lineup = seats, _lineup(self.match.game, seats)
+        _followed.pop(agent, None)
         self._name_seats()
+
+    def _rebuild_state(self, agent: Agent) -> None:
+        """Ask `agent` again in every earlier turn of its seats, and discard its answers."""
+        alone = _lineup(self.match.game, [one if one is agent else None for one in self.seats])
+        alone.begin(_ONLY_ROW)
+        for earlier in islice(replay_steps(self.match.record), self._steps):
+            alone.choose(earlier.states.copy(), _ONLY_ROW)
 
     def _name_seats(self) -> None:
         self.match.record.agents = tuple(
@@ -90,13 +109,12 @@ def _lineup(game: GameSpec, seats: Sequence[Agent | None]) -> Lineup:
     return Lineup(game, agents, np.array([indices]))
 
 
-def table_game(name: str) -> GameSpec:
-    """The version of a game that people play, unless `name` has a version of its own."""
-    return get_game(_VERSIONS.get(name.lower(), name))
+def for_new_game(table: Rules) -> Rules:
+    return table.parse(table.model_dump(exclude=_REPLAYS_ONLY))
 
 
 def trained_table(game: GameSpec, agents: Iterable[Agent]) -> Rules | None:
-    """Where the user's own model was trained, as a table of this version of the game."""
+    """Where the user's own models were trained, with the endings that people play by."""
     table = home_table(game, agents)
     return table and game.rules.parse(table.model_dump(exclude=_TRAINING_ONLY))
 

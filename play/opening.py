@@ -12,14 +12,14 @@ from pigpen.core.errors import InputError
 from pigpen.envs.registry import game_names, get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
-from pigpen.play.live_game import LiveGame, default_opponent, table_game, trained_table
+from pigpen.play.live_game import LiveGame, default_opponent, trained_table
 
 
 def terminal_game(
     game_name: str | None, cpus: Sequence[str], rules: Mapping[str, Any], seed: int | None
 ) -> LiveGame:
     """A person in seat 0. One CPU fills every other seat, and several take one each."""
-    game = table_game(game_name or game_of(cpus, _game_with(rules)).name)
+    game = game_of(cpus, game_name or _game_with(rules))
     agents = [load_agent(cpu, game.name) for cpu in cpus]
     if len(agents) > 1:
         rules = {"players": len(agents) + 1, **rules}
@@ -37,7 +37,7 @@ def browser_opening(
 
     if not (game_name or cpus or rules):
         return None, None, []
-    game = table_game(game_name or game_of(cpus, _game_with(rules)).name)
+    game = game_of(cpus, game_name or _game_with(rules))
     agents = [
         load_agent(cpu, game_name or game_of([cpu, *cpus], _game_with(rules)).name) for cpu in cpus
     ]

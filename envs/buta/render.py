@@ -25,12 +25,14 @@ def text(view: View, table: ButaRules) -> str:
         marker = ">" if seat == view["mover"] else " "
         line = f"{marker} {name}  {standing(view, seat):<8}  {card_names(view['hands'][seat])}"
         lines.append(line.rstrip())
-    return "\n".join(lines + news(view, table, names))
+    return "\n".join(lines + describe_events(view, table, names))
 
 
 def picture(view: View, table: ButaRules) -> Image.Image:
     names = agent_names(table.players)
-    canvas = Canvas("Buta no Shippo", f"turn {view['turn']}", " ".join(news(view, table, names)))
+    canvas = Canvas(
+        "Buta no Shippo", f"turn {view['turn']}", " ".join(describe_events(view, table, names))
+    )
     _draw_centre(canvas, view)
     for seat, name in enumerate(names):
         _draw_seat(canvas, view, seat, name)
@@ -50,7 +52,7 @@ def standing(view: View, seat: int) -> str:
     return f"{_PLACES[view['places'][seat] - 1]}, {count}" if view["places"] else count
 
 
-def news(view: View, table: ButaRules, names: Sequence[str]) -> list[str]:
+def describe_events(view: View, table: ButaRules, names: Sequence[str]) -> list[str]:
     """The last turn and any result, in sentences that suit "You" as well as a name."""
     if not view["events"]:
         return [f"{names[view['first']]} will go first."]

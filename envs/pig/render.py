@@ -26,12 +26,12 @@ def text(view: View, table: PigRules) -> str:
         gap = "(a card waits on its left)" * view["gaps"][seat]
         parts = f"{name:<9}", letters(view, table, seat), f"{hand:<15}", remarks(view, seat), gap
         lines.append(f"  {'  '.join(filter(None, parts))}".rstrip())
-    return "\n".join(lines + news(view, table, names))
+    return "\n".join(lines + describe_events(view, table, names))
 
 
 def picture(view: View, table: PigRules) -> Image.Image:
     names = agent_names(table.players)
-    told = news(view, table, names)
+    told = describe_events(view, table, names)
     if not told and view["touched"]:
         told = [f"{_some(view['touched'], names)} touched."]
     canvas = Canvas("Pig", f"pace: {view['pace']}", " ".join(told))
@@ -77,19 +77,21 @@ def remarks(view: View, seat: int) -> str:
     return ", ".join(fact for fact, holds in facts.items() if holds)
 
 
-def news(view: View, table: PigRules, names: Sequence[str]) -> list[str]:
+def describe_events(view: View, table: PigRules, names: Sequence[str]) -> list[str]:
     """How a deal or the match has just ended, in sentences that suit "You" as well as a name."""
     told = []
     for end in (event for event in view["events"] if event["type"] == "deal_end"):
-        if end["loser"] is None:
-            told.append(f"Nobody touched in {end['ticks']} ticks, so the deal is void.")
-            continue
-        cost = "went out" if end["out"] else "got a letter"
-        told.append(
-            f"{_some(end['first'], names)} touched first. "
-            f"{names[end['loser']]} lost the deal and {cost}."
-        )
-    if view["winners"]:
+        if end["first"]:
+            told.append(f"{_some(end['first'], names)} touched first.")
+        else:
+            result = "the deal is void" if end["loser"] is None else "the smallest sets lose"
+            told.append(f"Nobody touched in {end['ticks']} ticks, so {result}.")
+        if end["loser"] is not None:
+            cost = "went out" if end["out"] else "got a letter"
+            told[-1] += f" {names[end['loser']]} lost the deal and {cost}."
+    if view["winners"] and len(view["winners"]) == view["players"]:
+        told.append("Nobody lost.")
+    elif view["winners"]:
         told.append(f"{listed(view['winners'], names)} won.")
     elif view["truncated"]:
         told.append("The match reached its limit of ticks.")

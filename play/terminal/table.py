@@ -61,10 +61,10 @@ class TerminalTable:
         self._screen.say(f"\n{self._part.help_text(self._table)}\n{_COMMANDS}", "dim")
 
     def _play_to_the_end(self) -> None:
-        news, unasked = self._match.game.renderer().news, 0
+        describe_events, unasked = self._match.game.renderer().describe_events, 0
         while not self._match.over:
             view = self._match.view(YOU)
-            if told := news(view, self._table, self._names):
+            if told := describe_events(view, self._table, self._names):
                 self._screen.show(told)
                 self._screen.pause()
             if not self._live.people_to_move:
@@ -76,7 +76,7 @@ class TerminalTable:
             else:
                 move, unasked = self._part.usual_move(view)[0], unasked + 1
             self._live.step({YOU: move})
-        self._screen.show(news(self._match.view(YOU), self._table, self._names), "bold")
+        self._screen.show(describe_events(self._match.view(YOU), self._table, self._names), "bold")
         self._show_board()
         self._screen.say(f"Game over. --seed {self._match.record.seed} deals it again.")
 

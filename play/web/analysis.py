@@ -30,9 +30,8 @@ class Analyst:
         return room.review
 
     async def move_values(self, room: Room, coach: Agent) -> dict[str, Any]:
-        from pigpen.arena.buta.review.coach import (
-            move_values,  # A table starts sooner without these.
-        )
+        # The server starts sooner without these.
+        from pigpen.arena.buta.review.coach import move_values
         from pigpen.solver.buta.position import Position
 
         seat = room.advised_seat()

@@ -13,7 +13,7 @@ from pigpen.envs.match import Match, Record
 from pigpen.envs.replay import MAX_MOVES, count_steps, replay_json, replay_steps
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
-from pigpen.play.live_game import LiveGame
+from pigpen.play.live_game import LiveGame, for_new_game
 from pigpen.play.web.parts import History, web_part
 
 # One `skip` plays for about this long, so that other tabs are served in between.
@@ -65,7 +65,7 @@ class Room(ABC):
     def advice(self, coach: Agent) -> dict[str, Any] | None:
         """What `coach` would do in the advised seat."""
         if coach.stateful:
-            raise InputError(f"{coach.name} keeps a memory, so it cannot coach")
+            raise InputError(f"{coach.name} remembers earlier turns, so it cannot coach")
         if (seat := self.advised_seat()) is None:
             return None
         observation, mask = self.match.observe(seat, coach.memory)
@@ -121,10 +121,7 @@ class LiveRoom(Room):
 
     def swap(self, seat: int, agent: Agent) -> None:
         """Let `agent` take over a CPU's seat from the next step on."""
-        seated = self._live.seats[whole_number("the seat", seat, 0, self.table.players - 1)]
-        # Choosing the agent that already sits there must not wipe its memory.
-        if not (seated and seated.stateful and seated.name == agent.name):
-            self._live.swap(seat, agent)
+        self._live.swap(seat, agent)
 
     def give_up(self) -> None:
         self._given_up = True
@@ -163,7 +160,7 @@ class ReplayRoom(Room):
     """A recorded game, seen by a spectator."""
 
     def __init__(self, record: Record) -> None:
-        table = web_part(record.game).without_people(record.table, record.people)
+        table = web_part(record.game).without_people(for_new_game(record.table), record.people)
         super().__init__(record.game, table, None)
         self._record = record
         self._last = count_steps(record)

@@ -3,6 +3,7 @@
 import copy
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ class Roster:
                 "name": name,
                 "about": about.get(name),
                 "untrained": is_untrained(agent, table),
-                # An agent with a memory must see every turn exactly once, and a coach does not.
+                # An agent with a state must see every turn once, and a coach is asked at will.
                 "can_coach": not agent.stateful,
             }
             for name, agent in self._agents(game, table).items()
@@ -57,12 +58,14 @@ class Roster:
         agents = self._agents(game, table)
         if name not in agents:
             raise InputError(unknown("agent", name, agents))
-        agent = agents[name]
+        return agents[name]
+
+    def for_one_game(self, game: GameSpec, table: Rules, name: str) -> Agent:
+        """An agent with a state is copied, so that two tabs need not rebuild it at every step."""
+        agent = self.agent(game, table, name)
         if agent.stateful:
-            try:
-                return copy.deepcopy(agent)  # Two games must not share one memory.
-            except Exception:  # A user's object can fail in any way.
-                log.warning("%r cannot be copied, so play it in one tab at a time", name)
+            with suppress(Exception):  # A user's object can refuse to be copied in any way.
+                return copy.deepcopy(agent)
         return agent
 
     def _agents(self, game: GameSpec, table: Rules) -> dict[str, Agent]:

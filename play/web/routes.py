@@ -4,7 +4,6 @@ Every handler runs on the one event loop and never yields while it changes a gam
 a lock.
 """
 
-import mimetypes
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +16,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from pigpen.core.errors import InputError
+from pigpen.core.files import PathLike
 from pigpen.play.web.analysis import Analyst
 from pigpen.play.web.guard import Guard
 from pigpen.play.web.messages import (
@@ -35,12 +35,25 @@ from pigpen.play.web.store import GameStore
 
 STATIC = Path(__file__).with_name("static")
 AnyRoom = TypeVar("AnyRoom", bound=Room)
+_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
+
+
+class _PageFiles(StaticFiles):
+    """Starlette asks `mimetypes`, which on Windows reads a registry that is often wrong."""
+
+    def file_response(self, full_path: PathLike, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **options)
+        suffix = Path(full_path).suffix.lower()
+        response.headers["content-type"] = _TYPES.get(suffix, "application/octet-stream")
+        return response
 
 
 def make_app(store: GameStore) -> Starlette:
-    # Windows takes these from its registry, where they are often wrong.
-    mimetypes.add_type("text/javascript", ".js")
-    mimetypes.add_type("text/css", ".css")
     for_store = [opening, offer, open_game, open_replay]
     for_room = [
         look,
@@ -61,7 +74,7 @@ def make_app(store: GameStore) -> Starlette:
         for handler in handlers
     ]
     app = Starlette(
-        routes=[Mount("/api", routes=api), Mount("/", StaticFiles(directory=STATIC, html=True))],
+        routes=[Mount("/api", routes=api), Mount("/", _PageFiles(directory=STATIC, html=True))],
         middleware=[Middleware(Guard)],
         exception_handlers={InputError: _refusal, HTTPException: _refusal},
     )
@@ -115,7 +128,8 @@ async def skip(request: Request) -> Response:
 
 async def swap(request: Request) -> Response:
     message, room = await read(request, Swap), _room_of(request, LiveRoom)
-    room.swap(message.seat, _store(request).roster.agent(room.game, room.table, message.cpu))
+    agent = _store(request).roster.for_one_game(room.game, room.table, message.cpu)
+    room.swap(message.seat, agent)
     return _state(request, room, message)
 
 

@@ -9,11 +9,12 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.tables import game_of
 from pigpen.core.errors import InputError
 from pigpen.envs.match import Record
+from pigpen.envs.registry import get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
 from pigpen.games.options import Rules
 from pigpen.play.levels import LEVELS
-from pigpen.play.live_game import default_opponent, table_game
+from pigpen.play.live_game import default_opponent
 from pigpen.play.web.messages import NewGame, TableChoice
 from pigpen.play.web.parts import web_part
 from pigpen.play.web.rooms import LiveRoom, ReplayRoom, Room
@@ -33,7 +34,7 @@ class GameStore:
         replay: Record | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.game = game or table_game(game_of(cpus).name)
+        self.game = game or game_of(cpus)
         self.replay, self.roster = replay, Roster(cpus)
         # The page drops the tables that it remembers when it first sees an id that is not None,
         # so that the command line wins over them.
@@ -73,7 +74,9 @@ class GameStore:
             if name is not None and names[seat] is not None:
                 names[seat] = name
         agents = {
-            name: self.roster.agent(game, table, name) for name in set(names) if name is not None
+            name: self.roster.for_one_game(game, table, name)
+            for name in set(names)
+            if name is not None
         }
         seats = [None if name is None else agents[name] for name in names]
         room = LiveRoom(game, table, seats, self._seed)
@@ -114,7 +117,7 @@ class GameStore:
         self._rooms = {key: entry for key, entry in self._rooms.items() if entry[1] >= earliest}
 
     def _chosen(self, choice: TableChoice) -> tuple[GameSpec, Rules]:
-        game = self.game if choice.game == self.game.name else table_game(choice.game)
+        game = get_game(choice.game)
         if choice.rules is not None:
             return game, game.rules.parse(choice.rules)
         if game is self.game and self._table:

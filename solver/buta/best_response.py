@@ -14,7 +14,7 @@ from pigpen.core.errors import InputError
 from pigpen.core.jit import kernel
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.solver.buta.general import Progress
+from pigpen.solver.buta.general import OnProgress
 from pigpen.solver.buta.graph import NO_MOVE, Graph, Stage
 from pigpen.solver.buta.states import observe_movers
 
@@ -26,7 +26,7 @@ _SWEEPS = 30
 _ROWS_AT_ONCE = 16_384
 
 
-class Policy(Protocol):
+class Opponent(Protocol):
     """What a best response needs to know of an agent."""
 
     name: str
@@ -44,7 +44,9 @@ class Response(NamedTuple):
     moves: np.ndarray  # its action for each position
 
 
-def best_response(table: ButaRules, agent: Policy, progress: Progress = lambda _: None) -> Response:
+def best_response(
+    table: ButaRules, agent: Opponent, progress: OnProgress = lambda _: None
+) -> Response:
     if agent.stateful:
         raise InputError(
             f"{agent.name} remembers earlier turns, and an exact best response needs an agent "
@@ -64,7 +66,7 @@ def best_response(table: ButaRules, agent: Policy, progress: Progress = lambda _
     return Response(float(first), float(second), moves)
 
 
-def _policy(graph: Graph, stage: Stage, agent: Policy) -> np.ndarray:
+def _policy(graph: Graph, stage: Stage, agent: Opponent) -> np.ndarray:
     """The agent's chance of each of the stage's plays. The rest, masked actions too, is a flip."""
     legal = stage.plays != NO_MOVE
     probs, choices = np.zeros(legal.shape), np.flatnonzero(legal.any(axis=1))

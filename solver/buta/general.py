@@ -14,12 +14,12 @@ from pigpen.solver.buta.graph import NO_MOVE, Graph
 from pigpen.solver.buta.limits import MAX_CARDS
 from pigpen.solver.buta.states import flags
 
-Progress = Callable[[int], object]  # is told how many more positions are done
+OnProgress = Callable[[int], object]  # It is told how many more positions are done.
 
 _FACTORIALS = np.array([factorial(cards) for cards in range(MAX_CARDS + 1)])
 
 
-class Solution(NamedTuple):
+class GeneralSolution(NamedTuple):
     graph: Graph
     # The opener's share of the win when both play perfectly. A draw is half a win.
     value: Fraction
@@ -44,7 +44,7 @@ class Solution(NamedTuple):
         return weights
 
 
-def solve(table: ButaRules, progress: Progress = lambda _: None) -> Solution:
+def solve(table: ButaRules, progress: OnProgress = lambda _: None) -> GeneralSolution:
     """Value iteration, a stage at a time. Endless play is a draw, so `max_turns` plays no part."""
     graph = Graph(table)
     # The mover's chance to win less its chance to lose, times the number of orders of the tail.
@@ -60,7 +60,7 @@ def solve(table: ButaRules, progress: Progress = lambda _: None) -> Solution:
             pass
         progress(len(flipping))
     lead = Fraction(int(values[graph.opening]), factorial(table.deck_size))
-    return Solution(graph, (1 + lead) / 2, moves, values)
+    return GeneralSolution(graph, (1 + lead) / 2, moves, values)
 
 
 @kernel

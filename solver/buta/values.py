@@ -17,10 +17,10 @@ from pigpen.solver.buta.limits import only_suits_count, why_unsolvable
 from pigpen.solver.buta.states import rebuild
 from pigpen.solver.buta.suit_count.folder import SolutionFolder
 from pigpen.solver.buta.suit_count.layers import check_memory, solve_layers
-from pigpen.solver.buta.suit_count.layout import Layout
+from pigpen.solver.buta.suit_count.layout import LayerLayout
 from pigpen.solver.buta.suit_count.lookup import SuitCountSolution
 
-Solution = general.Solution | SuitCountSolution
+Solution = general.GeneralSolution | SuitCountSolution
 
 _RULE_FIELDS = ["players", "match_rank", "play_from_hand", "again", "jokers", "suits", "ranks"]
 # Each solver takes about a second for this many positions.
@@ -69,7 +69,7 @@ def _solve_in_memory(rules: ButaRules) -> Solution:
     if not only_suits_count(rules):
         _announce(Graph(rules).size, _QUICK_GENERAL)
         return general.solve(rules)
-    layout = Layout(rules)
+    layout = LayerLayout(rules)
     check_memory(layout, all_layers=True)
     _announce(layout.positions, _QUICK_SUIT_COUNT)
     return SuitCountSolution(layout, list(solve_layers(layout)))

@@ -186,6 +186,7 @@ def test_the_text_shows_the_costliest_move_and_every_turn(pigpen_command, tmp_pa
     start = f"{worst['turn']} seat {worst['seat']} {worst['name']}"
     assert f"{start} {worst['better_name']} {100 * worst['cost']:.1f}" in lines
     assert "{} {:.1%} {:.1%}".format(start, *review["win_chances"][worst["turn"]]) in lines
+    assert lines[0].startswith("Buta no Shippo (pigpen/buta-v1), 2 players")
     assert lines[1].startswith("Exact")
 
 

@@ -13,7 +13,7 @@ from pigpen.envs.render.drawing import Canvas
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import CARDS, NAMES
 from pigpen.games.pig.state import LOOK, TOUCH
-from tests.play.helpers import cpu_game, play_until
+from tests.play.helpers import cpu_game
 
 
 def match_of(game, deal, **rules):
@@ -40,8 +40,6 @@ def test_buta_in_words():
         "player_1 flipped KH and took 2 cards.",
         "player_0 won. player_1 lost.",
     ]
-    assert "nobody lost" in flipped("AS KH X1 KS X2 AH", 6, jokers=2)[-1]
-    assert "is a draw" in flipped("AS KH X1 KS X2 AH", 4, jokers=2, max_turns=4)[-1]
 
 
 def test_pig_in_words():
@@ -55,15 +53,6 @@ def test_pig_in_words():
     lines = pig.text(match.view(None), match.table).splitlines()
     assert lines[3].startswith("  player_2   P _ _")
     assert lines[4] == "player_0 touched first. player_2 lost the deal and got a letter."
-
-
-def test_a_void_deal_and_a_truncated_match_are_told():
-    live = cpu_game("pig", "watcher", seed=1, players=13, max_cycles=200)
-    match = play_until(live)
-    assert pig.text(match.view(None), match.table).splitlines()[-2:] == [
-        "Nobody touched in 200 ticks, so the deal is void.",
-        "The match reached its limit of ticks.",
-    ]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pigpen.envs.registry import get_game
 from pigpen.play.live_game import LiveGame
 
 FIXTURES = Path(__file__).parent / "fixtures"
+RELEASED = Path(__file__).parents[1] / "release" / "4a6f760"
 
 
 def cpu_game(game, cpu="random", seed=0, **rules):

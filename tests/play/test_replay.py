@@ -1,5 +1,7 @@
+import itertools
 import json
 import random
+from dataclasses import replace
 
 import gymnasium
 import numpy as np
@@ -8,11 +10,21 @@ import pytest
 from pettingzoo.utils import OrderEnforcingWrapper
 
 import pigpen
-from pigpen.envs.replay import MAX_BYTES, MAX_MOVES, count_steps, replay_json, replay_steps
+from pigpen.envs.match import Match
+from pigpen.envs.registry import get_game
+from pigpen.envs.replay import (
+    MAX_BYTES,
+    MAX_MOVES,
+    count_steps,
+    parse_replay,
+    replay_json,
+    replay_steps,
+)
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.pig.state import LOOK
 from pigpen.play import load_replay, save_replay
-from tests.play.helpers import FIXTURES, cpu_game, play_until
+from pigpen.play.live_game import LiveGame
+from tests.play.helpers import FIXTURES, RELEASED, cpu_game, play_until
 
 
 @pytest.fixture
@@ -39,14 +51,70 @@ def test_format_1_of_pig_still_loads():
     assert (view["winners"], view["deal"], view["losses"]) == ([1, 3], 6, [2, 1, 2, 1])
 
 
+@pytest.mark.parametrize("name", ["pig-person-in-the-draw", "pig-person-spared", "pig-void-deal"])
+def test_a_released_replay_of_pig_ends_as_it_did_also_when_saved_again(path, name):
+    recorded = json.loads((RELEASED / "recorded.json").read_text())["replays"][name]
+    save_replay(load_replay(RELEASED / "replays" / f"{name}.json"), path)
+    assert json.loads(path.read_text())["env_id"] == "pigpen/pig-v1"
+    for file in RELEASED / "replays" / f"{name}.json", path:
+        views = [match.view(None) for match in replay_steps(load_replay(file))]
+        ends = [one for view in views for one in view["events"] if one["type"] == "deal_end"]
+        deals = [[end["loser"], end["ticks"]] for end in ends]
+        assert {"deals": deals, "winners": views[-1]["winners"]} == recorded
+
+
+def test_a_new_game_at_an_old_replays_table_gives_the_person_the_ties():
+    record = load_replay(RELEASED / "replays" / "pig-person-in-the-draw.json")
+    cpu = pigpen.load_agent("greedy")
+    live = LiveGame(record.game, record.table, [None, cpu, cpu])
+    assert live.match.states["people_win_ties"] == 1
+    assert "people_win_ties" not in replay_json(live.match.record)
+
+
+@pytest.mark.parametrize(
+    ("game", "rules", "deal"),
+    [
+        ("buta", {"match": "suit", "players": 2}, {"first": 1}),
+        ("buta", {"preset": "suit_only", "hand": True, "max_turns": 99}, {}),
+        ("pig", {"players": 3, "speed": [1, 1, 0.5], "people_win_ties": False}, {}),
+    ],
+)
+def test_a_null_or_lost_value_never_gives_another_game(game, rules, deal):
+    spec = get_game(game)
+    record = Match(spec, spec.rules.parse(rules), 0, deal, people=[0]).record
+    whole, refused = json.loads(replay_json(record)), set()
+    places = [(part, key) for part in ("table", "deal") for key in whole[part] or ()]
+    for (part, key), lost in itertools.product([*places, ("", "deal"), ("", "people")], [0, 1]):
+        data = json.loads(replay_json(record))
+        holder = data.get(part, data)
+        holder[key] = None
+        if lost:
+            del holder[key]
+        try:
+            assert parse_replay(data) == record
+        except pigpen.InputError:
+            refused.add((key, lost))
+    assert {(key, lost) for key in [*rules, *deal, "people"] for lost in (0, 1)} <= refused
+    assert ("after_take", 1) not in refused
+
+
+def test_numpys_numbers_are_read_and_written():
+    data = stored(format=np.int64(1), people=np.array([0]), seed=np.int64(stored()["seed"]))
+    data["moves"] = np.array(data["moves"], np.int8)
+    data["table"] |= {"players": np.int32(3), "hand": np.True_}
+    record = load_replay(FIXTURES / "buta-1.json")
+    assert parse_replay(data) == record
+    assert replay_json(replace(record, moves=list(data["moves"]))) == replay_json(record)
+
+
 def test_a_replay_that_counted_a_words_code_points_still_ends_as_it_did(path):
-    longer = pettingzoo.make("aec", "pigpen/pig-v0", word="AB")
+    longer = pettingzoo.make("aec", "pigpen/pig-v1", word="AB", time_up="void")
     longer.reset(seed=0)
     agent = pigpen.load_agent("greedy")
     for _ in longer.agent_iter():
         longer.step(agent.act_in(longer))
-    old = json.loads(replay_json(longer.record))
-    del old["table"]["time_up"], old["table"]["episode"]
+    old = json.loads(replay_json(longer.record)) | {"env_id": "pigpen/pig-v0"}
+    del old["table"]["time_up"], old["table"]["episode"], old["needs"]
     old["table"]["word"] = "\u1103\u116b"  # One Korean syllable, decomposed.
     path.write_text(json.dumps(old))
     assert final_view(path)["losses"] == longer.view("player_0")["losses"]
@@ -68,8 +136,9 @@ def test_a_replay_shows_every_step_as_it_was(path, game, rules):
     assert [step.view(None) for step in replay_steps(match.record)] == [*views, match.view(None)]
 
 
+@pytest.mark.filterwarnings("ignore:unknown reset option")
 def test_a_wrapped_gymnasium_game_with_a_fixed_deal_is_saved(path):
-    env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make("pigpen/buta-v0"))
+    env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make("pigpen/buta-v1"))
     env.reset(options={"tail": np.arange(52)[::-1], "first": np.int8(2), "other": object()})
     for _ in range(3):
         env.step(FLIP)
@@ -78,7 +147,7 @@ def test_a_wrapped_gymnasium_game_with_a_fixed_deal_is_saved(path):
 
 
 def test_a_parallel_game_with_a_fixed_deal_is_saved(path):
-    env = pettingzoo.make("parallel", "pigpen/pig-v0", players=3)
+    env = pettingzoo.make("parallel", "pigpen/pig-v1", players=3)
     env.reset(options={"hands": [{0, 1, 2, 13}, (14, 15, 26, 27), np.array([28, 39, 40, 41])]})
     env.step(dict.fromkeys(env.agents, LOOK))
     save_replay(env, path)
@@ -86,7 +155,7 @@ def test_a_parallel_game_with_a_fixed_deal_is_saved(path):
 
 
 def test_a_game_saved_in_the_middle_of_a_tick_replays_its_whole_ticks(path):
-    env = OrderEnforcingWrapper(pettingzoo.make("aec", "pigpen/pig-v0"))
+    env = OrderEnforcingWrapper(pettingzoo.make("aec", "pigpen/pig-v1"))
     env.reset(seed=0)
     for _ in range(6):
         env.step(LOOK)
@@ -98,7 +167,7 @@ def test_what_is_not_one_started_game_cannot_be_saved(path):
     with pytest.raises(pigpen.InputError, match="not a batch"):
         save_replay(pigpen.make_batch("buta", 2), path)
     with pytest.raises(pigpen.InputError, match="reset"):
-        save_replay(pettingzoo.make("aec", "pigpen/buta-v0"), path)
+        save_replay(pettingzoo.make("aec", "pigpen/buta-v1"), path)
     assert not path.exists()
 
 
@@ -125,6 +194,8 @@ def test_a_game_too_long_to_load_is_not_saved():
         ({"env_id": "pigpen/buta-v9"}, "made for environment 'pigpen/buta-v9'"),
         ({"table": {"players": 9}}, "players must be from 2 to 5"),
         ({"seed": 4.611686018427388e18}, "seed must be a valid integer"),
+        ({"table": {"players": 3, "match": None}}, "'match' is null"),
+        ({"deal": {"first": None}}, "'first' is null"),
         ({"people": [3]}, "a person's seat must be a whole number from 0 to 2"),
         ({"deal": {"tail": [0, 0]}}, "repeats card 0"),
         ({"note": " " * MAX_BYTES}, "larger than the limit"),

@@ -11,7 +11,7 @@ def suit_only(suits, ranks, **rules):
 
 def turns(rules, games=50, steps=30):
     """The positions of some random play."""
-    batch = pigpen.make_batch("buta", games, memory="perfect", **rules.options())
+    batch = pigpen.make_batch("buta", games, memory="perfect", encoding="cards", **rules.options())
     step, player, seen = batch.reset(0), pigpen.load_agent("random", "buta"), []
     for _ in range(steps):
         seen.append(step.observations.copy())

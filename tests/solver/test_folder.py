@@ -11,6 +11,7 @@ from pigpen.solver.buta.states import observe_movers
 from pigpen.solver.buta.suit_count import folder as folders
 from pigpen.solver.buta.suit_count.folder import SolutionFolder
 from pigpen.solver.buta.values import move_values
+from tests.play.helpers import RELEASED
 from tests.solver.decks import suit_only, turns
 
 RULES = suit_only(4, 4)
@@ -67,30 +68,91 @@ def test_a_killed_solve_goes_on_where_it_stopped(kept, solved):
     assert contents(kept) == whole
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda content: b"",
-        lambda content: content[: len(content) // 2],
-        lambda content: content[:200] + bytes(len(content) - 400) + content[-200:],
-        lambda content: content.replace(b"tail 9", b"tail 8"),
-    ],
-)
-def test_a_damaged_layer_is_named_and_then_repaired(kept, solved, damage):
-    whole, path = contents(kept), kept / "tail-09.layer"
-    path.write_bytes(damage(path.read_bytes()))
-    with pytest.raises(pigpen.InputError, match=r"tail-09\.layer is missing or damaged"):
-        move_values(observe_movers(turns(RULES))[0], kept)
+def layer(folder, tail_size):
+    return (folder / f"tail-{tail_size:02}.layer").read_bytes()
+
+
+def with_offsets(content, change):
+    """The layer with other offsets. The last offset says where they begin."""
+    place = int.from_bytes(content[-12:-4], "little")
+    offsets = np.frombuffer(content[place:-4], "<i8")
+    assert len(offsets) > 4
+    return content[:place] + change(offsets).tobytes() + content[-4:]
+
+
+DAMAGE = {
+    "empty": lambda content, _: b"",
+    "halved": lambda content, _: content[: len(content) // 2],
+    "an offset short": lambda content, _: content[:-8],
+    "an offset long": lambda content, _: content + bytes(8),
+    "zeroed": lambda content, _: content[:200] + bytes(len(content) - 400) + content[-200:],
+    "offsets repeated": lambda content, _: with_offsets(
+        content, lambda old: np.concatenate([old[:2], old[:2], old[4:]])
+    ),
+    "another layer": lambda _, folder: layer(folder, 4),
+    "another deck": lambda *_: layer(RELEASED / "solution", 3),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_layer_is_named_and_then_repaired_whatever_its_date(kept, solved, damage):
+    whole, path = contents(kept), kept / "tail-03.layer"
+    observations = observe_movers(turns(RULES))[0]
+    move_values(observations, kept)
+    dated = path.stat()
+    path.write_bytes(DAMAGE[damage](path.read_bytes(), kept))
+    os.utime(path, ns=(dated.st_atime_ns, dated.st_mtime_ns - 10**9))
+    with pytest.raises(pigpen.InputError, match=r"tail-03\.layer is missing or damaged"):
+        move_values(observations, kept)
     pigpen.solve(keep=kept)
-    assert solved == [9]
+    assert solved == [3]
     assert contents(kept) == whole
 
 
-def test_layers_that_have_not_changed_are_not_checked_again(kept, monkeypatch):
-    later = (kept / ".checked").stat().st_mtime + 1  # Clocks tick too slowly for a test.
-    os.utime(kept / ".checked", (later, later))
-    monkeypatch.setattr(folders.LayerFile, "is_intact", lambda _: pytest.fail("It was read."))
-    assert pigpen.solve(keep=kept)["value"]["first"] == pytest.approx(0.49397, abs=3e-5)
+def test_no_cut_and_no_flipped_bit_gives_a_wrong_value(kept):
+    file = SolutionFolder.open(kept).layers[3]
+    content, values, refused = file.path.read_bytes(), file.read(), 0
+    places = [*range(90), *range(90, len(content), 1999), *range(-90, 0)]
+    damaged = [content[:-cut] for cut in range(1, 41)]
+    for place in places:
+        damaged.append(flipped := bytearray(content))
+        flipped[place] ^= 1 << place % 8
+    for version, one in enumerate(damaged):
+        file.path.write_bytes(one)
+        os.utime(file.path, (version, version))
+        assert not file.is_intact()
+        for start in range(0, file.size, 8192):  # A block at a time, so that no error hides one.
+            positions = np.arange(start, file.size)[:8192:64]
+            try:
+                assert np.array_equal(file[positions], values[positions])
+            except pigpen.InputError:
+                refused += 1
+    assert refused > len(damaged)
+
+
+def test_opening_a_folder_reads_no_layer(kept, monkeypatch):
+    monkeypatch.setattr(folders.LayerFile, "_open", lambda _: pytest.fail("It was read."))
+    assert SolutionFolder.open(kept).solves(RULES)
+
+
+def test_a_damaged_manifest_is_mended_without_solving_again(kept, solved, refusal):
+    whole = contents(kept)
+    (kept / "solution.json").write_text('{"format": 1, "sui')
+    assert "delete it" in refusal("solve", "--keep", kept)
+    (kept / "solution.json").unlink()
+    assert "holds other files" in refusal("solve", *FLAGS, "--after-take", "again", "--keep", kept)
+    pigpen.solve(keep=kept, **RULES.options())
+    assert (solved, contents(kept)) == ([], whole)
+
+
+def test_a_released_solution_gives_its_review_and_needs_no_mending(tmp_path, solved, monkeypatch):
+    kept = shutil.copytree(RELEASED / "solution", tmp_path / "kept")
+    monkeypatch.setattr("pigpen.solver.buta.values._solve_in_memory", None)
+    review = pigpen.review(RELEASED / "replays" / "buta-solved.json", keep=kept)
+    stored = json.loads((RELEASED / "review.json").read_text())
+    assert {key: review[key] for key in stored} == stored
+    SolutionFolder.open(kept).complete()
+    assert solved == []
 
 
 def test_a_folder_is_never_used_for_anything_else(kept, tmp_path, refusal):

@@ -142,7 +142,7 @@ def test_agents_whose_policy_cannot_be_read_off_are_refused():
 
 
 def turns_with_a_choice(**rules):
-    batch = pigpen.make_batch("buta", 64, memory="perfect", **rules)
+    batch = pigpen.make_batch("buta", 64, memory="perfect", encoding="cards", **rules)
     step = batch.reset(0)
     for _ in range(4):
         step = batch.step(np.full(64, FLIP))

@@ -19,7 +19,9 @@ TABLES = [
 
 
 def make(**options):
-    return pettingzoo.make("aec", "pigpen/buta-v0", **{"memory": "perfect"} | options)
+    return pettingzoo.make(
+        "aec", "pigpen/buta-v1", **{"memory": "perfect", "encoding": "cards"} | options
+    )
 
 
 @pytest.mark.parametrize("reward", ["place", "win", "cards"])
@@ -93,6 +95,14 @@ def test_an_observation_may_be_a_list_or_floats():
     seen = position.observation(1)["observation"]
     for given in seen.tolist(), seen.astype(np.float32):
         assert Position.from_observation(given, seat=1) == position
+
+
+def test_numpys_numbers_count_as_pythons():
+    plain = Position.start(1, players=3, hand=True).after(FLIP, 5)
+    start = Position.start(np.int8(1), players=np.int64(3), hand=np.True_)
+    assert start.after(np.uint8(FLIP), np.int8(5)) == plain
+    seen = plain.observation(np.int64(1))
+    assert Position.from_observation(seen, np.int32(1), np.array(2)) == plain
 
 
 def seen_at_start(seat=0, memory="perfect"):

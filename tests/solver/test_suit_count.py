@@ -9,7 +9,7 @@ from pigpen.solver.buta import general
 from pigpen.solver.buta.best_response import best_response
 from pigpen.solver.buta.states import observe_movers
 from pigpen.solver.buta.suit_count.layers import check_memory
-from pigpen.solver.buta.suit_count.layout import Layout, rounding_error
+from pigpen.solver.buta.suit_count.layout import LayerLayout, rounding_error
 from pigpen.solver.buta.suit_count.lookup import opening_value
 from pigpen.solver.buta.values import move_values, solution_for
 from tests.solver.decks import suit_only, turns
@@ -49,7 +49,7 @@ def test_larger_decks_have_the_value_that_a_separate_program_found(ranks, after_
     ids=ButaRules.label,
 )
 def test_a_card_is_worth_the_best_move_of_the_position_that_it_leads_to(rules):
-    batch = pigpen.make_batch("buta", 100, memory="perfect", **rules.options())
+    batch = pigpen.make_batch("buta", 100, memory="perfect", encoding="cards", **rules.options())
     step, player, checked = batch.reset(0), pigpen.load_agent("random", "buta"), 0
     for _ in range(40):
         values, actions = move_values(step.observations), player.act(step.observations, step.masks)
@@ -64,7 +64,9 @@ def test_a_card_is_worth_the_best_move_of_the_position_that_it_leads_to(rules):
 
 def test_the_best_move_of_the_opening_has_the_games_value():
     rules = ButaRules(players=2, suits=2, ranks=3)
-    opening = pigpen.make_batch("buta", 1, memory="perfect", **rules.options()).reset(0)
+    opening = pigpen.make_batch(
+        "buta", 1, memory="perfect", encoding="cards", **rules.options()
+    ).reset(0)
     assert move_values(opening.observations)[0, FLIP] == pytest.approx(47 / 120)
 
 
@@ -76,8 +78,8 @@ def test_values_are_refused_without_a_solution_or_the_whole_position():
 
 
 def test_the_full_deck_needs_less_than_8_gib_and_is_refused_with_less(monkeypatch):
-    layout = Layout(suit_only(4, 13))
-    monkeypatch.setattr("pigpen.solver.buta.suit_count.layers.available_cores", lambda: 2)
+    layout = LayerLayout(suit_only(4, 13))
+    monkeypatch.setattr("pigpen.solver.buta.suit_count.layers.cpu_count", lambda: 2)
     monkeypatch.setattr(memory, "free_memory", lambda: 8 * 2**30)
     check_memory(layout)
     monkeypatch.setattr(memory, "free_memory", lambda: 4 * 2**30)

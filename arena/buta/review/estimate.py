@@ -16,7 +16,7 @@ from pigpen.games.chance import spawn_seeds
 from pigpen.solver.buta.states import flags, observe_movers
 
 
-class Round(NamedTuple):
+class Rollout(NamedTuple):
     """A truncated rollout: the agent plays some `turns`, and the network values what is left."""
 
     playouts: int
@@ -24,9 +24,9 @@ class Round(NamedTuple):
 
 
 # Each round of the search for mistakes keeps this many suspects of each seat for a closer look.
-_SCREENING = [(48, Round(8, 6)), (10, Round(24, 20))]
-_VERDICT = 4, Round(128, 60)
-_ADVICE = Round(96, 24)
+_SCREENING = [(48, Rollout(8, 6)), (10, Rollout(24, 20))]
+_VERDICT = 4, Rollout(128, 60)
+_ADVICE = Rollout(96, 24)
 _FALSE_ALARMS = 0.01  # the chance that sampling alone finds a mistake in a game or a position
 _LEAST_COST = 0.02  # Anything smaller may be the network's error, however many playouts agree.
 _Z_95 = NormalDist().inv_cdf(0.975)
@@ -56,7 +56,7 @@ class EstimatingJudge:
     def mistakes(self, states: np.ndarray, played: np.ndarray, after: np.ndarray) -> list[Mistake]:
         """Narrow the suspects down, and then test the last few on fresh playouts.
 
-        The playouts that picked a suspect flatter it, so none of them counts towards its verdict.
+        A suspect was picked for doing well in the earlier playouts, which would bias its test.
         """
         values = of_movers(states, after)
         rows, others = self._suspects(states, played, values)
@@ -100,7 +100,7 @@ class EstimatingJudge:
         return rows, actions
 
     def _roll_out(
-        self, states: np.ndarray, actions: np.ndarray, effort: Round, stream: int
+        self, states: np.ndarray, actions: np.ndarray, effort: Rollout, stream: int
     ) -> np.ndarray:
         """Win chances as `(games, actions, playouts, players)`.
 

@@ -10,8 +10,8 @@ from pigpen.games.buta.rules import matching
 from pigpen.games.cards import CARDS, JOKERS, ONE_SUIT
 from pigpen.games.state import all_seats, seats_from
 
-_TABLE, _STANDING, _HAND = 8, 12, 6
-FEATURES = _TABLE + _STANDING + 3 * _HAND
+_CENTRE, _STANDING, _HAND = 8, 12, 6
+FEATURES = _CENTRE + _STANDING + 3 * _HAND
 
 
 def seat_features(states: np.ndarray, players: int) -> np.ndarray:
@@ -25,15 +25,15 @@ def seat_features(states: np.ndarray, players: int) -> np.ndarray:
 def _describe(states: np.ndarray, features: np.ndarray) -> None:
     for row in range(len(states)):
         game = states[row]
-        table, mover = _table(game), _hand(game, game.mover)
+        centre, mover = _centre(game), _hand(game, game.mover)
         for seat in each(all_seats(game)):
             hands = _hand(game, seat) + _hand(game, _rival(game, seat)) + mover
-            for index, value in enumerate(table + _standing(game, seat) + hands):
+            for index, value in enumerate(centre + _standing(game, seat) + hands):
                 features[row, seat, index] = value
 
 
 @kernel
-def _table(game: State) -> tuple[float, ...]:
+def _centre(game: State) -> tuple[float, ...]:
     deck, tail, pile = count(game.deck), max(count(game.tail), 1), count(game.pile)
     return (
         tail / deck,

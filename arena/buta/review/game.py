@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pigpen.agents.trust import trusting
 from pigpen.arena.buta.review.choice import judge_for
 from pigpen.arena.buta.review.judge import Judge, Mistake
 from pigpen.arena.buta.review.value_network import results
@@ -23,20 +24,26 @@ MAX_TURNS = 5000
 
 
 def review(
-    replay: PathLike | dict[str, Any] | Record, agent: Any = None, *, keep: PathLike | None = None
+    replay: PathLike | dict[str, Any] | Record,
+    agent: Any = None,
+    *,
+    keep: PathLike | None = None,
+    trust: bool = False,
 ) -> dict[str, Any]:
     """Go through a game of Buta no Shippo, and return what `pigpen review --json` prints.
 
     `replay` is a file, the data in one, or what `load_replay` gives. The review is exact where the
     table is quick to solve, or `keep` is a folder from `pigpen solve --keep`. Otherwise it is the
-    estimate of `agent`, by default the champion.
+    estimate of `agent`, by default the champion. `trust` lets an agent's `.zip` run its code.
     """
     record = _read(replay)
     if not isinstance(record.table, ButaRules):
         raise InputError(f"only {BUTA.title} can be reviewed, and this is {record.game.title}")
     if len(record.moves) > MAX_TURNS:
         raise InputError(f"a review takes at most {MAX_TURNS:,} turns, not {len(record.moves):,}")
-    return review_by(judge_for(record.table, agent, keep), record)
+    with trusting(trust):
+        judge = judge_for(record.table, agent, keep)
+    return review_by(judge, record)
 
 
 def review_by(judge: Judge, record: Record) -> dict[str, Any]:

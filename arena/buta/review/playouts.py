@@ -86,7 +86,7 @@ def _scatter(states: np.ndarray, seeds: np.ndarray) -> None:
 
 @kernel
 def _some_card(game: State, key: int) -> int:
-    """Each seat has its own liking for flips, and otherwise nearly always plays a safe card."""
+    """Each seat flips at a rate of its own, and otherwise nearly always plays a safe card."""
     turn = draw(key, 1 + MAX_PLAYERS + game.clock)
     cards = legal(game, game.mover) & _ALL_CARDS
     if fraction(draw(turn, 0)) > _CARELESS:

@@ -18,7 +18,8 @@ _NOTABLE_LUCK = 0.05
 def show_review(review: Review, every_turn: bool = False) -> None:
     state = "" if review["over"] else ", unfinished"
     state += ", truncated as a draw" * review["truncated"]
-    say(f"Buta no Shippo, {review['table']}: {plural(len(review['moves']), 'turn')}{state}", "bold")
+    game = f"Buta no Shippo ({review['env_id']}), {review['table']}"
+    say(f"{game}: {plural(len(review['moves']), 'turn')}{state}", "bold")
     if review["exact"]:
         say("Exact: win chances with perfect play from each position on.")
     else:

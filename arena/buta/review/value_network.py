@@ -31,7 +31,7 @@ Function = TypeVar("Function")
 _one_thread: Callable[[Function], Function] = threadpool_limits.wrap(limits=1, user_api="blas")
 
 
-class ValueNetwork:
+class WinChanceNetwork:
     """One hidden layer scores each seat, and a softmax over the seats gives their win chances."""
 
     def __init__(self, players: int, rng: np.random.Generator) -> None:
@@ -77,9 +77,9 @@ class _Turn(NamedTuple):
 
 
 @_one_thread
-def fit(agent: Agent, rules: ButaRules) -> ValueNetwork:
+def fit(agent: Agent, rules: ButaRules) -> WinChanceNetwork:
     rng = np.random.default_rng(0)
-    network = ValueNetwork(rules.players, rng)
+    network = WinChanceNetwork(rules.players, rng)
     turns, features, ends = _self_play(agent, rules, rng)
     mean, square = np.zeros((2, *network.parameters.shape), np.float32)
     total = _EPOCHS * _UPDATES_AN_EPOCH
@@ -110,7 +110,7 @@ def _self_play(
 
 
 def _lambda_returns(
-    network: ValueNetwork, turns: list[_Turn], features: np.ndarray, ends: np.ndarray
+    network: WinChanceNetwork, turns: list[_Turn], features: np.ndarray, ends: np.ndarray
 ) -> np.ndarray:
     ahead, fair = network.win_chances(ends), 1 / network.players
     targets = np.empty(features.shape[:2], np.float32)

@@ -9,7 +9,7 @@
 //   press(key)    handle a key, and say whether it was one of its own
 //   outcome()     what the result card says
 //   playing       whether the player is still in the game
-//   behind        whether the state holds cards or news that the table has yet to show
+//   behind        whether the state holds cards or events that the table has yet to show
 //   hint          a line for a player who has not moved yet, or nothing
 
 import { ask } from "./api.js";

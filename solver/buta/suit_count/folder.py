@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -16,12 +16,11 @@ from pigpen.core.files import PathLike, read_json, write_atomically
 from pigpen.core.progress import Progress
 from pigpen.games.buta.options import ButaRules
 from pigpen.solver.buta.suit_count.layer_file import FORMAT, LayerFile
-from pigpen.solver.buta.suit_count.layers import NO_LAYER, check_memory, solve_layer
-from pigpen.solver.buta.suit_count.layout import Layout
+from pigpen.solver.buta.suit_count.layers import NO_LAYER, check_memory, on_all_cores, solve_layer
+from pigpen.solver.buta.suit_count.layout import LayerLayout
 from pigpen.solver.buta.suit_count.lookup import SuitCountSolution
 
 _MANIFEST, _LOCK = "solution.json", ".lock"
-_CHECKED = ".checked"  # Its time is when all the layers were last known to be whole.
 _DRAFTS = ".*.part"  # what `write_atomically` leaves behind when it is killed
 _MAX_MANIFEST_BYTES = 2**16
 _FREE_RULES = ("suits", "ranks", "after_take")
@@ -35,13 +34,13 @@ class SolutionFolder(SuitCountSolution):
     layers: list[LayerFile]
 
     def __init__(self, path: PathLike, rules: ButaRules) -> None:
-        self.path, layout = Path(path).expanduser(), Layout(rules)
+        self.path, layout = Path(path).expanduser(), LayerLayout(rules)
         tail_sizes = range(rules.deck_size + 1)
         super().__init__(layout, [LayerFile(self.path, layout, size) for size in tail_sizes])
 
     @classmethod
     def open(cls, path: PathLike) -> Self:
-        """A finished solution. Damage shows when a value is read from the damaged block."""
+        """A finished solution. Damage is refused when a value that it touches is read."""
         if not (rules := stored_rules(path)):
             raise InputError(f"{path} holds no solution; make one with 'pigpen solve --keep'")
         folder = cls(path, rules)
@@ -65,10 +64,9 @@ class SolutionFolder(SuitCountSolution):
     def complete(self, *, progress: bool = False) -> None:
         """Check the layers that are there, and solve those that are missing or damaged."""
         self._check_contents()
-        if lacking := self._lacking_layers(progress):
+        lacking = self._lacking_layers(progress)
+        if lacking or not (self.path / _MANIFEST).exists():
             self._solve(lacking, progress)
-        with suppress(OSError):  # A finished folder may be read-only.
-            (self.path / _CHECKED).touch()
 
     def _solve(self, lacking: list[int], progress: bool) -> None:
         positions = sum(self.layers[tail_size].size for tail_size in lacking)
@@ -92,22 +90,23 @@ class SolutionFolder(SuitCountSolution):
         elif self.path.exists():
             if not self.path.is_dir():
                 raise InputError(f"cannot keep the solution in {self.path}: it is not a folder")
-            if any(not entry.name.startswith(".") for entry in self.path.iterdir()):
+            own = {layer.path for layer in self.layers if layer.is_begun()}
+            if any(not path.name.startswith(".") for path in set(self.path.iterdir()) - own):
                 raise InputError(f"{self.path} holds other files; choose a new or empty folder")
 
     def _lacking_layers(self, progress: bool) -> list[int]:
-        """Reading the full deck takes minutes, so a layer is checked again only if it changes."""
-        stamp = self.path / _CHECKED
-        checked_at = stamp.stat().st_mtime_ns if stamp.exists() else 0
-        present = [layer for layer in self.layers if layer.path.exists()]
-        changed = [layer for layer in present if layer.path.stat().st_ctime_ns >= checked_at]
-        with Progress("layers checked", len(changed), shown=progress) as bar:
-            for layer in changed:
-                if not layer.is_intact():
-                    _log.warning(f"{layer.path} is damaged, and will be solved again.")
-                    present.remove(layer)
-                bar.advance()
-        return [size for size, layer in enumerate(self.layers) if layer not in present]
+        """Every layer is read, because neither a copy nor a failing disk leaves a telling date."""
+
+        def is_whole(layer: LayerFile) -> bool:
+            whole = layer.is_intact()
+            if not whole and layer.path.exists():
+                _log.warning(f"{layer.path} is damaged, and will be solved again.")
+            bar.advance()
+            return whole
+
+        with Progress("layers checked", len(self.layers), shown=progress) as bar:
+            wholes = on_all_cores(is_whole, self.layers)
+        return [tail_size for tail_size, whole in enumerate(wholes) if not whole]
 
     def _require_disk(self, needed: int) -> None:
         path = self.path.absolute()
@@ -137,7 +136,11 @@ def stored_rules(folder: PathLike) -> ButaRules | None:
     path = Path(folder).expanduser() / _MANIFEST
     if not path.is_file():
         return None
-    manifest = read_json(path, _MAX_MANIFEST_BYTES)
+    advice = "delete it, and run 'pigpen solve --keep' on its folder with the rule flags"
+    try:
+        manifest = read_json(path, _MAX_MANIFEST_BYTES)
+    except InputError as error:
+        raise InputError(f"{error}; {advice}") from None
     stored = manifest if isinstance(manifest, dict) else {}
     check_format(f"the solution in {folder}", stored.get("format"), FORMAT)
     try:
@@ -145,4 +148,4 @@ def stored_rules(folder: PathLike) -> ButaRules | None:
             {"players": 2, "match": "suit"} | {name: stored.get(name) for name in _FREE_RULES}
         )
     except InputError as error:
-        raise InputError(f"{path} is damaged: {error}") from None
+        raise InputError(f"{path} is damaged: {error}; {advice}") from None

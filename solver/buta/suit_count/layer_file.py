@@ -6,11 +6,16 @@ The file holds, in this order, with all numbers little-endian:
 2. A Zstandard frame, with its checksum, for each block of 8,192 int16 values.
 3. The offset of each frame, and of the end of the last, as int64.
 4. The CRC-32 of all of the above, as uint32.
+
+Reading a value checks the first three parts as far as it depends on them. The CRC would take
+seconds for a large layer, so only `is_intact` uses it.
 """
 
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -21,7 +26,7 @@ import zstandard
 from pigpen.core.errors import InputError
 from pigpen.core.files import write_atomically
 from pigpen.solver.buta.suit_count.layers import on_all_cores
-from pigpen.solver.buta.suit_count.layout import Layout
+from pigpen.solver.buta.suit_count.layout import LayerLayout
 
 FORMAT = 1
 _BLOCK = 8192
@@ -34,7 +39,7 @@ _READ_BYTES = 2**22
 class LayerFile:
     """Indexed with an array of positions, like the layer itself."""
 
-    def __init__(self, folder: Path, layout: Layout, tail_size: int) -> None:
+    def __init__(self, folder: Path, layout: LayerLayout, tail_size: int) -> None:
         self.path = folder / f"tail-{tail_size:02}.layer"
         self.size = layout.layer_sizes[tail_size]
         self._blocks = range(-(-self.size // _BLOCK))
@@ -56,6 +61,14 @@ class LayerFile:
         for part in parts:
             crc = zlib.crc32(part, crc)
         write_atomically(self.path, b"".join([*parts, crc.to_bytes(_CRC_BYTES, "little")]))
+
+    def is_begun(self) -> bool:
+        """Whether the file starts as this layer does, whatever has become of the rest."""
+        try:
+            with self._open():
+                return True
+        except InputError:
+            return False
 
     def is_intact(self) -> bool:
         """Check every byte, which is much quicker than decompressing them."""
@@ -94,12 +107,14 @@ class LayerFile:
     def _read_blocks(self, blocks: list[int]) -> Iterator[np.ndarray]:
         decompressor = zstandard.ZstdDecompressor()
         with self._open() as file:
-            offsets = self.path.stat().st_size - _CRC_BYTES - 8 * (len(self._blocks) + 1)
+            version = os.fstat(file.fileno())
+            offsets = _offsets(
+                self.path, self._heading, len(self._blocks), version.st_size, version.st_mtime_ns
+            )
             for block in blocks:
-                file.seek(offsets + 8 * block)
-                start, end = np.frombuffer(file.read(16), "<i8").tolist()
+                start, end = offsets[block : block + 2].tolist()
                 file.seek(start)
-                frame = file.read(min(max(end - start, 0), 4 * _BLOCK))
+                frame = file.read(min(end - start, 4 * _BLOCK))
                 size = min(_BLOCK, self.size - block * _BLOCK)
                 if zstandard.frame_content_size(frame) != 2 * size:
                     raise ValueError("a block has the wrong size")
@@ -114,6 +129,22 @@ class LayerFile:
                 yield file
         except (OSError, ValueError, zstandard.ZstdError) as error:
             raise InputError(
-                f"{self.path} is missing or damaged; delete it and run "
-                "'pigpen solve --keep' on its folder, which solves only what is missing"
+                f"{self.path} is missing or damaged; "
+                "run 'pigpen solve --keep' on its folder, which solves only such layers again"
             ) from error
+
+
+@lru_cache(maxsize=128)
+def _offsets(path: Path, heading: bytes, blocks: int, size: int, _modified: int) -> np.ndarray:
+    """The frames' offsets, once they are known to rise from the heading to their own place.
+
+    A frame does not say which block it is. Without this check, a file that has lost 8 bytes would
+    give each block's neighbour, with a good checksum.
+    """
+    place = size - _CRC_BYTES - 8 * (blocks + 1)
+    if place > 0:
+        offsets = np.fromfile(path, "<i8", blocks + 1, offset=place)
+        rising = (offsets[1:] > offsets[:-1]).all()
+        if rising and (offsets[0], offsets[-1]) == (len(heading), place):
+            return offsets
+    raise ValueError("its offsets do not fit it")

@@ -7,20 +7,22 @@ from threading import Event
 from typing import TypeVar
 
 import numpy as np
+from loky import cpu_count
 
-from pigpen.core.cores import available_cores
 from pigpen.core.memory import require_memory
-from pigpen.solver.buta.suit_count.layout import BySuit, Layout, stage_size
+from pigpen.solver.buta.general import OnProgress
+from pigpen.solver.buta.suit_count.layout import BySuit, LayerLayout, stage_size
 from pigpen.solver.buta.suit_count.stage import scratch_bytes, solve_stage
 
-OnProgress = Callable[[int], object]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 NO_LAYER = np.empty(0, np.int16)  # what lies below the layer of the empty tail
 
 
-def solve_layers(layout: Layout, progress: OnProgress = lambda _: None) -> Iterator[np.ndarray]:
+def solve_layers(
+    layout: LayerLayout, progress: OnProgress = lambda _: None
+) -> Iterator[np.ndarray]:
     """Every layer in turn. A flip is the only way to the layer below, so two are held at a time."""
     layer = NO_LAYER
     for tail_size in range(len(layout.layer_sizes)):
@@ -29,7 +31,7 @@ def solve_layers(layout: Layout, progress: OnProgress = lambda _: None) -> Itera
 
 
 def solve_layer(
-    layout: Layout, tail_size: int, below: np.ndarray, progress: OnProgress
+    layout: LayerLayout, tail_size: int, below: np.ndarray, progress: OnProgress
 ) -> np.ndarray:
     layer, stop = np.empty(layout.layer_sizes[tail_size], np.int16), Event()
 
@@ -39,7 +41,7 @@ def solve_layer(
 
     # The stages of a layer are independent. With the largest first, the threads finish together.
     stages = sorted(layout.stages[tail_size], key=stage_size, reverse=True)
-    with ThreadPoolExecutor(available_cores()) as pool:
+    with ThreadPoolExecutor(cpu_count()) as pool:
         try:
             for positions in pool.map(solve, stages):
                 progress(positions)
@@ -50,15 +52,15 @@ def solve_layer(
 
 
 def on_all_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    with ThreadPoolExecutor(available_cores()) as pool:
+    with ThreadPoolExecutor(cpu_count()) as pool:
         return list(pool.map(function, items))
 
 
-def check_memory(layout: Layout, *, all_layers: bool = False, extra_bytes: int = 0) -> None:
+def check_memory(layout: LayerLayout, *, all_layers: bool = False, extra_bytes: int = 0) -> None:
     """Refuse a solve that would run out of memory."""
     sizes, rules = layout.layer_sizes, layout.rules
     positions = layout.positions if all_layers else max(map(sum, pairwise(sizes)))
-    threads = min(available_cores(), max(map(len, layout.stages)))
+    threads = min(cpu_count(), max(map(len, layout.stages)))
     require_memory(
         f"solving {rules.suits} suits by {rules.ranks} ranks",
         2 * positions + threads * scratch_bytes(rules.ranks) + extra_bytes,

@@ -28,7 +28,7 @@ _EXACT_TAIL = 7
 _ERROR_A_LAYER = 0.505  # Half a unit, and a little for the float32 in which a mean is taken.
 
 
-class Layout:
+class LayerLayout:
     def __init__(self, rules: ButaRules) -> None:
         self.rules = rules
         self.stages: list[list[BySuit]] = [[] for _ in range(rules.deck_size + 1)]  # by layer
@@ -49,6 +49,9 @@ class Layout:
 
     def stage(self, layer: np.ndarray, seen: BySuit) -> np.ndarray:
         return layer[self.stage_starts[seen] :][: stage_size(seen)]
+
+
+Layout = LayerLayout
 
 
 def rounding_error(tail_size: int) -> float:

@@ -9,11 +9,12 @@ from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, each, lowest
 from pigpen.games.buta.rules import FLIP, put_down
 from pigpen.games.cards import NO_CARD, ONE_SUIT
-from pigpen.solver.buta.suit_count.layers import OnProgress, check_memory, solve_layers
+from pigpen.solver.buta.general import OnProgress
+from pigpen.solver.buta.suit_count.layers import check_memory, solve_layers
 from pigpen.solver.buta.suit_count.layout import (
     NO_TOP,
     BySuit,
-    Layout,
+    LayerLayout,
     box_start,
     strides,
     win_rate,
@@ -36,7 +37,7 @@ class Lookup:
     So any number of games can be valued during a solve, without keeping its layers.
     """
 
-    def __init__(self, layout: Layout, states: np.ndarray) -> None:
+    def __init__(self, layout: LayerLayout, states: np.ndarray) -> None:
         self._states = states
         # By game, kind of move and suit: twice the position reached, plus 1 if the turn passes.
         self._links = np.full((len(states), 2, 4), _NO_MOVE, np.int64)
@@ -63,7 +64,7 @@ class Lookup:
 
 
 class SuitCountSolution:
-    def __init__(self, layout: Layout, layers: Sequence[Layer]) -> None:
+    def __init__(self, layout: LayerLayout, layers: Sequence[Layer]) -> None:
         self.layout, self.layers = layout, layers
 
     def move_values(self, states: np.ndarray) -> np.ndarray:
@@ -86,7 +87,7 @@ class SuitCountSolution:
 
 
 def solve_in_passing(
-    layout: Layout, states: np.ndarray, progress: OnProgress
+    layout: LayerLayout, states: np.ndarray, progress: OnProgress
 ) -> tuple[float, np.ndarray]:
     """The opener's share and the values of the moves in `states`, from a solve that is not kept."""
     lookup = Lookup(layout, states)

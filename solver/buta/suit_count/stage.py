@@ -15,7 +15,7 @@ from pigpen.solver.buta.suit_count.layout import (
     NO_TOP,
     SCALE,
     BySuit,
-    Layout,
+    LayerLayout,
     box_start,
     full_shape,
     strides,
@@ -29,7 +29,7 @@ _NOT_HELD = 32_767
 
 
 def solve_stage(
-    layout: Layout, seen: BySuit, layer: np.ndarray, below: np.ndarray, stop: Event
+    layout: LayerLayout, seen: BySuit, layer: np.ndarray, below: np.ndarray, stop: Event
 ) -> None:
     """Fill in one stage of `layer` from the layer `below`. Once `stop` is set, give up."""
     values, tail, full = layout.stage(layer, seen), layout.tail(seen), full_shape(seen)
@@ -67,7 +67,7 @@ def scratch_bytes(ranks: int) -> int:
     return 2 * (sum(_slot_sizes(full)) + 20 * volume(full))
 
 
-def _taker_values(layout: Layout, empty: np.ndarray) -> np.ndarray:
+def _taker_values(layout: LayerLayout, empty: np.ndarray) -> np.ndarray:
     """What taking the pile is worth, by the other hand, given the box of the empty pile."""
     return empty[::-1].copy() if layout.rules.after_take == "again" else -empty
 

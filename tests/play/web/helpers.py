@@ -3,8 +3,8 @@ from pathlib import Path
 
 import httpx
 
+from pigpen.envs.registry import get_game
 from pigpen.envs.replay import load_replay, replay_steps
-from pigpen.play.live_game import table_game
 
 TIMEOUT = 180  # seconds; a first game compiles the rules, perhaps on a busy machine
 _CLIENT = httpx.Client(timeout=TIMEOUT, trust_env=False)
@@ -20,7 +20,7 @@ AFTER_LAYOUT = """() => new Promise((resolve) => new ResizeObserver((_, observer
 
 def table(game, **rules):
     """The first two arguments of a `GameStore`."""
-    return table_game(game), table_game(game).rules.parse(rules)
+    return get_game(game), get_game(game).rules.parse(rules)
 
 
 def poster(url):

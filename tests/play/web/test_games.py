@@ -119,8 +119,9 @@ def test_a_swap_leaves_the_memories_of_the_other_seats(connect):
     tab.play_until(lambda view: view["turn"] == 6)
     resets.clear()
     tab.send("swap", seat=1, cpu="safe")
-    tab.send("swap", seat=2, cpu="Forgetful")
+    tab.play_until(lambda view: view["turn"] == 10)
     assert resets == []
+    tab.send("swap", seat=2, cpu="Forgetful")
     tab.play_until()
     names = json.loads(tab.send("replay").json()["text"])["agents"]
     assert names == [None, "Forgetful, then safe", "Forgetful", "Forgetful"]
@@ -175,9 +176,10 @@ def test_a_person_who_touches_at_the_first_paw_never_loses():
     assert json.loads(room.replay())["env_id"] == "pigpen/pig-v1"
 
 
-def test_an_old_replay_of_pig_plays_under_v0():
+def test_an_old_replay_of_pig_keeps_its_rule_for_ties_to_itself():
     state = rooms.ReplayRoom(load_replay(FIXTURES / "pig-1.json")).state()
-    assert (state["env_id"], state["history"]["people_win_ties"]) == ("pigpen/pig-v0", False)
+    assert (state["env_id"], state["history"]["people_win_ties"]) == ("pigpen/pig-v1", False)
+    assert "people_win_ties" not in state["rules"]
 
 
 def test_skipping_calling_a_draw_and_reviewing_wait_for_their_time(connect):

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 import pigpen
 from pigpen.envs.registry import game_names, get_game
 from pigpen.envs.replay import count_steps
+from tests.play.endings import ENDINGS
 from tests.play.helpers import cpu_game, play_until, write_cpu
 from tests.play.web.helpers import (
     Tab,
@@ -40,7 +41,7 @@ def test_presets_and_the_custom_panel_set_every_option(serve, visit):
     def custom(game):
         button(page, "Custom…").click()
         names = page.locator("#setup-rules [name]").evaluate_all("all => all.map(c => c.name)")
-        assert set(names) == set(get_game(game).rules.model_fields) - {"preset"}
+        assert set(names) == set(get_game(game).rules.model_fields) - {"preset", "people_win_ties"}
         return page.locator("#setup")
 
     panel = custom("buta")
@@ -173,3 +174,18 @@ def test_a_replay_is_stepped_through_both_ways(serve, visit, game):
     button(page, "Step back").click()
     expect(page.locator(".result")).to_have_count(0)
     assert shown_step(page) == last - 1
+
+
+def test_every_ending_has_its_result_card(serve, visit):
+    store = serve(replay=cpu_game("buta").match.record)
+    page = visit(store)
+    for ending in ENDINGS.values():
+        store.replay = ending.play().record
+        page.evaluate("import('/session.js').then(({start}) => start())")
+        last = count_steps(store.replay)
+        page.get_by_label("Position").fill(str(last - 1))
+        wait(page)
+        page.evaluate("import('/session.js').then(({session}) => session.driver.pause(false))")
+        next_step(page)  # Played and not sought, so that the table tells how the deal ended.
+        wait(page, 60_000)
+        expect(page.locator(".result")).to_contain_text(ending.page)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pigpen.envs.registry import game_names, get_game
 from pigpen.play.web.messages import MAX_BYTES, NewGame
+from pigpen.play.web.routes import STATIC
 from pigpen.play.web.store import IDLE_SECONDS, MAX_ROOMS, GameStore
 from tests.play.helpers import write_cpu
 from tests.play.web.helpers import JSON, Tab, table
@@ -72,6 +73,20 @@ def test_only_the_pages_own_files_are_served(connect):
     assert "default-src 'self'" in page.headers["content-security-policy"]
     for path in "/%2e%2e/server.py", "/..%2fserver.py", "/%00", "/" + "x" * 5000:
         assert client.get(client.base_url.join(path)).status_code == 404
+
+
+def test_the_files_types_do_not_come_from_the_system(connect, monkeypatch):
+    client = connect()
+    monkeypatch.setattr("starlette.responses.guess_type", lambda *_, **__: ("text/plain", None))
+    types = {
+        ".html": "text/html",
+        ".js": "text/javascript",
+        ".css": "text/css",
+        ".svg": "image/svg+xml",
+    }
+    for file in STATIC.rglob("*.*"):
+        answer = client.get(client.base_url.join(f"/{file.relative_to(STATIC).as_posix()}"))
+        assert answer.headers["content-type"].partition(";")[0] == types[file.suffix]
 
 
 def test_oversized_and_malformed_messages_are_refused(connect):

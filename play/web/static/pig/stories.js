@@ -54,6 +54,8 @@ export function outcome(state) {
   });
   if (!winners)
     return { title: "Time is up.", summary: "The match reached its limit of ticks.", rows };
+  if (winners.length === state.view.players)
+    return { title: "Nobody loses.", summary: "The only deal was void.", rows };
   return {
     title: winners.length > 2 ? "All but one win!" : `${sentence(state, winners, "win")}!`,
     summary: `${winners.length > 2 ? "Still" : "The last two"} at the table after ${counted(deal, "deal")}.`,
