@@ -9,6 +9,7 @@ import argparse
 import numpy as np
 import pyspiel
 from open_spiel.python.algorithms import mcts
+from open_spiel.python.observation import IIGObserverForPublicInfoGame
 
 import pigpen
 
@@ -33,7 +34,7 @@ GAME_TYPE = pyspiel.GameType(
     reward_model=pyspiel.GameType.RewardModel.TERMINAL,
     max_num_players=5,
     min_num_players=2,
-    provides_information_state_string=False,
+    provides_information_state_string=True,
     provides_information_state_tensor=False,
     provides_observation_string=True,
     provides_observation_tensor=True,
@@ -62,7 +63,14 @@ class ButaGame(pyspiel.Game):
         return ButaState(self, self.start)
 
     def make_py_observer(self, iig_obs_type=None, params=None):
-        return ButaObserver(self.start)
+        """Nothing is private in this game, and perfect recall is the history of moves."""
+        if iig_obs_type is None or (iig_obs_type.public_info and not iig_obs_type.perfect_recall):
+            return ButaObserver(self.start, params)
+        return IIGObserverForPublicInfoGame(iig_obs_type, params)
+
+    def __reduce__(self):
+        """OpenSpiel's own pickle of a game leaves out the attributes that Python added."""
+        return ButaGame, (self.get_parameters(),)
 
 
 class ButaState(pyspiel.State):
@@ -106,7 +114,9 @@ class ButaState(pyspiel.State):
 
 
 class ButaObserver:
-    def __init__(self, position):
+    def __init__(self, position, params):
+        if params:
+            raise ValueError(f"the observer takes no parameters, not {params}")
         self.tensor = position.observation(0)["observation"].astype(np.float32)
         self.dict = {"observation": self.tensor}
 
@@ -126,14 +136,16 @@ class MctsAgent:
     memory = "perfect"
 
     def __init__(self, game, simulations):
-        rng = np.random.RandomState(0)  # OpenSpiel takes no other kind of generator.
-        rollouts = mcts.RandomRolloutEvaluator(random_state=rng)
-        self.game, self.bot = game, mcts.MCTSBot(game, 2, simulations, rollouts, random_state=rng)
+        self.game, self.simulations = game, simulations
+        self.rng = np.random.RandomState(0)  # OpenSpiel takes no other kind of generator.
 
     def __call__(self, observation, mask):
         if mask.sum() == 1:
             return FLIP
-        return self.bot.step(ButaState(self.game, pigpen.Position.from_observation(observation)))
+        # A bot cannot be pickled, and keeps nothing between moves, so each move gets a new one.
+        rollouts = mcts.RandomRolloutEvaluator(random_state=self.rng)
+        bot = mcts.MCTSBot(self.game, 2, self.simulations, rollouts, random_state=self.rng)
+        return bot.step(ButaState(self.game, pigpen.Position.from_observation(observation)))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """An agent written by hand: a plain function of one observation and its mask.
 
 python examples/own_agent.py
-cd examples && pigpen bench own_agent:hoarder --game buta-v1 --players 2
+cd examples && pigpen bench own_agent:hoarder --game buta --players 2
 
-An agent is given the cards encoding under both versions, unless it sets `encoding = "relative"`.
+An agent is given the cards encoding, unless it sets `encoding = "relative"`.
 """
 
 import argparse
@@ -18,7 +18,7 @@ suits, ranks = np.divmod(np.arange(54), 13)
 
 def hoarder(observation: np.ndarray, mask: np.ndarray) -> int:
     """Flip while that is free of risk, and otherwise shed a safe card of the longest suit."""
-    seen = pigpen.decode("buta-v1", observation)
+    seen = pigpen.decode("buta", observation)
     if not seen["pile_size"]:
         return FLIP
     top, hand = seen["top"].argmax(), mask[:FLIP] == 1
@@ -32,6 +32,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Measure the agent against the CPU 'safe'.")
     parser.add_argument("--games", type=int, default=2000)
     games = parser.parse_args().games
-    result = pigpen.evaluate(hoarder, game="buta-v1", vs="safe", games=games, players=2)
+    result = pigpen.evaluate(hoarder, game="buta", vs="safe", games=games, players=2)
     low, high = result["win_rate_ci"]
     print(f"wins {result['win_rate']:.1%} against safe ({low:.1%} to {high:.1%})")

@@ -1,21 +1,35 @@
-import runpy
+import importlib
+import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import pyspiel
 import pytest
 from open_spiel.python.algorithms import minimax
+from open_spiel.python.observation import make_observation
 
 import pigpen
 from pigpen.games.buta.options import ButaRules
 from pigpen.solver.buta.general import solve
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "open_spiel_game.py"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture(scope="module", autouse=True)
-def registered():
-    """The example's names. Running it registers the game."""
-    return runpy.run_path(str(EXAMPLE))
+def example():
+    """Importing the example registers the game."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(EXAMPLES)
+        return importlib.import_module("open_spiel_game")
+
+
+@pytest.fixture
+def state():
+    state = pyspiel.load_game("buta_no_shippo", {"players": 3, "ranks": 4}).new_initial_state()
+    for action in 54, 1, 54, 13:
+        state.apply_action(action)
+    return state
 
 
 @pytest.mark.parametrize(
@@ -31,7 +45,31 @@ def registered():
 def test_the_game_passes_openspiels_own_checks(rules):
     game = pyspiel.load_game("buta_no_shippo", rules)
     assert game.num_players() == rules.get("players", 2)
-    pyspiel.random_sim_test(game, num_sims=3, serialize=False, verbose=False)
+    pyspiel.random_sim_test(game, num_sims=3, serialize=True, verbose=False)
+
+
+def test_a_game_a_state_and_the_agent_can_be_sent_to_another_process(example, state):
+    game = state.get_game()
+    sent = pickle.dumps((game, state, example.MctsAgent(game, 2)))
+    code = (
+        "import pickle, sys; game, state, agent = pickle.load(sys.stdin.buffer);"
+        "print(game.new_initial_state(), state, state.observation_tensor(1), agent.game)"
+    )
+    got = subprocess.check_output([sys.executable, "-c", code], input=sent, cwd=EXAMPLES)
+    wanted = game.new_initial_state(), state, state.observation_tensor(1), game
+    assert got.decode().strip() == " ".join(map(str, wanted))
+
+
+def test_an_observer_shows_what_its_type_asks_for(state):
+    def shown(**kind):
+        observer = make_observation(state.get_game(), pyspiel.IIGObservationType(**kind))
+        return observer.string_from(state, 0), observer.tensor is not None
+
+    assert shown(perfect_recall=False) == (str(state), True)
+    assert shown(perfect_recall=True) == ("54, 1, 54, 13", False)
+    assert shown(perfect_recall=False, public_info=False) == ("", False)
+    with pytest.raises(ValueError, match="no parameters"):
+        make_observation(state.get_game(), params={"colour": True})
 
 
 def test_openspiels_expectiminimax_finds_the_solvers_value():
@@ -42,9 +80,9 @@ def test_openspiels_expectiminimax_finds_the_solvers_value():
     assert value == pytest.approx(2 * float(solved) - 1)
 
 
-def test_stock_mcts_beats_random_play(registered):
+def test_stock_mcts_beats_random_play(example):
     rules = {"players": 2, "suits": 3, "ranks": 3}
-    agent = registered["MctsAgent"](pyspiel.load_game("buta_no_shippo", rules), simulations=30)
+    agent = example.MctsAgent(pyspiel.load_game("buta_no_shippo", rules), simulations=30)
     result = pigpen.evaluate(agent, game="buta", vs="random", games=60, **rules)
     assert result["illegal_actions"] == 0
     assert result["win_rate_ci"][0] > 0.5

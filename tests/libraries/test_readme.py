@@ -11,5 +11,5 @@ README = Path(__file__).parents[2] / "README.md"
 def test_stock_maskable_ppo_beats_safe(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(re.findall(r"```python\n(.*?)```", README.read_text(), re.DOTALL)[0], {})
-    # The file plays the same under version 0. An untrained model wins less than a tenth.
+    # An untrained model wins less than a tenth.
     assert pigpen.evaluate("cpu.onnx", "buta", "safe", games=1000, players=2)["win_rate"] > 0.85
