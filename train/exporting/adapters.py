@@ -27,7 +27,9 @@ def logits_and_value(answer: Any) -> tuple[Tensor, ...]:
         raise InputError(f"the model must return a tensor of logits, not {type(logits).__name__}")
     values = [part for part in rest if part is not None]
     shapes = (logits.shape[:1], (*logits.shape[:1], 1))
-    if len(values) > 1 or any(getattr(value, "shape", None) not in shapes for value in values):
+    if not torch.jit.is_tracing() and (
+        len(values) > 1 or any(getattr(value, "shape", None) not in shapes for value in values)
+    ):
         raise InputError(
             "after its logits the model may return only None or one value for each observation; "
             "a CPU cannot carry a hidden state"

@@ -1,13 +1,11 @@
 """Writing a policy as one ONNX file, which is checked before it is saved."""
 
-import logging
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import onnx
+import onnx_ir
 import torch
 from torch import Tensor, nn
 
@@ -17,10 +15,10 @@ from pigpen.core.errors import InputError, brief
 from pigpen.core.files import PathLike, write_atomically
 from pigpen.envs.config import Config, yes_or_no
 from pigpen.games.options import Rules
+from pigpen.train.exporting import converters
 from pigpen.train.exporting.cpu_module import Prepared, prepare, prepare_model
 from pigpen.train.exporting.trained import Trained, trained
 
-OPSET = 18
 TEST_VECTORS = 4
 # How far an action's probability may differ between the file and the policy.
 TOLERANCE = 1e-3
@@ -70,12 +68,23 @@ def convert(
 
 
 def onnx_file(prepared: Prepared, **facts: Any) -> bytes:
-    file = _to_onnx(prepared.cpu, prepared.inputs(), list(prepared.outputs()))
     description = describe(prepared, **facts).model_dump_json()
-    onnx.helper.set_model_props(file, {metadata.KEY: description})
-    content: bytes = file.SerializeToString()
-    _check(content, prepared.observations, prepared.masks, prepared.wanted)
-    return content
+    inputs = dict(zip(("observation", "action_mask"), prepared.inputs(), strict=True))
+
+    def checked(converter: Any) -> bytes:
+        try:
+            model = converter(prepared.cpu, inputs, list(prepared.outputs()))
+        except Exception as error:
+            cause = brief(error.__cause__ or error)
+            raise InputError(f"torch cannot export this model: {cause}") from error
+        model.metadata_props[metadata.KEY] = description
+        content: bytes = onnx_ir.to_proto(model).SerializeToString()
+        _check(content, prepared.observations, prepared.masks, prepared.wanted)
+        return content
+
+    with suppress(InputError):
+        return checked(converters.traced)
+    return checked(converters.symbolic)
 
 
 def describe(prepared: Prepared, **facts: Any) -> metadata.Metadata:
@@ -102,39 +111,6 @@ def describe(prepared: Prepared, **facts: Any) -> metadata.Metadata:
     )
 
 
-def _to_onnx(cpu: nn.Module, inputs: tuple[Tensor, Tensor], outputs: list[str]) -> onnx.ModelProto:
-    batch = {0: torch.export.Dim("batch")}
-    try:
-        with _quiet():
-            program = torch.onnx.export(
-                cpu,
-                inputs,
-                input_names=["observation", "action_mask"],
-                output_names=outputs,
-                dynamic_shapes=(batch, batch),
-                opset_version=OPSET,
-                verbose=False,
-            )
-    except Exception as error:
-        raise InputError(
-            f"torch cannot export this model: {brief(error.__cause__ or error)}"
-        ) from error
-    assert program is not None
-    file: onnx.ModelProto = program.model_proto
-    # The exporter records local source paths in the metadata, which must not be published.
-    graph = file.graph
-    for part in (
-        graph,
-        *graph.node,
-        *graph.input,
-        *graph.output,
-        *graph.value_info,
-        *graph.initializer,
-    ):
-        del part.metadata_props[:]
-    return file
-
-
 def _check(content: bytes, observations: np.ndarray, masks: np.ndarray, wanted: Tensor) -> None:
     """Compare the file with the policy, on the whole batch and on single rows."""
     try:
@@ -149,14 +125,3 @@ def _check(content: bytes, observations: np.ndarray, masks: np.ndarray, wanted: 
             f"the exported file does not play as the model does, so it was not saved ({error}); "
             "is the model random, or does it mix the rows of a batch?"
         ) from None
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Silence the exporter's warnings, which concern torch's internals and not the model."""
-    logging.disable(logging.WARNING)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(logging.NOTSET)
