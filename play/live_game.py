@@ -1,6 +1,6 @@
 """People and CPUs at one table. The browser and the terminal both play through this."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from weakref import WeakKeyDictionary
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
-from pigpen.agents.tables import home_table
+from pigpen.agents.tables import is_untrained
 from pigpen.core.errors import InputError, brief, whole_number
 from pigpen.envs.batch.lineup import CALLER, Lineup
 from pigpen.envs.match import Match
@@ -17,8 +17,6 @@ from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 
 _ONLY_ROW = np.zeros(1, np.int64)
-# How deals and episodes ended in training says nothing of how people want to play.
-_TRAINING_ONLY = {"time_up", "episode"}
 # An old replay may have played under another rule for ties, which no new game inherits.
 _REPLAYS_ONLY = {"people_win_ties"}
 
@@ -113,15 +111,9 @@ def for_new_game(table: Rules) -> Rules:
     return table.parse(table.model_dump(exclude=_REPLAYS_ONLY))
 
 
-def trained_table(game: GameSpec, agents: Iterable[Agent]) -> Rules | None:
-    """Where the user's own models were trained, with the endings that people play by."""
-    table = home_table(game, agents)
-    return table and game.rules.parse(table.model_dump(exclude=_TRAINING_ONLY))
-
-
-def is_untrained(agent: Agent, table: Rules) -> bool:
-    """Whether to warn of a model, which is pointless at a table without decisions."""
-    return table.why_no_decisions() is None and not agent.trained_for(table)
+def warns_of(agent: Agent, table: Rules) -> bool:
+    """Whether to say that a model is untrained, which is pointless where there is no decision."""
+    return table.why_no_decisions() is None and is_untrained(agent, table)
 
 
 def default_opponent(game: GameSpec, table: Rules) -> str:

@@ -7,12 +7,15 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.loader import load_agent
 from pigpen.agents.opponents import load_opponents
-from pigpen.agents.tables import game_of
+from pigpen.agents.tables import choose_table, game_of
 from pigpen.core.errors import InputError
 from pigpen.envs.registry import game_names, get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
-from pigpen.play.live_game import LiveGame, default_opponent, trained_table
+from pigpen.play.live_game import LiveGame, default_opponent
+
+# How deals and episodes ended in training says nothing of how people want to play.
+_TRAINING_ONLY = {"time_up", "episode"}
 
 
 def terminal_game(
@@ -21,9 +24,9 @@ def terminal_game(
     """A person in seat 0. One CPU fills every other seat, and several take one each."""
     game = game_of(cpus, game_name or _game_with(rules))
     agents = [load_agent(cpu, game.name) for cpu in cpus]
+    table = opening_table(game, agents, rules, {})
     if len(agents) > 1:
-        rules = {"players": len(agents) + 1, **rules}
-    table = (trained_table(game, agents) or game.rules.parse({})).changed(rules)
+        table = table.changed({"players": len(agents) + 1, **rules})
     agents, lineup = load_opponents(agents or default_opponent(game, table), game, table.players)
     _refuse_misfits(game, table, agents)
     return LiveGame(game, table, [None, *(agents[index] for index in lineup)], seed)
@@ -41,13 +44,22 @@ def browser_opening(
     agents = [
         load_agent(cpu, game_name or game_of([cpu, *cpus], _game_with(rules)).name) for cpu in cpus
     ]
-    table, usual = trained_table(game, agents), game.rules.parse(web_part(game).OPENING)
-    if table is None and agents and usual.why_no_decisions():
-        table = game.rules.parse({})  # Whoever names a CPU wants to see it decide.
-    if rules:
-        table = (table or usual).changed(rules)
-    _refuse_misfits(game, table or usual, agents)
+    if not (agents or rules):
+        return game, None, []
+    usual = web_part(game).OPENING
+    if agents and game.rules.parse(usual).why_no_decisions():
+        usual = {}  # Whoever names a CPU wants to see it decide.
+    table = opening_table(game, agents, rules, usual)
+    _refuse_misfits(game, table, agents)
     return game, table, agents
+
+
+def opening_table(
+    game: GameSpec, agents: Sequence[Agent], rules: Mapping[str, Any], usual: Mapping[str, Any]
+) -> Rules:
+    """The table of the user's own models, or else the `usual` one, with `rules` changed."""
+    table = choose_table(game, agents, rules, usual=usual)
+    return table.parse(table.model_dump(exclude=_TRAINING_ONLY - rules.keys()))
 
 
 def _game_with(rules: Mapping[str, Any]) -> str | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from pigpen.core.errors import InputError
 from pigpen.core.text import printable
 from pigpen.envs.replay import save_replay
-from pigpen.play.live_game import LiveGame, is_untrained
+from pigpen.play.live_game import LiveGame, warns_of
 from pigpen.play.terminal import words
 from pigpen.play.terminal.parts import terminal_part
 from pigpen.play.terminal.screen import Screen
@@ -52,7 +52,7 @@ class TerminalTable:
         lineup = [(name, agent) for name, agent in seats if agent is not None]
         for agent in dict.fromkeys(agent for _, agent in lineup):
             names = ", ".join(name for name, seated in lineup if seated is agent)
-            warning = " (not trained for this table)" * is_untrained(agent, self._table)
+            warning = " (not trained for this table)" * warns_of(agent, self._table)
             self._screen.say(f"{names}: {agent.name}{warning}")
         self._help()
         self._screen.say()

@@ -15,7 +15,9 @@ from pigpen.core.errors import InputError, unknown
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.play.levels import DEFAULT_LEVEL, LEVELS
-from pigpen.play.live_game import is_untrained, trained_table
+from pigpen.play.live_game import warns_of
+from pigpen.play.opening import opening_table
+from pigpen.play.web.parts import web_part
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +30,13 @@ class Roster:
         self._built_in: dict[tuple[GameSpec, str], Agent] = {}
         self._saved: dict[tuple[Path, int], Agent | None] = {}
 
-    def home(self, game: GameSpec) -> Rules | None:
-        return trained_table(game, self._given)
+    def home(self, game: GameSpec) -> Rules:
+        """The table for a game that the command line has not opened."""
+        usual = web_part(game).OPENING
+        try:
+            return opening_table(game, self._given, {}, usual)
+        except InputError:  # The models disagree, and the page has its own way to choose.
+            return game.rules.parse(usual)
 
     def defaults(self, game: GameSpec, table: Rules, first_seat: int) -> list[str | None]:
         """Who sits where unless the page chooses. The seats before `first_seat` are people's."""
@@ -47,7 +54,7 @@ class Roster:
             {
                 "name": name,
                 "about": about.get(name),
-                "untrained": is_untrained(agent, table),
+                "untrained": warns_of(agent, table),
                 # An agent with a state must see every turn once, and a coach is asked at will.
                 "can_coach": not agent.stateful,
             }

@@ -122,4 +122,4 @@ class GameStore:
             return game, game.rules.parse(choice.rules)
         if game is self.game and self._table:
             return game, self._table
-        return game, self.roster.home(game) or game.rules.parse(web_part(game).OPENING)
+        return game, self.roster.home(game)

@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 from pigpen.play import load_replay
@@ -48,6 +50,27 @@ def test_a_file_opens_the_table_that_it_was_trained_on(served, tmp_path):
     duel = write_cpu(tmp_path / "duel.onnx", "buta", {"players": 2, "jokers": 2}, {"players": 5})
     assert served("play", "--cpu", duel)[1].label() == "2 players, jokers=2"
     assert served("play", "--cpu", duel, "--players", 3)[1].label() == "3 players, jokers=2"
+
+
+def test_models_that_disagree_need_a_rule_and_an_unknown_table_has_no_say(
+    served, refusal, pigpen_command, tmp_path, monkeypatch
+):
+    tables = {"duel": [{"players": 2}], "five": [{"players": 5}], "unknown": []}
+    duel, five, unknown = (write_cpu(tmp_path / f"{n}.onnx", "buta", *tables[n]) for n in tables)
+    for where in "--terminal", "--no-browser":
+        assert "different tables" in refusal("play", where, "--cpu", duel, "--cpu", five)
+    assert served("play", "--cpu", duel, "--cpu", five, "--players", 3)[1].players == 3
+    assert served("play", "--cpu", "safe", "--cpu", unknown, "--cpu", five)[1].players == 5
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    shown = pigpen_command("play", "--terminal", "--cpu", duel, "--cpu", unknown).out
+    assert "duel.onnx (not trained for this table)" in shown
+    assert "unknown.onnx\n" in shown
+
+
+def test_a_models_endings_are_left_in_training_and_the_users_are_kept(served, tmp_path):
+    file = write_cpu(tmp_path / "pig.onnx", "pig", {"episode": "deal", "time_up": "void"})
+    assert served("play", "--cpu", file)[1].label() == "4 players"
+    assert served("play", "--cpu", file, "--time-up", "void")[1].label().endswith("time_up=void")
 
 
 def test_the_browser_takes_cpus_of_both_games(served, tmp_path):
