@@ -1,3 +1,4 @@
+import copy
 import csv
 
 import numpy as np
@@ -8,18 +9,21 @@ import pigpen
 from pigpen import InputError
 from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.rules import FLIP
-from pigpen.games.cards import members
+from pigpen.games.cards import CARDS, members
 from pigpen.solver.buta.best_response import best_response
 from pigpen.solver.buta.states import observe_movers, rebuild
 from pigpen.train.algos.buta_td.algorithm import TdSelfPlay
+from pigpen.train.algos.buta_td.muon import Muon
 from pigpen.train.algos.buta_td.network import (
     TALLIES,
     VS_BEST,
     VS_SAFE,
-    ValueNetwork,
+    TallyNetwork,
+    frozen,
+    inputs_of,
     kind_of_table,
 )
-from pigpen.train.algos.buta_td.player import HASTE, Player
+from pigpen.train.algos.buta_td.player import FLIP_BOOST, Player
 from pigpen.train.algos.buta_td.successors import LookAhead
 from pigpen.train.recipes.schema import TdSettings, load_recipe
 from pigpen.train.runs.starting import resume_run, start_run
@@ -48,7 +52,7 @@ def trained(run, watch=lambda row: None):
 
 def positions(**rules):
     """From the first turn to the last, as `safe` plays them."""
-    batch = pigpen.make_batch("buta", 2, memory="perfect", **rules)
+    batch = pigpen.make_batch("buta", 2, memory="perfect", encoding="cards", **rules)
     steps, safe = [batch.reset(0)], pigpen.load_agent("safe")
     for _ in range(300):
         steps.append(batch.step(safe.act(steps[-1].observations, steps[-1].masks)))
@@ -69,10 +73,10 @@ def positions(**rules):
 )
 def test_the_exported_player_values_moves_as_training_does(rules):
     torch.manual_seed(0)
-    networks = {kind: ValueNetwork(tallies, [16]) for kind, tallies in TALLIES.items()}
+    networks = {kind: TallyNetwork(tallies, [16]) for kind, tallies in TALLIES.items()}
     settings, games = TdSettings.parse({}), positions(**rules)
     network = networks[kind_of_table(games["players"], games["match_rank"])[0]]
-    moves = LookAhead(games, network.tallies).value_moves(network)
+    moves = LookAhead(games, network.tallies).value_moves(frozen(network, torch.float32))
     with torch.no_grad():
         observations = torch.as_tensor(observe_movers(games)[0]).float()
         logits, values = (part.numpy() for part in Player(networks, settings)(observations))
@@ -81,12 +85,12 @@ def test_the_exported_player_values_moves_as_training_does(rules):
     assert moves.values[moves.flips, VS_BEST].sum(axis=1) == pytest.approx(1, abs=1e-5)
     for index, (first, flip) in enumerate(zip(moves.starts, moves.flips, strict=True)):
         own, groups = moves.values[first : flip + 1, :, 0], moves.members[first : flip + 1]
-        liking = own[:, VS_BEST] + settings.safe_weight * own[:, VS_SAFE]
-        gaps = liking - liking.max()
+        scores = own[:, VS_BEST] + settings.safe_weight * own[:, VS_SAFE]
+        gaps = scores - scores.max()
         wanted = gaps / settings.temperature - np.log(np.bitwise_count(groups), dtype=float)
-        haste = HASTE if games["jokers"][index] or games["again"][index] else 1
-        floor = gaps[-1] * (rules["players"] - 1) / (haste * settings.flip_temperature)
-        floor += np.log(haste * settings.flip_odds)
+        boost = FLIP_BOOST if games["jokers"][index] or games["again"][index] else 1
+        floor = gaps[-1] * (rules["players"] - 1) / (boost * settings.flip_temperature)
+        floor += np.log(boost * settings.flip_odds)
         wanted[-1] = max(wanted[-1], floor)
         for group, logit in zip(groups, wanted, strict=True):
             assert np.abs(logits[index, members(group)] - logit).max() < 0.01
@@ -94,6 +98,35 @@ def test_the_exported_player_values_moves_as_training_does(rules):
         assert values[index] == pytest.approx(
             own[:, VS_BEST].max() - 1 / rules["players"], abs=1e-5
         )
+
+
+@pytest.mark.parametrize(("dtype", "error"), [(torch.float32, 1e-5), (torch.bfloat16, 0.03)])
+@pytest.mark.parametrize("widths", [[16], [16, 12, 8]], ids=str)
+def test_play_and_learning_see_the_same_network(dtype, error, widths):
+    torch.manual_seed(0)
+    network = TallyNetwork(5, widths)
+    tallies = np.random.default_rng(0).integers(-CARDS, CARDS + 1, (500, 5), np.int32)
+    played = frozen(network, dtype)(torch.from_numpy(tallies))
+    assert torch.allclose(played.float(), network(inputs_of(tallies)), atol=error)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)], ids=str)
+def test_muon_takes_the_steps_of_torchs_and_goes_on_from_its_state(dtype, shape):
+    torch.manual_seed(0)
+    theirs, ours = (torch.nn.Parameter(torch.full(shape, 10.0)) for _ in range(2))
+    settings = {"weight_decay": 0.01, "momentum": 0.9, "adjust_lr_fn": "match_rms_adamw"}
+    reference, muon = torch.optim.Muon([theirs], 0.1, **settings), Muon([ours], dtype)
+    theirs.grad = torch.randn(shape)
+    reference.step()
+    muon.load_state_dict(copy.deepcopy(reference.state_dict()))
+    start = theirs.detach().clone()
+    ours.data.copy_(start)
+    for _ in range(3):
+        theirs.grad = ours.grad = torch.randn(shape)
+        reference.step()
+        muon.step()
+    assert (ours - theirs).norm() < 0.03 * (theirs - start).norm()
 
 
 class Unexported:

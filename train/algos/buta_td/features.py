@@ -1,7 +1,7 @@
 """What the value network sees of a position: tallies that name no suit and no rank.
 
 A position is seen from the seat that has just moved, called `own`. `player.py` computes the same
-tallies with tensors, for the exported file, and a test holds the two together.
+tallies with tensors, for the exported file, and a test checks that the two agree.
 """
 
 import numpy as np
@@ -20,15 +20,15 @@ ABSENT = -1
 
 
 @kernel
-def describe(game: State, seat: int, codes: np.ndarray, out: np.ndarray) -> None:
-    """Fill `out` with the code of each tally. `codes[CARDS + n]` is the code of the number n."""
+def describe(game: State, seat: int, out: np.ndarray) -> None:
+    """Fill `out` with as many tallies as it has room for. Each is from -CARDS to CARDS."""
     own, following = game.hands[seat], _hand(game, seat, 1)
     tail, pile = game.tail, game.pile
     order = _suit_order(game, own, following)
     for place, cards in enumerate((own, following, tail, pile)):
-        _by_suit(cards, order, codes, out, 4 * place)
-        out[16 + place] = codes[CARDS + count(cards)]
-        out[20 + place] = codes[CARDS + count(cards & JOKERS)]
+        _by_suit(cards, order, out, 4 * place)
+        out[16 + place] = count(cards)
+        out[20 + place] = count(cards & JOKERS)
 
     fewest_beyond = 2 * CARDS
     for places in range(2, game.players):
@@ -50,24 +50,24 @@ def describe(game: State, seat: int, codes: np.ndarray, out: np.ndarray) -> None
         np.int64(game.mover == seat),
     )
     for index, tally in enumerate(summary):
-        out[24 + index] = codes[CARDS + tally]
+        out[24 + index] = tally
 
     # A card whose rank is still in the tail can trap a flip in any suit.
     live = _same_ranks(tail) * game.match_rank
     if len(out) > SUIT_TALLIES:
         for place, cards in enumerate((own, following, pile)):
-            _by_suit(cards & live, order, codes, out, SUIT_TALLIES + 4 * place)
-        out[48] = codes[CARDS + count(own & _same_ranks(following)) * game.match_rank]
-        out[49] = codes[CARDS + count(following & _same_ranks(own)) * game.match_rank]
-        out[50] = codes[CARDS + count(live & ONE_SUIT)]
-        out[51] = codes[CARDS + game.match_rank]
+            _by_suit(cards & live, order, out, SUIT_TALLIES + 4 * place)
+        out[48] = count(own & _same_ranks(following)) * game.match_rank
+        out[49] = count(following & _same_ranks(own)) * game.match_rank
+        out[50] = count(live & ONE_SUIT)
+        out[51] = game.match_rank
 
     if len(out) > RANK_TALLIES:
         for places in range(2, MAX_PLAYERS):
             at, seated = RANK_TALLIES + _FOR_EACH_OTHER_SEAT * (places - 2), places < game.players
             hand = _hand(game, seat, places) if seated else 0
             before = _hand(game, seat, places - 1) if seated else 0
-            _by_suit(hand, order, codes, out, at)
+            _by_suit(hand, order, out, at)
             about = (
                 count(hand) if seated else ABSENT,
                 (count(hand) - count(own)) * seated,
@@ -78,7 +78,7 @@ def describe(game: State, seat: int, codes: np.ndarray, out: np.ndarray) -> None
                 count(hand & _same_ranks(before)) * game.match_rank,
             )
             for index, tally in enumerate(about):
-                out[at + 4 + index] = codes[CARDS + tally]
+                out[at + 4 + index] = tally
 
 
 @kernel
@@ -118,11 +118,9 @@ def _suit_key(game: State, own: int, following: int, suit: int) -> int:
 
 
 @kernel
-def _by_suit(
-    cards: int, order: tuple[int, int, int, int], codes: np.ndarray, out: np.ndarray, at: int
-) -> None:
+def _by_suit(cards: int, order: tuple[int, int, int, int], out: np.ndarray, at: int) -> None:
     for index, suit in enumerate(order):
-        out[at + index] = codes[CARDS + _in_suit(cards, suit)]
+        out[at + index] = _in_suit(cards, suit)
 
 
 @kernel

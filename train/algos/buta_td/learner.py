@@ -9,7 +9,6 @@ a seat whose opponents all play as `safe` does. A small weight on that decides a
 are about equal against the best play.
 """
 
-import copy
 import math
 from typing import NamedTuple
 
@@ -24,14 +23,15 @@ from pigpen.games.cards import JOKERS
 from pigpen.games.chance import CHOOSING, NEXT_GAME, below, draw, fraction
 from pigpen.games.state import NOBODY, RUNNING, TRUNCATED, seats_from
 from pigpen.train.algos.buta_td.features import describe, seat_after
+from pigpen.train.algos.buta_td.muon import Muon
 from pigpen.train.algos.buta_td.network import (
-    CODES,
     OUTPUTS,
     VS_BEST,
     VS_SAFE,
-    ValueNetwork,
+    TallyNetwork,
+    frozen,
+    inputs_of,
     shares,
-    unpacked,
 )
 from pigpen.train.algos.buta_td.settings import TdSettings
 from pigpen.train.algos.buta_td.successors import LookAhead, Moves, add_to, clear
@@ -42,7 +42,7 @@ _SAFE_WEIGHT = 0.3
 _SAFE_GAMMA = 0.9998
 # A move this close to the best does not cut the trace, since the network's error is as large.
 _NEARLY_BEST = 0.01
-# So that games move on, a flip as good as the liked move is made with this chance, which falls
+# So that games move on, a flip as good as the greedy move is made with this chance, which falls
 # e-fold for each `_FLIP_TEMPERATURE` that it is worse.
 _FLIP_CHANCE, _FLIP_TEMPERATURE = 0.03, 0.02
 # What is counted between reports.
@@ -71,22 +71,17 @@ class Learner:
 
     def __init__(self, tallies: int, games: np.ndarray, settings: TdSettings) -> None:
         self.games, self.settings = games, settings
-        self.network = ValueNetwork(tallies, settings.widths)
+        self.network = TallyNetwork(tallies, settings.widths)
         matrices = [layer.get_parameter("weight") for layer in self.network.hidden]
         others = [layer.get_parameter("bias") for layer in self.network.hidden]
         others += self.network.head.parameters()
-        self.optimizers = [
-            torch.optim.Muon(
-                matrices, weight_decay=0.01, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-            ),
-            torch.optim.Adam(others, fused=True),
-        ]
         self._dtype = torch.bfloat16 if settings.bfloat16 else torch.float32
+        self.optimizers = [Muon(matrices, self._dtype), torch.optim.Adam(others, fused=True)]
         self._behaviour = Behaviour(*(getattr(settings, name) for name in Behaviour._fields))
         self._look_ahead = LookAhead(games, tallies)
         turns = settings.n_steps, len(games)
         self._rollout = Rollout(
-            np.zeros((*turns, tallies), np.int64),
+            np.zeros((*turns, tallies), np.int32),
             np.zeros(turns, np.int8),
             *np.zeros((3, *turns, *OUTPUTS), np.float32),
         )
@@ -95,14 +90,11 @@ class Learner:
 
     def play(self, counts: np.ndarray) -> None:
         """Fill the rollout with the next turns of every game, and their λ-returns."""
-        network, settings = copy.deepcopy(self.network).to(self._dtype), self.settings
-        for weight in network.parameters():
-            # A product is about a fifth faster with a matrix that is stored by columns.
-            weight.data = weight.data.t().contiguous().t()
+        network, settings = frozen(self.network, self._dtype), self.settings
         for turn in range(settings.n_steps):
             moves = self._look_ahead.value_moves(network)
             record = Rollout(*(part[turn] for part in self._rollout))
-            _play_turn(self.games, moves, self._behaviour, CODES, record, counts)
+            _play_turn(self.games, moves, self._behaviour, record, counts)
         _lambda_returns(self.games, self._rollout, settings.td_lambda, settings.gamma)
 
     def learn(self, rate: float, rng: np.random.Generator) -> float:
@@ -111,9 +103,9 @@ class Learner:
         # A minibatch is one turn of each game, so no two of its positions are related.
         for turn in rng.permutation(self.settings.n_steps):
             with torch.autocast("cpu", enabled=self.settings.bfloat16):
-                logits = self.network(unpacked(self._rollout.positions[turn]).to(self._dtype))
+                logits = self.network(inputs_of(self._rollout.positions[turn]))
             logits, targets = logits.float(), torch.from_numpy(self._rollout.targets[turn])
-            # This is the gradient of the cross-entropy, and allows a target just past 0 or 1.
+            # The cross-entropy's gradient is given by hand, since a λ-return can be outside 0 to 1.
             errors = shares(logits.detach(), self._seated) - targets.flatten(1)
             errors *= self._loss_weights
             logits.backward(errors / len(errors))
@@ -130,7 +122,6 @@ def _play_turn(
     games: np.ndarray,
     moves: Moves,
     behaviour: Behaviour,
-    codes: np.ndarray,
     record: Rollout,
     counts: np.ndarray,
 ) -> None:
@@ -141,24 +132,24 @@ def _play_turn(
         mover, before = game.mover, game.last_seat
         if before == NOBODY:
             before = seat_after(game, mover, game.players - 1)
-        describe(game, before, codes, record.positions[index])
+        describe(game, before, record.positions[index])
         record.shifts[index] = seats_from(game, before, mover)
 
-        # Find the best move, and the one that the policy likes most.
+        # Find the best move, and the greedy one, which has the highest score.
         first, flip = moves.starts[index], moves.flips[index]
-        best, liked, most = flip, flip, _liking(values[flip])
+        best, greedy, top_score = flip, flip, _score(values[flip])
         for row in range(first, flip):
             if values[row, VS_BEST, 0] > values[best, VS_BEST, 0]:
                 best = row
-            if _liking(values[row]) > most:
-                liked, most = row, _liking(values[row])
+            if _score(values[row]) > top_score:
+                greedy, top_score = row, _score(values[row])
 
-        # Back their values up. For the other seats' value against `safe`, the mover is `safe`.
+        # These give the targets. In another seat's value against `safe`, the mover plays as `safe`.
         safe = _safe_actions(game)
         clear(target)
         for row in range(first, flip + 1):
             add_to(target, count(members[row] & safe) / count(safe), values[row])
-        target[VS_SAFE, 0] = values[liked, VS_SAFE, 0]
+        target[VS_SAFE, 0] = values[greedy, VS_SAFE, 0]
         for seat in range(MAX_PLAYERS):
             target[VS_BEST, seat] = values[best, VS_BEST, seat]
 
@@ -167,16 +158,16 @@ def _play_turn(
         against_safe = fraction(draw(key, 0)) < behaviour.safe_games
         learner = below(draw(key, 1), game.players)
         exploration = behaviour.exploration * fraction(draw(key, 2)) ** 2 / (1 + 3 * against_safe)
-        # A seat then meets as many random moves between its turns at any size of table.
+        # This keeps the number of random moves between a seat's turns the same at every table.
         exploration /= game.players - 1
-        plays_safe, luck = against_safe and mover != learner, draw(key, 3 + game.clock)
-        explores = fraction(luck) < exploration
-        row = first + below(draw(luck, 0), flip + 1 - first) if explores else liked
-        flip_gap = _liking(values[flip]) - most
-        if fraction(draw(luck, 2)) < _FLIP_CHANCE * math.exp(flip_gap / _FLIP_TEMPERATURE):
+        plays_safe, turn_key = against_safe and mover != learner, draw(key, 3 + game.clock)
+        explores = fraction(turn_key) < exploration
+        row = first + below(draw(turn_key, 0), flip + 1 - first) if explores else greedy
+        flip_gap = _score(values[flip]) - top_score
+        if fraction(draw(turn_key, 2)) < _FLIP_CHANCE * math.exp(flip_gap / _FLIP_TEMPERATURE):
             row = flip
         actions = safe if plays_safe else members[row]
-        action = game.moves[mover] = nth(actions, below(draw(luck, 1), count(actions)))
+        action = game.moves[mover] = nth(actions, below(draw(turn_key, 1), count(actions)))
         step(game)
 
         chosen, goes_on = _row_of(action, members, first), game.status == RUNNING
@@ -185,7 +176,7 @@ def _play_turn(
         nearly_best = values[chosen, VS_BEST, 0] >= values[best, VS_BEST, 0] - _NEARLY_BEST
         for seat in range(MAX_PLAYERS):
             trace[VS_BEST, seat] = goes_on and nearly_best
-            trace[VS_SAFE, seat] = goes_on and (plays_safe if seat else chosen == liked)
+            trace[VS_SAFE, seat] = goes_on and (plays_safe if seat else chosen == greedy)
 
         if not goes_on:
             counts[SAFE_GAMES if against_safe else GAMES] += 1
@@ -198,8 +189,9 @@ def _play_turn(
 def _lambda_returns(games: np.ndarray, rollout: Rollout, td_lambda: float, gamma: float) -> None:
     """Turn the one-step targets into λ-returns, from the seat that moved before leftwards.
 
-    Each adds only how far the next turn's return differs from the value that was reached, so the
-    luck of a flip stays out of it. The discount is towards a draw, which endless play is.
+    A return adds to its target only how far the next return differs from the value of the position
+    that was reached, so the luck of a flip stays out of it. The discount pulls a value towards a
+    draw, because a game that never ends counts as one.
     """
     targets, last = rollout.targets, len(rollout.targets) - 1
     for turn in range(last, -1, -1):
@@ -211,8 +203,8 @@ def _lambda_returns(games: np.ndarray, rollout: Rollout, td_lambda: float, gamma
                 for seat in range(game.players):
                     value = target[head, seat]
                     if turn < last:
-                        surprise = targets[turn + 1, index, head, seat] - reached[head, seat]
-                        value += td_lambda * rollout.traces[turn, index, head, seat] * surprise
+                        td_error = targets[turn + 1, index, head, seat] - reached[head, seat]
+                        value += td_lambda * rollout.traces[turn, index, head, seat] * td_error
                     returns[head, seat] = discount * value + (1 - discount) / game.players
                 for seat in range(game.players):
                     shifted = seat_after(game, seat, rollout.shifts[turn, index])
@@ -220,9 +212,10 @@ def _lambda_returns(games: np.ndarray, rollout: Rollout, td_lambda: float, gamma
 
 
 @kernel
-def _liking(values: np.ndarray) -> float:
-    liking: float = values[VS_BEST, 0] + _SAFE_WEIGHT * values[VS_SAFE, 0]
-    return liking
+def _score(values: np.ndarray) -> float:
+    """What the policy maximises: the mover's two values, weighted."""
+    score: float = values[VS_BEST, 0] + _SAFE_WEIGHT * values[VS_SAFE, 0]
+    return score
 
 
 @kernel

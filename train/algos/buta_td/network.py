@@ -1,6 +1,6 @@
 """The value networks: from a position's tallies to each seat's share of the win."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
@@ -24,7 +24,7 @@ _UNSEATED = -1e4
 Flags = TypeVar("Flags", np.ndarray, Tensor)
 
 
-class ValueNetwork(nn.Module):
+class TallyNetwork(nn.Module):
     """Gives logits, flat in the order of `OUTPUTS`, from the seat that has just moved leftwards."""
 
     def __init__(self, tallies: int, widths: Sequence[int]) -> None:
@@ -66,11 +66,35 @@ def scales(tallies: Tensor) -> list[Tensor]:
     ]
 
 
-# The code of each tally from -CARDS to CARDS is its four inputs, as bfloat16 in one integer.
+# Row `CARDS + n` holds the inputs of a tally of n.
 _INPUTS = torch.stack(scales(torch.arange(-CARDS, CARDS + 1.0)), dim=1)
-CODES = _INPUTS.bfloat16().view(torch.int64).flatten().numpy()
 
 
-def unpacked(codes: np.ndarray) -> Tensor:
-    """Rows of codes as rows of a network's inputs, without a copy."""
-    return torch.from_numpy(codes).view(torch.bfloat16)
+def inputs_of(tallies: np.ndarray) -> Tensor:
+    """Rows of tallies as rows of a network's inputs."""
+    return torch.from_numpy(_INPUTS.numpy().take(CARDS + tallies, axis=0)).flatten(1)
+
+
+@torch.no_grad()
+def frozen(network: TallyNetwork, dtype: torch.dtype) -> Callable[[Tensor], Tensor]:
+    """The network as a function from tallies to logits, for play until its next update.
+
+    A tally has few values, so the first layer's output for each is worked out here, once. That
+    layer then only adds up one row for each tally, in under half the time of a matrix product.
+    """
+    (weight, bias), *layers = (tuple(one.parameters()) for one in (*network.hidden, network.head))
+    rows = _INPUTS @ weight.T.unflatten(0, (-1, SCALES))
+    rows[0] += bias
+    rows = rows.flatten(0, 1).to(dtype)
+    zero_rows = CARDS + len(_INPUTS) * torch.arange(network.tallies, dtype=torch.int32)
+    later = [(weight.to(dtype), bias[:, None].to(dtype)) for weight, bias in layers]
+
+    @torch.no_grad()
+    def logits(tallies: Tensor) -> Tensor:
+        # With a column for each position, the narrow last product takes a third of the time.
+        columns = nn.functional.embedding_bag(tallies + zero_rows, rows, mode="sum").T
+        for weight, bias in later:
+            columns = torch.addmm(bias, weight, columns.relu_())
+        return columns.T
+
+    return logits

@@ -19,11 +19,12 @@ from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import CARDS, FIRST_JOKER, ONE_SUIT
 from pigpen.train.algos.buta_td import successors
 from pigpen.train.algos.buta_td.features import ABSENT
-from pigpen.train.algos.buta_td.network import SCALES, ValueNetwork, kind_of_table, scales, shares
+from pigpen.train.algos.buta_td.network import SCALES, TallyNetwork, kind_of_table, scales, shares
 from pigpen.train.algos.buta_td.settings import TdSettings
 
-# Jokers, and another turn after a take, make waiting pay more, so a flip needs this much more help.
-HASTE = 2.5
+# Jokers, and another turn after a take, make waiting pay more, so they multiply the two flip
+# settings by this.
+FLIP_BOOST = 2.5
 
 _CARD = torch.arange(CARDS)
 _SUIT, _RANK, _IS_JOKER = _CARD // 13, _CARD % 13, _CARD >= FIRST_JOKER
@@ -37,7 +38,7 @@ _BIT_COUNTS = torch.as_tensor(np.bitwise_count(np.arange(ONE_SUIT + 1)), dtype=t
 _TAIL, _PILE = MAX_PLAYERS, MAX_PLAYERS + 1  # These follow the hands among the places.
 
 
-class Position(NamedTuple):
+class Afterstates(NamedTuple):
     """Positions as the seat that has just moved sees them."""
 
     places: Tensor  # (7, 5, n) the masks of the hands, own first, the tail and the pile
@@ -51,10 +52,10 @@ class Position(NamedTuple):
 class Player(nn.Module):
     """From observations with memory "perfect" to the logits of the actions, and a value."""
 
-    def __init__(self, networks: dict[int, ValueNetwork], settings: TdSettings) -> None:
+    def __init__(self, networks: dict[int, TallyNetwork], settings: TdSettings) -> None:
         super().__init__()
         self.kinds = _routes(networks)
-        self.networks = nn.ModuleList(_scale_by_scale(one) for one in networks.values())
+        self.networks = nn.ModuleList(_with_inputs_by_scale(one) for one in networks.values())
         self.settings = settings
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
@@ -81,22 +82,22 @@ class Player(nn.Module):
             return torch.cat([values * hand - (1 - hand), flip])
 
         vs_best, vs_safe = self._values(after)
-        liking = by_action(by_card(vs_best + self.settings.safe_weight * vs_safe))
-        gaps = liking - liking.amax(0)
-        # A group is as likely as a single card would be, and its members share that.
+        scores = by_action(by_card(vs_best + self.settings.safe_weight * vs_safe))
+        gaps = scores - scores.amax(0)
+        # A group gets the odds of one move, which are divided among its cards.
         plays = gaps[:FLIP] / self.settings.temperature - sizes.log()
         floor = self._least_flip_logit(gaps[FLIP:], seen)
         logits = torch.cat([plays, torch.maximum(gaps[FLIP:] / self.settings.temperature, floor)])
         return logits.T, by_action(by_card(vs_best)).amax(0) - 1 / seen[AT.players]
 
     def _least_flip_logit(self, gap: Tensor, seen: Tensor) -> Tensor:
-        """Only a flip brings the end nearer, so it keeps some odds while it costs little."""
-        haste = _mix((seen[AT.jokers] + seen[AT.again]).clamp(max=1), HASTE, 1)
+        """Only a flip brings the end nearer, so one that costs little is sometimes made."""
+        boost = _mix((seen[AT.jokers] + seen[AT.again]).clamp(max=1), FLIP_BOOST, 1)
         # Among more players a share of the win is smaller, and there are more who might flip.
-        temperature = haste * self.settings.flip_temperature / (seen[AT.players] - 1)
-        return gap / temperature + (haste * self.settings.flip_odds).log()
+        temperature = boost * self.settings.flip_temperature / (seen[AT.players] - 1)
+        return gap / temperature + (boost * self.settings.flip_odds).log()
 
-    def _values(self, after: Position) -> tuple[Tensor, Tensor]:
+    def _values(self, after: Afterstates) -> tuple[Tensor, Tensor]:
         """The own seat's share of the win against the best play, and against `safe`."""
         inputs, sizes = tallies(after)
         kinds = self.kinds[kind_of_table(after.players, after.match_rank).long()]
@@ -119,7 +120,7 @@ def _routes(kinds: Iterable[int]) -> Tensor:
     return torch.tensor([trained.index(kind) if kind in trained else 0 for kind in range(3)])
 
 
-def _scale_by_scale(network: ValueNetwork) -> ValueNetwork:
+def _with_inputs_by_scale(network: TallyNetwork) -> TallyNetwork:
     """A copy whose inputs run by scale and then by tally, which is quicker to put together."""
     network = copy.deepcopy(network)
     weight = network.hidden[0].get_parameter("weight")
@@ -161,7 +162,7 @@ def _groups(places: Tensor, takes: Tensor, match_rank: Tensor) -> tuple[Tensor, 
 
 def _successors(
     seen: Tensor, places: Tensor, cards: Tensor, rows: Tensor, from_hand: Tensor, takes: Tensor
-) -> Position:
+) -> Afterstates:
     """The position of each of `rows` after its card."""
     rules = torch.stack([seen[AT.players], seen[AT.match_rank], seen[AT.again]])
     before = torch.cat([rules, (_TO_MASK @ places).flatten(0, 1)]).T.index_select(0, rows).T
@@ -172,10 +173,10 @@ def _successors(
     moved = torch.stack([masks[_TAIL] - card * (1 - from_hand), pile - gained])
     after = torch.cat([(own + gained)[None], masks[1:_TAIL], moved])
     taking = (by_suit + by_rank * match_rank) * (1 - takes)
-    return Position(after.int(), taking.int(), players, match_rank, again, again * takes)
+    return Afterstates(after.int(), taking.int(), players, match_rank, again, again * takes)
 
 
-def tallies(position: Position) -> tuple[Tensor, Tensor]:
+def tallies(position: Afterstates) -> tuple[Tensor, Tensor]:
     """The tallies of `features.describe`, and the size of each place."""
     places, taking, match_rank = position.places, position.taking[:4], position.match_rank
     counts = _count(places)

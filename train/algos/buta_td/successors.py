@@ -3,10 +3,12 @@
 Cards that would do much the same form a group, which is valued once, by its lowest card.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, each, has, lowest
@@ -15,14 +17,7 @@ from pigpen.games.buta.rules import FLIP, matching, put_down, win_share
 from pigpen.games.cards import CARDS
 from pigpen.games.state import all_seats
 from pigpen.train.algos.buta_td.features import describe, seat_after
-from pigpen.train.algos.buta_td.network import (
-    CODES,
-    OUTPUTS,
-    VS_BEST,
-    VS_SAFE,
-    ValueNetwork,
-    unpacked,
-)
+from pigpen.train.algos.buta_td.network import OUTPUTS, VS_BEST, VS_SAFE
 
 # From this size of the tail down, where ranks match, each of its cards is a group of its own.
 ENDGAME = 6
@@ -39,8 +34,9 @@ TAKE = 5 * KINDS
 GROUPS = TAKE + 1
 
 _SUIT_OF, _RANK_OF = np.divmod(np.arange(CARDS), 13)
-# The network always gets this many rows, because torch compiles its bfloat16 code for each shape.
-_ROWS_AT_ONCE = 1024
+# The network gets few enough rows to stay in the processor's cache. Their number is rounded up to
+# whole blocks, because torch compiles its bfloat16 code anew for each shape.
+_ROWS_AT_ONCE, _BLOCK = 1024, 64
 
 
 class Moves(NamedTuple):
@@ -58,32 +54,26 @@ class LookAhead:
     def __init__(self, games: np.ndarray, tallies: int) -> None:
         self._games, self._scratch = games, games[:1].copy()
         self._groups = np.zeros(GROUPS, np.int64)
-        rows = len(games) * (CARDS + 1) + _ROWS_AT_ONCE
-        self._inputs = np.zeros((rows, tallies), np.int64)
+        rows = len(games) * (CARDS + 1) + _BLOCK
+        self._tallies = np.zeros((rows, tallies), np.int32)
         self._odds = np.zeros((rows, *OUTPUTS), np.float32)
         starts, flips = np.zeros((2, len(games)), np.int64)
         self._moves = Moves(starts, flips, np.zeros(rows, np.int64), np.zeros_like(self._odds))
 
-    @torch.no_grad()
-    def value_moves(self, network: ValueNetwork) -> Moves:
+    def value_moves(self, network: Callable[[Tensor], Tensor]) -> Moves:
         games, scratch, moves = self._games, self._scratch, self._moves
-        positions = _list_moves(games, scratch, self._groups, CODES, moves, self._inputs)
-        inputs, odds = unpacked(self._inputs), torch.from_numpy(self._odds).flatten(1)
-        for first in range(0, positions, _ROWS_AT_ONCE):
-            rows = slice(first, first + _ROWS_AT_ONCE)
-            odds[rows] = network(inputs[rows].to(network.head.weight.dtype)).float().exp()
+        positions = _list_moves(games, scratch, self._groups, moves, self._tallies)
+        used = positions + -positions % _BLOCK
+        tallies, odds = (torch.from_numpy(part[:used]) for part in (self._tallies, self._odds))
+        for rows, out in zip(tallies.split(_ROWS_AT_ONCE), odds.split(_ROWS_AT_ONCE), strict=True):
+            out.flatten(1).copy_(network(rows)).exp_()
         _fill_values(games, scratch, self._odds, moves)
         return moves
 
 
 @kernel
 def _list_moves(
-    games: np.ndarray,
-    scratch: np.ndarray,
-    groups: np.ndarray,
-    codes: np.ndarray,
-    moves: Moves,
-    inputs: np.ndarray,
+    games: np.ndarray, scratch: np.ndarray, groups: np.ndarray, moves: Moves, tallies: np.ndarray
 ) -> int:
     """Lay out the rows of `moves`, describe the position after each group, and count those."""
     row = positions = 0
@@ -95,7 +85,7 @@ def _list_moves(
         for group in range(first, row):
             if group != flip:
                 after = _after(game, lowest(moves.members[group]), scratch)
-                describe(after, game.mover, codes, inputs[positions])
+                describe(after, game.mover, tallies[positions])
                 positions += 1
     return positions
 
@@ -140,7 +130,7 @@ def _fill_values(games: np.ndarray, scratch: np.ndarray, odds: np.ndarray, moves
     values = moves.values
     for index in range(len(games)):
         game, flip = games[index], moves.flips[index]
-        # Every flip before a row is one that the odds lack.
+        # The odds have no row for a flip, so each flip so far moves their rows back by one.
         for row in range(moves.starts[index], flip):
             _shares(game, odds[row - index], values[row])
         clear(values[flip])
