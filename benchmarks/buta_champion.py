@@ -69,20 +69,20 @@ def measures(solution: SolutionFolder) -> Iterator[list[str]]:
     yield both(title, lambda agent: given_away(agent, solution))
 
 
-def stalls() -> Iterator[list[str]]:
+def stalls() -> str:
     """Truncations among champions, at the usual limit of turns and not at the recipe's."""
     champion, trained = pigpen.load_agent(NEW, "buta"), load_recipe("buta-selfplay").tables()
-    every = [ButaRules.parse(table.options()) for table in dict.fromkeys(trained)]
-    for players in range(2, 6):
-        rules = [table for table in every if table.players == players]
-        games, seats = STALL_GAMES, [champion] * players
-        counts = [record_games(table, seats, games, SEED).truncated for table in rules]
-        worst = Rate.of(np.arange(games) < max(counts))
-        yield [
-            str(players),
-            f"{sum(counts)} of {games * len(rules):,}",
-            f"{max(counts)} of {games}: {shown(worst.value, worst.interval())}",
-        ]
+    tables = [ButaRules.parse(table.options()) for table in dict.fromkeys(trained)]
+    counts = [
+        record_games(table, [champion] * table.players, STALL_GAMES, SEED).truncated
+        for table in tables
+    ]
+    worst = Rate.of(np.arange(STALL_GAMES) < max(counts))
+    return (
+        f"Of {STALL_GAMES} games among champions at each of the {len(tables)} tables with a hand, "
+        f"{sum(counts)} in all were truncated. The worst table's rate is "
+        f"{shown(worst.value, worst.interval())}."
+    )
 
 
 def main() -> None:
@@ -90,14 +90,10 @@ def main() -> None:
     parser.add_argument("folder")
     solution = SolutionFolder.open(parser.parse_args().folder)
     sections = {
-        "buta champion": (["", f"`{NEW}`", f"`{OLD}`"], measures(solution)),
-        "buta stalls": (
-            ["Players", "Truncated, at all 8 tables", "At the worst of them"],
-            stalls(),
-        ),
+        "buta champion": markdown_table(["", f"`{NEW}`", f"`{OLD}`"], measures(solution)),
+        "buta stalls": stalls(),
     }
-    for section, (titles, rows) in sections.items():
-        text = markdown_table(titles, rows)
+    for section, text in sections.items():
         print(text, flush=True)
         rewrite_section(PAGE, section, text)
 
