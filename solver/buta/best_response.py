@@ -4,7 +4,7 @@ A *node* is twice a position's number, plus 1 if the agent is to move there and 
 So `link ^ side` is the node that a move leads to. Values are the responder's: 1 won, -1 lost.
 """
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +16,7 @@ from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.solver.buta.general import OnProgress
 from pigpen.solver.buta.graph import NO_MOVE, Graph, Stage
-from pigpen.solver.buta.states import observe_movers
+from pigpen.solver.buta.states import AskedAgent, observe_movers, require_no_history
 
 # Each card from a hand ends the game in a draw with a tiny chance. That makes endless play a draw,
 # gives the equations one solution, and has the responder win by the shortest way.
@@ -24,16 +24,6 @@ _GOES_ON = 1 - 1e-9
 _SETTLED = 1e-14
 _SWEEPS = 30
 _ROWS_AT_ONCE = 16_384
-
-
-class Opponent(Protocol):
-    """What a best response needs to know of an agent."""
-
-    name: str
-    memory: str
-    stateful: bool
-
-    def probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
 
 
 class Response(NamedTuple):
@@ -45,13 +35,9 @@ class Response(NamedTuple):
 
 
 def best_response(
-    table: ButaRules, agent: Opponent, progress: OnProgress = lambda _: None
+    table: ButaRules, agent: AskedAgent, progress: OnProgress = lambda _: None
 ) -> Response:
-    if agent.stateful:
-        raise InputError(
-            f"{agent.name} remembers earlier turns, and an exact best response needs an agent "
-            "that plays by its observation alone"
-        )
+    require_no_history(agent, "an exact best response")
     graph = Graph(table)
     values, moves = np.zeros(2 * graph.size), np.full(graph.size, FLIP, np.int8)
     scores = graph.final_scores()
@@ -66,7 +52,7 @@ def best_response(
     return Response(float(first), float(second), moves)
 
 
-def _policy(graph: Graph, stage: Stage, agent: Opponent) -> np.ndarray:
+def _policy(graph: Graph, stage: Stage, agent: AskedAgent) -> np.ndarray:
     """The agent's chance of each of the stage's plays. The rest, masked actions too, is a flip."""
     legal = stage.plays != NO_MOVE
     probs, choices = np.zeros(legal.shape), np.flatnonzero(legal.any(axis=1))

@@ -8,7 +8,6 @@ import numpy as np
 from pigpen.core.errors import InputError, brief, pick, whole_number
 from pigpen.core.jit import kernel
 from pigpen.core.jit.bits import count, each
-from pigpen.envs.batch.engine import blank_observations
 from pigpen.envs.buta.kernels import REWARDS
 from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.options import ButaRules
@@ -16,7 +15,7 @@ from pigpen.games.buta.rules import FLIP, compare, deck_of, give_turn, legal, pu
 from pigpen.games.cards import CARDS, NAMES, NO_CARD, members
 from pigpen.games.options import MAX_LIMIT
 from pigpen.games.state import all_seats
-from pigpen.solver.buta.states import rebuild
+from pigpen.solver.buta.states import observe, rebuild
 
 
 class Position:
@@ -116,8 +115,7 @@ class Position:
     def observation(self, seat: int, memory: str = "perfect") -> dict[str, np.ndarray]:
         """What `seat` observes, as PettingZoo gives it: `observation` and `action_mask`."""
         seat = whole_number("seat", seat, 0, self.players - 1)
-        (seen,), (mask,) = blank_observations(BUTA, BUTA.layout.memory(memory), 1)
-        BUTA.loops.observe_one(self._copy(), seat, seen, mask)
+        (seen,), (mask,) = observe(self._copy(), np.array([seat]), BUTA.layout.memory(memory))
         return {"observation": seen, "action_mask": mask}
 
     def _copy(self) -> np.ndarray:

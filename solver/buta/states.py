@@ -1,5 +1,7 @@
 """From an observation back to a game. With memory "perfect", only the tail's order is missing."""
 
+from typing import Protocol
+
 import numpy as np
 
 from pigpen.core.errors import InputError
@@ -15,6 +17,25 @@ from pigpen.games.cards import CARDS, NO_CARD
 from pigpen.games.options import MAX_LIMIT
 
 _SIZE = BUTA.layout.sizes["perfect"]
+
+
+class AskedAgent(Protocol):
+    """What the solvers need to know of an agent."""
+
+    name: str
+    memory: str
+    stateful: bool
+
+    def probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
+
+
+def require_no_history(agent: AskedAgent, purpose: str) -> None:
+    """Refuse an agent that cannot be asked about a position without the turns that led to it."""
+    if agent.stateful or agent.memory == "recent":
+        how = "remembers earlier turns" if agent.stateful else "observes the recent moves"
+        raise InputError(
+            f"{agent.name} {how}, and {purpose} needs an agent that plays by the position alone"
+        )
 
 
 def rebuild(observations: np.ndarray) -> np.ndarray:
@@ -34,9 +55,15 @@ def rebuild(observations: np.ndarray) -> np.ndarray:
 
 
 def observe_movers(states: np.ndarray, memory: str = "perfect") -> tuple[np.ndarray, np.ndarray]:
+    return observe(states, states["mover"].astype(np.int64), memory)
+
+
+def observe(states: np.ndarray, seats: np.ndarray, memory: str) -> tuple[np.ndarray, np.ndarray]:
+    """What one seat of each position observes, and its mask."""
+    if memory == "recent":
+        raise InputError("a position has no earlier moves to show with memory='recent'")
     observations, masks = blank_observations(BUTA, memory, len(states))
-    movers = states["mover"].astype(np.int64)
-    BUTA.loops.observe(states, np.arange(len(states)), movers, observations, masks)
+    BUTA.loops.observe(states, np.arange(len(states)), seats, observations, masks)
     return observations, masks
 
 

@@ -11,10 +11,10 @@ from pigpen.agents.loader import load_agent
 from pigpen.arena.buta.review.estimate import EstimatingJudge
 from pigpen.arena.buta.review.exact import ExactJudge
 from pigpen.arena.buta.review.judge import Judge
-from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
 from pigpen.games.buta.options import ButaRules
 from pigpen.solver.buta.limits import only_suits_count, why_unsolvable
+from pigpen.solver.buta.states import require_no_history
 from pigpen.solver.buta.suit_count.folder import SolutionFolder
 from pigpen.solver.buta.values import solution_for
 
@@ -35,10 +35,7 @@ def judge_for(rules: ButaRules, agent: Any = None, keep: PathLike | None = None)
 
 
 def _for_playouts(agent: Agent) -> Agent:
-    if agent.stateful:
-        raise InputError(
-            f"{agent.name} remembers earlier turns, so it cannot play on from a given position"
-        )
+    require_no_history(agent, "an estimate of win chances")
     if isinstance(agent, Search):  # It would take minutes, so its model stands in.
         agent = agent.model
     return _loaded_once(agent.name, agent.content) if isinstance(agent, ExportedAgent) else agent
