@@ -79,13 +79,3 @@ def _changed(tables: Iterable[Rules], rules: Mapping[str, Any]) -> Iterator[Rule
     for table in tables:
         with suppress(InputError):  # A small deck, for one, may not seat more players.
             yield table.changed(rules)
-
-
-def home_table(game: GameSpec, agents: Iterable[Agent]) -> Rules | None:
-    """Where the first of the user's own models for `game` was trained.
-
-    A built-in champion is left out, because it knows every table.
-    """
-    own = (one for one in agents if one.game.name == game.name)
-    tables = (one.trained_tables() for one in own if one.name not in built_in_cpus(game))
-    return next((known[0] for known in tables if known), None)

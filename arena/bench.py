@@ -1,6 +1,6 @@
 """How good one agent is: `pigpen.evaluate`, and what `pigpen bench` prints."""
 
-import logging
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,17 +8,19 @@ import numpy as np
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.loader import load_agent
-from pigpen.agents.tables import game_of
+from pigpen.agents.tables import choose_table, game_of
+from pigpen.agents.trust import trusting
 from pigpen.arena.matchup import Matchup
-from pigpen.arena.stats.intervals import Rate, difference_interval, margin
+from pigpen.arena.results import Result, all_untrained, difference, distinct_names
+from pigpen.arena.results import heading as heading
+from pigpen.arena.stats.intervals import Rate, margin
 from pigpen.arena.stats.sizing import first_deals, more_deals
+from pigpen.arena.suites import get_suite, score
+from pigpen.core.errors import InputError
 from pigpen.core.progress import Progress
-from pigpen.core.version import __version__
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
-from pigpen.games.options import Rules
 
-FORMAT = 1
 DEFAULT_GAMES = 20_000
 
 
@@ -26,40 +28,59 @@ def evaluate(
     agent: Any,
     game: str | None = None,
     vs: Any = None,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
     seed: int | None = 0,
     *,
     precision: float | None = None,
     compare: Any = None,
+    suite: str | None = None,
+    trust: bool = False,
     progress: bool = False,
     **rules: Any,
-) -> dict[str, Any]:
+) -> Result:
     """Play `agent` in every seat of the same deals, and return what `pigpen bench --json` prints.
 
-    `vs` is one opponent, or one for each other seat. `games` is rounded up to whole deals.
-    With `precision`, as many are played as it takes for the interval to reach no farther than
-    that from the win rate. `compare` is a second agent, which plays the same deals.
+    The table is that of the models that are named, with `rules` changed. `vs` is one opponent, or
+    one for each other seat. `games`, by default 20,000, is rounded up to whole deals. With
+    `precision`, as many are played as it takes for the interval to reach no farther than that
+    from the win rate. `compare` is a second agent, which plays the same deals. A `suite` fixes
+    the tables, opponents and deals. `trust` lets a Stable-Baselines3 `.zip` run its code.
     """
-    contenders = [agent] if compare is None else [agent, compare]
-    played = game_of([*contenders, *as_list(vs)], game)
-    table, seed = played.rules.parse(rules), checked_seed(seed)
-    deals = first_deals(games, precision, table.players)
-    matchups = [Matchup(played, load_agent(one, played.id), table, vs, seed) for one in contenders]
-    for matchup in matchups:
-        note_untrained_table(matchup.agent, table)
+    contenders, rivals = [agent, *([] if compare is None else [compare])], as_list(vs)
+    with trusting(trust):
+        if suite is not None:
+            choices = {"vs": rivals or None, "games": games, "precision": precision}
+            given = [name for name, value in choices.items() if value is not None]
+            if given := given + ["seed"] * bool(seed != 0) + list(rules):
+                raise InputError(
+                    f"a suite fixes its tables, opponents and deals; leave out {', '.join(given)}"
+                )
+            return score(contenders, get_suite(suite, game), progress)
+        played = game_of([*contenders, *rivals], game)
+        rivals = rivals or [played.default_opponent]
+        agents = [load_agent(one, played.id) for one in contenders]
+        # Each contender gets opponents of its own, since a user's policy may have a generator.
+        opponents = [_load_each_once(rivals, played) for _ in agents]
+    loaded = [*agents, *opponents[0]]
+    table, seed = choose_table(played, loaded, rules), checked_seed(seed)
+    deals = first_deals(DEFAULT_GAMES if games is None else games, precision, table.players)
+    matchups = [
+        Matchup(played, one, table, own, seed) for one, own in zip(agents, opponents, strict=True)
+    ]
     with Progress("games", shown=progress) as bar:
         while deals > len(matchups[0].scores):
             bar.total = deals * table.players * len(matchups)
             for matchup in matchups:
                 matchup.play_until(deals, bar)
             deals = more_deals(deals, _margins([one.scores for one in matchups]), precision)
-    first, *others = (
-        {"agent": one.agent.name, "memory": one.agent.memory, **one.result()} for one in matchups
-    )
-    result = heading("bench", played) | first
-    if others:
-        result["compare"] = others[0]
-        result |= difference(matchups[0].scores, matchups[1].scores)
+    names = distinct_names([*contenders, *rivals], [one.name for one in loaded])
+    sides = [
+        {"agent": name, "memory": one.memory, **matchup.result([name, *names[len(agents) :]])}
+        for name, one, matchup in zip(names, agents, matchups, strict=False)
+    ]
+    result = heading("bench", played) | sides[0] | all_untrained(sides)
+    if compare is not None:
+        result |= {"compare": sides[1], **difference(matchups[0].scores, matchups[1].scores)}
     return result
 
 
@@ -68,28 +89,11 @@ def as_list(agents: Any) -> list[Any]:
     return [*agents] if isinstance(agents, list | tuple) else [] if agents is None else [agents]
 
 
-def heading(kind: str, game: GameSpec) -> dict[str, Any]:
-    """The keys with which every result of the arena begins."""
-    return {
-        "format": FORMAT,
-        "kind": kind,
-        "pigpen": __version__,
-        "game": game.name,
-        "env_id": game.env_id,
-    }
-
-
-def difference(scores: np.ndarray, others: np.ndarray) -> dict[str, Any]:
-    gaps = scores - others
-    return {"difference": float(gaps.mean()), "difference_ci": difference_interval(gaps)}
-
-
-def note_untrained_table(agent: Agent, table: Rules) -> None:
-    """An exported agent at the wrong table looks weak, and the cause is easy to miss."""
-    if (known := agent.trained_tables()) and not agent.trained_for(table):
-        logging.getLogger("pigpen").info(
-            f"Note: {agent.name!r} was not trained at this table. It knows: {known[0].label()}."
-        )
+def _load_each_once(given: Sequence[Any], game: GameSpec) -> list[Agent]:
+    keys = [os.fspath(one) if isinstance(one, str | os.PathLike) else id(one) for one in given]
+    distinct = dict(zip(keys, given, strict=True))
+    loaded = {key: load_agent(one, game.id) for key, one in distinct.items()}
+    return [loaded[key] for key in keys]
 
 
 def _margins(scores: Sequence[np.ndarray]) -> Iterator[float]:

@@ -17,7 +17,7 @@ GAMES_AT_ONCE = 8192
 _ARENA = 1 << 40
 
 
-class Round(NamedTuple):
+class PlayedDeals(NamedTuple):
     """Finished games. A *chair* is a place in the lineup, which moves round the seats."""
 
     states: np.ndarray  # deal after deal, and within each, turn after turn of the table
@@ -34,11 +34,11 @@ class Round(NamedTuple):
     def truncated(self) -> int:
         return int((self.states["status"] == TRUNCATED).sum())
 
-    def from_chair(self, chair: int) -> "Round":
+    def from_chair(self, chair: int) -> "PlayedDeals":
         """The same games, as if the lineup had been turned so that `chair` comes first."""
         states = np.roll(self.states.reshape(len(self.shares), -1), chair, axis=1).ravel()
         shares = np.roll(self.shares, (chair, -chair), axis=(1, 2))
-        return Round(states, shares, np.roll(self.illegal, -chair, axis=1))
+        return PlayedDeals(states, shares, np.roll(self.illegal, -chair, axis=1))
 
 
 def deal_seeds(seed: int, deals: range) -> np.ndarray:
@@ -54,7 +54,7 @@ def batches(deals: range, players: int) -> Iterator[range]:
 
 def play_round(
     game: GameSpec, table: Rules, agents: Sequence[Player], lineups: np.ndarray, seeds: np.ndarray
-) -> Round:
+) -> PlayedDeals:
     """`lineups[deal, chair]` indexes `agents`. In turn `t`, chair `c` has seat `c + t`."""
     deals, players = len(seeds), table.players
     turns, places = np.ogrid[:players, :players]
@@ -67,4 +67,6 @@ def play_round(
     def by_chair(by_seat: np.ndarray) -> np.ndarray:
         return by_seat.reshape(deals, players, -1)[:, turns, (places + turns) % players]
 
-    return Round(engine.states, by_chair(engine.win_shares()), by_chair(lineup.illegal).sum(1))
+    return PlayedDeals(
+        engine.states, by_chair(engine.win_shares()), by_chair(lineup.illegal).sum(1)
+    )

@@ -1,5 +1,6 @@
 """The fixed benchmarks. A suite never changes: other tables, opponents or deals get a new name."""
 
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -7,18 +8,21 @@ import numpy as np
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.loader import load_agent
-from pigpen.arena.bench import difference, heading
-from pigpen.arena.buta.exact.positions import NAME as EXACT_SUITE
+from pigpen.arena.buta.exact.memory_suite import MemorySuite
+from pigpen.arena.buta.exact.suite import ExactSuite
 from pigpen.arena.matchup import Matchup
+from pigpen.arena.results import Result, all_untrained, difference, distinct_names, heading
 from pigpen.arena.stats.intervals import Rate
-from pigpen.arena.stats.record import COUNTS, void_rate
+from pigpen.arena.stats.scorecard import COUNTS, void_rate, win_rate
 from pigpen.core.errors import InputError, pick
 from pigpen.core.progress import Progress
 from pigpen.envs.registry import get_game
 from pigpen.games.options import Rules
 
 
-class Suite(NamedTuple):
+class MatchupSuite(NamedTuple):
+    """Every table against every opponent. The score is the mean win rate of these matchups."""
+
     name: str
     game: str
     rules: tuple[dict[str, Any], ...]
@@ -36,11 +40,39 @@ class Suite(NamedTuple):
         return fmean(table.fair_share for table in self.tables)
 
     @property
-    def games(self) -> int:
-        return self.deals * len(self.opponents) * sum(table.players for table in self.tables)
+    def work(self) -> tuple[str, int]:
+        return "games", self.deals * len(self.opponents) * sum(t.players for t in self.tables)
+
+    def play(self, agent: Agent, name: str, progress: Progress) -> tuple[Result, np.ndarray]:
+        """The agent's figures, and the samples by which `difference` compares two agents."""
+        pairings = [(table, opponent) for table in self.tables for opponent in self.opponents]
+        rows, by_matchup = [], []
+        for seed, (table, opponent) in enumerate(pairings, self.seed):
+            matchup = Matchup(agent.game, agent, table, opponent, seed)
+            matchup.play_until(self.deals, progress)
+            rows.append(matchup.result([name, opponent]))
+            by_matchup.append(matchup.scores)
+        # The deals with the same number, one from each matchup, make one independent sample.
+        scores = np.mean(by_matchup, axis=0)
+        rate = Rate.of(scores)
+        return {
+            "score": rate.value,
+            "score_ci": rate.interval(),
+            **win_rate(rate),
+            "fair_share": self.fair_share,
+            **{count: sum(row[count] for row in rows) for count in COUNTS},
+            "void_rate": void_rate(rows),
+            **all_untrained(rows),
+            "matchups": rows,
+        }, scores
+
+    def difference(self, own: np.ndarray, other: np.ndarray) -> Result:
+        return difference(own, other)
 
 
-_BUTA_V0 = Suite(
+Suite = MatchupSuite | ExactSuite | MemorySuite
+
+_BUTA_V0 = MatchupSuite(
     "buta-v0",
     "buta",
     rules=(
@@ -54,7 +86,7 @@ _BUTA_V0 = Suite(
     deals=500,
     seed=1000,
 )
-_PIG_V1 = Suite(
+_PIG_V1 = MatchupSuite(
     "pig-v1",
     "pig",
     rules=(
@@ -68,52 +100,33 @@ _PIG_V1 = Suite(
     seed=2000,
 )
 
-SUITES = {suite.name: suite for suite in (_BUTA_V0, _PIG_V1)}
+SUITES: dict[str, Suite] = {
+    suite.name: suite for suite in (_BUTA_V0, ExactSuite(), MemorySuite(), _PIG_V1)
+}
 
 
 def get_suite(name: str, game: str | None = None) -> Suite:
-    """`game` may leave out the version, or name any version that has the suite's rules."""
-    if (name := pick("suite", name, [*SUITES, EXACT_SUITE])) == EXACT_SUITE:
-        raise InputError(f"the suite {name} holds positions, not games; use it with 'pigpen bench'")
-    suite = SUITES[name]
-    own = get_game(suite.game)
-    if game is not None and get_game(game).rules is not own.rules and game.lower() != own.name:
+    if isinstance(name, str) and name.lower() == "pig-v0":
+        raise InputError("this Pigpen has no suite pig-v0; use 'pig-v1', and see CHANGELOG.md")
+    suite = SUITES[pick("suite", name, SUITES)]
+    if game is not None and get_game(game).name != suite.game:
         raise InputError(f"the suite {suite.name} is for the game {suite.game!r}, not {game!r}")
     return suite
 
 
-def score(
-    agent: Any, suite: Suite, *, compare: Any = None, progress: bool = False
-) -> dict[str, Any]:
-    """What `pigpen bench --suite` prints. The score is the mean win rate of all the matchups."""
-    agents = [load_agent(one, suite.game) for one in (agent, compare) if one is not None]
-    with Progress("games", suite.games * len(agents), shown=progress) as bar:
-        (first, scores), *others = (_play(one, suite, bar) for one in agents)
-    result = heading("suite", get_game(suite.game)) | {"suite": suite.name} | first
-    for second, second_scores in others:
-        result |= {"compare": second, **difference(scores, second_scores)}
+def score(contenders: Sequence[Any], suite: Suite, progress: bool = False) -> Result:
+    """The result of one agent, or of two that are compared."""
+    agents = [load_agent(one, suite.game) for one in contenders]
+    names, (unit, amount) = distinct_names(contenders, [one.name for one in agents]), suite.work
+    sides, samples = [], []
+    with Progress(unit, amount * len(agents), shown=progress) as bar:
+        for agent, name in zip(agents, names, strict=True):
+            figures, sample = suite.play(agent, name, bar)
+            sides.append({"agent": name, "memory": agent.memory} | figures)
+            samples.append(sample)
+    kind = "exact" if isinstance(suite, ExactSuite) else "suite"
+    result = heading(kind, get_game(suite.game)) | {"suite": suite.name}
+    result |= sides[0] | all_untrained(sides)
+    if len(sides) > 1:
+        result |= {"compare": sides[1], **suite.difference(*samples)}
     return result
-
-
-def _play(agent: Agent, suite: Suite, progress: Progress) -> tuple[dict[str, Any], np.ndarray]:
-    game = get_game(suite.game)
-    pairings = [(table, opponent) for table in suite.tables for opponent in suite.opponents]
-    matchups = [Matchup(game, agent, *pair, suite.seed + row) for row, pair in enumerate(pairings)]
-    for matchup in matchups:
-        matchup.play_until(suite.deals, progress)
-    rows = [matchup.result() for matchup in matchups]
-    # The deals with the same number, one from each matchup, make one independent sample.
-    scores = np.mean([matchup.scores for matchup in matchups], axis=0)
-    rate = Rate.of(scores)
-    return {
-        "agent": agent.name,
-        "memory": agent.memory,
-        "score": rate.value,
-        "score_ci": rate.interval(),
-        "win_rate": rate.value,
-        "win_rate_ci": rate.interval(),
-        "fair_share": suite.fair_share,
-        **{name: sum(row[name] for row in rows) for name in COUNTS},
-        "void_rate": void_rate(rows),
-        "matchups": rows,
-    }, scores

@@ -14,7 +14,6 @@ from benchmarks.strength import PAGE, SEED, measure, shown, win_rate
 from pigpen.arena.buta.exact.decisions import record_games
 from pigpen.arena.buta.exact.own_games import OwnGames
 from pigpen.arena.buta.exact.positions import RULES
-from pigpen.arena.buta.exact.suite import score
 from pigpen.arena.stats.intervals import Rate
 from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.games.buta.options import ButaRules
@@ -40,7 +39,7 @@ def points(value: float, interval: list[float], digits: int) -> str:
 
 
 def regret(agent: str) -> str:
-    result = score(agent)
+    result = pigpen.evaluate(agent, suite="buta-exact-v0")
     return points(result["regret"], result["regret_ci"], 3)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 import pigpen
 from pigpen.arena.buta.exact.decisions import record_games, regrets, stages
-from pigpen.arena.buta.exact.positions import FILE, RULES, Positions, pack
+from pigpen.arena.buta.exact.positions import FILE, RULES, SolvedPositions, pack
 from pigpen.core.files import write_atomically
 from pigpen.solver.buta.suit_count.folder import SolutionFolder
 from pigpen.solver.buta.suit_count.layout import rounding_error
@@ -29,7 +29,7 @@ MAX_TURNS = 500  # A game that lasts longer has stalled.
 SEED = 3000
 
 
-def draw_positions(folder: SolutionFolder, pairing: int) -> Positions:
+def draw_positions(folder: SolutionFolder, pairing: int) -> SolvedPositions:
     """One decision from each stage of each game, unless all its moves are equally good."""
     names, seed = PAIRINGS[pairing], SEED + pairing
     named = (f"perfect:keep={folder.path}" if name == "perfect" else name for name in names)
@@ -44,7 +44,7 @@ def draw_positions(folder: SolutionFolder, pairing: int) -> Positions:
     matters = np.nanmax(regrets(values), axis=1) > rounding_error(RULES.deck_size)
     players = np.full(matters.sum(), " against ".join(names))
     print(f"{players[0]}: {len(players):,} positions", flush=True)
-    return Positions(states[matters], values[matters], games[matters], players)
+    return SolvedPositions(states[matters], values[matters], games[matters], players)
 
 
 def main() -> None:
@@ -55,7 +55,7 @@ def main() -> None:
     folder = SolutionFolder(arguments.folder, RULES)
     folder.complete(progress=True)
     parts = [draw_positions(folder, pairing) for pairing in range(len(PAIRINGS))]
-    content = pack(Positions(*map(np.concatenate, zip(*parts, strict=True))))
+    content = pack(SolvedPositions(*map(np.concatenate, zip(*parts, strict=True))))
     write_atomically(arguments.out, content)
     print(f"Wrote {len(content):,} bytes to {arguments.out}.")
 

@@ -14,8 +14,8 @@ import numpy as np
 import pigpen
 import pigpen.train
 from benchmarks.strength import PAGE, SEED, measure, shown, truncated, win_rate
-from pigpen.arena.bench import difference
 from pigpen.arena.matchup import Matchup
+from pigpen.arena.results import difference
 from pigpen.arena.stats.intervals import Rate
 from pigpen.arena.suites import SUITES
 from pigpen.core.markdown import markdown_table, rewrite_section

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from pigpen.cli.arena_flags import OptionalSeedFlag, PrecisionFlag, SuiteFlag, refuse_both
-from pigpen.cli.options import AGENT_HELP, GameFlag, JsonFlag, with_rule_flags
+from pigpen.cli.arena_flags import PrecisionFlag, SuiteFlag
+from pigpen.cli.options import AGENT_HELP, GameFlag, JsonFlag, SeedFlag, TrustFlag, with_rule_flags
 from pigpen.core.errors import InputError
 
 
@@ -26,34 +26,37 @@ def command(
         str | None, typer.Option(help="A second agent, to compare on the same deals.")
     ] = None,
     suite: SuiteFlag = None,
-    seed: OptionalSeedFlag = None,
+    seed: SeedFlag = 0,
+    trust: TrustFlag = False,
     as_json: JsonFlag = False,
     *,
     rules: dict[str, Any],
 ) -> None:
     """Measure an agent's win rate, with a 95% interval."""
-    from pigpen.arena import bench, suites
-    from pigpen.arena.buta.exact import report as exact_report
-    from pigpen.arena.buta.exact import suite as exact
-    from pigpen.arena.report import terminal
+    from pigpen.arena.bench import evaluate
+    from pigpen.arena.buta.exact.report import show_exact_suite, show_memory_suite
+    from pigpen.arena.report.terminal import show_bench, show_suite
 
-    refuse_both(games, precision)
-    choices = {"vs": vs or None, "games": games, "precision": precision, "seed": seed} | rules
-    given: dict[str, Any] = {name: value for name, value in choices.items() if value is not None}
+    if games is not None and precision is not None:
+        raise InputError("--precision picks the number of games; give it or --games, not both")
     with redirect_stdout(sys.stderr):  # A user's policy may print.
-        if suite is None:
-            result = bench.evaluate(agent, game, compare=compare, progress=True, **given)
-        elif given:
-            flags = ", ".join(f"--{name.replace('_', '-')}" for name in given)
-            raise InputError(f"a suite fixes its tables, opponents and deals; leave out {flags}")
-        elif exact.is_exact_suite(suite):
-            result = exact.score(agent, game, compare=compare, progress=True)
-        else:
-            fixed = suites.get_suite(suite, game)
-            result = suites.score(agent, fixed, compare=compare, progress=True)
+        result = evaluate(
+            agent,
+            game,
+            vs,
+            games,
+            seed,
+            precision=precision,
+            compare=compare,
+            suite=suite,
+            trust=trust,
+            progress=True,
+            **rules,
+        )
     if as_json:
         print(json.dumps(result))
-    elif exact.is_exact_suite(suite):
-        exact_report.show_suite(result)
+    elif suite is None:
+        show_bench(result)
     else:
-        (terminal.show_bench if suite is None else terminal.show_suite)(result)
+        own = {"buta-exact-v0": show_exact_suite, "buta-memory-v0": show_memory_suite}
+        own.get(result["suite"], show_suite)(result)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pigpen.cli.options import AGENT_HELP, JsonFlag, SeedFlag, with_rule_flags
+from pigpen.cli.options import AGENT_HELP, JsonFlag, SeedFlag, TrustFlag, with_rule_flags
 
 
 @with_rule_flags
@@ -26,9 +26,10 @@ def command(
         Path | None,
         typer.Option(help="With --match suit: a folder to store the solution in, or read it from."),
     ] = None,
+    trust: TrustFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Solve two-player Buta no Shippo, by default with 3 suits by 3 ranks.
+    """Solve two-player Buta no Shippo, by default at the agent's table or with 3 by 3 cards.
 
     With --match suit and no jokers it takes any deck, and otherwise up to 12 cards.
     The solution plays as the built-in CPU 'perfect', or 'perfect:keep=FOLDER'.
@@ -38,7 +39,14 @@ def command(
 
     with redirect_stdout(sys.stderr):  # A user's policy may print.
         result = solve(
-            agent=agent, vs=vs, games=games, seed=seed, keep=keep, progress=True, **rules
+            agent=agent,
+            vs=vs,
+            games=games,
+            seed=seed,
+            keep=keep,
+            trust=trust,
+            progress=True,
+            **rules,
         )
     if as_json:
         print(json.dumps(result))

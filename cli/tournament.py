@@ -6,14 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from pigpen.cli.arena_flags import (
-    OptionalSeedFlag,
-    PrecisionFlag,
-    SuiteFlag,
-    report_failures,
-)
-from pigpen.cli.options import AGENT_HELP, GameFlag, JsonFlag, with_rule_flags
-from pigpen.cli.workers import SchedulerFlag, WorkersFlag, running_jobs
+from pigpen.cli.arena_flags import PrecisionFlag, SuiteFlag, report_failures
+from pigpen.cli.options import AGENT_HELP, GameFlag, JsonFlag, TrustFlag, with_rule_flags
+from pigpen.cli.workers import ResumeJobsFlag, SchedulerFlag, WorkersFlag, running_jobs
 
 
 @with_rule_flags
@@ -25,18 +20,22 @@ def command(
         int | None, typer.Option(help="Games for each matchup. By default 10,000, or the suite's.")
     ] = None,
     precision: PrecisionFlag = None,
-    seed: OptionalSeedFlag = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Picks the deals. By default 0, or the suite's.")
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(help="The folder for the reports and finished jobs. By default one in runs/."),
     ] = None,
     workers: WorkersFlag = None,
     scheduler: SchedulerFlag = None,
+    resume: ResumeJobsFlag = False,
+    trust: TrustFlag = False,
     as_json: JsonFlag = False,
     *,
     rules: dict[str, Any],
 ) -> None:
-    """Play all against all, and write ratings and a report. Run it again to resume."""
+    """Play all against all, and write ratings and a report."""
     from pigpen.arena.report.terminal import show_tournament
     from pigpen.arena.tournament.round_robin import tournament
 
@@ -51,6 +50,8 @@ def command(
             out=out,
             workers=workers,
             scheduler=scheduler,
+            resume=resume,
+            trust=trust,
             progress=True,
             **rules,
         )

@@ -14,6 +14,9 @@ SchedulerFlag = Annotated[
     str | None,
     typer.Option("--scheduler", help="Use this Dask cluster instead, as in tcp://127.0.0.1:8786."),
 ]
+ResumeJobsFlag = Annotated[
+    bool, typer.Option("--resume", help="Also reuse the finished jobs that ran your own code.")
+]
 
 
 @contextmanager
@@ -23,5 +26,7 @@ def running_jobs() -> Iterator[None]:
         try:
             yield
         except KeyboardInterrupt:
-            print("Stopped. Finished jobs are kept, and the same command goes on from there.")
+            from pigpen.jobs.cache import HOW_TO_GO_ON
+
+            print(f"Stopped; {HOW_TO_GO_ON}.")
             raise

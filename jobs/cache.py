@@ -15,14 +15,14 @@ from pigpen.core.files import read_text, write_atomically
 
 FORMAT = 1
 MAX_BYTES = 2**30
+HOW_TO_GO_ON = "finished jobs are kept, and the same command with --resume goes on from there"
 
 
 class Finished(NamedTuple):
-    """A job's packed result, with the digests of what it depended on besides its key."""
+    """A job's packed result, with the digest of the software that ran it."""
 
     packed: str
-    files: dict[str, str]
-    software: str | None = None
+    software: str | None
 
 
 class JobCache:
@@ -50,7 +50,7 @@ class JobCache:
             first_line, _, packed = read_text(path, MAX_BYTES).strip().partition("\n")
             header = json.loads(first_line)
             version = int(header["format"])
-            finished = Finished(packed, {**header.get("files", {})}, header.get("software"))
+            finished = Finished(packed, header.get("software"))
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             return None
         check_format(str(path), max(version, 1), FORMAT)
@@ -58,9 +58,8 @@ class JobCache:
 
     def put(self, key: Any, finished: Finished) -> None:
         if path := self._path(key):
-            packed, files, software = finished
-            header = {"format": FORMAT, "key": key, "digest": digest(packed)}
-            header |= {"software": software, "files": files}
+            packed, software = finished
+            header = {"format": FORMAT, "key": key, "digest": digest(packed), "software": software}
             write_atomically(path, f"{json.dumps(header)}\n{packed}\n")
 
     def _path(self, key: Any) -> Path | None:

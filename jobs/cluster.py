@@ -10,7 +10,8 @@ from typing import Any
 
 from pigpen.core.errors import InputError, brief
 from pigpen.core.version import __version__
-from pigpen.jobs.inputs import code_digest
+from pigpen.jobs.cache import HOW_TO_GO_ON
+from pigpen.jobs.software import code_digest
 
 CONNECT_SECONDS = 10
 _ADDRESS = re.compile(
@@ -51,7 +52,7 @@ def run(
         except (CancelledError, OSError, RuntimeError) as error:
             raise InputError(
                 f"the run on the Dask cluster at {address} broke off with {brief(error)}; "
-                "finished jobs are kept, so the same command goes on from there"
+                + HOW_TO_GO_ON
             ) from error
 
 
@@ -95,9 +96,9 @@ def _worker_digest() -> Callable[[], str]:
     """A local function is pickled whole, so it also runs on a worker that lacks Pigpen."""
 
     def ask() -> str:
-        from pigpen.jobs import inputs
+        from pigpen.jobs import software
 
-        return inputs.code_digest()
+        return software.code_digest()
 
     return ask
 

@@ -3,19 +3,19 @@
 import logging
 import pickle
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, nullcontext
-from functools import cache, partial
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cloudpickle
+import loky
 
-from pigpen.core.cores import available_cores
 from pigpen.core.errors import AgentError, InputError, brief, whole_number
 from pigpen.core.progress import Progress
 from pigpen.jobs import cluster, processes
 from pigpen.jobs.cache import Finished, JobCache, pack, unpack
-from pigpen.jobs.inputs import file_digest, recording_files, software_digest
+from pigpen.jobs.software import software_digest
 
 MAX_WORKERS = 256
 
@@ -30,7 +30,7 @@ class Job(NamedTuple):
     key: Any
     function: Callable[..., Any]
     arguments: tuple[Any, ...] = ()
-    # If so, the result also depends on every file that the job imports or reads.
+    # A user's code may read anything, so no key can say whether its result still holds.
     runs_user_code: bool = False
 
 
@@ -47,27 +47,28 @@ def run_jobs(
     *,
     workers: int | None = 1,
     scheduler: str | None = None,
+    resume: bool = False,
     progress: bool = False,
 ) -> Iterator[tuple[int, Any]]:
     """Yield each job's index with its result or a `Failure`, in no fixed order.
 
     Results are cached in `folder`. `workers=None` means one for each core. Even a single worker
     is another process, so that a job which crashes cannot take this one with it. `scheduler` is
-    a Dask scheduler's address.
+    a Dask scheduler's address. A job that ran a user's code is reused only with `resume`.
     """
-    count = min(available_cores(), MAX_WORKERS) if workers is None else workers
+    count = min(loky.cpu_count(), MAX_WORKERS) if workers is None else workers
     count = whole_number("workers", count, 1, MAX_WORKERS)
-    store, software, digest_now = JobCache(folder), software_digest(), cache(file_digest)
-    left, outdated = {}, 0
+    store, software = JobCache(folder), software_digest()
+    left, outdated, doubtful = {}, 0, 0
     for index, job in enumerate(jobs):
         old = store.get(job.key)
-        files = old.files.items() if old else ()
-        if old and old.software == software and all(digest_now(n) == was for n, was in files):
+        if old and old.software == software and (resume or not job.runs_user_code):
             yield index, unpack(old.packed)
-        else:
-            left[index] = job
-            outdated += old is not None
-    _report_reuse(len(jobs) - len(left), outdated, len(jobs), folder)
+            continue
+        left[index] = job
+        outdated += bool(old and old.software != software)
+        doubtful += bool(old and old.software == software)
+    _report_reuse(len(jobs) - len(left), outdated, doubtful, len(jobs), folder)
     if not left:
         return
     store.prepare()
@@ -75,42 +76,48 @@ def run_jobs(
     with closing(answers), Progress("jobs", len(left), shown=progress) as bar:
         for index, answer in answers:
             bar.advance()
-            if isinstance(answer, Finished):
-                store.put(jobs[index].key, answer._replace(software=software))
-                yield index, unpack(answer.packed)
+            if isinstance(answer, str):
+                store.put(jobs[index].key, Finished(answer, software))
+                yield index, unpack(answer)
             else:
                 yield index, answer or Failure("the process that ran it died")
 
 
-def _report_reuse(reused: int, outdated: int, total: int, folder: Path | None) -> None:
-    if reused or outdated:
-        why = f" Code or files have changed since {outdated:,} ran." if outdated else ""
-        logging.getLogger("pigpen").info(
-            f"Using {reused:,} of {total:,} jobs that were finished earlier, from {folder}.{why}"
+def _report_reuse(
+    reused: int, outdated: int, doubtful: int, total: int, folder: Path | None
+) -> None:
+    notes = [f"Using {reused:,} of {total:,} jobs that were finished earlier, from {folder}."]
+    if outdated:
+        notes.append(f"Pigpen or a library has changed since {outdated:,} ran.")
+    if doubtful:
+        notes.append(
+            f"{doubtful:,} ran your own code, which may have changed; "
+            "add --resume (resume=True in Python) to use those too."
         )
+    if reused or outdated or doubtful:
+        logging.getLogger("pigpen").info(" ".join(notes))
 
 
 def _answers(
     jobs: dict[int, Job], workers: int, scheduler: str | None
-) -> Generator[tuple[int, Finished | Failure | None], None, None]:
-    def task(index: int) -> Callable[[], Finished | Failure]:
+) -> Generator[tuple[int, str | Failure | None], None, None]:
+    def task(index: int) -> Callable[[], str | Failure]:
         # Send bytes, because a worker that cannot unpickle its task dies instead of saying why.
-        return partial(_attempt, cloudpickle.dumps(jobs[index]), jobs[index].runs_user_code)
+        return partial(_attempt, cloudpickle.dumps(jobs[index]))
 
     if scheduler is not None:
         return cluster.run(task, list(jobs), scheduler)
     return processes.run(task, list(jobs), workers)
 
 
-def _attempt(pickled: bytes, runs_user_code: bool) -> Finished | Failure:
+def _attempt(pickled: bytes) -> str | Failure:
+    """The packed result of a pickled job."""
     try:
-        with recording_files() if runs_user_code else nullcontext(dict[str, str]()) as files:
-            job = pickle.loads(pickled)
-            packed = pack(job.function(*job.arguments))
+        job = pickle.loads(pickled)
+        return pack(job.function(*job.arguments))
     except AgentError as error:
         return Failure(error.problem, error.agent)
     except InputError as error:
         return Failure(str(error))
     except Exception as error:
         return Failure(f"it raised {brief(error)}")
-    return Finished(packed, files)

@@ -7,13 +7,15 @@ from markupsafe import Markup
 
 from pigpen.arena.report import wording
 from pigpen.arena.report.curves import MEASURES, colour, line_chart
+from pigpen.arena.report.names import with_short_names
 from pigpen.core.text import printable
-from pigpen.envs.registry import stored_game
+from pigpen.envs.registry import get_game
 
 FEWEST_TURNS = 20
 
 
 def render(result: dict[str, Any]) -> str:
+    result = with_short_names(result)
     agents = result["agents"]
     runs = [agent for agent in agents if agent["curves"]]
     charts = {
@@ -23,7 +25,7 @@ def render(result: dict[str, Any]) -> str:
     }
     return _template().render(
         result,
-        title=stored_game(result["env_id"]).title,
+        title=get_game(result["game"]).title,
         voids=wording.void_rates_by_agent(result),
         deciders=[agent for agent in agents if any(map(any, agent["habit"]["turns"]))],
         runs=runs,

@@ -9,21 +9,22 @@ from rich.table import Table
 from rich.text import Text
 
 from pigpen.arena.report import wording
-from pigpen.arena.report.wording import opponents, percent, plural, points, span
+from pigpen.arena.report.names import with_short_names
+from pigpen.arena.report.wording import game_title, opponents, percent, plural, points, span
+from pigpen.arena.results import Result
 from pigpen.core.text import printable
-from pigpen.envs.registry import stored_game
+from pigpen.envs.registry import get_game
 from pigpen.envs.spec import GameSpec
 
-Result = dict[str, Any]
 _UNLIMITED_WIDTH = 10_000
 _MOST_CYCLES = 5
 
 
 def show_bench(result: Result) -> None:
-    game = stored_game(result["env_id"])
-    sides = _sides(result)
+    result = with_short_names(result)
+    game, sides = get_game(result["game"]), sides_of(result)
     say(f"{result['agent']} against {opponents(result['vs'])}", "bold")
-    say(f"{game.title}, {result['table']}; a fair share is {percent(result['fair_share'], 1)}")
+    say(f"{game_title(result)}, {result['table']}; a fair share is {result['fair_share']:.1%}")
     say(
         f"{result['games']:,} games: every seat of {result['deals']:,} deals, seed {result['seed']}"
     )
@@ -33,27 +34,29 @@ def show_bench(result: Result) -> None:
         for title in columns[0]
     ]
     show_table(["", *_side_titles(sides, "Value")], rows)
-    _say_difference(result)
+    say_difference(result)
+    say_untrained(result)
 
 
 def show_suite(result: Result) -> None:
-    sides = _sides(result)
+    result = with_short_names(result)
+    sides = sides_of(result)
     say(f"{result['agent']} on {result['suite']}", "bold")
-    say(f"{result['games']:,} games in {len(result['matchups'])} matchups")
+    say(f"{game_title(result)}: {result['games']:,} games in {len(result['matchups'])} matchups")
     rows = [
-        [one["table"], one["vs"][0], percent(one["fair_share"], 1), *_win_rates([one, *others])]
-        for one, *others in zip(*(side["matchups"] for side in sides), strict=True)
+        [table_label(row), row[0]["vs"][0], percent(row[0]["fair_share"], 1), *_win_rates(row)]
+        for row in zip(*(side["matchups"] for side in sides), strict=True)
     ]
     rows.append(["Score", "", percent(result["fair_share"], 1), *_win_rates(sides)])
     show_table(["Table", "Against", "Fair", *_side_titles(sides, "Win rate")], rows, left=(0, 1))
     for side in sides:
         say(f"{side['agent']} scores {percent(side['score'], 1)}, with {wording.faults(side)}.")
-        if (void := side["void_rate"]) is not None:
-            say(f"{percent(void, 1)} of its deals were void. {wording.VOID_NOTE}")
-    _say_difference(result)
+    say_difference(result)
+    say_untrained(result, mark="* ")
 
 
 def show_tournament(result: Result) -> None:
+    result = with_short_names(result)
     agents, several = result["agents"], len(result["tables"]) > 1
     for table in result["tables"]:
         _show_matrix(table, [agent["agent"] for agent in agents])
@@ -75,7 +78,9 @@ def show_tournament(result: Result) -> None:
     show_table(titles + ["Void deals"] * bool(voids), rows, left=(0, 1, 4))
     if voids:
         say(wording.VOID_NOTE)
-    say(f"{result['games']:,} games, seed {result['seed']}, with {wording.faults(result)}.")
+    games = f"{result['games']:,} games of {game_title(result)}"
+    say(f"{games}, seed {result['seed']}, with {wording.faults(result)}.")
+    say_untrained(result)
 
 
 def _show_matrix(table: Result, names: Sequence[str]) -> None:
@@ -104,7 +109,17 @@ def _cell(matchup: Result) -> str:
     return f"{percent(matchup['win_rate'], 1)} ({wording.short_span(matchup['win_rate_ci'])})"
 
 
-def _sides(result: Result) -> list[Result]:
+def table_label(matchups: Sequence[Result]) -> str:
+    """The table of these matchups, with a star if an agent in one was trained for others."""
+    return str(matchups[0]["table"]) + " *" * any(one["untrained"] for one in matchups)
+
+
+def say_untrained(result: Result, mark: str = "") -> None:
+    if result["untrained"]:
+        say(mark + wording.untrained_note(result["untrained"]), "yellow")
+
+
+def sides_of(result: Result) -> list[Result]:
     return [result, result["compare"]] if "compare" in result else [result]
 
 
@@ -137,7 +152,7 @@ def _bench_rows(game: GameSpec, result: Result) -> Iterator[tuple[str, str, str]
     yield "Truncated games", f"{result['truncated']:,}", ""
 
 
-def _say_difference(result: Result) -> None:
+def say_difference(result: Result) -> None:
     if "compare" not in result:
         return
     low, high = result["difference_ci"]

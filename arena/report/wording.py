@@ -5,11 +5,13 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pigpen.arena.stats.record import void_rate
+from pigpen.arena.stats.scorecard import void_rate
 from pigpen.core.text import printable
+from pigpen.envs.registry import get_game
+from pigpen.envs.spec import NAMESPACE
 
 CYCLE_NOTE = "Each agent wins more than a fair share against a table of the next."
-VOID_NOTE = "Void deals cost nobody anything, so stalling can pay; pig-v1 has none."
+VOID_NOTE = "Void deals cost nobody anything, so stalling can pay."
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -29,6 +31,14 @@ def short_span(interval: Sequence[float]) -> str:
 def opponents(names: Sequence[str]) -> str:
     """Such as `3 × safe`, or `safe, tips, safe`."""
     return f"{len(names)} × {names[0]}" if len(set(names)) == 1 < len(names) else ", ".join(names)
+
+
+def game_title(result: dict[str, Any]) -> str:
+    return f"{get_game(result['game']).title} ({result['env_id'].removeprefix(NAMESPACE)})"
+
+
+def untrained_note(names: Sequence[str]) -> str:
+    return f"Trained for other tables, and so perhaps weaker here: {', '.join(names)}."
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

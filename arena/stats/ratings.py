@@ -1,8 +1,7 @@
 """Ratings on the Elo scale, and the cycles that no ratings can express."""
 
-from collections import deque
-
 import numpy as np
+from scipy.sparse.csgraph import shortest_path
 from scipy.special import expit
 
 from pigpen.arena.stats.intervals import TAIL
@@ -65,20 +64,13 @@ def _fit(wins: np.ndarray, anchor: int) -> np.ndarray:
 
 def cycles(beats: np.ndarray) -> list[list[int]]:
     """The shortest cycle through each `beats[a, b]` that lies on one. Longer cycles come last."""
+    _, previous = shortest_path(beats, unweighted=True, return_predecessors=True)
     found = set()
     for first, second in np.argwhere(beats).tolist():
-        if path := _shortest_path(beats, second, first):
+        path = [first]  # It grows backwards to `second`, if a way leads from there to `first`.
+        while (step := int(previous[second, path[0]])) >= 0:
+            path.insert(0, step)
+        if path[0] == second:
             start = path.index(min(path))
             found.add((*path[start:], *path[:start]))
     return [list(cycle) for cycle in sorted(found, key=lambda cycle: (len(cycle), cycle))]
-
-
-def _shortest_path(beats: np.ndarray, start: int, goal: int) -> list[int] | None:
-    paths, queue = {start: [start]}, deque([start])
-    while queue and goal not in paths:
-        here = queue.popleft()
-        for other in np.flatnonzero(beats[here]).tolist():
-            if other not in paths:
-                paths[other] = [*paths[here], other]
-                queue.append(other)
-    return paths.get(goal)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-from pigpen.core.errors import InputError, brief, whole_number
+from pigpen.core.errors import InputError, brief, plain, whole_number
 
 MAX_GAMES = 100_000_000
 FINEST_PRECISION = 0.0005
@@ -13,10 +13,11 @@ _PILOT_DEALS = 500
 
 def first_deals(games: Any, precision: Any, players: int) -> int:
     """`games` rounded up to whole deals, or with a `precision`, enough for a first look."""
+    games = plain(games)
     if precision is None:
         whole = isinstance(games, float) and games.is_integer()  # 1e5
         return -(-whole_number("games", int(games) if whole else games, 1, MAX_GAMES) // players)
-    if not isinstance(precision, Real) or not FINEST_PRECISION <= float(precision) <= 0.5:
+    if not isinstance(plain(precision), Real) or not FINEST_PRECISION <= precision <= 0.5:
         raise InputError(
             f"precision must be from {FINEST_PRECISION} to 0.5, where 0.005 is half a "
             f"percentage point; not {brief(precision)}"

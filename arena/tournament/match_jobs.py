@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pigpen.arena.entrants import CUSTOM, Entrant
-from pigpen.arena.rounds import Round, batches, deal_seeds, play_round
+from pigpen.arena.rounds import PlayedDeals, batches, deal_seeds, play_round
 from pigpen.arena.stats.habits import HabitRecorder
 from pigpen.arena.stats.intervals import Rate
 from pigpen.arena.stats.ratings import pairwise_wins
-from pigpen.arena.stats.record import measure
+from pigpen.arena.stats.scorecard import measure
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import draw
 from pigpen.games.options import Rules
@@ -92,7 +92,7 @@ def play_mixed(match: MatchJob) -> dict[str, Any]:
     }
 
 
-def _totals(match: MatchJob, played: Round, lineups: np.ndarray) -> dict[str, Any]:
+def _totals(match: MatchJob, played: PlayedDeals, lineups: np.ndarray) -> dict[str, Any]:
     agents = len(match.entrants)
     return {
         "games": len(played.states),

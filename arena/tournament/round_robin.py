@@ -1,35 +1,41 @@
 """All against all: `pigpen.tournament`, and the command that calls it."""
 
 import logging
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from pigpen.agents.tables import game_of
-from pigpen.arena.bench import heading
+from pigpen.agents.agent import Agent
+from pigpen.agents.loader import load_agent
+from pigpen.agents.tables import choose_table, game_of, is_untrained
+from pigpen.agents.trust import trusting
 from pigpen.arena.entrants import BUILT_IN, CUSTOM, Entrant
-from pigpen.arena.report import results
+from pigpen.arena.results import free_name, heading
 from pigpen.arena.stats.habits import describe_habit
 from pigpen.arena.stats.sizing import MAX_GAMES, first_deals, more_deals
-from pigpen.arena.suites import get_suite
+from pigpen.arena.suites import MatchupSuite, get_suite
+from pigpen.arena.tournament.folder import JOBS, REPORT, check_folder, save
 from pigpen.arena.tournament.match_jobs import MatchJob, pairings, plan
 from pigpen.arena.tournament.standings import Standings, summarise
-from pigpen.core.errors import AgentError, InputError, brief
+from pigpen.core.errors import AgentError, InputError, brief, plain
 from pigpen.core.files import PathLike
 from pigpen.core.text import printable
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import MAX_SEED, checked_seed
 from pigpen.games.options import Rules
-from pigpen.jobs.cache import digest
+from pigpen.jobs.cache import HOW_TO_GO_ON, digest
 from pigpen.jobs.runner import Failure, run_jobs
 
 DEFAULT_GAMES = 10_000
 MAX_AGENTS = 32
 
+Agents = Sequence[Any] | Mapping[str, Any]
+
 
 def tournament(
-    agents: Sequence[Any],
+    agents: Agents,
     game: str | None = None,
     *,
     suite: str | None = None,
@@ -39,25 +45,33 @@ def tournament(
     out: PathLike | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    resume: bool = False,
+    trust: bool = False,
     progress: bool = False,
     **rules: Any,
 ) -> dict[str, Any]:
     """Play all against all, and return what `pigpen tournament --json` prints.
 
+    `agents` is a list, or a dict whose keys name them. The table is that of the models among
+    them, with `rules` changed. `games` or `precision` holds for each matchup. An agent that fails
+    is left out, and is named under `failures`.
+
     The reports and finished jobs go to `out`, or to a folder in `runs/`, and the same call goes
-    on from those jobs. `games` or `precision` holds for each matchup. An agent that fails is
-    left out, and is named under `failures`.
+    on from those jobs: with `resume`, also from those that ran your own code. `trust` lets a
+    Stable-Baselines3 `.zip` run its code.
     """
-    event = Tournament.of(
-        agents, game, suite=suite, games=games, precision=precision, seed=seed, rules=rules
-    )
+    with trusting(trust):
+        event = Tournament.of(
+            agents, game, suite=suite, games=games, precision=precision, seed=seed, rules=rules
+        )
     folder = Path("runs", f"tournament-{event.name}") if out is None else Path(out)
-    results.check_folder(folder)
-    jobs = folder / results.JOBS
-    result = event.play(jobs, workers=workers, scheduler=scheduler, progress=progress)
-    results.save(result, folder)
+    check_folder(folder)
+    result = event.play(
+        folder / JOBS, workers=workers, scheduler=scheduler, resume=resume, progress=progress
+    )
+    save(result, folder)
     logging.getLogger("pigpen").info(
-        printable(f"Wrote {folder / results.REPORT}, with JSON and CSV beside it.")
+        printable(f"Wrote {folder / REPORT}, with JSON and CSV beside it.")
     )
     return result
 
@@ -72,13 +86,15 @@ class Tournament:
     precision: float | None
     seed: int
     suite: str | None
+    # For each table, the names of the agents that were trained for others.
+    untrained: dict[Rules, list[str]]
     # The problems of agents that failed before a card was dealt, by name.
     absent: dict[str, str]
 
     @classmethod
     def of(
         cls,
-        agents: Sequence[Any],
+        agents: Agents,
         game: str | None = None,
         *,
         suite: str | None = None,
@@ -88,26 +104,34 @@ class Tournament:
         rules: Mapping[str, Any] | None = None,
     ) -> Self:
         """Checks everything that can be checked before play. `games` is for each matchup."""
-        if not isinstance(agents, list | tuple):
-            raise InputError(f"a tournament takes a list of agents, not {brief(agents)}")
+        if not isinstance(agents, list | tuple | Mapping):
+            raise InputError(
+                f"a tournament takes a list of agents, or a dict by name, not {brief(agents)}"
+            )
         if games is not None and precision is not None:
             raise InputError("precision picks the number of games; give it or games, not both")
         if len(agents) > MAX_AGENTS:
             raise InputError(f"a tournament takes at most {MAX_AGENTS} agents, not {len(agents)}")
         fixed = None if suite is None else get_suite(suite, game)
+        if fixed is not None and not isinstance(fixed, MatchupSuite):
+            raise InputError(f"the suite {fixed.name} scores agents one by one, in 'pigpen bench'")
         if fixed and rules:
             raise InputError(
                 f"the suite {fixed.name} sets the tables; leave out {', '.join(rules)}"
             )
-        played = game_of(agents, fixed.game if fixed else game)
-        deals = {}
-        for table in fixed.tables if fixed else [played.rules.parse(rules or {})]:
+        given = list(agents.values() if isinstance(agents, Mapping) else agents)
+        played = game_of(given, fixed.game if fixed else game)
+        loaded, anchor, absent = _enter(agents, played)
+        deals, untrained = {}, {}
+        for table in (
+            fixed.tables if fixed else [choose_table(played, loaded.values(), rules or {})]
+        ):
             usual = fixed.deals * table.players if fixed else DEFAULT_GAMES
             deals[table] = first_deals(usual if games is None else games, precision, table.players)
+            untrained[table] = [one.name for one in loaded if is_untrained(loaded[one], table)]
         seed = checked_seed((fixed.seed if fixed else 0) if seed is None else seed)
-        entrants, anchor, absent = _enter(agents, played)
-        name = fixed.name if fixed else None
-        return cls(played, entrants, anchor, deals, precision, seed, name, absent)
+        name, precision = fixed.name if fixed else None, plain(precision)
+        return cls(played, tuple(loaded), anchor, deals, precision, seed, name, untrained, absent)
 
     @property
     def name(self) -> str:
@@ -122,6 +146,7 @@ class Tournament:
         *,
         workers: int | None = 1,
         scheduler: str | None = None,
+        resume: bool = False,
         progress: bool = False,
     ) -> dict[str, Any]:
         """The result, as JSON-ready data. Finished jobs are kept in `folder`.
@@ -136,13 +161,13 @@ class Tournament:
             new = [match for match in matches if match not in finished]
             jobs = [match.job() for match in new]
             answers = run_jobs(
-                jobs, folder, workers=workers, scheduler=scheduler, progress=progress
+                jobs, folder, workers=workers, scheduler=scheduler, resume=resume, progress=progress
             )
             finished |= {new[index]: answer for index, answer in answers}
             if blamed := self._blame({match: finished[match] for match in matches}):
                 failures |= blamed
                 continue
-            standings = {table: Standings(entrants, table) for table in deals}
+            standings = {t: Standings(entrants, t, self.untrained[t]) for t in deals}
             for match in matches:
                 standings[match.table].add(match, finished[match])
             needed = {
@@ -187,33 +212,40 @@ class Tournament:
             elif len(suspects) == 1:
                 blamed.setdefault(suspects[0], f"was playing when a job failed: {failure.problem}")
         if failed and not blamed:
-            raise InputError(
-                f"a job failed: {next(iter(failed.values())).problem}; "
-                "finished jobs are kept, so the same command goes on from there"
-            )
+            raise InputError(f"a job failed: {next(iter(failed.values())).problem}; {HOW_TO_GO_ON}")
         return blamed
 
 
-def _enter(
-    agents: Sequence[Any], game: GameSpec
-) -> tuple[tuple[Entrant, ...], Entrant, dict[str, str]]:
+def _enter(agents: Agents, game: GameSpec) -> tuple[dict[Entrant, Agent], Entrant, dict[str, str]]:
     """The entrants, their anchor, and the problems of those that failed on being made."""
-    entrants: dict[str, Entrant] = {}
-    absent = {}
-    for named in agents:
+    loaded: dict[Entrant, Agent] = {}
+    absent: dict[str, str] = {}
+    by_name = isinstance(agents, Mapping)
+    named = list(agents.items() if isinstance(agents, Mapping) else (("", one) for one in agents))
+    if by_name and not all(isinstance(name, str) and name for name, _ in named):
+        raise InputError(f"the names of agents must be text, not {brief(list(agents))}")
+    texts = [os.fspath(one) for _, one in named if isinstance(one, str | os.PathLike)]
+
+    def enter(name: str, given: Any) -> None:
+        taken = [*(one.name for one in loaded), *absent]
         try:
-            entrant = Entrant.of(named, game)
+            agent = load_agent(given, game.id)
         except AgentError as error:
-            absent[error.agent] = error.problem
-            continue
-        if entrants.setdefault(entrant.name, entrant) is not entrant:
-            raise InputError(f"the agent {brief(entrant.name)} is named twice")
+            absent[name or free_name(error.agent, taken)] = error.problem
+            return
+        entrant = Entrant.of(given, agent)
+        if not (name or isinstance(given, str | os.PathLike)):
+            name = free_name(entrant.name, [*taken, *texts])
+        if (name := name or entrant.name) in taken:
+            raise InputError(f"the agent {brief(name)} is named twice")
+        loaded[replace(entrant, name=name)] = agent
+
+    for name, given in named:
+        enter(name, given)
     usual = game.default_opponent
-    built_in = [name for name, entrant in entrants.items() if entrant.kind == BUILT_IN]
-    if not built_in:
-        entrants[usual] = Entrant.of(usual, game)
-    if len(entrants) + len(absent) < 2:
-        raise InputError(
-            f"a tournament needs two agents or more, and has only {', '.join(entrants)}"
-        )
-    return tuple(entrants.values()), entrants[usual if usual in entrants else built_in[0]], absent
+    if not any(one.kind == BUILT_IN for one in loaded):
+        enter(free_name(usual, [*(one.name for one in loaded), *absent]), usual)
+    built_in = [one for one in loaded if one.kind == BUILT_IN]
+    if len(loaded) + len(absent) < 2:
+        raise InputError(f"a tournament needs two agents or more, and has only {built_in[0].name}")
+    return loaded, next((one for one in built_in if one.source == usual), built_in[0]), absent

@@ -8,10 +8,11 @@ import numpy as np
 
 from pigpen.arena.entrants import EXPORTED, Entrant
 from pigpen.arena.report.curves import read_curves
+from pigpen.arena.results import all_untrained
 from pigpen.arena.stats.habits import blank_counts
 from pigpen.arena.stats.intervals import TAIL, Rate
 from pigpen.arena.stats.ratings import BUNDLES, cycles, rate
-from pigpen.arena.stats.record import Record, describe_table, fair_shares_won, win_rate
+from pigpen.arena.stats.scorecard import Scorecard, describe_table, fair_shares_won, win_rate
 from pigpen.arena.tournament.match_jobs import MatchJob
 from pigpen.games.options import Rules
 
@@ -29,10 +30,13 @@ class _Totals:
 class Standings:
     """What happened at one table. Adding jobs in a fixed order makes the sums repeatable."""
 
-    def __init__(self, entrants: Sequence[Entrant], table: Rules) -> None:
+    def __init__(self, entrants: Sequence[Entrant], table: Rules, untrained: Sequence[str]) -> None:
         self._game, self._table = entrants[0].game, table
         self._names = [entrant.name for entrant in entrants]
-        self._records: dict[tuple[int, ...], Record] = defaultdict(lambda: Record(self._game))
+        self._untrained = [name for name in self._names if name in untrained]
+        self._scorecards: dict[tuple[int, ...], Scorecard] = defaultdict(
+            lambda: Scorecard(self._game)
+        )
         self._mixed = [Rate()] * len(entrants)
         self._totals, self._mixed_totals = _Totals(len(entrants)), _Totals(len(entrants))
         self.wins = np.zeros((BUNDLES, len(entrants), len(entrants)))
@@ -47,11 +51,11 @@ class Standings:
         for agent, sums in enumerate(found.get("rates", ())):
             self._mixed[agent] += Rate(*sums)
         for pair, side in zip((who, who[::-1]), found.get("sides", ()), strict=False):
-            self._records[tuple(pair)].add(side["measured"])
+            self._scorecards[tuple(pair)].add(side["measured"])
             self.habits[pair[0]] += side["habit"]
 
     def margins(self) -> Iterator[float]:
-        yield from (record.wins.margin() for record in self._records.values())
+        yield from (card.wins.margin() for card in self._scorecards.values())
         yield from (wins.margin() for wins in self._mixed if wins.trials)
 
     def illegal_actions(self, agent: int) -> int:
@@ -60,8 +64,8 @@ class Standings:
     def result(self, anchor: int, seed: int) -> dict[str, Any]:
         names = self._names
         matchups = [
-            {"agent": names[agent], "vs": names[opponent], **record.result()}
-            for (agent, opponent), record in sorted(self._records.items())
+            {"agent": names[agent], "vs": names[opponent], **card.result()}
+            for (agent, opponent), card in sorted(self._scorecards.items())
         ]
         mixed = [
             {"agent": name, **wins, "illegal_actions": int(self._mixed_totals.illegal[agent])}
@@ -71,6 +75,7 @@ class Standings:
         ratings = _ratings([self], anchor, seed)
         return {
             **describe_table(self._table),
+            "untrained": self._untrained,
             **self._totals.counts,
             "matchups": matchups,
             "mixed": {**self._mixed_totals.counts, "agents": mixed},
@@ -82,7 +87,7 @@ class Standings:
         """With two players every table is a matchup, so this is the mean of the agent's own."""
         if self._table.players > 2:
             return win_rate(self._mixed[agent]) if self._mixed[agent].trials else None
-        if not (own := [one.wins for pair, one in self._records.items() if pair[0] == agent]):
+        if not (own := [one.wins for pair, one in self._scorecards.items() if pair[0] == agent]):
             return None
         # The matchups share their deals. Averaging the ends is safe however they are correlated.
         value, *interval = np.mean([[one.value, *one.interval()] for one in own], axis=0).tolist()
@@ -91,8 +96,8 @@ class Standings:
     def _beats(self) -> np.ndarray:
         """Who is above a fair share against a table of whom, in 95% intervals that hold jointly."""
         beats = np.zeros((len(self._names),) * 2, bool)
-        for pair, record in self._records.items():
-            least = record.wins.interval(TAIL / len(self._records))[0]
+        for pair, card in self._scorecards.items():
+            least = card.wins.interval(TAIL / len(self._scorecards))[0]
             beats[pair] = least > self._table.fair_share
         return beats
 
@@ -113,13 +118,14 @@ def summarise(
                 "worst_matchup": _worst_matchup(entrant.name, tables),
                 "illegal_actions": sum(one.illegal_actions(index) for one in standings),
                 "habit": {"taken": habit[..., 1].tolist(), "turns": habit.sum(axis=2).tolist()},
-                "curves": read_curves(entrant.name) if entrant.kind == EXPORTED else {},
+                "curves": read_curves(entrant.source) if entrant.kind == EXPORTED else {},
             }
         )
     return {
         "games": sum(table["games"] for table in tables),
         "illegal_actions": sum(agent["illegal_actions"] for agent in agents),
         "truncated": sum(table["truncated"] for table in tables),
+        **all_untrained(tables),
         "agents": sorted(agents, key=lambda agent: -agent["rating"]),
         "tables": tables,
     }

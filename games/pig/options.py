@@ -56,9 +56,7 @@ class PigRules(Rules):
     @field_validator(*PER_SEAT, mode="before")
     @classmethod
     def _probabilities(cls, given: Any, info: ValidationInfo) -> Chance:
-        if isinstance(given, np.ndarray) and not given.ndim:
-            given = given[()]
-        per_seat = isinstance(given, list | tuple) or np.ndim(given) > 0
+        per_seat = isinstance(given, list | tuple)
         values = list(given) if per_seat else [given]
         for value in values:
             if (
@@ -70,9 +68,7 @@ class PigRules(Rules):
                 raise ValueError(f"must be a probability from 0 to 1, not {brief(value)}")
             if value == 0 and info.field_name == "speed":
                 raise ValueError("must be above 0 and at most 1: at 0 the cards would never move")
-        # By way of its text, NumPy's float32 0.7 is 0.7, and so names the same table.
-        chances = [float(str(one) if isinstance(one, np.floating) else one) for one in values]
-        return tuple(chances) if per_seat else chances[0]
+        return tuple(map(float, values)) if per_seat else float(given)
 
     @model_validator(mode="after")
     def _one_for_each_seat(self) -> Self:

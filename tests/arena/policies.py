@@ -64,6 +64,25 @@ class Clock:
         return np.full(len(masks), 54)
 
 
+class Counter:
+    """Its move depends on how many turns its row has had, so any mix-up changes the games."""
+
+    memory = "table"
+
+    def __init__(self):
+        self.turns = np.zeros(0, int)
+
+    def reset(self, rows):
+        self.turns = np.pad(self.turns, (0, max(rows.max() + 1 - len(self.turns), 0)))
+        self.turns[rows] = 0
+
+    def act(self, observations, masks):
+        turns = self.turns[: len(masks)]
+        turns += masks.any(axis=1)
+        choice = turns % np.maximum(masks.sum(axis=1), 1)
+        return (masks.cumsum(axis=1) > choice[:, None]).argmax(axis=1)
+
+
 class WrongShape:
     def probabilities(self, observations, masks):
         return masks[:, :3]

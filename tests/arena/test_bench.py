@@ -9,7 +9,7 @@ from pigpen.arena import rounds
 from pigpen.arena.stats.intervals import margin
 from pigpen.arena.suites import SUITES
 from pigpen.envs.registry import get_game
-from tests.arena.policies import Staller, Stubborn
+from tests.arena.policies import Counter, Staller, Stubborn
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,12 @@ def test_an_agent_among_its_own_kind_wins_exactly_a_fair_share(game, agent, shar
 
 def test_the_arena_scores_what_the_environment_would():
     """The same deals and seats, one game at a time through PettingZoo."""
-    env, total = pettingzoo.make("aec", "pigpen/buta-v0", players=3, reward="win", ranks=4), 0
+    env, total = (
+        pettingzoo.make(
+            "aec", "pigpen/buta-v1", encoding="cards", players=3, reward="win", ranks=4
+        ),
+        0,
+    )
     for seed in rounds.deal_seeds(7, range(20)).tolist():
         for seat in env.possible_agents:
             env.reset(seed=seed)
@@ -74,7 +79,9 @@ def test_pigs_figures_count_only_the_deals_that_the_agent_was_in():
 
 
 def test_void_deals_are_counted_and_have_no_loser():
-    result = pigpen.evaluate(Stubborn(), "pig", Stubborn(), 3, players=3, max_cycles=400)
+    result = pigpen.evaluate(
+        Stubborn(), "pig", Stubborn(), 3, players=3, max_cycles=400, time_up="void"
+    )
     assert (result["void_rate"], result["deal_loss_rate"], result["truncated"]) == (1, {}, 3)
     assert result["first_four_rate"] is None
     assert result["win_rate"] == pytest.approx(2 / 3)
@@ -127,20 +134,43 @@ def test_a_policy_that_prints_does_not_spoil_the_json(policies, pigpen_command):
     assert json.loads(ran.out)["agent"] == "policies:chatty"
 
 
-def test_an_exported_file_says_its_game_and_is_told_of_a_strange_table(run_folder, pigpen_command):
-    ran = pigpen_command("bench", run_folder, "--games", 40)
-    assert "Pig, 4 players" in ran.out
-    assert "It knows: 3 players" in ran.err
-    assert "Note" not in pigpen_command("bench", run_folder, "--games", 40, "--players", 3).err
+def test_numpys_numbers_give_the_same_plain_result():
+    def result(whole, real):
+        rules = {"players": whole(3), "speed": real(0.75), "notice_busy": np.full(3, real(0.125))}
+        sized = pigpen.evaluate("greedy", games=real(30), seed=whole(1), **rules)
+        return json.dumps([sized, pigpen.evaluate("greedy", precision=real(0.5), **rules)])
+
+    assert result(np.int16, np.float32) == result(int, float)
 
 
-@pytest.mark.parametrize(("suite", "agent"), [("buta-v0", "tips"), ("pig-v0", "balanced")])
+def test_every_rule_that_a_user_can_choose_is_a_flag(pigpen_command):
+    shown = pigpen_command("bench", "--help").out.split()
+    names = {name for game in ("buta", "pig") for name in get_game(game).rules.model_fields}
+    assert {one for one in names if f"--{one.replace('_', '-')}" not in shown} == {
+        "people_win_ties"
+    }
+    flags = "--time-up", "VOID", "--players", 3, "--speed", "0.5,0.6,0.7", "--games", 3, "--json"
+    rules = json.loads(pigpen_command("bench", "greedy", *flags).out)["rules"]
+    assert (rules["time_up"], rules["speed"]) == ("void", [0.5, 0.6, 0.7])
+
+
+def test_one_agent_with_a_state_may_hold_every_seat():
+    """Each seat keeps its own state, so it plays as separate copies do."""
+    one, table = Counter(), {"games": 30, "players": 3, "ranks": 4}
+    apart = pigpen.evaluate(Counter(), "buta", [Counter(), Counter()], **table)
+    assert apart["vs"] == ["Counter #2", "Counter #3"]
+    for same in (one, pigpen.load_agent(one, "buta")):
+        assert pigpen.evaluate(same, "buta", same, **table) == apart | {"vs": ["Counter"] * 2}
+
+
+@pytest.mark.parametrize(("suite", "agent"), [("buta-v0", "tips"), ("pig-v1", "balanced")])
 def test_a_suites_score_is_the_mean_of_matchups_that_bench_can_repeat(
     suite, agent, pigpen_command, monkeypatch
 ):
     monkeypatch.setitem(SUITES, suite, SUITES[suite]._replace(deals=5))
     result = json.loads(pigpen_command("bench", agent, "--suite", suite, "--json").out)
     assert result["score"] == pytest.approx(np.mean([m["win_rate"] for m in result["matchups"]]))
+    assert result == pigpen.evaluate(agent, suite=suite)
     last = result["matchups"][-1]
     again = pigpen.evaluate(agent, None, last["vs"], last["games"], last["seed"], **last["rules"])
     assert last.items() <= again.items()
@@ -164,7 +194,9 @@ def test_a_suites_score_is_the_mean_of_matchups_that_bench_can_repeat(
         (["--vs", "safe", "--vs", "tips"], "one for each of the 3 other seats"),
         (["--vs", "policies:raises"], "agent 'policies:raises' raised RuntimeError"),
         (["--suite", "buta"], "did you mean 'buta-v0'"),
-        (["--suite", "buta-v0", "--seed", 0, "--players", 2], "leave out --seed, --players"),
+        (["--suite", "buta-v0", "--seed", 1, "--players", 2], "leave out seed, players"),
+        (["--suite", "pig-v0"], "use 'pig-v1'"),
+        (["--people-win-ties"], "No such option"),
         (["--suite", "buta-v0", "--game", "pig"], "is for the game 'buta'"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from hashlib import sha256
 from importlib.resources import files
 
@@ -6,16 +7,15 @@ import numpy as np
 import pytest
 
 import pigpen
-from pigpen.arena.buta.exact import suite
 from pigpen.arena.buta.exact.decisions import record_games, stages
 from pigpen.arena.buta.exact.positions import FILE, RULES, pack, shipped, unpack
 from pigpen.core import memory
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.solver.buta.states import observe_movers, rebuild
-from tests.play.helpers import write_cpu
 
 DECK = {"players": 2, "match": "suit", "suits": 4, "ranks": 4}
+score = partial(pigpen.evaluate, suite="buta-exact-v0")
 
 
 class Oracle:
@@ -66,7 +66,7 @@ def test_flipping_the_last_card_has_the_value_that_counting_gives():
 
 
 def test_the_best_moves_have_no_regret_and_the_worst_the_most():
-    best, worst = (suite.score(Oracle(pick)) for pick in (np.nanargmax, np.nanargmin))
+    best, worst = (score(Oracle(pick)) for pick in (np.nanargmax, np.nanargmin))
     spread = np.nanmax(shipped().values, axis=1) - np.nanmin(shipped().values, axis=1)
     assert (best["regret"], best["regret_ci"], best["best_move_share"]) == (0, [0, 0], 1)
     assert (worst["regret"], worst["best_move_share"]) == (pytest.approx(spread.mean()), 0)
@@ -75,7 +75,7 @@ def test_the_best_moves_have_no_regret_and_the_worst_the_most():
 
 
 def test_a_masked_action_counts_as_a_flip():
-    cheat, flip = suite.score(lambda _, mask: 53), suite.score("flip")
+    cheat, flip = score(lambda _, mask: 53), score("flip")
     assert cheat["regret"] == flip["regret"] > 0
     assert (cheat["illegal_actions"], flip["illegal_actions"]) == (len(shipped().states), 0)
 
@@ -89,16 +89,16 @@ def test_bench_scores_and_compares_agents_on_the_suite(pigpen_command, refusal):
     assert f"{100 * result['regret']:.3f}" in pigpen_command("bench", "random", *flags).out
     assert "not 'pig'" in refusal("bench", "random", "--game", "pig", *flags)
     assert "perfect:keep=FOLDER" in refusal("bench", "perfect", *flags)
-    assert "positions, not games" in refusal("tournament", "safe", "tips", *flags[:2])
+    assert "one by one" in refusal("tournament", "safe", "tips", *flags[:2])
     with pytest.raises(pigpen.InputError, match="remembers earlier turns"):
-        suite.score(Remembers())
+        score(Remembers())
 
 
 def test_the_leaderboard_ranks_by_regret(tmp_path, pigpen_command):
     page = tmp_path / "board.md"
     pigpen_command("leaderboard", "--suite", "buta-exact-v0", "--out", page, "--workers", 1)
     text = page.read_text()
-    assert f"| safe | table | **{100 * suite.score('safe')['regret']:.3f}** |" in text
+    assert f"| safe | table | **{100 * score('safe')['regret']:.3f}** |" in text
     assert text.index("| champion |") < text.index("| safe |")
 
 
@@ -113,6 +113,8 @@ def test_against_perfect_play_the_regret_is_the_win_rate_that_is_lost(tmp_path):
     result = pigpen.solve(agent="safe", vs="perfect", games=5000, **DECK)
     played = pigpen.evaluate("safe", "buta", "perfect", 20_000, **DECK)
     assert result["regret_per_game"] == pytest.approx(0.5 - played["win_rate"], abs=0.015)
+    assert result["win_rate"] == pytest.approx(played["win_rate"], abs=0.02)
+    assert (result["kind"], result["env_id"]) == ("solve", "pigpen/buta-v1")
     assert result["regret_per_game"] > 0.2
     by_stage = sum(stage["regret_per_game"] for stage in result["stages"])
     assert by_stage == pytest.approx(result["regret_per_game"])
@@ -156,10 +158,3 @@ def test_a_table_without_hands_has_no_decisions():
     rules, flip = ButaRules(players=2, suits=2, ranks=3, hand=False), pigpen.load_agent("flip")
     assert len(record_games(rules, [flip, flip], 10, 0).states) == 0
     assert pigpen.solve(agent="flip", **rules.options())["regret_per_game"] == 0
-
-
-def test_solve_says_when_an_agent_was_trained_at_another_table(pigpen_command, tmp_path):
-    write_cpu(tmp_path / "cpu.onnx", "buta", {"players": 2, "suits": 2, "ranks": 3})
-    command = "solve", "--agent", tmp_path / "cpu.onnx", "--games", 4, "--suits", 2
-    assert "It knows: 2 players, suits=2, ranks=3" in pigpen_command(*command, "--ranks", 2).err
-    assert "Note" not in pigpen_command(*command, "--ranks", 3).err

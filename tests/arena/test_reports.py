@@ -1,13 +1,17 @@
 import csv
 import json
+import shutil
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
 
 import pigpen
-from pigpen.arena.report import results, terminal
+from pigpen.arena.report import terminal
 from pigpen.arena.report.curves import MOST_POINTS, read_curves
+from pigpen.arena.report.names import with_short_names
+from pigpen.arena.results import read_result
+from pigpen.arena.tournament.folder import save
 from pigpen.core import progress
 from tests.jobs.in_process import jobs_in_this_process
 from tests.play.web.conftest import browser  # noqa: F401
@@ -33,14 +37,18 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
+def stored():
+    return read_result(STORED / "results.json", "tournament")
+
+
 def rows(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
 def test_a_result_of_format_1_still_makes_every_report(tmp_path):
-    result = results.read_result(STORED / "results.json")
-    results.save(result, tmp_path)
+    result = stored()
+    save(result, tmp_path)
     page, first = Page(tmp_path / "report.html"), result["tables"][0]["matchups"][0]
     assert {"Left out", "Ratings", "Matchups", "How they play", "Learning curves"} < {*page.texts}
     assert f"{first['win_rate']:.1%}" in page.texts
@@ -55,10 +63,51 @@ def test_a_result_of_format_1_still_makes_every_report(tmp_path):
     assert failed["problem"] == result["failures"][0]["problem"]
 
 
+def test_a_folder_of_release_4a6f760_opens_and_is_played_again(tmp_path):
+    folder = shutil.copytree(STORED.with_name("4a6f760") / "tournament", tmp_path / "copy")
+    old, jobs = read_result(folder / "results.json", "tournament"), {*folder.glob("jobs/*")}
+    save(old, tmp_path / "reports")
+    assert "pigpen/pig-v0" in "".join(Page(tmp_path / "reports" / "report.html").texts)
+    with jobs_in_this_process():
+        new = pigpen.tournament(
+            ["greedy", "watcher"], games=30, out=folder, **old["tables"][0]["rules"]
+        )
+    assert (new["games"], new["tables"][0]["table"]) == (old["games"], "3 players, time_up=void")
+    assert new.keys() == old.keys()
+    assert jobs < {*folder.glob("jobs/*")}
+
+
+def test_long_paths_are_shortened_and_stay_apart():
+    far = "/home/somebody/experiments/card-games"
+    names = {
+        f"{far}/seed-1/cpu.onnx": "…/card-games/seed-1/cpu.onnx",
+        f"{far}/a/{'x' * 40}": f"…/a/{'x' * 40}",
+        f"{far}/b/{'x' * 40}": f"…/b/{'x' * 40}",
+        f"search:model={far}/mine.onnx": "search:model=…/mine.onnx",
+        r"C:\Users\somebody\Documents\experiments\duel": r"…\Documents\experiments\duel",
+        "runs/duel": "runs/duel",
+    }
+    assert with_short_names({"vs": [*names]})["vs"] == [*names.values()]
+
+
+def test_every_report_names_the_untrained(run_folder, tmp_path, pigpen_command):
+    with jobs_in_this_process():
+        ran = pigpen_command(
+            "tournament", run_folder, "--players", 4, "--games", 8, "--out", tmp_path
+        )
+    for shown in (ran.out, "\n".join(Page(tmp_path / "report.html").texts)):
+        assert "子豚 run." in shown.partition("Trained for other tables")[2].splitlines()[0]
+        assert str(run_folder) not in shown
+        assert "pig-v1" in shown
+    for name in ("matchups.csv", "ratings.csv"):
+        flags = {(row["agent"], row["untrained"], row["env_id"]) for row in rows(tmp_path / name)}
+        assert flags == {(str(run_folder), "1", "pigpen/pig-v1"), ("greedy", "0", "pigpen/pig-v1")}
+
+
 @pytest.mark.parametrize("replaced", ["greedy", "runs/pig"])
 def test_names_stay_text(replaced, tmp_path, capsys):
-    text = (STORED / "results.json").read_text().replace(f'"{replaced}"', json.dumps(NAME))
-    results.save(json.loads(text), tmp_path)
+    text = json.dumps(stored()).replace(f'"{replaced}"', json.dumps(NAME))
+    save(json.loads(text), tmp_path)
     page = Page(tmp_path / "report.html")
     assert "script" not in page.tags
     assert SHOWN in page.texts
@@ -83,10 +132,10 @@ def test_no_interval_reaches_past_0_or_100_percent(tmp_path, capsys):
 
 
 def test_an_old_pig_result_shows_its_void_deals(tmp_path, capsys):
-    result = results.read_result(STORED / "results.json")
+    result = stored()
     for matchup in result["tables"][0]["matchups"]:
         matchup["void_rate"] = 0.678 if matchup["agent"] == "watcher" else 0
-    results.save(result, tmp_path)
+    save(result, tmp_path)
     terminal.show_tournament(result)
     for shown in (capsys.readouterr().out, Page(tmp_path / "report.html").texts):
         assert "Void deals" in shown
@@ -94,8 +143,8 @@ def test_an_old_pig_result_shows_its_void_deals(tmp_path, capsys):
 
 
 def test_the_report_fits_a_phone(browser, tmp_path):  # noqa: F811
-    text = (STORED / "results.json").read_text().replace("runs/pig", "a_long_name_" * 6)
-    results.save(json.loads(text), tmp_path)
+    text = json.dumps(stored()).replace("runs/pig", "a_long_name_" * 6)
+    save(json.loads(text), tmp_path)
     page = browser.new_page()
     page.goto((tmp_path / "report.html").as_uri())
     for width, height in (360, 640), (640, 360), (900, 700):

@@ -1,55 +1,91 @@
+import json
+
 import pytest
 
+import pigpen
 from pigpen.arena.report.leaderboard import update
-from pigpen.arena.report.terminal import show_suite
 from pigpen.arena.suites import SUITES, get_suite, score
 from pigpen.core.errors import InputError
 from pigpen.jobs.cache import digest
-from tests.arena.policies import PigStaller
+from tests.arena.policies import Counter, PigStaller, Staller
 from tests.jobs.in_process import jobs_in_this_process
+from tests.play.helpers import write_cpu
 
-PAGE = "# Mine\n\nBefore.\n\n<!-- pig-v0:start -->\nstale\n<!-- pig-v0:end -->\n\nAfter.\n"
+PAGE = "# Mine\n\nBefore.\n\n<!-- pig-v1:start -->\nstale\n<!-- pig-v1:end -->\n\nAfter.\n"
+MEMORY = "buta-memory-v0"
 
 
 @pytest.mark.parametrize(
-    ("name", "definition", "agent", "first_deals"),
+    ("name", "game", "definition", "agent", "first_deals"),
     [
-        ("buta-v0", "8457255c8696c98a667fdf76", "tips", 0.2905382),
-        ("pig-v0", "431a7fbc7b72b71a6ddb2e66", "balanced", 0.5889499),
-        ("pig-v1", "860c3d2bac2db09e9aa1bea5", "balanced", 0.5840659),
+        ("buta-v0", "buta", "8457255c8696c98a667fdf76", "tips", 0.2905382),
+        ("pig-v1", "pig-v1", "860c3d2bac2db09e9aa1bea5", "balanced", 0.5840659),
     ],
 )
-def test_a_published_suite_never_changes(name, definition, agent, first_deals):
+def test_a_published_suite_never_changes(name, game, definition, agent, first_deals):
     """If this fails, scores are no longer comparable: undo the change, or add a new suite."""
-    assert digest(SUITES[name]) == definition
-    assert score(agent, SUITES[name]._replace(deals=10))["score"] == pytest.approx(first_deals)
+    assert digest(SUITES[name]._replace(game=game)) == definition
+    assert score([agent], SUITES[name]._replace(deals=10))["score"] == pytest.approx(first_deals)
 
 
 def test_stalling_scores_below_greedy_on_pig_v1():
-    result = score(PigStaller(), SUITES["pig-v1"]._replace(deals=30), compare="greedy")
+    result = score([PigStaller(), "greedy"], SUITES["pig-v1"]._replace(deals=30))
     assert result["difference_ci"][1] < 0
     assert (result["env_id"], result["void_rate"]) == ("pigpen/pig-v1", None)
 
 
-def test_pig_v0_shows_the_deals_that_a_staller_voids(capsys):
-    suite = SUITES["pig-v0"]._replace(rules=({"players": 3},), opponents=("greedy",), deals=30)
-    result = score(PigStaller(), suite)
-    show_suite(result)
-    assert result["void_rate"] == pytest.approx(0.65, abs=0.15)
-    assert f"{result['void_rate']:.1%} of its deals were void" in capsys.readouterr().out
-
-
-def test_a_suite_takes_any_name_for_its_rules():
-    assert get_suite("PIG-V1", "Pig").game == "pig-v1"
-    assert get_suite("buta-v0", "buta-v1").game == "buta"
-    with pytest.raises(InputError, match="is for the game 'pig-v1'"):
-        get_suite("pig-v1", "pig-v0")
+def test_a_suite_takes_any_name_for_its_game():
+    assert get_suite("PIG-V1", "Pig") == get_suite("pig-v1", "pigpen/pig-v1") == SUITES["pig-v1"]
 
 
 @pytest.fixture
-def page(tmp_path, monkeypatch):
-    for name, suite in SUITES.items():
-        monkeypatch.setitem(SUITES, name, suite._replace(rules=suite.rules[:2], deals=20))
+def small_decks(monkeypatch):
+    monkeypatch.setitem(SUITES, MEMORY, SUITES[MEMORY]._replace(ranks=(2, 3), games_a_deck=400))
+
+
+def test_the_memory_suite_never_changes():
+    assert SUITES[MEMORY][2:] == ((4, 6, 8), 300, 10_000, 3000)
+
+
+@pytest.mark.usefixtures("small_decks")
+def test_the_memory_suite_takes_an_agent_with_a_state_and_solve_repeats_a_deck():
+    result = pigpen.evaluate(Counter(), suite=MEMORY, compare="perfect")
+    best, decks = result["compare"], result["matchups"]
+    assert best["regret_per_game_ci"] == [0, 0]
+    assert best["win_rate_ci"][0] < 0.5 < best["win_rate_ci"][1]
+    assert result["difference_ci"][1] < 0
+    assert result["regret_per_game"] == pytest.approx(0.5 - result["win_rate"], abs=0.04)
+    for key in ("win_rate", "regret_per_game"):
+        assert result[key] == pytest.approx((decks[0][key] + decks[1][key]) / 2)
+        assert result[f"{key}_ci"][0] < result[key] < result[f"{key}_ci"][1]
+    alone = pigpen.solve(agent=Counter(), vs="perfect", games=400, seed=3000, **decks[0]["rules"])
+    for key in ("win_rate_ci", "regret_per_game_ci", "stages", "truncated"):
+        assert alone[key] == decks[0][key]
+
+
+def test_the_memory_suite_cuts_stalled_games_short():
+    suite = SUITES[MEMORY]._replace(ranks=(3,), games_a_deck=50, max_turns=12)
+    result = score([Staller()], suite)
+    assert result["truncated"] > 25
+
+
+@pytest.mark.usefixtures("small_decks")
+def test_the_memory_suite_marks_the_decks_that_a_model_does_not_know(tmp_path, pigpen_command):
+    write_cpu(cpu := tmp_path / "cpu.onnx", "buta", {"players": 2, "match": "suit", "ranks": 3})
+    result = json.loads(pigpen_command("bench", cpu, "--suite", MEMORY, "--json").out)
+    assert [one["untrained"] for one in (result, *result["matchups"])] == [[str(cpu)]] * 2 + [[]]
+    shown = pigpen_command("bench", cpu, "--suite", MEMORY).out
+    assert ("ranks=2 *" in shown, "ranks=3 *" in shown) == (True, False)
+    assert f"{100 * result['regret_per_game']:.2f}" in shown
+
+
+@pytest.fixture
+def page(tmp_path, monkeypatch, small_decks):
+    monkeypatch.delitem(SUITES, "buta-exact-v0")
+    for name in ("buta-v0", "pig-v1"):
+        monkeypatch.setitem(
+            SUITES, name, SUITES[name]._replace(rules=SUITES[name].rules[:2], deals=20)
+        )
     (tmp_path / "board.md").write_text(PAGE)
     with jobs_in_this_process():
         yield tmp_path / "board.md"
@@ -62,27 +98,27 @@ def test_the_leaderboard_rewrites_its_tables_and_nothing_else(page, run_folder, 
     pig, buta = text.split("After.\n")
     assert pig.startswith(PAGE[: PAGE.index("stale")])
     assert "stale" not in pig
-    assert f"**{score('balanced', SUITES['pig-v0'])['score']:.1%}**" in pig
+    assert f"**{pigpen.evaluate('balanced', suite='pig-v1')['score']:.1%}**" in pig
     assert pig.index("| balanced |") < pig.index("| random |")
     assert r"a\|b\<i\>" in pig
     assert "| tips |" in buta
     assert "| search |" not in buta
-    assert r"a\|b" not in buta.partition("## pig-v1")[0]
-    assert "Void deals" in pig
-    assert "Void deals" not in buta
+    assert r"a\|b" not in buta
+    assert r"a\|b" in pig.partition("Trained for other tables")[2]
+    assert "| perfect |" in buta.partition(f"## {MEMORY}")[2]
     update(page, [str(odd)])
     assert page.read_text() == text
 
 
 def test_the_leaderboard_keeps_the_others_when_an_agent_fails(page, policies):
-    assert list(update(page, ["policies:raises", "policies:Dice"], "pig-v0")) == ["policies:raises"]
+    assert list(update(page, ["policies:raises", "policies:Dice"], "pig-v1")) == ["policies:raises"]
     assert "| policies:Dice |" in page.read_text()
     with pytest.raises(InputError, match="say with --suite"):
         update(page, ["policies:Dice"])
 
 
 def test_a_page_with_a_marker_missing_is_left_alone(page):
-    page.write_text(broken := PAGE.replace("<!-- pig-v0:end -->", ""))
+    page.write_text(broken := PAGE.replace("<!-- pig-v1:end -->", ""))
     with pytest.raises(InputError, match="once each"):
         update(page)
     assert page.read_text() == broken

@@ -4,6 +4,7 @@ import threading
 from functools import partial
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 
 import pigpen
@@ -12,6 +13,7 @@ from pigpen.arena.suites import SUITES
 from pigpen.arena.tournament import match_jobs
 from pigpen.arena.tournament.round_robin import Tournament
 from pigpen.core.errors import InputError
+from tests.arena.policies import Counter, Dice, raises
 from tests.jobs.in_process import jobs_in_this_process
 
 
@@ -78,16 +80,31 @@ def test_a_built_in_cpu_joins_as_the_anchor_if_none_was_named(run_folder):
     }
 
 
-def test_the_version_is_kept_through_jobs_and_results(run_folder, tmp_path):
-    """The model was exported under v0. Among random players many deals reach the last tick."""
-    voids = {}
-    for game in ("pig-v0", "pig-v1"):
-        result = pigpen.tournament([run_folder, "random"], game, games=60, players=6, out=tmp_path)
-        assert (result["game"], result["env_id"]) == ("pig", f"pigpen/{game}")
-        voids[game] = result["tables"][0]["matchups"][0]["void_rate"]
-        alone = pigpen.evaluate(run_folder, game, "random", 60, players=6)
-        assert (alone["env_id"], alone["void_rate"]) == (result["env_id"], voids[game])
-    assert voids["pig-v0"] > voids["pig-v1"] == 0
+def test_objects_get_distinct_names_and_a_dict_gives_its_own(tmp_path):
+    play = partial(pigpen.tournament, game="pig", games=6, players=3, out=tmp_path)
+    result = play([Dice(1), Dice(2), pigpen.load_agent("watcher"), "watcher"])
+    assert {*by_name(result["agents"])} == {"Dice", "Dice #2", "watcher", "watcher #2"}
+    result = play({"mine": Dice(), "broken": raises, "a": "watcher", "b": "greedy", "c": "greedy"})
+    assert ({*by_name(result["agents"])}, result["anchor"]) == ({"mine", "a", "b", "c"}, "b")
+    assert [*by_name(result["failures"])] == ["broken"]
+    assert play({"greedy": Dice()})["anchor"] == "greedy #2"
+    with pytest.raises(InputError, match="must be text"):
+        play({1: "greedy", 2: "watcher"})
+
+
+def test_numpys_numbers_are_taken(policies):
+    numbers = {"precision": np.float32(0.5), "seed": np.int8(1), "workers": np.int8(1)}
+    result = pigpen.tournament(["safe", "flip"], players=np.int8(2), **numbers)
+    assert json.loads(json.dumps(result))["seed"] == 1
+
+
+def test_an_agent_with_a_state_plays_in_a_tournament_as_it_does_alone():
+    """One object is entered twice, so it meets itself, and holds several seats of mixed tables."""
+    one, rules = Counter(), {"players": 5, "ranks": 4}
+    (table,) = Tournament.of([one, one], "buta", games=50, rules=rules).play()["tables"]
+    cells = {(cell["agent"], cell["vs"]): cell["win_rate"] for cell in table["matchups"]}
+    assert cells["Counter", "Counter #2"] == pytest.approx(1 / 5)
+    assert cells["safe", "Counter"] == pigpen.evaluate("safe", "buta", one, 50, **rules)["win_rate"]
 
 
 def test_a_suite_gives_its_tables():
@@ -192,11 +209,11 @@ def test_an_interrupted_tournament_resumes_to_the_same_result(
     with monkeypatch.context() as patched:
         patched.setattr(match_jobs, "play_mixed", interrupt)
         assert pigpen_command(*command).status == 130
-    resumed = pigpen_command(*command)
+    resumed = pigpen_command(*command, "--resume")
     assert "Using 2 of 3 jobs" in resumed.err
     assert resumed.out == whole
     policies.write_text(policies.read_text().replace("seed=0", "seed=1"))
-    assert "Using" not in pigpen_command(*command, "--out", "whole").err
+    assert "Using" not in pigpen_command(*command, "--out", "whole", "--resume").err
 
 
 @pytest.mark.parametrize(

@@ -56,17 +56,17 @@ def test_editing_what_an_agent_imports_replays_only_its_games(policies, pigpen_c
         return json.loads(ran.out)["tables"][0]["matchups"][0]["win_rate"], ran.err
 
     before, _ = play(0)
-    assert "Using 3 of 3 jobs" in play(0)[1]
     after, notes = play(-1)
     assert before != after == 0.5  # It now flips, as its opponent does.
     assert "Using 1 of 3 jobs" in notes
+    assert "add --resume" in notes
 
 
 def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
     policies, run_folder, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(rounds, "GAMES_AT_ONCE", 300)
-    agents = ["greedy", run_folder, "policies:Dice"]
+    agents = ["greedy", run_folder, "policies:Counter"]
     tournament = Tournament.of(agents, games=1200, rules={"players": 3})
     expected = tournament.play()
     policies.unlink()

@@ -1,6 +1,6 @@
 """Jobs without workers, for the tests that are about something else."""
 
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from unittest.mock import patch
 
 
@@ -12,8 +12,5 @@ def run_here(task, jobs, workers):
 @contextmanager
 def jobs_in_this_process():
     """It saves the start of a worker, and lets a test patch what its jobs call."""
-    with (
-        patch("pigpen.jobs.processes.run", run_here),
-        patch("pigpen.jobs.runner.recording_files", lambda: nullcontext({})),
-    ):
+    with patch("pigpen.jobs.processes.run", run_here):
         yield

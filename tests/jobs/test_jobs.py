@@ -13,11 +13,11 @@ import psutil
 import pytest
 
 from pigpen.core.errors import InputError
-from pigpen.jobs import inputs
+from pigpen.jobs import software
 from pigpen.jobs.cache import JobCache, unpack
 from pigpen.jobs.runner import Failure, Job, run_jobs
 from tests.jobs.in_process import jobs_in_this_process
-from tests.jobs.work import NeedsMissingModule, read_settings, square
+from tests.jobs.work import NeedsMissingModule, square
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -51,27 +51,18 @@ def test_a_busy_worker_ends_with_its_parent(stop):
                 time.sleep(0.05)
 
 
-def test_a_job_is_run_again_when_a_file_that_it_read_changes(tmp_path, monkeypatch):
-    def run(folder):
-        monkeypatch.chdir(folder)
-        jobs = [Job(key, read_settings, runs_user_code=True) for key in (0, 1)]
-        return dict(run_jobs(jobs, folder / "jobs"))
+def test_a_job_that_ran_a_users_code_is_reused_only_on_resuming(tmp_path, no_workers):
+    def run(number, **resume):
+        jobs = [Job(own, square, (number,), runs_user_code=own) for own in (False, True)]
+        return [one["square"] for _, one in sorted(run_jobs(jobs, tmp_path, **resume))]
 
-    (tmp_path / "a").mkdir()
-    (tmp_path / "a" / "settings.py").write_text("SIZE = 1")
-    first = run(tmp_path / "a")
-    copy = shutil.copytree(tmp_path / "a", tmp_path / "b")
-    assert run(copy) == first
-    (copy / "settings.py").write_text("SIZE = 22")
-    assert [one["size"] for one in run(copy).values()] == [22, 22]
-    (copy / "optional.txt").write_text("new")
-    assert [one["optional"] for one in run(copy).values()] == ["new", "new"]
+    assert [run(2), run(3), run(4, resume=True)] == [[4, 4], [4, 9], [4, 9]]
 
 
 def test_a_job_is_run_again_after_an_edit_to_pigpen(tmp_path, monkeypatch, no_workers):
     source = tmp_path / "code" / "__init__.py"
     source.parent.mkdir()
-    monkeypatch.setattr(inputs, "find_spec", lambda _: SimpleNamespace(origin=source))
+    monkeypatch.setattr(software, "find_spec", lambda _: SimpleNamespace(origin=source))
     found = []
     for number, text in enumerate(["a = 1", "a = 1", "a = 2"], 2):
         source.write_text(text)

@@ -8,7 +8,7 @@ from typing import Any
 from pigpen.agents.exported import MAX_BYTES, ExportedAgent
 from pigpen.arena.bench import evaluate
 from pigpen.arena.entrants import EXPORTED, Entrant
-from pigpen.arena.stats.record import void_rate
+from pigpen.arena.stats.scorecard import void_rate
 from pigpen.core.errors import InputError, brief
 from pigpen.core.files import read_bytes, write_atomically
 from pigpen.train.loop import train_run
@@ -27,7 +27,7 @@ def train_one(
     """Train in a scratch folder, and return the run. `start` is the run to start from, if any."""
     with TemporaryDirectory(prefix="pigpen-sweep-") as name:
         scratch = Path(name)
-        names = [_install(one, scratch / f"{index}.onnx") for index, one in enumerate(opponents)]
+        names = [one.install(scratch / f"{index}.onnx") for index, one in enumerate(opponents)]
         here = recipe.changed({"opponents": names})
         if start:
             unpack_run(start, scratch / "start")
@@ -72,15 +72,3 @@ def unpack_run(files: Files, folder: Path) -> None:
                 raise InputError(f"a run came back with a file outside its folder: {brief(name)}")
             write_atomically(draft / name, content)
         draft.rename(folder)
-
-
-def _install(opponent: Entrant, spare_path: Path) -> str:
-    """Make the opponent loadable on this machine, and return the name that loads it."""
-    if opponent.kind == EXPORTED:
-        write_atomically(spare_path, opponent.content)
-        return str(spare_path)
-    if opponent.pickled and "model=" in opponent.name:
-        write_atomically(spare_path, opponent.content)
-        return f"{opponent.name},model={spare_path}"  # The last mention of an option counts.
-    opponent.load()  # A module that came along is then found by its own name.
-    return opponent.name

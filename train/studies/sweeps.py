@@ -10,12 +10,12 @@ from statistics import fmean
 from typing import Any
 
 from pigpen.agents.exported import ExportedAgent
-from pigpen.agents.loader import IMPORT_PATH, RUN_EXPORT
+from pigpen.agents.loader import IMPORT_PATH, RUN_EXPORT, load_agent
 from pigpen.agents.opponents import load_opponents
 from pigpen.arena.bench import as_list
 from pigpen.arena.entrants import CUSTOM, Entrant
-from pigpen.arena.report.results import read_result
 from pigpen.arena.report.wording import csv_text
+from pigpen.arena.results import read_result
 from pigpen.arena.stats.intervals import Interval, mean_interval
 from pigpen.arena.stats.sizing import first_deals
 from pigpen.core.files import PathLike, write_atomically
@@ -84,7 +84,7 @@ def sweep(
     first_deals(games, None, 1)  # A bad number of games is refused before any training.
     if (out / _SUMMARY).exists():
         read_result(out / _SUMMARY, "sweep", FORMAT)
-    entrant, start = cache(Entrant.of), cache(_start_files)
+    entrant, start = cache(_entrant), cache(_start_files)
     groups = [
         [_plan(setting.values, one, changes, vs, entrant, start) for one in setting.recipes]
         for setting in settings
@@ -123,7 +123,7 @@ def _plan(
     """Everything that the run names is loaded here, so that a mistake shows before any training."""
     game = get_game(recipe.game)
     vs = vs or [game.default_opponent]
-    judges = [(entrant if isinstance(one, str) else Entrant.of)(one, game) for one in vs]
+    judges = [(entrant if isinstance(one, str) else _entrant)(one, game) for one in vs]
     load_opponents([one.load() for one in judges], game, recipe.tables()[0].players)
     opponents = [entrant(name, game) for name in recipe.opponents]
     files = start(recipe.start_from, recipe.game) if recipe.start_from else {}
@@ -132,6 +132,10 @@ def _plan(
     noted = {**changes, **values, "seed": recipe.seed}
     job = Job(key, train_one, (recipe, noted, opponents, files), _names_user_code(recipe))
     return _Run(values, recipe, job, judges)
+
+
+def _entrant(given: Any, game: Any) -> Entrant:
+    return Entrant.of(given, load_agent(given, game.id))
 
 
 def _names_user_code(recipe: Recipe) -> bool:

@@ -20,14 +20,14 @@ RULES = ButaRules.parse({"players": 2, "match": "suit"})
 FORMAT = 1
 
 
-class Positions(NamedTuple):
+class SolvedPositions(NamedTuple):
     states: np.ndarray
     values: np.ndarray  # (positions, actions) win rates, and NaN for illegal actions
     games: np.ndarray  # Positions from the same game are not independent.
     players: np.ndarray  # who played that game, such as "perfect against safe"
 
 
-def pack(positions: Positions) -> bytes:
+def pack(positions: SolvedPositions) -> bytes:
     """A `.npz` file. Cards of one suit share a value, so each position has five."""
     states, rows = positions.states, np.arange(len(positions.states))
     by_suit = np.fmax.reduce(positions.values[:, :52].reshape(-1, 4, 13), axis=2)
@@ -47,7 +47,7 @@ def pack(positions: Positions) -> bytes:
     return file.getvalue()
 
 
-def unpack(content: bytes) -> Positions:
+def unpack(content: bytes) -> SolvedPositions:
     stored = dict(np.load(io.BytesIO(content)))
     check_format(FILE, stored["format"].item(), FORMAT)
     states = np.zeros(len(stored["top"]), BUTA.state)
@@ -59,9 +59,9 @@ def unpack(content: bytes) -> Positions:
     # The last column is the flip's. The jokers get it too, but nobody holds one.
     values = win_rate(stored["values"])[:, np.arange(FLIP + 1) // 13]
     values[:, :FLIP][~flags(stored["hand"])] = np.nan
-    return Positions(states, values, stored["games"], stored["players"])
+    return SolvedPositions(states, values, stored["games"], stored["players"])
 
 
 @cache
-def shipped() -> Positions:
+def shipped() -> SolvedPositions:
     return unpack((files("pigpen.arena.buta.exact") / FILE).read_bytes())

@@ -8,8 +8,10 @@ import numpy as np
 from pigpen.agents.agent import Agent
 from pigpen.agents.buta.perfect import Perfect
 from pigpen.agents.loader import load_agent
-from pigpen.arena.bench import note_untrained_table
+from pigpen.agents.tables import choose_table, is_untrained
+from pigpen.agents.trust import trusting
 from pigpen.arena.buta.exact.own_games import DEFAULT_GAMES, OwnGames, checked_games
+from pigpen.arena.results import distinct_names, heading
 from pigpen.core.errors import AgentError, InputError
 from pigpen.core.files import PathLike
 from pigpen.core.progress import Progress
@@ -22,10 +24,8 @@ from pigpen.solver.buta.graph import Graph
 from pigpen.solver.buta.limits import SUIT_COUNT_RULES, only_suits_count, why_no_general_solution
 from pigpen.solver.buta.suit_count.folder import SolutionFolder, stored_rules
 from pigpen.solver.buta.suit_count.layers import check_memory
-from pigpen.solver.buta.suit_count.layout import Layout, rounding_error
+from pigpen.solver.buta.suit_count.layout import LayerLayout, rounding_error
 from pigpen.solver.buta.suit_count.lookup import opening_value, solve_in_passing
-
-FORMAT = 1
 
 _USUAL = {"players": 2, "suits": 3, "ranks": 3}
 _DIGITS = 6
@@ -38,54 +38,68 @@ def solve(
     games: int | None = None,
     seed: int | None = 0,
     keep: PathLike | None = None,
+    trust: bool = False,
     progress: bool = False,
     **rules: Any,
 ) -> dict[str, Any]:
     """Solve two-player Buta no Shippo, and return what `pigpen solve --json` prints.
 
-    The deck is 3 suits by 3 ranks unless `rules` say otherwise. `keep` is a folder in which to
-    store the solution; one that holds a solution needs no rules. With an `agent`, the result has
-    its regret in `games` games against `vs` or itself, and on a small deck its exploitability.
+    The table is the agent's own if that can be solved, and otherwise has 3 suits by 3 ranks;
+    `rules` change it. `keep` is a folder in which to store the solution; one that holds a solution
+    needs no rules. With an `agent`, the result has its win rate and regret in `games` games
+    against `vs` or itself, and on a small deck its exploitability.
     """
-    table, seed = _table(rules, keep), checked_seed(seed)
+    limit = {"max_turns": rules.pop("max_turns")} if "max_turns" in rules else {}
+    if agent is None and limit:
+        raise InputError("the solver has no max_turns: it scores endless play as a draw")
     if agent is None and (vs is not None or games is not None):
         raise InputError("vs and games describe an agent's games, so name the agent too")
-    games = checked_games(DEFAULT_GAMES if games is None else games)
-    player, opponent = (None if one is None else load_agent(one, BUTA.name) for one in (agent, vs))
-    if player:
-        note_untrained_table(player, table)
+    given = [one for one in (agent, vs) if one is not None]
+    with trusting(trust):
+        agents = [load_agent(one, BUTA.name) for one in given]
+    player, opponent, *_ = *agents, None, None
+    table, seed = _table(agents, rules, keep), checked_seed(seed)
+    limited = table.changed(limit)
+    games = checked_games(DEFAULT_GAMES if games is None else games, limited)
     is_small = why_no_general_solution(table) is None
 
     folder = None if keep is None else SolutionFolder(keep, table)
     if folder:
         folder.complete(progress=progress)
-        for one in player, opponent:
+        for one in agents:
             if isinstance(one, Perfect) and one.kept is None:
                 one.kept = folder
     elif not is_small:
-        check_memory(Layout(table))  # A refusal should not have to wait for the games.
-    played = None if player is None else OwnGames(table, player, opponent, games, seed)
+        check_memory(LayerLayout(table))  # A refusal should not have to wait for the games.
+    played = None if player is None else OwnGames(limited, player, opponent, games, seed)
     states = np.zeros(0, BUTA.state) if played is None else played.states
 
     if is_small:
         result, values = _solve_small(table, player, states, progress)
     else:
         result, values = _solve_large(table, folder, states, progress)
-    if player and played:
-        result |= {"agent": player.name} | played.result(values)
-    return {"format": FORMAT, "table": table.options()} | result
+    names = distinct_names(given, [one.name for one in agents])
+    if played:
+        result |= {"agent": names[0], "vs": names[-1]} | played.result(values)
+    untrained = {name: is_untrained(one, table) for name, one in zip(names, agents, strict=True)}
+    about = {"table": table.options(), "untrained": list(filter(untrained.get, untrained))}
+    return heading("solve", BUTA) | about | result
 
 
-def _table(rules: dict[str, Any], keep: PathLike | None) -> ButaRules:
-    if "max_turns" in rules:
-        raise InputError("the solver has no max_turns: it scores endless play as a draw")
+def _table(agents: list[Agent], rules: dict[str, Any], keep: PathLike | None) -> ButaRules:
+    def why_not(table: ButaRules) -> str | None:
+        if only_suits_count(table):
+            return None
+        problem = None if keep is None else f"a solution can be kept only with {SUIT_COUNT_RULES}"
+        return why_no_general_solution(table) or problem
+
     stored = None if keep is None or rules else stored_rules(keep)
-    table = stored or ButaRules.parse(_USUAL | rules)
-    if not only_suits_count(table):
-        if problem := why_no_general_solution(table):
-            raise InputError(problem)
-        if keep is not None:
-            raise InputError(f"a solution can be kept only with {SUIT_COUNT_RULES}")
+    table = stored or choose_table(
+        BUTA, agents, rules, usual=_USUAL, possible=lambda one: not why_not(one)
+    )
+    assert isinstance(table, ButaRules)
+    if problem := why_not(table):
+        raise InputError(problem)
     return table
 
 
@@ -104,7 +118,7 @@ def _solve_small(
 def _solve_large(
     table: ButaRules, folder: SolutionFolder | None, states: np.ndarray, progress: bool
 ) -> tuple[dict[str, Any], np.ndarray]:
-    layout = Layout(table)
+    layout = LayerLayout(table)
     if folder:
         value, values = opening_value(folder.layers[-1]), folder.move_values(states)
     else:

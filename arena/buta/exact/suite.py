@@ -1,33 +1,41 @@
-"""`pigpen bench --suite buta-exact-v0`: an agent's moves against the exact values of positions."""
+"""The suite `buta-exact-v0`: an agent's moves against the exact values of positions."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pigpen.agents.agent import Agent
-from pigpen.agents.loader import load_agent
-from pigpen.arena.bench import heading
+from pigpen.agents.tables import is_untrained
 from pigpen.arena.buta.exact.decisions import regrets, stages
-from pigpen.arena.buta.exact.positions import NAME, RULES, Positions, shipped
+from pigpen.arena.buta.exact.positions import NAME, RULES, SolvedPositions, shipped
+from pigpen.arena.results import Result
 from pigpen.arena.stats.intervals import Interval, Rate, mean_interval
-from pigpen.core.errors import InputError
 from pigpen.core.progress import Progress
-from pigpen.envs.buta.spec import BUTA
-from pigpen.envs.registry import get_game
+from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.games.options import Rules
-from pigpen.solver.buta.states import observe_movers
+from pigpen.solver.buta.states import observe_movers, require_no_history
 from pigpen.solver.buta.suit_count.layout import rounding_error
 
 _POSITIONS_AT_ONCE = 2048
 
 
 class ExactSuite(NamedTuple):
-    """What the leaderboard needs to know of a suite."""
-
     name: str = NAME
-    game: str = BUTA.name
-    tables: tuple[Rules, ...] = (RULES,)
+    game: str = "buta"
+    tables: tuple[ButaRules, ...] = (RULES,)
+
+    @property
+    def work(self) -> tuple[str, int]:
+        return "positions", len(shipped().states)
+
+    def play(self, agent: Agent, name: str, progress: Progress) -> tuple[Result, np.ndarray]:
+        marks = _mark(agent, shipped(), progress)
+        about = {"rules": RULES.options(), "untrained": [name] * is_untrained(agent, RULES)}
+        return about | _summary(marks, shipped()), marks.regret
+
+    def difference(self, own: np.ndarray, other: np.ndarray) -> Result:
+        gap, interval = _mean_over_games(own - other, shipped().games)
+        return {"difference": gap, "difference_ci": interval}
 
 
 class Marks(NamedTuple):
@@ -38,34 +46,8 @@ class Marks(NamedTuple):
     illegal: np.ndarray  # the chance of a masked action
 
 
-def is_exact_suite(name: str | None) -> bool:
-    return isinstance(name, str) and name.lower() == NAME
-
-
-def score(
-    agent: Any, game: str | None = None, *, compare: Any = None, progress: bool = False
-) -> dict[str, Any]:
-    """What `pigpen bench --suite buta-exact-v0 --json` prints."""
-    if game is not None and get_game(game).name != BUTA.name:
-        raise InputError(f"the suite {NAME} is for the game {BUTA.name!r}, not {game!r}")
-    agents = [load_agent(one, BUTA.name) for one in (agent, compare) if one is not None]
-    positions = shipped()
-    with Progress("positions", len(positions.states) * len(agents), shown=progress) as bar:
-        marks = [mark(one, positions, bar) for one in agents]
-    first, *others = (_summary(*pair, positions) for pair in zip(agents, marks, strict=True))
-    result = heading("exact", BUTA) | {"suite": NAME, "rules": RULES.options()} | first
-    for second in others:
-        gap, interval = _mean_over_games(marks[0].regret - marks[1].regret, positions.games)
-        result |= {"compare": second, "difference": gap, "difference_ci": interval}
-    return result
-
-
-def mark(agent: Agent, positions: Positions, progress: Progress) -> Marks:
-    if agent.stateful:
-        raise InputError(
-            f"{agent.name} remembers earlier turns, and the positions of {NAME} come without "
-            "theirs; 'pigpen solve --agent' scores it in its own games"
-        )
+def _mark(agent: Agent, positions: SolvedPositions, progress: Progress) -> Marks:
+    require_no_history(agent, f"the suite {NAME}")
     observations, masks = observe_movers(positions.states, agent.memory)
     probs = np.empty(masks.shape)
     for start in range(0, len(masks), _POSITIONS_AT_ONCE):
@@ -80,8 +62,8 @@ def mark(agent: Agent, positions: Positions, progress: Progress) -> Marks:
     return Marks((probs * gaps).sum(axis=1), (probs * best).sum(axis=1), illegal)
 
 
-def _summary(agent: Agent, marks: Marks, positions: Positions) -> dict[str, Any]:
-    def among(rows: np.ndarray) -> dict[str, Any]:
+def _summary(marks: Marks, positions: SolvedPositions) -> Result:
+    def among(rows: np.ndarray) -> Result:
         games = positions.games[rows]
         regret, (low, high) = _mean_over_games(marks.regret[rows], games)
         best = Rate.of(np.bincount(games, marks.best[rows]), np.bincount(games))
@@ -94,8 +76,6 @@ def _summary(agent: Agent, marks: Marks, positions: Positions) -> dict[str, Any]
         }
 
     return {
-        "agent": agent.name,
-        "memory": agent.memory,
         **among(np.ones(len(positions.games), bool)),
         "illegal_actions": round(float(marks.illegal.sum())),
         "stages": [

@@ -51,9 +51,6 @@ class LayerLayout:
         return layer[self.stage_starts[seen] :][: stage_size(seen)]
 
 
-Layout = LayerLayout
-
-
 def rounding_error(tail_size: int) -> float:
     """The most by which a win rate can be off. Each layer rounds once."""
     return max(tail_size - _EXACT_TAIL, 0) * _ERROR_A_LAYER / (2 * SCALE)

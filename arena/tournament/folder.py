@@ -5,29 +5,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pigpen.arena.bench import FORMAT
 from pigpen.arena.report.page import render
 from pigpen.arena.report.wording import csv_text
-from pigpen.core.errors import InputError, check_format
-from pigpen.core.files import read_json, write_atomically
+from pigpen.arena.results import read_result
+from pigpen.core.errors import InputError
+from pigpen.core.files import write_atomically
 
 RESULT, REPORT, MATCHUPS, RATINGS = "results.json", "report.html", "matchups.csv", "ratings.csv"
 JOBS = "jobs"
-_MAX_BYTES = 2**28
-
-
-def read_result(path: Path, kind: str = "tournament", newest: int = FORMAT) -> dict[str, Any]:
-    result = read_json(path, _MAX_BYTES)
-    if not isinstance(result, dict) or result.get("kind") != kind:
-        raise InputError(f"{path} is not the result of a {kind}; choose another folder")
-    check_format(str(path), result.get("format"), newest)
-    return result
 
 
 def check_folder(folder: Path) -> None:
     """Refuse a folder in which `save` would replace anything but a tournament's own files."""
     if (folder / RESULT).exists():
-        read_result(folder / RESULT)
+        read_result(folder / RESULT, "tournament")
     elif taken := [name for name in (REPORT, MATCHUPS, RATINGS) if (folder / name).exists()]:
         raise InputError(f"{folder} already holds a {taken[0]}; choose another folder")
 
@@ -43,21 +34,24 @@ def save(result: dict[str, Any], folder: Path) -> None:
 def _matchup_rows(result: dict[str, Any]) -> Iterator[list[Any]]:
     counts = ["games", "illegal_actions", "truncated"]
     titles = ["table", "mixed", "agent", "vs", "fair_share", "win_rate", "low", "high"]
-    yield [*titles, *counts, "void_rate"]
+    yield [*titles, *counts, "void_rate", "untrained", "vs_untrained", "env_id"]
     for table in result["tables"]:
         mixed = [table["mixed"] | one for one in table["mixed"]["agents"]]
         for one in [*table["matchups"], *mixed]:
             who = [table["table"], int("vs" not in one), one["agent"], one.get("vs")]
             rates = [table["fair_share"], one["win_rate"], *one["win_rate_ci"]]
-            yield [*who, *rates, *(one[name] for name in counts), one.get("void_rate")]
+            figures = [*rates, *(one[name] for name in counts), one.get("void_rate")]
+            untrained = [int(name in table["untrained"]) if name else None for name in who[2:]]
+            yield [*who, *figures, *untrained, result["env_id"]]
 
 
 def _rating_rows(result: dict[str, Any]) -> Iterator[list[Any]]:
     titles = ["agent", "memory", "rating", "low", "high", "illegal_actions"]
-    yield [*titles, "worst_table", "worst_vs", "worst_win_rate", "problem"]
+    yield [*titles, "worst_table", "worst_vs", "worst_win_rate", "problem", "untrained", "env_id"]
     for one in result["agents"]:
         worst = [(one["worst_matchup"] or {}).get(key) for key in ("table", "vs", "win_rate")]
-        rating = [one["rating"], *one["rating_ci"]]
-        yield [one["agent"], one["memory"], *rating, one["illegal_actions"], *worst, None]
-    for failure in result["failures"]:
-        yield [failure["agent"], *[None] * (len(titles) + 2), failure["problem"]]
+        figures = [one["rating"], *one["rating_ci"], one["illegal_actions"], *worst]
+        untrained = int(one["agent"] in result["untrained"])
+        yield [one["agent"], one["memory"], *figures, None, untrained, result["env_id"]]
+    for one in result["failures"]:
+        yield [one["agent"], *[None] * (len(titles) + 2), one["problem"], None, result["env_id"]]

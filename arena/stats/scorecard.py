@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.arena.rounds import Round
+from pigpen.arena.rounds import PlayedDeals
 from pigpen.arena.stats.intervals import Rate
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
@@ -15,7 +15,7 @@ from pigpen.games.options import Rules
 COUNTS = ("deals", "games", "illegal_actions", "opponent_illegal_actions", "truncated")
 
 
-def measure(game: GameSpec, played: Round) -> dict[str, Any]:
+def measure(game: GameSpec, played: PlayedDeals) -> dict[str, Any]:
     """JSON-ready sums for the agent in the first chair."""
     deals, turns, _ = played.shares.shape
     statistics = game.statistics
@@ -32,7 +32,7 @@ def measure(game: GameSpec, played: Round) -> dict[str, Any]:
     }
 
 
-class Record:
+class Scorecard:
     def __init__(self, game: GameSpec) -> None:
         self._game = game
         self.counts: Counter[str] = Counter()
@@ -70,8 +70,7 @@ def fair_shares_won(matchup: dict[str, Any]) -> float:
 
 def void_rate(matchups: Iterable[dict[str, Any]]) -> float | None:
     """The mean share of void deals, or `None` where the rules never void one."""
-    # A result that does not name `time_up` is from version 0, which voids deals.
-    possible = (one for one in matchups if one["rules"].get("time_up", "void") == "void")
+    possible = (one for one in matchups if one["rules"].get("time_up") == "void")
     rates = [one["void_rate"] for one in possible if one.get("void_rate") is not None]
     return fmean(rates) if rates else None
 
