@@ -9,7 +9,7 @@ import numpy as np
 from pigpen.agents.agent import Agent
 from pigpen.core.jit import specialise
 from pigpen.core.jit.bits import each
-from pigpen.envs.batch.policies import Policies, Policy
+from pigpen.envs.batch.policies import Policies, Rule
 from pigpen.envs.spec import GameSpec
 
 # `specialise` puts a game's own module under this name.
@@ -20,7 +20,7 @@ class Cpu(Agent):
     """In Pigpen's own batches its `rule` is played inside the kernel, and it is never asked."""
 
     def __init__(
-        self, name: str, game: GameSpec, seed: int | None, *, policy: Policy, memory: str
+        self, name: str, game: GameSpec, seed: int | None, *, policy: Rule, memory: str
     ) -> None:
         super().__init__(name, game, memory, seed)
         self.rule = policy

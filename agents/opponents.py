@@ -8,9 +8,11 @@ from gymnasium.vector import AutoresetMode
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.loader import load_agent
+from pigpen.agents.trust import trusting
 from pigpen.core.errors import InputError
 from pigpen.envs.adapters.gymnasium_env import SingleAgentEnv
 from pigpen.envs.adapters.gymnasium_vector import SingleAgentVectorEnv
+from pigpen.envs.adapters.inner_envs import OPPONENT_OPTIONS
 from pigpen.envs.batch.single_agent import SingleAgentBatch
 from pigpen.envs.config import Config
 from pigpen.envs.spec import GameSpec
@@ -25,7 +27,7 @@ def load_opponents(opponents: Any, game: GameSpec, players: int) -> tuple[list[A
         raise InputError(
             f"give one opponent, or one for each of the {players - 1} other seats, not {len(named)}"
         )
-    keys = [one if isinstance(one, str | os.PathLike) else id(one) for one in named]
+    keys = [os.fspath(one) if isinstance(one, str | os.PathLike) else id(one) for one in named]
     distinct = dict(zip(keys, named, strict=True))
     lineup = [list(distinct).index(key) for key in keys] * ((players - 1) // len(named))
     return [load_agent(one, game.id) for one in distinct.values()], lineup
@@ -36,11 +38,16 @@ def make_single_agent_batch(
     num_envs: int,
     opponents: object | Sequence[object] = None,
     skip_forced: bool = True,
+    max_episode_steps: int | None = None,
+    *,
+    trust: bool = False,
     **options: Any,
 ) -> SingleAgentBatch:
-    config = Config.parse(game, options, also=("opponents", "skip_forced"))
-    agents, lineup = load_opponents(opponents, config.game, config.table.players)
-    return SingleAgentBatch(config, num_envs, agents, lineup, skip_forced)
+    """`trust` lets an opponent be a Stable-Baselines3 `.zip`, whose loading can run any code."""
+    config = Config.parse(game, options, also=OPPONENT_OPTIONS)
+    with trusting(trust):
+        agents, lineup = load_opponents(opponents, config.game, config.table.players)
+    return SingleAgentBatch(config, num_envs, agents, lineup, skip_forced, max_episode_steps)
 
 
 class GymnasiumEnv(SingleAgentEnv):
@@ -54,8 +61,6 @@ def make_gymnasium_vector(
     game: str,
     num_envs: int,
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-    max_episode_steps: int | None = None,
     **options: Any,
 ) -> SingleAgentVectorEnv:
-    batch = make_single_agent_batch(game, num_envs, **options)
-    return SingleAgentVectorEnv(batch, autoreset_mode, max_episode_steps)
+    return SingleAgentVectorEnv(make_single_agent_batch(game, num_envs, **options), autoreset_mode)

@@ -7,18 +7,18 @@ import numpy as np
 
 from pigpen.core.errors import InputError, brief
 from pigpen.envs.adapters.pettingzoo_base import PettingZooBase, seat_of
-from pigpen.envs.batch.lineup import Player
+from pigpen.envs.batch.lineup import SeatedAgent
 from pigpen.envs.match import Match
 
 # The game that each stateful agent last played in, to tell it when a new one has begun.
-_LAST_MATCH: WeakKeyDictionary[Player, Match] = WeakKeyDictionary()
+_LAST_MATCH: WeakKeyDictionary[SeatedAgent, Match] = WeakKeyDictionary()
 
 
 def act_in(agent: Any, env: Any, name: str | None, rng: np.random.Generator) -> int | None:
-    table = getattr(env, "unwrapped", None)
-    if not isinstance(table, PettingZooBase):
+    inner = getattr(env, "unwrapped", None)
+    if not isinstance(inner, PettingZooBase):
         raise InputError(f"act_in takes a PettingZoo environment of Pigpen, not {brief(env)}")
-    match = table.match
+    match = inner.match
     if match.game.name != agent.game.name:
         raise InputError(f"{agent.name} plays {agent.game.title}, not {match.game.title}")
     name = name or getattr(env, "agent_selection", None)
@@ -26,7 +26,7 @@ def act_in(agent: Any, env: Any, name: str | None, rng: np.random.Generator) -> 
         raise InputError('name the seat in a parallel environment: act_in(env, "player_0")')
     seat = seat_of(name, match.table.players)
     if match.over or seat not in match.playing:
-        return match.game.fallback if table.keep_seats and not match.over else None
+        return inner.config.encoder.fallback if inner.keep_seats and not match.over else None
     observation, mask = match.observe(seat, agent.memory)
     if not mask.any():
         raise InputError(f"it is not the turn of {name}")
@@ -37,4 +37,4 @@ def act_in(agent: Any, env: Any, name: str | None, rng: np.random.Generator) -> 
         agent.reset(np.arange(rows))
     own_row = np.arange(rows)[:, None] == row
     real = agent.choose(observation * own_row, mask * own_row, rng.random(rows))[row]
-    return table.real_actions(name).tolist().index(real)  # type: ignore[no-any-return]
+    return int(inner.config.encoder.own_actions(real[None], inner.real_actions(name)[None])[0])

@@ -6,24 +6,31 @@ from typing import Any
 import numpy as np
 
 from pigpen.core.errors import InputError, brief, whole_number
-from pigpen.core.jit import kernel
+from pigpen.envs.batch.loops import any_outside
+from pigpen.envs.encodings import Encoding
 from pigpen.envs.spec import GameSpec
 
 _WHOLE = np.dtype(np.int64)
 
 
-def checked_action(game: GameSpec, action: Any) -> int:
-    return whole_number("an action", action, 0, len(game.actions) - 1)
+def checked_action(space: GameSpec | Encoding, action: Any) -> int:
+    return whole_number("an action", action, 0, space.n_actions - 1)
 
 
-def checked_actions(game: GameSpec, actions: Any, count: int) -> np.ndarray:
+def checked_actions(space: GameSpec | Encoding, actions: Any, count: int) -> np.ndarray:
     """`count` actions inside the space, as the array that kernels take."""
+    array, size = action_array(actions, count), space.n_actions
+    if any_outside(array, size):
+        checked_action(space, int(array[((array < 0) | (array >= size)).argmax()]))
+    return array
+
+
+def action_array(actions: Any, count: int) -> np.ndarray:
+    """The same for a kernel that checks the range itself."""
     if not (type(actions) is np.ndarray and actions.dtype is _WHOLE and actions.flags.carray):
         actions = _as_kernels_take(actions)
     if actions.shape != (count,):
         raise InputError(f"expected {count} actions in a flat array, not shape {actions.shape}")
-    if _any_outside(actions, size := len(game.actions)):
-        checked_action(game, int(actions[((actions < 0) | (actions >= size)).argmax()]))
     return actions  # type: ignore[no-any-return]
 
 
@@ -37,30 +44,8 @@ def _as_kernels_take(actions: Any) -> np.ndarray:
     return np.array(array, _WHOLE, order="C")
 
 
-@kernel
-def _any_outside(actions: np.ndarray, size: int) -> bool:
-    signs = 0
-    for index in range(len(actions)):
-        signs |= actions[index] | size - 1 - actions[index]
-    return signs < 0
-
-
-def unchanged_actions(game: GameSpec, count: int) -> np.ndarray:
-    """What `real_actions` gives for `count` turns in the cards encoding."""
-    return np.tile(np.arange(len(game.actions), dtype=np.int8), (count, 1))
-
-
-@kernel
-def _look_up(real_actions: np.ndarray, actions: np.ndarray, out: np.ndarray) -> None:
-    for turn in range(len(actions)):
-        out[turn] = real_actions[turn, actions[turn]]
-
-
 def to_real(real_actions: np.ndarray, actions: np.ndarray) -> np.ndarray:
-    """What checked actions in the relative encoding mean, given a row of `real_actions` each."""
-    out = np.empty_like(actions)
-    _look_up(real_actions, actions, out)
-    return out
+    return real_actions[np.arange(len(actions)), actions].astype(np.int64)
 
 
 class MaskChecker:
@@ -70,10 +55,10 @@ class MaskChecker:
         self.game, self.strict, self._warned = game, strict, False
 
     def report_illegal_action(
-        self, who: str, action: int, mask: np.ndarray, real_actions: np.ndarray | None = None
+        self, who: str, action: int, mask: np.ndarray, name: str | None = None
     ) -> None:
-        """`action` and `mask` are in the numbering that `who` used."""
-        name = self.game.actions[action if real_actions is None else real_actions[action]]
+        """`action` and `mask` are in the numbering that `who` used, and `name` is the action's."""
+        name = name or self.game.actions[action]
         problem = (
             f"action {action} ({name}) is not legal for {who}; "
             f"the legal actions are {brief(np.flatnonzero(mask).tolist())}"

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
 
 from pigpen.core.errors import InputError, UnknownOptionError, brief, pick, unknown
+from pigpen.envs.encodings import Encoding, get_encoding
 from pigpen.envs.registry import get_game
-from pigpen.envs.relative import RelativeEncoding, relative_encoding
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 
@@ -37,29 +38,32 @@ class Config:
                 problem = unknown("option", name, (*known, *also))
                 raise UnknownOptionError(f"{problem} (unexpected keyword argument {brief(name)})")
         rules = {name: value for name, value in options.items() if name not in _OWN_OPTIONS}
-        mode = options.get("render_mode")
+        mode, memory = options.get("render_mode"), options.get("memory", "seen")
+        encoder = get_encoding(game, options.get("encoding"), memory)
         return cls(
             game,
             game.rules.parse(rules),
-            game.layout.memory(options.get("memory", "seen")),
+            encoder.memory,
             pick("reward", options.get("reward", game.rewards[0]), game.rewards),
             yes_or_no("strict", options.get("strict", False)),
             None if mode is None else pick("render_mode", mode, RENDER_MODES),
-            pick("encoding", options.get("encoding", game.default_encoding), game.encodings),
+            encoder.name,
         )
 
-    @property
-    def relative(self) -> RelativeEncoding | None:
-        """What translates for the caller, unless that takes the cards encoding as it is."""
-        return relative_encoding(self.game, self.memory) if self.encoding == "relative" else None
+    def __post_init__(self) -> None:
+        if problem := self.encoder.why_not(self.table):
+            raise InputError(problem)
+
+    @cached_property
+    def encoder(self) -> Encoding:
+        return get_encoding(self.game, self.encoding, self.memory)
 
     @property
-    def translated_bytes(self) -> int:
-        """The memory that one turn takes in the caller's encoding, beyond the cards encoding."""
-        return 4 * self.relative.size + 2 * len(self.game.actions) if self.relative else 0
+    def relative(self) -> Any:
+        return self.encoder if self.encoding == "relative" else None
 
     def observation_space(self) -> spaces.Box:
-        return self.relative.space() if self.relative else self.game.layout.space(self.memory)
+        return self.encoder.observation_space()
 
     @property
     def reward_id(self) -> int:

@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike
 
 from pigpen.core.errors import InputError, pick, unknown
 
+# The memory level that shows each event once, so a seat that has it must be shown all its turns.
+RECENT = "recent"
+
 
 class Field(NamedTuple):
     name: str
@@ -19,15 +22,19 @@ class Field(NamedTuple):
 
 
 class Layout:
-    """Fields by memory level. Each level's observation begins with that of the level before."""
+    """Fields by memory level. Each level's observation begins with that of the level before.
+
+    The level RECENT is a side branch: the levels after it leave its fields out.
+    """
 
     def __init__(self, **levels: list[Field]) -> None:
         self.levels = levels
         self.memories = tuple(levels)
         self.sizes: dict[str, int] = {}
-        starts, size = {}, 0
-        for memory, fields in levels.items():
-            for field in fields:
+        starts = {}
+        for memory in levels:
+            size = 0
+            for field in self.fields(memory):
                 starts[field.name] = size
                 size += field.size
             self.sizes[memory] = size
@@ -38,8 +45,14 @@ class Layout:
     def memory(self, given: object) -> str:
         return pick("memory", given, self.memories)
 
+    def includes(self, memory: str, other: str) -> bool:
+        """Whether an observation at `memory` begins with the one at `other`."""
+        earlier = self.memories.index(other) < self.memories.index(memory)
+        return other == memory or (earlier and other != RECENT)
+
     def fields(self, memory: str) -> list[Field]:
-        known = self.memories[: self.memories.index(self.memory(memory)) + 1]
+        memory = self.memory(memory)
+        known = (level for level in self.memories if self.includes(memory, level))
         return [field for level in known for field in self.levels[level]]
 
     def space(self, memory: str) -> spaces.Box:

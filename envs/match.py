@@ -125,22 +125,22 @@ class Match:
         Returns `None` for a move that is not allowed, and otherwise whether it brought rewards
         or put a seat out.
         """
-        to_move, news = self.game.loops.move_one(
+        to_move, eventful = self.game.loops.move_one(
             self.states, seat, move, self._reward, self.rewards
         )
         if to_move < 0:
             return None
         self.to_move = to_move
         self.record.moves.append(move)
-        return news  # type: ignore[no-any-return]
+        return eventful  # type: ignore[no-any-return]
 
     def move_all(self, moves: list[int]) -> bool | None:
         """Like `move` for a whole step, with a move for each acting seat, or else for none."""
-        to_move, news = self.game.loops.move_all(
+        to_move, eventful = self.game.loops.move_all(
             self.states, bytes(moves), self._reward, self.rewards
         )
         if to_move < 0:
             return None
         self.to_move = to_move
         self.record.moves += moves
-        return news  # type: ignore[no-any-return]
+        return eventful  # type: ignore[no-any-return]

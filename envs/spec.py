@@ -15,9 +15,9 @@ if TYPE_CHECKING:  # `import pigpen` loads this module, and must not have to loa
 
     from pigpen.core.jit import State
     from pigpen.envs.batch.loops import Loops
+    from pigpen.envs.encodings.interface import Encoding
     from pigpen.envs.features import Features
     from pigpen.envs.layout import Layout
-    from pigpen.envs.relative import Relabelling
     from pigpen.envs.statistics import Statistics
     from pigpen.games.options import Rules
 
@@ -27,38 +27,6 @@ MAX_ACTIONS = 64  # A set of actions is one 64-bit mask.
 View = dict[str, Any]
 
 
-class Kernels(Protocol):
-    """A module of kernels over one game's state. Sets of seats or actions are bit masks."""
-
-    @property
-    def FALLBACK(self) -> int:
-        """An action that is legal in every turn. It is played in place of a masked one."""
-
-    def start(self, game: State, seed: int, /) -> None:
-        """Deal a new game under the rules that the state already holds."""
-
-    def acting(self, game: State, /) -> int:
-        """The set of seats that must move in a running game."""
-
-    def legal(self, game: State, seat: int, /) -> int:
-        """The set of actions open to `seat`, which is empty out of turn."""
-
-    def allowed(self, game: State, seat: int, move: int, /) -> bool:
-        """Whether `move` is legal, counting any moves that only a person at a table has."""
-
-    def step(self, game: State, reward: int, rewards: np.ndarray, /) -> None:
-        """Play `game.moves`, and add to each seat's reward. `reward` indexes the spec's."""
-
-    def observe(self, game: State, seat: int, out: np.ndarray, mask: np.ndarray, /) -> None:
-        """Fill `mask`, and `out`, whose length says which memory level is wanted."""
-
-    def win_share(self, game: State, seat: int, /) -> float:
-        """The seat's share of the win, once the game is over or seat 0 is out."""
-
-    def fetch(self, states: np.ndarray, row: int, /) -> None:
-        """Prefetch a state that a loop is about to reach. It may do nothing."""
-
-
 class Renderer(Protocol):
     """A module that shows a view. `table` is the game's own kind of `Rules`."""
 
@@ -66,7 +34,7 @@ class Renderer(Protocol):
 
     def picture(self, view: View, table: Any, /) -> Image: ...
 
-    def news(self, view: View, table: Any, names: Sequence[str], /) -> list[str]:
+    def describe_events(self, view: View, table: Any, names: Sequence[str], /) -> list[str]:
         """A sentence for each event of the last step."""
 
 
@@ -104,8 +72,8 @@ class GameSpec:
     fix_deal: Callable[[np.ndarray, Mapping[str, Any]], None] = lambda states, deal: None
     # Without these a game trains only the network of kind "mlp".
     features: Features | None = None
-    # Without this a game has only the encoding "cards", which is `layout` as it stands.
-    relabelling: Relabelling | None = None
+    # Every game also has the encoding "cards", which is `layout` as it stands.
+    own_encodings: tuple[type[Encoding], ...] = ()
     default_encoding: str = "cards"
 
     def __post_init__(self) -> None:
@@ -125,7 +93,11 @@ class GameSpec:
 
     @property
     def encodings(self) -> tuple[str, ...]:
-        return ("cards", "relative") if self.relabelling else ("cards",)
+        return ("cards", *(kind.name for kind in self.own_encodings))
+
+    @property
+    def n_actions(self) -> int:
+        return len(self.actions)
 
     @property
     def fallback(self) -> int:

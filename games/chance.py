@@ -10,7 +10,9 @@ import numpy as np
 from pigpen.core.errors import whole_number
 from pigpen.core.jit import kernel
 
-DEALING, PLAYING, CHOOSING, NEXT_GAME = range(4)
+# CHOOSING is the first of many counters, one for each turn and seat, so it stays the highest.
+DEALING, PLAYING, NEXT_GAME, CHOOSING = 0, 1, 3, 4
+_BATCH = 2**31  # a purpose that no caller of `spawn_seeds` has
 
 MAX_SEED = 2**63 - 1
 
@@ -58,3 +60,9 @@ def checked_seed(seed: int | None) -> int:
 def spawn_seeds(seed: int | None, purpose: int, count: int) -> np.ndarray:
     """Seeds for `count` games, unrelated to those of any other seed or purpose."""
     return np.random.default_rng([checked_seed(seed), purpose]).integers(MAX_SEED, size=count)
+
+
+def batch_seeds(seed: int | None, count: int) -> np.ndarray:
+    """A batch's seeds: `seed` itself for its first game, and unrelated ones for the others."""
+    seed = checked_seed(seed)
+    return np.append(seed, spawn_seeds(seed, _BATCH, count - 1))

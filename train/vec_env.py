@@ -1,10 +1,12 @@
 """Stable-Baselines3's `VecEnv`, on the native batch."""
 
+from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 from gymnasium import Wrapper, spaces
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
@@ -12,6 +14,7 @@ from pigpen.agents.opponents import make_single_agent_batch
 from pigpen.envs.adapters.inner_envs import InnerEnvs
 from pigpen.envs.batch.single_agent import Outcome, SingleAgentBatch
 from pigpen.envs.render.modes import METADATA, render
+from pigpen.games.chance import checked_seed
 
 
 def make_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SingleAgentVecEnv":
@@ -23,7 +26,10 @@ class SingleAgentVecEnv(VecEnv):
     def __init__(self, batch: SingleAgentBatch) -> None:
         self.batch, self.config = batch, batch.config
         self.render_mode = self.config.render_mode
-        both = self.config.observation_space(), spaces.Discrete(len(self.config.game.actions))
+        # Stable-Baselines3's buffers take the space's type, also for what VecNormalize has scaled.
+        own = self.config.observation_space()
+        floats = spaces.Box(0, own.high.astype(np.float32), dtype=np.float32)
+        both = floats, self.config.encoder.action_space()
         self._inner = InnerEnvs(batch, *both)
         super().__init__(batch.size, *both)
         self.metadata = METADATA
@@ -36,6 +42,11 @@ class SingleAgentVecEnv(VecEnv):
         self.reset_infos = [first.copy() for _ in range(batch.size)]
         self._usual_info = first | {"turns": 1, "TimeLimit.truncated": False}
 
+    def seed(self, seed: int | Sequence[int | None] | None = None) -> Sequence[int | None]:
+        """Seed the next `reset`: with unrelated seeds from one, or from a list with one a game."""
+        self._seeds = self.batch.engine.seeds(checked_seed(None) if seed is None else seed).tolist()
+        return self._seeds
+
     def reset(self) -> np.ndarray:
         rows = self.batch.engine.all_rows()
         seeds = self._seeds if any(seed is not None for seed in self._seeds) else None
@@ -47,14 +58,16 @@ class SingleAgentVecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self.returns[:], self.lengths[:] = 0, 0
-        observations, self._masks = self.batch.observe()
-        return observations
+        return self._observe()
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        outcome, done = self.play(self._actions)
+        outcome, self._masks = self.batch.step(self._actions), None
+        done = outcome.terminated | outcome.truncated
+        self.returns += outcome.rewards
+        self.lengths += 1
         # Copying one dict and correcting the few that differ is quicker than building each.
         infos = list(map(dict.copy, repeat(self._usual_info, self.num_envs)))
         longer = (outcome.turns > 1).nonzero()[0]
@@ -64,16 +77,20 @@ class SingleAgentVecEnv(VecEnv):
             infos[row]["illegal_action"] = True
         if len(ended := done.nonzero()[0]):
             self._describe_endings(ended, outcome, infos)
-        self.restart(ended)
+            self.returns[ended], self.lengths[ended] = 0, 0
+            self.batch.reset(ended)
         if self.render_mode == "human":
             self.render()
+        return self._observe(), outcome.rewards.astype(np.float32), done, infos
+
+    def _observe(self) -> np.ndarray:
         observations, self._masks = self.batch.observe()
-        return observations, outcome.rewards.astype(np.float32), done, infos
+        return observations.astype(np.float32, copy=False)
 
     def _describe_endings(
         self, rows: np.ndarray, outcome: Outcome, infos: list[dict[str, Any]]
     ) -> None:
-        arrays = self.batch.observe(rows)[0], self.batch.win_shares(rows)[rows]
+        arrays = self.batch.observe(rows)[0].astype(np.float32), outcome.win_shares[rows]
         numbers = (
             by_game[rows].tolist() for by_game in (outcome.truncated, self.returns, self.lengths)
         )
@@ -82,18 +99,6 @@ class SingleAgentVecEnv(VecEnv):
             info = infos[row]
             info["terminal_observation"], info["win_shares"] = last, shares
             info["TimeLimit.truncated"], info["episode"] = truncated, {"r": total, "l": length}
-
-    def play(self, actions: np.ndarray) -> tuple[Outcome, np.ndarray]:
-        """Step without building infos. The caller then restarts the games that are done."""
-        outcome, self._masks = self.batch.step(actions), None
-        self.returns += outcome.rewards
-        self.lengths += 1
-        return outcome, outcome.terminated | outcome.truncated
-
-    def restart(self, rows: np.ndarray) -> None:
-        self.returns[rows], self.lengths[rows], self._masks = 0, 0, None
-        if len(rows):
-            self.batch.reset(rows)
 
     def action_masks(self) -> np.ndarray:
         return self.batch.observe()[1] if self._masks is None else self._masks.copy()
@@ -137,4 +142,5 @@ class SingleAgentVecEnv(VecEnv):
     def env_is_wrapped(
         self, wrapper_class: type[Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        """It reports episodes as a `Monitor` does, which `evaluate_policy` has to be told."""
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]

@@ -108,10 +108,7 @@ def _copy_turned(
         homes = builder.add(places, in_every_lane(args[2]))
         wrapped = builder.sub(homes, sizes)
         homes = builder.select(builder.icmp_signed("<", homes, sizes), homes, wrapped)
-        ring = vector(None)
-        for lane in map(_INDEX, range(_LANES)):  # LLVM makes one shuffle of these.
-            byte = builder.extract_element(field, builder.extract_element(homes, lane))
-            ring = builder.insert_element(ring, byte, lane)
+        ring = _shuffled(builder, field, homes)
         ring = builder.select(builder.icmp_signed("<", places, sizes), ring, vector(None))
         for lanes, target in _pieces(context, builder, args[3], args[4], width):
             chosen = ir.VectorType(_INDEX, len(lanes))(list(lanes))
@@ -119,6 +116,68 @@ def _copy_turned(
         return context.get_dummy_value()
 
     return types.void(source, types.int64, types.int64, out, types.int64, width), generate
+
+
+def _reorder(typing: Any, source: Any, first: Any, order: Any, out: Any, start: Any) -> Any:
+    """Set `out[start + i] = source[first + order[i]]` for 16 bytes at once, also in place."""
+    _check_row(source)
+    _check_row(order)
+    _check_row(out, written=True)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = builder.load(_pointer(context, builder, args[0], args[1], _LANES), align=1)
+        homes = builder.load(_pointer(context, builder, args[2], _WORD(0), _LANES), align=1)
+        target = _pointer(context, builder, args[3], args[4], _LANES)
+        builder.store(_shuffled(builder, values, homes), target, align=1)
+        return context.get_dummy_value()
+
+    return types.void(source, types.int64, order, out, types.int64), generate
+
+
+def _sort_places(typing: Any, digits: Any, out: Any) -> Any:
+    """Write 0 to 15 by falling key, and in order where keys tie. This is a bitonic sort.
+
+    Bit `i` of each of the `digits`, of which there may be 11, is a binary digit of the key of `i`.
+    """
+    _check_row(out, written=True)
+    short, lanes = ir.IntType(16), range(_LANES)
+    vector, indices = ir.VectorType(short, _LANES), ir.VectorType(_INDEX, _LANES)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        keys = vector(list(lanes))
+        for place, digit in enumerate(reversed(cgutils.unpack_tuple(builder, args[0]))):
+            bits = builder.bitcast(
+                builder.trunc(digit, short), ir.VectorType(ir.IntType(1), _LANES)
+            )
+            keys = builder.or_(keys, builder.select(bits, vector(None), vector(16 << place)))
+        for flip in (1, 3, 1, 7, 2, 1, 15, 4, 2, 1):
+            others = builder.shuffle_vector(keys, keys, indices([lane ^ flip for lane in lanes]))
+            less = builder.icmp_signed("<", keys, others)
+            low, high = builder.select(less, keys, others), builder.select(less, others, keys)
+            chosen = [lane + _LANES * (lane ^ flip < lane) for lane in lanes]
+            keys = builder.shuffle_vector(low, high, indices(chosen))
+        order = builder.trunc(builder.and_(keys, vector(15)), ir.VectorType(_BYTE, _LANES))
+        builder.store(order, _pointer(context, builder, args[1], _WORD(0), _LANES), align=1)
+        return context.get_dummy_value()
+
+    return types.void(types.UniTuple(types.int64, len(digits)), out), generate
+
+
+def _scratch(typing: Any, width: Any, kind: Any) -> Any:
+    """An array of `width` numbers of a NumPy type, on the stack until the kernel returns."""
+    _check_width(width)
+    row, size = types.Array(kind.instance_type, 1, "C"), width.literal_value
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array, number = context.make_array(row)(context, builder), context.get_data_type(row.dtype)
+        with builder.goto_entry_block():
+            room = builder.alloca(ir.ArrayType(number, size))
+        step = _WORD(context.get_abi_sizeof(number))
+        layout = {"shape": [_WORD(size)], "strides": [step], "itemsize": step, "meminfo": None}
+        context.populate_array(array, data=builder.bitcast(room, number.as_pointer()), **layout)
+        return array._getvalue()
+
+    return row(width, kind), generate
 
 
 # With a plain loop, Pig takes 18% longer.
@@ -197,6 +256,14 @@ def _pieces(
         yield range(offset, offset + size), pointer
 
 
+def _shuffled(builder: Any, values: Any, homes: Any) -> Any:
+    out = values.type(None)
+    for lane in map(_INDEX, range(_LANES)):  # LLVM makes one instruction of these.
+        byte = builder.extract_element(values, builder.extract_element(homes, lane))
+        out = builder.insert_element(out, byte, lane)
+    return out
+
+
 def _pointer(context: Any, builder: Any, row: Any, start: Any, size: int) -> Any:
     first = builder.gep(context.make_array(_ROW)(context, builder, row).data, [start])
     return builder.bitcast(first, ir.VectorType(_BYTE, size).as_pointer())
@@ -206,5 +273,8 @@ gather: Any = intrinsic(prefer_literal=True)(_gather)
 spread: Any = intrinsic(prefer_literal=True)(_spread)
 copy: Any = intrinsic(prefer_literal=True)(_copy)
 copy_turned: Any = intrinsic(prefer_literal=True)(_copy_turned)
+reorder: Any = intrinsic(_reorder)
+sort_places: Any = intrinsic(_sort_places)
+scratch: Any = intrinsic(prefer_literal=True)(_scratch)
 age: Any = intrinsic(_age)
 prefetch: Any = intrinsic(prefer_literal=True)(_prefetch)

@@ -22,7 +22,7 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
         self.config, self.render_mode = batch.config, batch.config.render_mode
         self.observation_space = self.config.observation_space()
         self.state_space = self.config.game.overview_layout.space("all")
-        self.action_space = gymnasium.spaces.Discrete(len(self.config.game.actions))
+        self.action_space = self.config.encoder.action_space()
         self._batch = batch
         self._batch.moves = []
         self._deal: Deal | None = None
@@ -32,18 +32,19 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         deal = checked_deal(self.config.game, options)
-        self._batch.reset(self._batch.engine.all_rows(), seed, deal)
+        self._batch.reset(self._batch.engine.all_rows(), [seed], deal)
         super().reset(seed=None if seed is None else int(seed))
         self._deal, self._over = deal, False
-        return self._look(turns=0, illegal=False)
+        return self._look(0, False, np.zeros(self.config.table.players))
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if self._over:
             raise InputError("the episode is over; call reset()")
-        outcome = self._batch.step([checked_action(self.config.game, action)])
+        outcome = self._batch.step([checked_action(self.config.encoder, action)])
         terminated, truncated = bool(outcome.terminated[0]), bool(outcome.truncated[0])
         self._over = terminated or truncated
-        observation, info = self._look(int(outcome.turns[0]), bool(outcome.illegal[0]))
+        turns, illegal = int(outcome.turns[0]), bool(outcome.illegal[0])
+        observation, info = self._look(turns, illegal, outcome.win_shares[0])
         return observation, float(outcome.rewards[0]), terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
@@ -77,7 +78,9 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
         self._batch.engine.require_started()
         return self._batch.engine.states[0]
 
-    def _look(self, turns: int, illegal: bool) -> tuple[np.ndarray, dict[str, Any]]:
+    def _look(
+        self, turns: int, illegal: bool, shares: np.ndarray
+    ) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         observations, masks = self._batch.observe()
@@ -85,5 +88,5 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
             "action_mask": masks[0],
             "turns": turns,
             "illegal_action": illegal,
-            "win_shares": self._batch.win_shares(np.flatnonzero(self._over))[0],
+            "win_shares": shares,
         }

@@ -4,43 +4,33 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from pigpen.core.errors import InputError, brief, pick, whole_number
+from pigpen.core.errors import InputError, brief, pick
 from pigpen.envs.adapters.inner_envs import InnerEnvs
 from pigpen.envs.batch.single_agent import SingleAgentBatch
 from pigpen.envs.render.modes import METADATA
-from pigpen.games.options import MAX_LIMIT
 
 Infos = dict[str, Any]
 _TIMINGS = {mode.value.lower(): mode for mode in AutoresetMode}
 
 
 class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
-    def __init__(
-        self,
-        batch: SingleAgentBatch,
-        autoreset_mode: AutoresetMode | str,
-        max_episode_steps: int | None = None,
-    ) -> None:
+    def __init__(self, batch: SingleAgentBatch, autoreset_mode: AutoresetMode | str) -> None:
         timing = str(getattr(autoreset_mode, "value", autoreset_mode)).replace("_", "")
         self.autoreset_mode = _TIMINGS[pick("autoreset_mode", timing, _TIMINGS)]
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.config, self.render_mode = batch.config, batch.config.render_mode
         self.num_envs = batch.size
         self.single_observation_space = self.config.observation_space()
-        self.single_action_space = spaces.Discrete(len(self.config.game.actions))
+        self.single_action_space = self.config.encoder.action_space()
         self.single_state_space = self.config.game.overview_layout.space("all")
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._batch = batch
         self._inner = InnerEnvs(batch, self.single_observation_space, self.single_action_space)
-        self._max_steps = 0
-        if max_episode_steps not in (None, -1):  # Both mean no limit to `gymnasium.make`.
-            self._max_steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_LIMIT)
-        self._steps = np.zeros(self.num_envs, np.int64)
+        self._everywhere = np.ones(self.num_envs, np.bool_)
         self._ended = np.zeros(self.num_envs, np.bool_)  # the games that wait for a reset
 
     def reset(
@@ -49,45 +39,38 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         if not isinstance(options, Mapping | None):
             raise InputError(f"reset options must be a dict, not {brief(options)}")
         deal = dict(options or {})
-        chosen = np.asarray(deal.pop("reset_mask", np.ones(self.num_envs, np.bool_)))
+        chosen = np.asarray(deal.pop("reset_mask", self._everywhere))
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
             raise InputError(f"reset_mask must be {self.num_envs} booleans")
         if not chosen.all():
             self._batch.engine.require_started()
         self._batch.reset(np.flatnonzero(chosen), seed, deal)
-        super().reset(seed=seed if isinstance(seed, int) else None)
-        self._ended[chosen], self._steps[chosen] = False, 0
+        super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
+        self._ended[chosen] = False
         return self._look(
+            chosen,
             turns=np.zeros(self.num_envs, np.int64),
             illegal_action=np.zeros(self.num_envs, np.bool_),
             win_shares=self._batch.engine.blank_rewards(),
         )
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Infos]:
-        restarting = self._ended.nonzero()[0]
-        if len(restarting) and self.autoreset_mode == AutoresetMode.DISABLED:
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
             raise InputError(
-                f"game {restarting[0]} is over and autoreset is disabled; "
+                f"game {self._ended.argmax()} is over and autoreset is disabled; "
                 "call reset(options={'reset_mask': ...}) first"
             )
-        outcome = self._batch.step(actions, (~self._ended).nonzero()[0])
-        rewards, terminated, truncated, turns, illegal = outcome
-        ended = terminated | truncated
-        shares = self._batch.win_shares(ended.nonzero()[0])
-        if self._max_steps:
-            self._steps += turns > 0
-            truncated |= (self._steps >= self._max_steps) & (turns > 0)
-            ended |= truncated
+        rewards, terminated, truncated, turns, illegal, shares = self._batch.step(
+            actions, self._ended
+        )
         told = {"turns": turns, "illegal_action": illegal, "win_shares": shares}
-        finals: Infos = {}
-        if self.autoreset_mode != AutoresetMode.SAME_STEP:
+        ended, finals = terminated | truncated, {}
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self._ended = ended
         elif len(restarting := ended.nonzero()[0]):
             finals = self._move_to_finals(restarting, ended, told)
-        if len(restarting):
             self._batch.reset(restarting)
-            self._steps[restarting] = 0
-        observations, infos = self._look(**told)
+        observations, infos = self._look(self._everywhere, **told)
         return observations, rewards, terminated, truncated, infos | finals
 
     def action_masks(self) -> np.ndarray:
@@ -118,12 +101,12 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             raise InputError(f"set_attr takes one value or {self.num_envs}, not {len(each)}")
         self._inner.set(name, enumerate(each))
 
-    def _look(self, **told: np.ndarray) -> tuple[np.ndarray, Infos]:
+    def _look(self, rows: np.ndarray, **told: np.ndarray) -> tuple[np.ndarray, Infos]:
+        """The infos hold for `rows`. The action masks are right for the other games too."""
         if self.render_mode == "human":
             self.render()
         observations, masks = self._batch.observe()
-        everywhere = np.ones(self.num_envs, np.bool_)
-        return observations, _present_in(everywhere, action_mask=masks, **told)
+        return observations, _present_in(rows, action_mask=masks, **told)
 
     def _move_to_finals(self, rows: np.ndarray, ended: np.ndarray, told: Infos) -> Infos:
         """Take what is told of the games that ended, since their infos are of the new games."""

@@ -11,7 +11,7 @@ from pigpen.envs.batch.single_agent import SingleAgentBatch
 from pigpen.envs.config import option_names
 from pigpen.envs.render.modes import METADATA, render
 
-_OPPONENT_OPTIONS = ("opponents", "skip_forced")
+OPPONENT_OPTIONS = ("opponents", "skip_forced", "max_episode_steps", "trust")
 
 
 class InnerEnvs:
@@ -59,7 +59,7 @@ class InnerEnvs:
             ) from None
 
     def set(self, name: str, values: Iterable[tuple[int, Any]]) -> None:
-        options = (*option_names(self._batch.config.game), *_OPPONENT_OPTIONS)
+        options = (*option_names(self._batch.config.game), *OPPONENT_OPTIONS)
         if name in (*options, *self._shared, *self.METHODS):
             raise InputError(
                 f"set_attr cannot change {name!r}, which is fixed when the environment is made; "

@@ -51,12 +51,14 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        if type(action) is not int or not 0 <= action < len(match.game.actions):
-            action = checked_action(match.game, action)
+        if type(action) is not int or not 0 <= action < self._encoder.n_actions:
+            action = checked_action(self._encoder, action)
         seat, illegal = self._seats[agent], False
-        if not self._direct or (news := match.move(seat, action)) is None:
+        # The game refuses a masked action, which is the quickest way to check it.
+        if self.keep_seats or (eventful := match.move(seat, self._meaning(seat, action))) is None:
             move, illegal = self._legal_move(agent, action)
-            news = self._collect(move) if self.keep_seats else match.move(seat, move)
+            eventful = self._collect(move) if self.keep_seats else match.move(seat, move)
+        self._looked = 0
         if self.infos[agent]["illegal_action"] != illegal:
             self.infos[agent] = self.infos[agent] | {"illegal_action": illegal}
 
@@ -66,7 +68,7 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
             self.agent_selection = self.possible_agents[len(self._collected)]
         elif to_move:
             self.agent_selection = self.possible_agents[(to_move & -to_move).bit_length() - 1]
-        if news:
+        if eventful:
             self.rewards, self.terminations, self.truncations = self._outcome(self.infos)
             self._accumulate_rewards()
             self._deads_step_first()

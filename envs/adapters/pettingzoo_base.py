@@ -6,11 +6,10 @@ import numpy as np
 from gymnasium import spaces
 
 from pigpen.core.errors import InputError, pick, unknown
-from pigpen.envs.actions import MaskChecker, unchanged_actions
+from pigpen.envs.actions import MaskChecker
 from pigpen.envs.batch.engine import Deal
 from pigpen.envs.config import Config, yes_or_no
 from pigpen.envs.match import Match, Record
-from pigpen.envs.relative import relative_encoding
 from pigpen.envs.render.modes import METADATA, render
 
 Observation = dict[str, np.ndarray] | np.ndarray
@@ -44,15 +43,15 @@ class PettingZooBase:
         self.possible_agents = agent_names(config.table.players)
         self.agents: list[str] = []
         self.observation_spaces = {agent: self._new_space() for agent in self.possible_agents}
-        self.action_spaces = {
-            agent: spaces.Discrete(len(game.actions)) for agent in self.possible_agents
-        }
+        self.action_spaces = {name: config.encoder.action_space() for name in self.possible_agents}
         self.state_space = game.overview_layout.space("all")
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._mask_checker = MaskChecker(game, config.strict)
         self._match: Match | None = None
-        # Whether actions can go straight to the game, which is the quickest way to check them.
-        self._direct = config.encoding == "cards" and not self.keep_seats
+        self._encoder = config.encoder
+        # What each seat's actions meant when it last looked, and the set of seats for which that
+        # still holds.
+        self._real, self._looked = self._encoder.blank_real_actions(len(self._seats)), 0
 
     @property
     def match(self) -> Match:
@@ -69,15 +68,15 @@ class PettingZooBase:
         return self.action_spaces[agent]
 
     def observe(self, agent: str) -> Observation:
-        observation, mask, _ = self._look(agent)
+        observation, mask = self._look(agent)
         if self.mask_in == "info":
             return observation
         return {"observation": observation, "action_mask": mask}
 
     def real_actions(self, agent: str) -> np.ndarray:
         """What each of the agent's actions means now, as an action of the cards encoding."""
-        real = self._look(agent)[2]
-        return unchanged_actions(self.config.game, 1)[0] if real is None else real
+        self._look(agent)
+        return self._real[self._seats[agent]].copy()  # type: ignore[no-any-return]
 
     def state(self) -> np.ndarray:
         """The whole position, for a central critic. Chance that is still to come is left out."""
@@ -104,28 +103,32 @@ class PettingZooBase:
             seed = self._match.next_seed()
         config = self.config
         self._match = Match(config.game, config.table, seed, deal, reward=config.reward_id)
-        self.agents = list(self.possible_agents)
+        self.agents, self._looked = list(self.possible_agents), 0
         if self.render_mode == "human":
             self.render()
 
     def _new_space(self) -> spaces.Space[Any]:
         plain = self.config.observation_space()
-        mask = spaces.Box(0, 1, (len(self.config.game.actions),), np.int8)
+        mask = spaces.Box(0, 1, (self.config.encoder.n_actions,), np.int8)
         return plain if self.mask_in == "info" else spaces.Dict(observation=plain, action_mask=mask)
 
-    def _look(self, agent: str) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-        """The agent's observation and mask, and what its actions mean if they are relabelled."""
-        seat, config = self._seats.get(agent), self.config
+    def _look(self, agent: str) -> tuple[np.ndarray, np.ndarray]:
+        seat, encoder = self._seats.get(agent), self._encoder
         if seat is None:
             raise InputError(unknown("agent", agent, self.possible_agents))
-        observation, mask = self.match.observe(seat, config.memory)
+        seen, mask = np.empty(encoder.size, encoder.dtype), np.empty(encoder.n_actions, np.int8)
+        states = (self._match or self._require_reset()).states
+        encoder.loops.look_one(states, seat, encoder.scales, seen, mask, self._real[seat])
+        self._looked |= 1 << seat
         if self.keep_seats:
-            mask[config.game.fallback] = 1
-        if config.encoding == "cards":
-            return observation, mask, None
-        encoding = relative_encoding(config.game, config.memory)
-        observations, masks, real = encoding.from_cards(observation[None], mask[None])
-        return observations[0], masks[0], real[0]
+            mask[encoder.fallback] = 1
+        return seen, mask
+
+    def _meaning(self, seat: int, action: int) -> int:
+        """The real action that one inside the space stands for."""
+        if not self._looked >> seat & 1:
+            self._look(self.possible_agents[seat])
+        return self._real.item(seat, action)  # type: ignore[no-any-return]
 
     def _new_infos(self) -> dict[str, Info]:
         return {agent: _USUAL_INFO.copy() for agent in self.agents}
@@ -157,10 +160,11 @@ class PettingZooBase:
 
         A masked action raises, or warns and is replaced.
         """
-        _, mask, real = self._look(agent)
+        mask, real = self._look(agent)[1], self._real[self._seats[agent]]
         if mask[action]:
-            return action if real is None else int(real[action]), False
-        self._mask_checker.report_illegal_action(agent, action, mask, real)
+            return int(real[action]), False
+        name = self._encoder.action_name(action, real)
+        self._mask_checker.report_illegal_action(agent, action, mask, name)
         return int(self.config.game.fallback), True
 
     def _move_all(self, moves: list[int]) -> bool | None:

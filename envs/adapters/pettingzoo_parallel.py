@@ -9,7 +9,7 @@ import pettingzoo
 from pigpen.core.errors import InputError, brief, unknown
 from pigpen.envs.actions import checked_action
 from pigpen.envs.adapters.pettingzoo_base import Info, Observation, PettingZooBase
-from pigpen.envs.batch.engine import Deal, blank_observations
+from pigpen.envs.batch.engine import Deal
 from pigpen.envs.config import Config
 
 Infos = dict[str, Info]
@@ -34,14 +34,15 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         match, agents = self.match, self.agents
-        moves = self._checked(actions)
-        infos = self._new_infos()
-        if not self._direct or (news := match.move_all(moves)) is None:
-            for turn, agent in enumerate(agents):
-                moves[turn], infos[agent]["illegal_action"] = self._legal_move(agent, moves[turn])
-            news = self._move_all(moves)
+        chosen, infos = self._checked(actions), self._new_infos()
+        moves = [self._real.item(seat, action) for seat, action in chosen.items()]
+        # The game refuses a masked action, which is the quickest way to check them.
+        if self.keep_seats or (eventful := match.move_all(moves)) is None:
+            for turn, (agent, action) in enumerate(zip(agents, chosen.values(), strict=True)):
+                moves[turn], infos[agent]["illegal_action"] = self._legal_move(agent, action)
+            eventful = self._move_all(moves)
         observations = self._observe_all(infos)
-        if news:
+        if eventful:
             rewards, terminations, truncations = self._outcome(infos)
             self.agents = [one for one in agents if not (terminations[one] or truncations[one])]
         else:
@@ -53,13 +54,10 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     def _observe_all(self, infos: Infos) -> dict[str, Observation]:
         """Every agent's observation. The masks go into `infos` if they are wanted there."""
-        game, count = self.config.game, len(self.possible_agents)
-        observations, masks = blank_observations(game, self.config.memory, count)
-        game.loops.observe(self.match.states, self._rows, self._all_seats, observations, masks)
+        turns = self._encoder.observe(self.match.states, self._rows, self._all_seats)
+        observations, masks, self._real = turns
         if self.keep_seats:
-            masks[:, game.fallback] = 1
-        if relative := self.config.relative:
-            observations, masks, _ = relative.from_cards(observations, masks)
+            masks[:, self._encoder.fallback] = 1
         seats = self._seats
         if self.mask_in == "info":
             for agent in self.agents:
@@ -70,7 +68,7 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
             for agent in self.agents
         }
 
-    def _checked(self, actions: Mapping[str, Any]) -> list[int]:
+    def _checked(self, actions: Mapping[str, Any]) -> dict[int, int]:
         """An action inside the space for each live seat. Any for other seats are ignored."""
         if not self.agents:
             raise InputError("the game is over; call reset()")
@@ -79,12 +77,12 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         for agent in actions:
             if agent not in self._seats:
                 raise InputError(unknown("agent", agent, self.possible_agents))
-        game, checked = self.config.game, []
+        encoder, checked = self._encoder, {}
         for agent in self.agents:
             if agent not in actions:
                 raise InputError(f"{agent} has no action; all of {', '.join(self.agents)} need one")
             action = actions[agent]
-            if type(action) is not int or not 0 <= action < len(game.actions):
-                action = checked_action(game, action)
-            checked.append(action)
+            if type(action) is not int or not 0 <= action < encoder.n_actions:
+                action = checked_action(encoder, action)
+            checked[self._seats[agent]] = action
         return checked

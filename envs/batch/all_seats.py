@@ -4,15 +4,16 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from pigpen.core.errors import InputError, whole_number
 from pigpen.core.jit.recycling import Recycler
-from pigpen.envs.actions import MaskChecker, checked_actions, unchanged_actions
+from pigpen.envs.actions import MaskChecker, checked_actions
 from pigpen.envs.batch.engine import Deal, Engine
 from pigpen.envs.batch.threads import Threads
 from pigpen.envs.config import Config
+from pigpen.envs.encodings import Turns
+from pigpen.games.cards import flags
 
 MAX_THREADS = 256
 TURNS_PER_THREAD = 4096  # With fewer, waking a thread takes longer than the work.
@@ -38,13 +39,15 @@ class Batch:
     def __init__(self, config: Config, num_envs: int, threads: int = 1) -> None:
         if config.render_mode is not None:
             raise InputError("the all-seats batch does not render; leave render_mode out")
-        self.config = config
-        self.engine = Engine(config.game, config.table, num_envs, config.translated_bytes)
+        self.config, encoder = config, config.encoder
+        self.engine = Engine(config.game, config.table, num_envs, encoder.nbytes)
         self.num_envs, self.players = self.engine.size, config.table.players
-        self.observation_space = config.observation_space()
+        self.observation_space = encoder.observation_space()
         self.state_space = config.game.overview_layout.space("all")
-        self.action_space = spaces.Discrete(len(config.game.actions))
+        self.action_space = encoder.action_space()
         most = self.num_envs * (self.players if config.game.simultaneous else 1)  # turns in a step
+        # What the actions of the current turns mean, by game and, where several act, by seat.
+        self._real = encoder.blank_real_actions(most).reshape(self.num_envs, -1, encoder.n_actions)
         threads = whole_number("threads", threads, 1, MAX_THREADS)
         threads = max(1, min(threads, self.num_envs, most // TURNS_PER_THREAD))
         self._blocks = _slices([len(part) for part in np.array_split(self.engine.states, threads)])
@@ -57,8 +60,7 @@ class Batch:
             [  # in the order of `Step`
                 ((most,), np.int64),
                 ((most,), np.int64),
-                ((most, config.game.layout.sizes[config.memory]), np.int8),
-                ((most, len(config.game.actions)), np.int8),
+                *encoder.forms(most),
                 (by_seat, np.float32),
                 (by_seat, np.bool_),
                 (by_seat, np.bool_),
@@ -67,18 +69,28 @@ class Batch:
             ]
         )
 
-    def reset(self, seed: int | None = None, options: Deal | None = None) -> Step:
-        """Start every game anew. Game `i` is dealt as a single environment with `seed + i`."""
+    def reset(self, seed: Any = None, options: Deal | None = None) -> Step:
+        """Start every game anew, from one seed or from a list with one for each."""
         self.engine.reset(self.engine.all_rows(), seed, options)
+        return self.observe()
+
+    def observe(self) -> Step:
+        """The current turns, with no outcome. Call it after writing to `engine.states`."""
+        games, seats, (observations, masks, real) = self._current_turns()
+        self._real[games, np.minimum(seats, self._real.shape[1] - 1)] = real
+        self.engine.started = True
         self._count_turns()
-        return self._current_turns()
+        by_seat = self.num_envs, self.players
+        by_game = np.zeros(by_seat, np.float32), *np.zeros((2, *by_seat), np.bool_)
+        done, illegal = np.zeros(self.num_envs, np.bool_), np.zeros(0, np.bool_)
+        return Step(games, seats, observations, masks, *by_game, done, illegal)
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action for each turn of the last `Step`."""
         if not self._turns:
-            self.engine.require_started()
-        game = self.config.game
-        chosen = checked_actions(game, actions, self._turns[-1].stop)
+            self.observe()
+        encoder = self.config.encoder
+        chosen = checked_actions(encoder, actions, self._turns[-1].stop)
         if self.config.strict:
             self._refuse_masked(chosen)
         arrays = self._recycler.take()
@@ -86,8 +98,9 @@ class Batch:
             if len(self._blocks) > 1:
                 replaced = self._play_in_blocks(chosen, arrays)
             else:
-                states = self.engine.states
-                count, replaced = game.loops.step_all(states, chosen, self._reward, 0, *arrays)
+                count, replaced = encoder.loops.step_all(
+                    self.engine.states, chosen, self._reward, 0, encoder.scales, self._real, *arrays
+                )
                 self._turns[0] = slice(0, count)
         except KeyboardInterrupt:
             # The games may have moved on, and the kernel trusts the number of actions it is given.
@@ -99,8 +112,7 @@ class Batch:
 
     def real_actions(self) -> np.ndarray:
         """What each action of each current turn means, as an action of the cards encoding."""
-        self.engine.require_started()
-        return unchanged_actions(self.config.game, self._turns[-1].stop)
+        return self._current_turns()[2].real_actions
 
     def state(self) -> np.ndarray:
         """The whole position of each game, for a central critic."""
@@ -115,13 +127,15 @@ class Batch:
 
     def _play_in_blocks(self, actions: np.ndarray, arrays: list[np.ndarray]) -> int:
         """Each block writes its turns where there is room for them all, and then the gaps close."""
-        step_all, states = self.config.game.loops.step_all, self.engine.states
+        encoder, states = self.config.encoder, self.engine.states
         by_turn, by_game, illegal = arrays[:4], arrays[4:8], arrays[8]
         room = len(illegal) // self.num_envs
 
         def play(block: slice, turns: slice) -> Any:
-            own = [part[room * block.start :] for part in by_turn]
+            own = [encoder.scales, self._real[block]]
+            own += [part[room * block.start :] for part in by_turn]
             own += [*(part[block] for part in by_game), illegal[turns]]
+            step_all = encoder.loops.step_all
             return step_all(states[block], actions[turns], self._reward, block.start, *own)
 
         counts, replaced = zip(*self._threads.map(play, self._blocks, self._turns), strict=True)
@@ -132,26 +146,19 @@ class Batch:
                     part[turns].ravel()[:] = part[turns.start + gap : turns.stop + gap].ravel()
         return sum(replaced)
 
-    def _current_turns(self) -> Step:
-        arrays = self._recycler.take()
-        for outcome in arrays[4:]:
-            outcome.fill(0)
-        observe_all, states = self.config.game.loops.observe_all, self.engine.states
-
-        def fill(block: slice, turns: slice) -> None:
-            observe_all(states[block], block.start, *(part[turns] for part in arrays[:4]))
-
-        self._threads.map(fill, self._blocks, self._turns)
-        return _as_step(arrays, self._turns[-1].stop, 0)
+    def _current_turns(self) -> tuple[np.ndarray, np.ndarray, Turns]:
+        states = self.engine.states
+        if not states["acting"].all():
+            raise InputError("call reset() before anything else")
+        games, seats = np.array(flags(states["acting"], self.players).nonzero())
+        return games, seats, self.config.encoder.observe(states, games, seats)
 
     def _refuse_masked(self, actions: np.ndarray) -> None:
-        games, seats, _, masks, *_ = self._current_turns()
+        games, seats, (_, masks, real) = self._current_turns()
         for turn in np.flatnonzero(masks[np.arange(len(actions)), actions] == 0):
-            who = f"seat {seats[turn]} of game {games[turn]}"
-            self._report_illegal_action(who, actions[turn], int(turn))
-
-    def _report_illegal_action(self, who: str, action: int, turn: int) -> None:
-        self._mask_checker.report_illegal_action(who, action, self._current_turns().masks[turn])
+            who, action = f"seat {seats[turn]} of game {games[turn]}", actions[turn]
+            name = self.config.encoder.action_name(action, real[turn])
+            self._mask_checker.report_illegal_action(who, action, masks[turn], name)
 
 
 def _as_step(arrays: list[np.ndarray], turns: int, actions: int) -> Step:

@@ -11,7 +11,7 @@ from pigpen.core.errors import InputError, brief, unknown, whole_number
 from pigpen.core.memory import require_memory
 from pigpen.envs.registry import game_ids, get_game
 from pigpen.envs.spec import GameSpec
-from pigpen.games.chance import MAX_SEED, NEXT_GAME, checked_seed, draw
+from pigpen.games.chance import NEXT_GAME, batch_seeds, checked_seed, draw
 from pigpen.games.options import Rules
 
 Deal = Mapping[str, Any]
@@ -24,11 +24,11 @@ class Engine:
     `rows` and `seats` are contiguous int64 arrays that the caller vouches for.
     """
 
-    def __init__(self, game: GameSpec, table: Rules, size: int, extra_bytes: int = 0) -> None:
-        """`extra_bytes` is what the caller adds to each turn's observation."""
+    def __init__(self, game: GameSpec, table: Rules, size: int, seen: int = 0) -> None:
+        """`seen` is how many bytes an observation takes, if more than one of the cards encoding."""
         self.game, self.players = game, table.players
         self.size = whole_number("num_envs", size, 1, 2**62)
-        _refuse_if_too_large(game, table, self.size, extra_bytes)
+        _refuse_if_too_large(game, table, self.size, seen)
         self.states = np.zeros(self.size, game.state)
         table.write(self.states)
         self.started = False
@@ -45,8 +45,8 @@ class Engine:
         self.game.loops.start_next(self.states, rows)
 
     def reset(self, rows: np.ndarray, seed: Any, deal: Deal | None) -> None:
-        """Start games as `reset` does everywhere: row `i` takes `seed + i`, or `seed[i]`."""
-        seeds = self._seeds(seed)
+        """Start games as `reset` does everywhere: row `i` takes `seed[i]`, or one from `seed`."""
+        seeds = None if seed is None and self.started else self.seeds(seed)
         deal = checked_deal(self.game, deal)
         before = self.states[rows] if deal else None
         if seeds is None:
@@ -62,16 +62,14 @@ class Engine:
                 raise
         self.started = True
 
-    def _seeds(self, seed: Any) -> np.ndarray | None:
-        if seed is None and self.started:
-            return None
+    def seeds(self, seed: Any) -> np.ndarray:
+        """One for each game, from one seed or from a list. `None` there goes on."""
         if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
             if len(seed) != self.size:
                 raise InputError(f"expected one seed or {self.size}, not {len(seed)}")
             seed = [self._next_seed(row) if one is None else one for row, one in enumerate(seed)]
             return np.array([checked_seed(one) for one in seed], np.int64)
-        seeds: np.ndarray = (checked_seed(seed) + self.all_rows()) & MAX_SEED
-        return seeds
+        return batch_seeds(seed, self.size)
 
     def _next_seed(self, row: int) -> int | None:
         return draw(self.states["seed"][row], NEXT_GAME) if self.started else None
@@ -144,9 +142,9 @@ def _plain(given: Any, depth: int = 2) -> Any:
     return given
 
 
-def _refuse_if_too_large(game: GameSpec, table: Rules, size: int, extra_bytes: int) -> None:
+def _refuse_if_too_large(game: GameSpec, table: Rules, size: int, seen: int) -> None:
     turns = table.players if game.simultaneous else 1
-    turn = max(game.layout.sizes.values()) + len(game.actions) + 32 + extra_bytes
+    turn = max(seen, *game.layout.sizes.values()) + 2 * len(game.actions) + 32
     step = turns * turn + 16 * table.players
     needed = size * (game.state.itemsize + 2 * step)  # The caller still holds the last step.
     require_memory(f"a batch of {size:,} games", needed, size)

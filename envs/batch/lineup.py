@@ -7,18 +7,19 @@ import numpy as np
 
 from pigpen.envs.actions import MaskChecker
 from pigpen.envs.batch.engine import Engine, blank_observations
-from pigpen.envs.batch.policies import ANY_MOVE, Policy
+from pigpen.envs.batch.policies import ANY_MOVE, Rule
+from pigpen.envs.layout import RECENT
 from pigpen.envs.spec import GameSpec
 from pigpen.games.cards import members
 
 CALLER = -1  # in a lineup: a seat that no agent holds
 
 
-class Player(Protocol):
+class SeatedAgent(Protocol):
     """What the environments need of an agent."""
 
     memory: str
-    # Whether it wants the turns with only one legal action too.
+    # Whether it wants the turns with only one legal action too. One that remembers gets them.
     sees_forced_turns: bool
     # Whether it remembers earlier turns, and so needs stable rows and `reset`.
     stateful: bool
@@ -32,6 +33,9 @@ class Player(Protocol):
         """Forget what was seen in these rows."""
 
 
+Player = SeatedAgent
+
+
 class Lineup:
     """`seats[game, seat]` is an index into `agents`, or CALLER.
 
@@ -43,7 +47,7 @@ class Lineup:
     def __init__(
         self,
         game: GameSpec,
-        agents: Sequence[Player],
+        agents: Sequence[SeatedAgent],
         seats: np.ndarray,
         mask_checker: MaskChecker | None = None,
     ) -> None:
@@ -53,17 +57,17 @@ class Lineup:
         self._turns = np.empty((2, self.seats.size), np.int64)
 
     @property
-    def agents(self) -> list[Player]:
+    def agents(self) -> list[SeatedAgent]:
         return self._agents
 
     @agents.setter
-    def agents(self, agents: list[Player]) -> None:
+    def agents(self, agents: list[SeatedAgent]) -> None:
         self._agents = agents
         # A built-in CPU has a `rule`, which the loops play. All other agents are asked.
-        policies: list[Policy | None] = [getattr(agent, "rule", None) for agent in agents]
+        policies: list[Rule | None] = [getattr(agent, "rule", None) for agent in agents]
         self._asked = [index for index, policy in enumerate(policies) if policy is None]
-        self._policies = np.array([-1, *(policy.number if policy else -1 for policy in policies)])
-        self._cpus = next(filter(None, policies), ANY_MOVE).module
+        self.policies = np.array([-1, *(policy.number if policy else -1 for policy in policies)])
+        self.cpus = next(filter(None, policies), ANY_MOVE).module
 
     @property
     def asks_agents(self) -> bool:
@@ -90,26 +94,23 @@ class Lineup:
         reward: int = 0,
         *,
         caller: bool = True,
-        max_forced_turns: int = -1,
-        opening: bool = False,
+        max_forced_turns: int = 0,
         moves: list[int] | None = None,
     ) -> None:
         """Play `rows` up to the caller's next decision in seat 0, or with no caller to their ends.
 
         This adds to `rewards[game, seat]`, to the caller's `turns[game]`, and to `moves` those of
-        game 0. The caller's move must be stored, unless this is the `opening` of the games.
+        game 0. Where the caller acts now, its move must be stored and counted in `turns`.
         """
-        loop, rows = self.game.loops.play_on(self._cpus), rows.copy()
+        loop, rows = self.game.loops.play_on(self.cpus), rows.copy()
         one_step = bool(self._asked) or moves is not None
-        table = self.seats, self._policies, int(caller), max_forced_turns
+        rules = self.seats, self.policies, int(caller), max_forced_turns, one_step, reward
         while len(rows):
-            if not opening:
-                self._ask(self._asked, states, rows)
-            acting = [] if opening or moves is None else members(states["acting"][0])
-            rows = rows[: loop(states, rows, *table, opening, one_step, reward, rewards, turns)]
+            self._ask(self._asked, states, rows)
+            acting = [] if moves is None else members(states["acting"][0])
+            rows = rows[: loop(states, rows, *rules, rewards, turns)]
             if moves is not None:
                 moves += states["moves"][0, acting].tolist()
-            opening = False
 
     def play_out(self, engine: Engine) -> None:
         """Play games that have just started, with an agent in every seat, to their ends."""
@@ -121,9 +122,8 @@ class Lineup:
         loops = self.game.loops
         for index in agents:
             agent = self.agents[index]
-            count = loops.list_turns(
-                states, rows, self.seats, index, agent.sees_forced_turns, self._turns
-            )
+            forced_too = bool(agent.sees_forced_turns or agent.stateful or agent.memory == RECENT)
+            count = loops.list_turns(states, rows, self.seats, index, forced_too, self._turns)
             if not count:
                 continue
             games, seats = self._turns[0, :count], self._turns[1, :count]

@@ -20,12 +20,15 @@ class Policies(Protocol):
         """The same set, from the observation."""
 
 
-class Policy(NamedTuple):
+class Rule(NamedTuple):
+    """A built-in CPU's number among the `Policies` of a module."""
+
     module: str  # It is named and not held, so that an environment can be pickled.
     number: int
 
 
-ANY_MOVE = Policy(__name__, 0)
+Policy = Rule
+ANY_MOVE = Rule(__name__, 0)
 
 
 @kernel

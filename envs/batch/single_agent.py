@@ -6,11 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pigpen.core.errors import whole_number
 from pigpen.core.jit.recycling import Recycler
-from pigpen.envs.actions import MaskChecker, checked_actions, to_real, unchanged_actions
+from pigpen.envs.actions import MaskChecker, action_array, checked_actions
 from pigpen.envs.batch.engine import Deal, Engine
-from pigpen.envs.batch.lineup import CALLER, Lineup, Player
+from pigpen.envs.batch.lineup import CALLER, Lineup, SeatedAgent
+from pigpen.envs.batch.loops import Moves, Sight
 from pigpen.envs.config import Config, yes_or_no
+from pigpen.envs.layout import RECENT
+from pigpen.games.options import MAX_LIMIT
 
 _NO_LIMIT = np.iinfo(np.int64).max
 
@@ -23,116 +27,169 @@ class Outcome(NamedTuple):
     truncated: np.ndarray
     turns: np.ndarray  # its own turns that the step played, the forced ones included
     illegal: np.ndarray
+    win_shares: np.ndarray  # each seat's, in the games that the rules ended; 0 elsewhere
 
 
 class SingleAgentBatch:
     """`lineup` gives, for each seat after the first, an index into `opponents`.
 
-    Observations, masks and actions are in the encoding of `config`.
+    Observations, masks and actions are in the encoding of `config`. After writing to
+    `engine.states`, call `reset`: with the rows that were written, or with none.
     """
 
     def __init__(
         self,
         config: Config,
         size: int,
-        opponents: Sequence[Player],
+        opponents: Sequence[SeatedAgent],
         lineup: Sequence[int],
         skip_forced: bool = True,
+        max_episode_steps: int | None = None,
     ) -> None:
-        self.config = config
-        self.engine = Engine(config.game, config.table, size, config.translated_bytes)
+        self.config, encoder = config, config.encoder
+        self.engine = Engine(config.game, config.table, size, encoder.nbytes)
         self.size = self.engine.size
         self._mask_checker = MaskChecker(config.game, config.strict)
         seats = np.tile([CALLER, *lineup], (self.size, 1))
         self.lineup = Lineup(config.game, opponents, seats, self._mask_checker)
-        # How many forced turns in a row a step plays through.
+        # How many forced turns in a row a step plays through, unless the memory is RECENT.
         self.max_forced_turns = _NO_LIMIT if yes_or_no("skip_forced", skip_forced) else 0
         self.moves: list[int] | None = None  # If a list, it collects the moves of game 0.
-        self._all_rows, self._seat_zero = self.engine.all_rows(), np.zeros(self.size, np.int64)
-        # An opening pays and counts nothing, so these arrays are only room for the loop to write.
-        self._unread = self._seat_zero.copy(), self.engine.blank_rewards()
-        # What the actions mean, from the last look at all the games until any of them moves.
-        self._real_actions: np.ndarray | None = None
-        widths = config.game.layout.sizes[config.memory], len(config.game.actions)
-        self._cards = Recycler([((self.size, width), np.int8) for width in widths])
-        self._relabelled = Recycler(config.relative.forms(self.size) if config.relative else [])
+        self._max_steps, self._steps = 0, np.zeros(self.size, np.int64)
+        if max_episode_steps not in (None, -1):  # Both mean no limit to `gymnasium.make`.
+            self._max_steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_LIMIT)
+        self._all_rows, self._nowhere = self.engine.all_rows(), np.zeros(self.size, np.bool_)
+        self._rewards = self.engine.blank_rewards()  # room for the loops, which pay every seat
+        self._recycler = Recycler(encoder.forms(self.size))
+        # The observations and masks that a step has written, until `observe` hands them over.
+        self._unread: list[np.ndarray] | None = None
+        self._real, self._real_is_known = encoder.blank_real_actions(self.size), False
 
     def reset(self, rows: np.ndarray, seed: Any = None, deal: Deal | None = None) -> None:
         """Start new games in `rows`, and play them up to seat 0's first turn."""
-        self._real_actions = None
+        unread, self._unread, self._real_is_known = self._unread, None, False
         with self._undone_on_error(rows):
             self.engine.reset(rows, seed, deal)
             if self.moves is not None:
                 self.moves = []
-            self.lineup.begin(rows)
-            self.lineup.play_on(
-                self.engine.states, rows, *self._unread, opening=True, moves=self.moves
-            )
+            self._open(rows)
+        self._steps[rows] = 0
+        if unread and len(rows):
+            self._look(rows, unread)
 
-    def step(self, actions: Any, rows: np.ndarray | None = None) -> Outcome:
-        """Play one action a game, in `rows` if given, and go on to seat 0's next decision."""
-        engine, config = self.engine, self.config
-        engine.require_started()
-        rows = self._all_rows if rows is None else rows
-        illegal, turns = np.zeros(self.size, np.bool_), self._seat_zero.copy()
-        given = checked_actions(config.game, actions, self.size)
-        chosen = to_real(self._meanings(), given) if config.encoding == "relative" else given
-        if config.game.loops.submit_first_seat(engine.states, rows, chosen, illegal, turns):
-            row = illegal.argmax()
-            self._mask_checker.report_illegal_action(
-                f"seat 0 of game {row}", given[row], self.observe()[1][row], self._meanings()[row]
-            )
+    def step(self, actions: Any, restart: np.ndarray | None = None) -> Outcome:
+        """Play one action a game, and go on to seat 0's next decision.
 
-        self._real_actions, rewards = None, engine.blank_rewards()
-        with self._undone_on_error(rows):
-            self.lineup.play_on(
-                engine.states,
-                rows,
-                turns,
-                rewards,
-                config.reward_id,
-                max_forced_turns=self.max_forced_turns,
-                moves=self.moves,
+        A finished game stays as it is. Those flagged in `restart` begin anew, in place of a move.
+        """
+        if not self._real_is_known:
+            self.observe()
+        size, config, lineup = self.size, self.config, self.lineup
+        moves = (
+            action_array(actions, size),
+            self._real,
+            self._nowhere if restart is None else restart,
+        )
+        outcome = (
+            np.empty(size),
+            np.empty(size, np.bool_),
+            np.empty(size, np.bool_),
+            np.empty(size, np.int64),
+            np.empty(size, np.bool_),
+            self.engine.blank_rewards(),
+        )
+        forced = 0 if config.memory == RECENT else self.max_forced_turns
+        self._unread, arrays = None, self._recycler.take()
+        if lineup.asks_agents or config.strict or self.moves is not None:
+            self._step_in_stages(moves, forced, Outcome(*outcome))
+            self._look(self._all_rows, arrays)
+        else:
+            play = lineup.seats, lineup.policies, forced, config.reward_id, self._rewards
+            replaced = config.encoder.loops.step_learner(lineup.cpus)(
+                self.engine.states, self._all_rows, moves, play, outcome, self._sight(arrays)
             )
-        terminated, truncated = np.empty(self.size, np.bool_), np.empty(self.size, np.bool_)
-        config.game.loops.list_endings(engine.states, turns, terminated, truncated)
-        return Outcome(rewards[:, 0].copy(), terminated, truncated, turns, illegal)
+            if replaced < 0:
+                checked_actions(config.encoder, actions, size)
+            self._unread = arrays
+            if replaced:
+                row = outcome[4].argmax()
+                self._mask_checker.warn(
+                    f"action {moves[0][row]} is not legal for seat 0 of game {row}"
+                )
+        return self._within_step_limit(Outcome(*outcome), moves[2])
 
     def observe(self, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        engine, config = self.engine, self.config
-        engine.require_started()
+        """Seat 0's observations and masks, which are the caller's own. No mask is empty."""
+        self.engine.require_started()
         if rows is not None:
-            observations, masks = engine.observe(rows, self._seat_zero, config.memory)
-            if relative := config.relative:
-                observations, masks, _ = relative.from_cards(observations, masks)
-        else:
-            observations, masks = (array[...] for array in self._cards.take())
-            turns = self._all_rows, self._seat_zero
-            config.game.loops.observe(engine.states, *turns, observations, masks)
-            if relative := config.relative:
-                into = (array[...] for array in self._relabelled.take())
-                observations, masks, self._real_actions = relative.from_cards(
-                    observations, masks, *into
-                )
-        # Next-step autoreset asks for an action after the end too, so no mask may be empty.
-        masks[:, self.config.game.fallback] = 1
-        return observations, masks
+            observations, masks, _ = self.config.encoder.observe(self.engine.states, rows, 0 * rows)
+            masks[:, self.config.encoder.fallback] = 1
+            return observations, masks
+        (observations, masks), self._unread = self._unread or self._look(self._all_rows), None
+        return observations[...], masks[...]
 
     def real_actions(self) -> np.ndarray:
         """What each action now means in each game, as an action of the cards encoding."""
-        return self._meanings().copy()
-
-    def win_shares(self, rows: np.ndarray) -> np.ndarray:
-        """Each seat's share of the win in `rows`, whose episodes are over, and 0 elsewhere."""
-        shares = self.engine.blank_rewards()
-        self.config.game.loops.win_shares(self.engine.states, rows, shares)
-        return shares
-
-    def _meanings(self) -> np.ndarray:
-        if self._real_actions is None and self.config.relative:
+        if not self._real_is_known:
             self.observe()
-        real = self._real_actions
-        return unchanged_actions(self.config.game, self.size) if real is None else real
+        return self._real.copy()
+
+    def _sight(self, arrays: list[np.ndarray]) -> Sight:
+        encoder = self.config.encoder
+        return encoder.scales, arrays[0], arrays[1], self._real, encoder.fallback
+
+    def _look(self, rows: np.ndarray, arrays: list[np.ndarray] | None = None) -> list[np.ndarray]:
+        """Observe `rows`, in arrays that are already right for all other games."""
+        arrays = arrays or self._recycler.take()
+        self.config.encoder.loops.look_learner(self.engine.states, rows, self._sight(arrays))
+        self._unread, self._real_is_known = arrays, True
+        return arrays
+
+    def _open(self, rows: np.ndarray) -> None:
+        """Play new games up to seat 0's first turn, which pays it nothing."""
+        states, no_turns = self.engine.states, np.zeros(self.size, np.int64)
+        self.lineup.begin(rows)
+        rows = rows[states["acting"][rows] & 1 == 0]
+        self.lineup.play_on(states, rows, no_turns, self._rewards, moves=self.moves)
+
+    def _step_in_stages(self, moves: Moves, forced: int, outcome: Outcome) -> None:
+        """What the loop `step_learner` does, with room for agents and errors between its parts."""
+        config, states, rows, rewards = (
+            self.config,
+            self.engine.states,
+            self._all_rows,
+            self._rewards,
+        )
+        encoder, (actions, real, restart) = config.encoder, moves
+        checked_actions(encoder, actions, self.size)
+        stored = actions, real, self._nowhere
+        encoder.loops.submit_learner(states, rows, stored, rewards, tuple(outcome))
+        outcome.turns[restart] = outcome.illegal[restart] = 0
+        for row in outcome.illegal.nonzero()[0][:1]:
+            who, mask = f"seat 0 of game {row}", self.observe(rows[row : row + 1])[1][0]
+            name = encoder.action_name(actions[row], real[row])
+            self._mask_checker.report_illegal_action(who, actions[row], mask, name)
+        with self._undone_on_error(rows):
+            self.lineup.play_on(
+                states,
+                outcome.turns.nonzero()[0],
+                outcome.turns,
+                rewards,
+                config.reward_id,
+                max_forced_turns=forced,
+                moves=self.moves,
+            )
+            if len(restarting := restart.nonzero()[0]):
+                self.engine.start_next(restarting)
+                self._open(restarting)
+        config.game.loops.report_learner(states, rows, rewards, tuple(outcome))
+
+    def _within_step_limit(self, outcome: Outcome, restarted: np.ndarray) -> Outcome:
+        if self._max_steps:
+            self._steps[restarted], played = 0, outcome.turns > 0
+            self._steps += played
+            outcome.truncated[played & (self._steps >= self._max_steps)] = True
+        return outcome
 
     def _undone_on_error(self, rows: np.ndarray) -> AbstractContextManager[None]:
         """An opponent that raises must not leave the games between two of the caller's turns."""

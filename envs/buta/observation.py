@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from pigpen.core.jit import State, kernel
-from pigpen.core.jit.bits import count, each
-from pigpen.core.jit.rows import copy, put, spread
+from pigpen.core.jit.bits import count, each, lowest
+from pigpen.core.jit.rows import copy, gather, put, spread
 from pigpen.envs.layout import Field, Layout
 from pigpen.games.buta.options import MAX_PLAYERS
-from pigpen.games.buta.rules import FLIP, legal
-from pigpen.games.cards import CARDS, flags
+from pigpen.games.buta.rules import FLIP, MOST_RECENT, deck_of, last_turn_of, legal, log, logged
+from pigpen.games.cards import CARDS, NO_CARD, flags
 from pigpen.games.state import all_seats, seats_from
 
 ACTIONS = FLIP + 1
+_RECENT_NUMBERS = 4 * MOST_RECENT
 _ONLY = np.eye(1 + CARDS, 64, -1, np.int8)  # a flag for one card, from NO_CARD on
 
 _RULES = [
@@ -26,6 +27,11 @@ _RULES = [
     Field("ranks", 1, 13, "The number of ranks in the deck."),
 ]
 
+_RECENT_SEATS = (
+    "Who made each move from the seat's own last one on, oldest first: 1 self, 2 next, ...; "
+    "0 after the last."
+)
+
 LAYOUT = Layout(
     table=[
         Field(
@@ -37,6 +43,13 @@ LAYOUT = Layout(
         Field("counts", MAX_PLAYERS, CARDS, "Each seat's count: own first, then to the left."),
         *_RULES,
     ],
+    recent=[
+        Field("recent_seats", MOST_RECENT, MAX_PLAYERS, _RECENT_SEATS),
+        Field("recent_cards", MOST_RECENT, CARDS - 1, "The card of each of those moves."),
+        Field("recent_flipped", MOST_RECENT, 1, "1 for each of them that was a flip."),
+        Field("recent_took", MOST_RECENT, 1, "1 for each of them that took the pile."),
+        Field("newly_seen", CARDS, 1, "1 for each card that they flipped."),
+    ],
     seen=[
         Field("seen", CARDS, 1, "1 for each card that has left the tail."),
         Field("pile", CARDS, 1, "1 for each card in the pile."),
@@ -46,6 +59,7 @@ LAYOUT = Layout(
     ],
 )
 AT = LAYOUT.starts
+_TABLE, _RECENT, _SEEN, _PERFECT = LAYOUT.sizes.values()
 
 OVERVIEW = Layout(
     all=[
@@ -63,31 +77,99 @@ OVERVIEW = Layout(
 def observe(game: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
     """Fill `out`, whose length says which memory level is wanted, and `mask`."""
     spread(legal(game, seat), mask, 0, ACTIONS)
-    spread(game.hands[seat] if game.play_from_hand else 0, out, AT.hand, CARDS)
+    spread(own_hand(game, seat), out, AT.hand, CARDS)
     copy(_ONLY[game.top + 1], 0, out, AT.top, CARDS)
-    out[AT.pile_size] = count(game.pile)
-    out[AT.tail_size] = count(game.tail)
-    counts = 0  # a byte for each seat
+    observe_numbers(game, seat, out)
+    if len(out) >= _SEEN:
+        spread(game.deck & ~game.tail, out, AT.seen, CARDS)
+        spread(game.pile, out, AT.pile, CARDS)
+        if len(out) == _PERFECT:
+            observe_holders(game, seat, out, AT.holder)
+    elif len(out) == _RECENT:
+        _observe_recent(game, seat, out)
+
+
+@kernel
+def own_hand(game: State, seat: int) -> int:
+    hand: int = game.hands[seat] if game.play_from_hand else 0
+    return hand
+
+
+@kernel
+def counts_from(game: State, seat: int) -> int:
+    """Each seat's count in a byte of its own, from that of `seat` in the lowest on."""
+    counts = 0
     for other in range(MAX_PLAYERS):
         counts |= count(game.hands[other]) << 8 * other
-    own_first = counts >> 8 * seat | counts << 8 * (game.players - seat)
-    put(own_first & (1 << 8 * game.players) - 1, out, AT.counts)  # The rules overwrite the excess.
-    out[AT.players] = game.players
+    own_first: int = counts >> 8 * seat | counts << 8 * (game.players - seat)
+    return own_first & (1 << 8 * game.players) - 1  # type: ignore[no-any-return]
+
+
+@kernel
+def observe_numbers(game: State, seat: int, out: np.ndarray) -> None:
+    """The fields from `pile_size` to `ranks`, which name no card."""
+    sizes = count(game.pile) | count(game.tail) << 8 | counts_from(game, seat) << 16
+    put(sizes | game.players << 56, out, AT.pile_size)
     out[AT.match_rank] = game.match_rank
     out[AT.play_from_hand] = game.play_from_hand
     out[AT.jokers] = game.jokers
     out[AT.again] = game.again
     out[AT.suits] = game.suits
     out[AT.ranks] = game.ranks
-    if len(out) > AT.seen:
-        spread(game.deck & ~game.tail, out, AT.seen, CARDS)
-        spread(game.pile, out, AT.pile, CARDS)
-    if len(out) > AT.holder:
-        spread(0, out, AT.holder, CARDS)
-        for other in each(all_seats(game)):
-            holder = 1 + seats_from(game, seat, other)
-            for card in each(game.hands[other]):
-                out[AT.holder + card] = holder
+
+
+@kernel
+def observe_holders(game: State, seat: int, out: np.ndarray, start: int) -> None:
+    spread(0, out, start, CARDS)
+    for other in each(all_seats(game)):
+        holder = 1 + seats_from(game, seat, other)
+        for card in each(game.hands[other]):
+            out[start + card] = holder
+
+
+@kernel
+def _observe_recent(game: State, seat: int, out: np.ndarray) -> None:
+    spread(0, out, AT.recent_seats, _RECENT_NUMBERS)
+    first, newly_seen = last_turn_of(game, seat), 0
+    for move in each((1 << game.clock - first) - 1):
+        mover, card, flipped, took = logged(game, first + move)
+        out[AT.recent_seats + move] = 1 + seats_from(game, seat, mover)
+        out[AT.recent_cards + move] = card
+        out[AT.recent_flipped + move], out[AT.recent_took + move] = flipped, took
+        newly_seen |= flipped << card
+    spread(newly_seen, out, AT.newly_seen, CARDS)
+
+
+@kernel
+def imagine(seen: np.ndarray, game: State) -> None:
+    """Make `game` one in which seat 0 observes `seen`. What that does not show is made up."""
+    game.players = min(max(seen[AT.players], 0), MAX_PLAYERS)
+    game.match_rank, game.play_from_hand = seen[AT.match_rank], seen[AT.play_from_hand]
+    game.jokers, game.again = seen[AT.jokers], seen[AT.again]
+    game.suits, game.ranks = seen[AT.suits], seen[AT.ranks]
+    game.deck = deck_of(min(game.suits & 7, 4), min(game.ranks & 15, 13), game.jokers)
+    top = gather(seen, AT.top, CARDS)
+    game.top = lowest(top) if top else NO_CARD
+    game.tail, game.pile = _any_cards(seen[AT.tail_size]), _any_cards(seen[AT.pile_size])
+    for seat in range(MAX_PLAYERS):
+        game.hands[seat] = 0 if len(seen) == _PERFECT else _any_cards(seen[AT.counts + seat])
+    if len(seen) >= _SEEN:
+        game.tail = game.deck & ~gather(seen, AT.seen, CARDS)
+        game.pile = gather(seen, AT.pile, CARDS)
+    for card in each(gather(seen, AT.holder, CARDS) if len(seen) == _PERFECT else 0):
+        game.hands[min(seen[AT.holder + card] - 1 & 7, MAX_PLAYERS - 1)] |= 1 << card
+    if game.play_from_hand:
+        game.hands[0] = gather(seen, AT.hand, CARDS)
+    game.clock = 0
+    for move in each(gather(seen, AT.recent_seats, MOST_RECENT) if len(seen) == _RECENT else 0):
+        mover, card = seen[AT.recent_seats + move] - 1, seen[AT.recent_cards + move] & 63
+        log(game, move, mover, card, seen[AT.recent_flipped + move], seen[AT.recent_took + move])
+        game.clock += 1
+
+
+@kernel
+def _any_cards(size: int) -> int:
+    return (1 << min(size & 63, CARDS)) - 1
 
 
 def overview(states: np.ndarray) -> dict[str, Any]:

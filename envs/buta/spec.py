@@ -1,10 +1,12 @@
 """The spec of Buta no Shippo."""
 
 from pigpen.envs.batch.loops import Loops
-from pigpen.envs.buta import kernels, relative
+from pigpen.envs.buta import kernels
 from pigpen.envs.buta.features import FEATURES
 from pigpen.envs.buta.observation import LAYOUT, OVERVIEW, overview
 from pigpen.envs.buta.statistics import STATISTICS
+from pigpen.envs.encodings.buta_relative import ButaRelative
+from pigpen.envs.encodings.buta_suits import Suits
 from pigpen.envs.spec import GameSpec, Renderer
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import DEAL_OPTIONS, STATE, fix_deal
@@ -38,6 +40,6 @@ BUTA = GameSpec(
     renderer=_renderer,
     statistics=STATISTICS,
     features=FEATURES,
-    relabelling=relative,
+    own_encodings=(ButaRelative, Suits),
     default_encoding="relative",
 )

@@ -5,18 +5,19 @@ from typing import Any
 import numpy as np
 
 from pigpen.core.jit import State, kernel
-from pigpen.core.jit.bits import count, has
-from pigpen.core.jit.rows import copy, copy_turned, spread
+from pigpen.core.jit.bits import count, has, lowest
+from pigpen.core.jit.rows import copy, copy_turned, gather, reorder, spread
 from pigpen.envs.layout import Field, Layout
-from pigpen.games.cards import FIRST_JOKER, RANK_OF, flags
+from pigpen.games.cards import FIRST_JOKER, NO_CARD, RANK_OF, flags
 from pigpen.games.pig.deals import still_in
 from pigpen.games.pig.options import MAX_LETTERS, MAX_PLAYERS
 from pigpen.games.pig.rules import legal
-from pigpen.games.pig.state import DRAW, HELD, MOST, TIMES_RECEIVED
+from pigpen.games.pig.state import ARRIVED_AGO, DRAW, HELD, MOST, TIMES_PASSED, TIMES_RECEIVED
 from pigpen.games.state import all_seats
 
 ACTIONS = DRAW + 1
 RANKS = 13
+IN_ORDER = np.arange(ACTIONS, dtype=np.int8)
 _WIDE = 16
 _MEMORY = 3 * RANKS
 # Rows of flags for the first so many ranks, and for the rank of a card from NO_CARD on.
@@ -76,15 +77,25 @@ OVERVIEW = Layout(
 
 @kernel
 def observe(game: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
-    """Fill `out`, whose length says which memory level is wanted, and `mask`.
+    """Fill `out`, whose length says which memory level is wanted, and `mask`."""
+    observe_in_order(game, seat, IN_ORDER, len(out) > AT.times_received, out, mask)
 
-    Writing 16 bytes is quicker than writing 13. Fields go in order, so each covers the excess.
+
+@kernel
+def observe_in_order(
+    game: State, seat: int, ranks: np.ndarray, remembers: bool, out: np.ndarray, mask: np.ndarray
+) -> None:
+    """Observe with the ranks in the given order.
+
+    Writing 16 bytes is quicker than writing 13. The fields are written from first to last, so
+    each overwrites the three extra bytes of the one before.
     """
     spread(legal(game, seat), mask, 0, ACTIONS)
-    copy(game.tallies[seat], HELD, out, AT.hand, _WIDE)
+    reorder(mask, 0, ranks, mask, 0)
+    reorder(game.tallies[seat], HELD, ranks, out, AT.hand)
     seats = game.playing if game.playing else still_in(game)
     copy(_FIRST_RANKS[count(seats)], 0, out, AT.ranks_in_play, _WIDE)
-    copy(_RANK_FLAGS[game.received[seat] + 1], 0, out, AT.received, _WIDE)
+    reorder(_RANK_FLAGS[game.received[seat] + 1], 0, ranks, out, AT.received)
     out[AT.tick] = min(game.tick, MOST)
     out[AT.noticed] = has(game.noticed, seat)
     out[AT.touched] = has(game.touched, seat)
@@ -97,17 +108,34 @@ def observe(game: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
     out[AT.letters] = game.letters
     out[AT.free_pace] = game.free_pace
     copy(game.percents[seat], 0, out, AT.notice_looking, 3)
-    if len(out) > AT.times_received:
-        _remember(game, seat, out)
+    if remembers:
+        reorder(game.tallies[seat], TIMES_RECEIVED, ranks, out, AT.times_received)
+        reorder(game.tallies[seat], TIMES_PASSED, ranks, out, AT.times_passed)
+        reorder(game.tallies[seat], ARRIVED_AGO, ranks, out, AT.arrived_ago)
+        out[AT.deals] = min(game.deal, MOST)
+        out[AT.mean_deal_ticks] = game.mean_length
+        out[AT.last_deal_ticks] = min(game.last_length, MOST)
+        copy_turned(game.first_touches, game.players, seat, out, AT.first_touches, MAX_PLAYERS)
 
 
 @kernel
-def _remember(game: State, seat: int, out: np.ndarray) -> None:
-    copy(game.tallies[seat], TIMES_RECEIVED, out, AT.times_received, _MEMORY)
-    out[AT.deals] = min(game.deal, MOST)
-    out[AT.mean_deal_ticks] = game.mean_length
-    out[AT.last_deal_ticks] = min(game.last_length, MOST)
-    copy_turned(game.first_touches, game.players, seat, out, AT.first_touches, MAX_PLAYERS)
+def imagine(seen: np.ndarray, game: State) -> None:
+    """Make `game` one in which seat 0 observes `seen`. What that does not show is made up."""
+    game.players = min(max(seen[AT.players], 0), MAX_PLAYERS)
+    game.letters, game.free_pace = seen[AT.letters], seen[AT.free_pace]
+    game.playing, game.tick = gather(seen, AT.still_in, MAX_PLAYERS), seen[AT.tick] & MOST
+    received = gather(seen, AT.received, RANKS)
+    game.received[0] = lowest(received) if received else NO_CARD
+    game.noticed, game.touched = seen[AT.noticed], seen[AT.touched]
+    game.can_pass, game.can_draw = seen[AT.can_pass], seen[AT.can_draw]
+    copy(seen, AT.hand, game.tallies[0], HELD, RANKS)
+    copy(seen, AT.losses, game.losses, 0, MAX_PLAYERS)
+    copy(seen, AT.notice_looking, game.percents[0], 0, 3)
+    if len(seen) > AT.times_received:
+        copy(seen, AT.times_received, game.tallies[0], TIMES_RECEIVED, _MEMORY)
+        game.deal, game.mean_length = seen[AT.deals], seen[AT.mean_deal_ticks]
+        game.last_length = seen[AT.last_deal_ticks]
+        copy(seen, AT.first_touches, game.first_touches, 0, MAX_PLAYERS)
 
 
 def overview(states: np.ndarray) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """The spec of Pig."""
 
 from pigpen.envs.batch.loops import Loops
-from pigpen.envs.pig import kernels, relative
+from pigpen.envs.encodings.pig_relative import PigRelative
+from pigpen.envs.pig import kernels
 from pigpen.envs.pig.features import FEATURES
 from pigpen.envs.pig.observation import LAYOUT, OVERVIEW, overview
 from pigpen.envs.pig.statistics import STATISTICS
@@ -39,6 +40,6 @@ PIG = GameSpec(
     renderer=_renderer,
     statistics=STATISTICS,
     features=FEATURES,
-    relabelling=relative,
+    own_encodings=(PigRelative,),
     default_encoding="relative",
 )

@@ -17,6 +17,10 @@ from pigpen.games.state import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats
 FLIP = 54
 FLIP_AT = 55  # For people: FLIP_AT + p flips position p of the tail.
 
+# A seat's own turn, and then two of each other seat: one that takes the pile, and one again.
+MOST_RECENT = 2 * MAX_PLAYERS - 1
+LOG_SIZE = 16
+
 DEAL_OPTIONS = ("tail", "first")
 
 STATE = state_dtype(
@@ -44,6 +48,7 @@ STATE = state_dtype(
         ("hands", "i8", MAX_PLAYERS),
         ("positions", "i8"),  # the set of tail positions that still hold a card
         ("order", "i1", CARDS),  # the card at each position
+        ("log", "i2", LOG_SIZE),  # the latest turns, in a ring; see `logged`
     ],
 )
 
@@ -134,6 +139,30 @@ def step(game: State) -> None:
     game.positions ^= flips << position
     game.last_position = select(flips, position, -1)
     put_down(game, card)
+    log(game, game.clock - 1, game.last_seat, card, flips, game.last_taken > 0)
+
+
+@kernel
+def log(game: State, turn: int, seat: int, card: int, flipped: int, took: int) -> None:
+    game.log[turn & LOG_SIZE - 1] = seat << 8 | card << 2 | flipped << 1 | took
+
+
+@kernel
+def logged(game: State, turn: int) -> tuple[int, int, int, int]:
+    """Who played one of the latest turns, the card, and whether it was flipped and took."""
+    entry = game.log[turn & LOG_SIZE - 1]
+    return entry >> 8, entry >> 2 & 63, entry >> 1 & 1, entry & 1
+
+
+@kernel
+def last_turn_of(game: State, seat: int) -> int:
+    """The number of the seat's own last turn, or 0 if it has had none."""
+    turn: int = game.clock
+    while turn > max(game.clock - MOST_RECENT, 0):
+        turn -= 1
+        if logged(game, turn)[0] == seat:
+            break
+    return turn
 
 
 @kernel

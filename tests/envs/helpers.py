@@ -4,12 +4,14 @@ import numpy as np
 import pettingzoo
 import pytest
 
+import pigpen
 from pigpen.envs.registry import game_names, get_game
 
 # A few tables that between them have every kind of turn order and ending.
 TABLES = [
     ("buta", {"players": 2, "ranks": 5, "jokers": 2, "after_take": "again", "reward": "cards"}),
     ("buta", {"players": 5, "ranks": 6, "memory": "perfect", "max_turns": 40}),
+    ("buta", {"players": 3, "ranks": 5, "match": "suit", "encoding": "suits", "memory": "recent"}),
     ("pig", {"players": 5, "word": "A", "reward": "win"}),
     ("pig", {"pace": "free", "memory": "table", "max_cycles": 90}),
 ]
@@ -27,6 +29,22 @@ def make_aec(game, **options):
 
 def make_parallel(**options):
     return pettingzoo.make("parallel", env_id("pig"), **options)
+
+
+def steps(game, memory, table):
+    """A batch in the cards encoding, with its step, through all stages of a few games."""
+    batch = pigpen.make_batch(game, 4, memory=memory, encoding="cards", **table)
+    player = pigpen.load_agent("random" if game.startswith("buta") else "greedy", game)
+    step = batch.reset(seed=0)
+    for _ in range(150):
+        yield batch, step
+        step = batch.step(player.act(step.observations, step.masks))
+
+
+def positions(game, memory, table):
+    """The observations and the masks of `steps`."""
+    both = [step[2:4] for _, step in steps(game, memory, table)]
+    return [np.concatenate(part) for part in zip(*both, strict=True)]
 
 
 def pick_by_hash(observation, mask):

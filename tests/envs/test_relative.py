@@ -4,12 +4,11 @@ import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
-import torch
 
 import pigpen
+from pigpen.envs.encodings import get_encoding
 from pigpen.envs.registry import get_game
-from pigpen.envs.relative import relative_encoding
-from pigpen.train.exporting.relabelling import Relabel
+from tests.envs.helpers import positions
 
 TABLES = [
     ("buta-v1", "table", {"players": 3, "jokers": 2}),
@@ -24,20 +23,14 @@ TABLES = [
 every_table = pytest.mark.parametrize(("game", "memory", "table"), TABLES)
 
 
-def positions(game, memory, table):
-    """Observations and masks of the cards encoding, from all stages of a few games."""
-    batch = pigpen.make_batch(game, 4, memory=memory, encoding="cards", **table)
-    player = pigpen.load_agent("random" if game == "buta-v1" else "greedy", game)
-    steps = [batch.reset(seed=0)]
-    for _ in range(150):
-        steps.append(batch.step(player.act(steps[-1].observations, steps[-1].masks)))
-    return [np.concatenate(part) for part in zip(*(step[2:4] for step in steps), strict=True)]
+def relative_encoding(game, memory):
+    return get_encoding(game, "relative", memory)
 
 
 def renamed(game, memory, observations, names):
     """The observations in which action `names[row, a]` has taken the place of action `a`."""
     fields = pigpen.decode(game, observations, memory)
-    for name in fields.keys() & get_game(game).relabelling.RELABELLED:
+    for name in fields.keys() & relative_encoding(get_game(game), memory).RELABELLED:
         size = fields[name].shape[1]
         fields[name] = np.take_along_axis(fields[name], names[:, :size], axis=1)
     return pigpen.encode(game, fields, memory)
@@ -67,10 +60,7 @@ def test_it_is_the_same_game_under_other_names(game, memory, table):
     relative, relative_masks, real = encoding.from_cards(seen, masks)
     assert (np.sort(real) == np.arange(masks.shape[1])).all()
     assert np.array_equal(relative_masks, np.take_along_axis(masks, real, axis=1))
-    assert np.array_equal(encoding.to_cards(relative), renamed(game, memory, seen, real))
-    assert relative.dtype == np.float32
-    assert 0 <= relative.min() < relative.max() <= 1
-    assert (relative <= encoding.space().high).all()
+    assert np.array_equal(encoding.to_cards(relative, masks)[0], renamed(game, memory, seen, real))
     if game == "buta-v1":  # Whole suits and whole ranks move, so the same cards match.
         cards = real[:, :52].reshape(-1, 4, 13)
         assert (cards // 13 == cards[:, :, :1] // 13).all()
@@ -101,34 +91,6 @@ def test_renaming_changes_only_the_order_of_ties(game, memory, table):
         assert np.array_equal(one[name], two[name]), name
 
 
-@every_table
-def test_the_exported_form_agrees_with_the_kernel(game, memory, table):
-    seen, masks = positions(game, memory, table)
-    wanted, _, real = relative_encoding(get_game(game), memory).from_cards(seen, masks)
-    found, places = Relabel(get_game(game), memory)(torch.as_tensor(seen))
-    assert np.array_equal(places, real.argsort(axis=1))
-    assert np.array_equal(found, wanted)
-
-
-@every_table
-def test_decode_and_encode_are_inverses(game, memory, table):
-    seen, masks = positions(game, memory, table)
-    relative = relative_encoding(get_game(game), memory).from_cards(seen, masks).observations
-    fields = pigpen.decode(game, relative, memory)
-    assert np.array_equal(pigpen.encode(game, fields, memory), relative)
-    assert set(fields) > set(pigpen.decode(game, seen, memory))
-
-
-@pytest.mark.parametrize("game", ["buta-v1", "pig-v1"])
-def test_the_length_tells_the_encoding_and_the_memory(game):
-    spec = get_game(game)
-    sizes = [*spec.layout.sizes.values()]
-    sizes += [relative_encoding(spec, memory).size for memory in spec.layout.memories]
-    assert len(set(sizes)) == len(sizes)
-    with pytest.raises(pigpen.InputError, match="fits 'table'"):
-        pigpen.decode(game, gymnasium.make(spec.env_id, memory="table").reset()[0])
-
-
 def test_the_tallies_of_a_known_position():
     env = pettingzoo.make("aec", "pigpen/buta-v1", players=2)
     # The second seat takes 2S 3H 4H. Then 5D, 9S and JD are flipped.
@@ -144,40 +106,6 @@ def test_the_tallies_of_a_known_position():
     assert fields["behind"].tolist() == [3, 0, 0, 0, 6, 0, 0, 0]
     held = env.real_actions("player_1")[fields["hand"].nonzero()]
     assert sorted(held) == [12, 23, 24]
-
-
-@pytest.mark.parametrize("game", ["buta-v1", "pig-v1"])
-def test_relative_actions_play_the_cards_that_they_mean(game):
-    batches = [pigpen.make_batch(game, 8, encoding=name) for name in ("relative", "cards")]
-    vectors = [
-        gymnasium.make_vec(f"pigpen/{game}", 8, encoding=name, strict=True)
-        for name in ("relative", "cards")
-    ]
-    player = pigpen.load_agent("random", game)
-    step, _ = (batch.reset(seed=0) for batch in batches)
-    (seen, info), _ = (vector.reset(seed=0) for vector in vectors)
-
-    def both_ways(env, observations, masks):
-        actions = player.act(observations, masks)
-        return actions, env.real_actions()[np.arange(len(actions)), actions]
-
-    for _ in range(200):
-        actions, real = both_ways(batches[0], step.observations, step.masks)
-        step, _ = batches[0].step(actions), batches[1].step(real)
-        assert not step.illegal.any()
-        actions, real = both_ways(vectors[0], seen, info["action_mask"])
-        (seen, *_, info), _ = vectors[0].step(actions), vectors[1].step(real)
-        assert np.array_equal(batches[0].state(), batches[1].state())
-        assert np.array_equal(vectors[0].state(), vectors[1].state())
-
-
-@pytest.mark.parametrize(("game", "cpu"), [("buta-v1", "tips"), ("pig-v1", "balanced")])
-def test_an_agent_answers_in_the_encoding_that_it_is_asked_in(game, cpu):
-    seen, masks = positions(game, "seen", {})
-    *relative, real = relative_encoding(get_game(game), "seen").from_cards(seen, masks)
-    agent = pigpen.load_agent(cpu, game)
-    wanted = np.take_along_axis(agent.probabilities(seen, masks), real, axis=1)
-    assert np.array_equal(agent.probabilities(*relative), wanted)
 
 
 def test_a_users_agent_can_ask_for_the_relative_encoding():

@@ -1,0 +1,42 @@
+"""The ways in which a seat's turn is put into numbers, behind one interface."""
+
+from functools import cache
+
+from pigpen.core.errors import pick
+from pigpen.envs.encodings.cards import Cards
+from pigpen.envs.encodings.interface import Encoding, Game, Turns
+
+__all__ = ["Encoding", "Turns", "all_encodings", "encoding_of_size", "get_encoding"]
+
+
+def get_encoding(game: Game, name: str | None, memory: str) -> Encoding:
+    """Without a name: the game's default if that offers `memory`, and otherwise the cards."""
+    memory, kinds = game.layout.memory(memory), _kinds(game)
+    if name is None:
+        name = "cards" if kinds[game.default_encoding].why_no(memory) else game.default_encoding
+    return _encoding(kinds[pick("encoding", name, kinds)], game, memory)
+
+
+def all_encodings(game: Game) -> list[Encoding]:
+    """Each of the game's encodings, at each memory level that it offers."""
+    return [
+        _encoding(kind, game, memory)
+        for kind in _kinds(game).values()
+        for memory in game.layout.memories
+        if not kind.why_no(memory)
+    ]
+
+
+@cache
+def encoding_of_size(game: Game, size: int) -> Encoding | None:
+    """The encoding whose observations are that long. No two of one game have the same size."""
+    return next((encoding for encoding in all_encodings(game) if encoding.size == size), None)
+
+
+def _kinds(game: Game) -> dict[str, type[Encoding]]:
+    return {kind.name: kind for kind in (Cards, *game.own_encodings)}
+
+
+@cache
+def _encoding(kind: type[Encoding], game: Game, memory: str) -> Encoding:
+    return kind(game, memory)
