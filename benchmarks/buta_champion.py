@@ -18,7 +18,7 @@ from pigpen.arena.stats.intervals import Rate
 from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.games.buta.options import ButaRules
 from pigpen.solver.buta.suit_count.folder import SolutionFolder
-from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.recipes.loading import load_recipe
 
 NEW, OLD = "champion", "champion-v0"
 MATCHES = [

@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Train a recipe over a grid of settings and seeds. The same command again resumes."""
     from pigpen.core.text import printable
-    from pigpen.train.recipes.schema import parse_changes
+    from pigpen.train.recipes.loading import parse_changes
     from pigpen.train.studies.sweep_grid import label, parse_grid
     from pigpen.train.studies.sweeps import default_folder, sweep
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from pigpen.cli.options import TrustFlag
 from pigpen.cli.output import echo
 from pigpen.cli.training import ResumeFlag, SetFlag
 from pigpen.core.text import shell_command
@@ -20,14 +21,11 @@ def command(
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same run.")] = None,
     assignments: SetFlag = None,
     resume: ResumeFlag = False,
+    trust: TrustFlag = False,
 ) -> None:
     """Train an agent, export it as cpu.onnx, and measure it."""
-    from pigpen.train.recipes.schema import load_recipe, parse_changes
-
-    changes = parse_changes(assignments or [])
-    load_recipe(recipe, changes)  # Report a bad recipe before importing torch.
-
     from pigpen.arena.report.terminal import show_bench
+    from pigpen.train.recipes.loading import parse_changes
     from pigpen.train.runs.training import Interrupted, train
 
     try:
@@ -35,10 +33,11 @@ def command(
             recipe,
             out,
             seed,
-            changes=changes,
+            changes=parse_changes(assignments or []),
             resume=resume,
             games=_GAMES_AFTERWARDS,
             progress=True,
+            trust=trust,
         )
     except Interrupted as stop:
         again = shell_command(_program(), "train", stop.path, "--resume")

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from pigpen.train.recipes.schema import flattened, load_recipe
+from pigpen.train.recipes.loading import load_recipe
+from pigpen.train.recipes.schema import flattened
 from tests.train.runs import TINY, flags
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 # What is added to a README command to make it quick.
 SHORTER = {
     "train": flags(TINY),
@@ -65,10 +66,9 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
 
 
-def test_every_recipe_key_is_explained():
+@pytest.mark.parametrize("name", ["buta-duel", "pig-selfplay", "buta-selfplay"])
+def test_every_recipe_key_is_explained(name):
     text = (ROOT / "docs" / "training.md").read_text()
-    recipes = load_recipe("pig-league"), load_recipe("pig-selfplay")
-    keys = [key for recipe in recipes for key, _ in flattened(recipe.model_dump(exclude={"td"}))]
-    keys = [key for key in keys if key != "league"]
-    own = {key.rpartition(".")[2] for key in keys if not key.startswith(("table.", "vary."))}
-    assert {key for key in own if f"`{key}`" not in text} == set()
+    recipe = load_recipe(name, {"league": {}} if name == "buta-duel" else {})
+    keys = [key for key, _ in flattened(recipe.model_dump(exclude={"table", "vary"}))]
+    assert {key for key in keys if f"`{key.rpartition('.')[2]}`" not in text} == set()

@@ -13,7 +13,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from benchmarks.speed import report, start_up, stepping, training
+from benchmarks.speed import duel, report, start_up, stepping, training
 from pigpen.core.errors import InputError, check_format, pick
 from pigpen.core.files import read_json, write_atomically
 from pigpen.core.markdown import rewrite_section
@@ -27,7 +27,7 @@ PARTS = {
     "threads": stepping.threads,
     "start-up": start_up.start_up,
     "training": training.training,
-    "duel": training.duel,
+    "duel": duel.duel,
 }
 PACKAGES = "pigpen numba pettingzoo rlcard open-spiel pgx pufferlib sb3-contrib torch"
 

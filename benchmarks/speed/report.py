@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
+from benchmarks.speed.duel import GOAL
 from benchmarks.speed.stepping import SIZES, THREADED_GAMES
-from benchmarks.speed.training import GOAL
 from pigpen.core.markdown import markdown_table
 from pigpen.envs.registry import game_names, get_game
 

@@ -53,7 +53,7 @@ SUBJECTS: dict[str, Callable[[], Subject]] = {
 
 
 def one_core(seconds: float) -> dict[str, Any]:
-    _keep_to_one_core()
+    keep_to_one_core()
     subjects = {}
     for name, make in SUBJECTS.items():
         try:
@@ -62,12 +62,12 @@ def one_core(seconds: float) -> dict[str, Any]:
             print(f"Leaving out {name} ({error}). 'make speed' installs it.", file=sys.stderr)
     return {
         name: {"rate": rate, "observation_size": subjects[name].observation_size}
-        for name, rate in _race(subjects, seconds).items()
+        for name, rate in race(subjects, seconds).items()
     }
 
 
 def sizes(seconds: float) -> dict[str, Any]:
-    _keep_to_one_core()
+    keep_to_one_core()
     found = {}
     for game in game_names():
         all_seats(game, 1, settling=1)  # Loading the kernels takes memory too.
@@ -79,7 +79,7 @@ def sizes(seconds: float) -> dict[str, Any]:
             tracemalloc.stop()
         found[game] = {
             size: {"nanoseconds": 1e9 / rate, "bytes_per_game": memory[size]}
-            for size, rate in _race(subjects, seconds).items()
+            for size, rate in race(subjects, seconds).items()
         }
     return found
 
@@ -88,7 +88,7 @@ def threads(seconds: float) -> dict[str, Any]:
     found = {}
     for game in game_names():
         subjects = {str(n): all_seats(game, THREADED_GAMES, n, settling=60) for n in (1, 2)}
-        found[game] = _race(subjects, seconds)
+        found[game] = race(subjects, seconds)
         with _SPAWN.Manager() as manager, _SPAWN.Pool(2) as pool:
             jobs = [(game, manager.Barrier(2, timeout=300))] * 2
             found[game]["processes"] = sum(pool.starmap(_half_a_batch, jobs, chunksize=1))
@@ -101,7 +101,7 @@ def _half_a_batch(game: str, barrier: Any) -> float:
     return statistics.median(steps / spent for steps, spent in (subject.play() for _ in range(60)))
 
 
-def _race(subjects: Mapping[str, Subject], seconds: float) -> dict[str, float]:
+def race(subjects: Mapping[str, Subject], seconds: float) -> dict[str, float]:
     """Median steps a second. The subjects take turns, so a slow spell hits them all alike."""
     for subject in subjects.values():
         subject.play()  # This may compile.
@@ -120,6 +120,6 @@ def _rate(subject: Subject, seconds: float) -> float:
     return float(steps / spent)
 
 
-def _keep_to_one_core() -> None:
+def keep_to_one_core() -> None:
     if sys.platform == "linux":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

@@ -1,103 +1,121 @@
-"""The part that times training: Pigpen's recipes, and the usual way with PettingZoo."""
+"""The part that times Pigpen's trainers, beside stock MaskablePPO and the bare network."""
 
-import csv
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
-import gymnasium
-import pettingzoo
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
 
-RECIPES = "buta-duel", "buta-4p", "pig-4p"
-GOAL = 0.97
-SEEDS = 0, 1, 2
-_WINDOW = 8  # A row of progress holds about 100 games, too few to tell 94% from 97%.
-_ROLLOUT = 2048  # MaskablePPO's default
+import pigpen.train
+from benchmarks.speed.stepping import keep_to_one_core, race
+from benchmarks.speed.subjects import BATCH, Subject, timed
+from pigpen.train.algos.base import Setup
+from pigpen.train.recipes.loading import parse_recipe
+from pigpen.train.recipes.schema import Recipe
+from pigpen.train.runs.folder import load_opponents
 
-Row = dict[str, str]
+PLAYERS = {"buta": 2, "pig": 4}
+N_STEPS = 16
+_SIZES = {"n_envs": BATCH, "n_steps": N_STEPS}
+# All of them play through every forced turn, as `make_vec_env` does.
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "ppo": {"ppo": _SIZES | {"batch_size": BATCH}, "forced_turns": 10**9, "device": "cpu"},
+    "mappo": {
+        "mappo": _SIZES | {"self_play": 0, "central_critic": False},
+        "forced_turns": 10**9,
+        "device": "cpu",
+    },
+    "td": {"td": {"n_envs": BATCH, "widths": [64, 64]}, "memory": "perfect", "reward": "win"},
+}
+_EXPORTS = 3
 
 
 def training(seconds: float) -> dict[str, Any]:
-    rates = {"tutorial": _tutorial_rate(seconds)}
-    for recipe in RECIPES:
-        _, rows = _train(recipe, 0, lambda rows: float(rows[-1]["seconds"]) >= 4 * seconds)
-        rates[recipe] = float(rows[-1]["steps"]) / float(rows[-1]["seconds"])
-    return rates
+    torch.set_flush_denormal(True)  # The training loop does this too.
+    gains = {}
+    for game in PLAYERS:
+        subjects = {str(threads): trainer(game, "mappo", threads) for threads in (1, 2)}
+        rates = race(subjects, 2 * seconds)
+        gains[game] = rates["2"] / rates["1"]
+
+    keep_to_one_core()
+    found = {}
+    for game in PLAYERS:
+        model = stock_model(game)
+        subjects = {"stock": _stock(model), "network": bare_network(game)}
+        algorithms = ["ppo", "mappo", *["td"] * (game == "buta")]
+        rates = race(subjects | {name: trainer(game, name) for name in algorithms}, 2 * seconds)
+        rates["mappo 2 threads"] = rates["mappo"] * gains[game]
+        found[game] = rates | {"export": _export_seconds(model)}
+    return found
 
 
-def duel(seconds: float) -> dict[str, Any]:
-    """Seconds from typing the command until training is at the goal, or `None` for never."""
-
-    def reached(rows: list[Row]) -> bool:
-        rates = [float(row["win_rate"] or 0) for row in rows[-_WINDOW:]]
-        return len(rates) == _WINDOW and statistics.mean(rates) >= GOAL
-
-    runs = {str(seed): _train("buta-duel", seed, reached) for seed in SEEDS}
-    return {seed: waited if reached(rows) else None for seed, (waited, rows) in runs.items()}
+def _recipe(game: str, algorithm: str, threads: int = 1) -> Recipe:
+    usual = {"game": game, "algorithm": algorithm, "steps": 10**9, "threads": threads}
+    return parse_recipe(usual | {"table": {"players": PLAYERS[game]}} | _SETTINGS[algorithm])
 
 
-def _train(recipe: str, seed: int, enough: Callable[[list[Row]], bool]) -> tuple[float, list[Row]]:
-    """Run `pigpen train` until its rows of progress are enough, or else to its end."""
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as output:
-        run, began = Path(folder, "run"), time.perf_counter()
-        command = [sys.executable, "-m", "pigpen.cli", "train", recipe, "--seed", str(seed)]
-        process = subprocess.Popen([*command, "--out", run], stdout=output, stderr=output)
-        try:
-            while True:
-                status, rows = process.poll(), _progress(run)
-                if status:
-                    output.seek(0)
-                    raise RuntimeError(f"pigpen train {recipe} failed: {output.read()}")
-                so_far = (rows[: last + 1] for last in range(len(rows)))
-                if (found := next(filter(enough, so_far), None)) or status is not None:
-                    return time.perf_counter() - began, found or rows
-                time.sleep(0.2)
-        finally:
-            process.kill()
-            process.wait()
+def trainer(game: str, name: str, threads: int = 1) -> Subject:
+    recipe, rng = _recipe(game, name, threads), np.random.default_rng(0)
+    setup = Setup(load_opponents(recipe), Logger(None, []))
+    algorithm = recipe.make_algorithm(recipe.make_network(), setup)
+
+    def update() -> int:
+        torch.set_num_threads(threads)
+        return algorithm.update(0, rng)
+
+    return timed(recipe.config().encoder.size, update)
 
 
-def _progress(run: Path) -> list[Row]:
-    path = run / "progress.csv"
-    return list(csv.DictReader(path.read_text().splitlines())) if path.exists() else []
+def stock_model(game: str) -> MaskablePPO:
+    env = pigpen.train.make_vec_env(game, BATCH, players=PLAYERS[game])
+    settings: dict[str, Any] = {"n_steps": N_STEPS, "batch_size": BATCH, "n_epochs": 1}
+    model = MaskablePPO("MlpPolicy", env, seed=0, device="cpu", **settings)
+    model.set_logger(Logger(None, []))
+    return model
 
 
-class _OnePolicyForAll(gymnasium.Env[Any, Any]):
-    """The shape of PettingZoo's tutorial: one AEC game, in which the learner moves every seat."""
+def _stock(model: MaskablePPO) -> Subject:
+    def update() -> int:
+        torch.set_num_threads(1)
+        model.learn(BATCH * N_STEPS, reset_num_timesteps=False)
+        return BATCH * N_STEPS
 
-    def __init__(self) -> None:
-        self.game = pettingzoo.make("aec", "classic/connect_four-v3")
-        agent = self.game.possible_agents[0]
-        self.observation_space = self.game.observation_space(agent)["observation"]
-        self.action_space = self.game.action_space(agent)
-
-    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
-        self.game.reset(seed=seed)
-        return self.game.last()[0]["observation"], {}
-
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        mover = self.game.agent_selection
-        self.game.step(action)
-        seen, _, terminated, truncated, _ = self.game.last()
-        return seen["observation"], self.game.rewards[mover], terminated, truncated, {}
-
-    def action_masks(self) -> Any:
-        return self.game.last()[0]["action_mask"]
+    return timed(0, update)
 
 
-def _tutorial_rate(seconds: float) -> float:
-    import torch
-    from sb3_contrib import MaskablePPO
+def bare_network(game: str) -> Subject:
+    """What no trainer can avoid: a pass to act, and a pass, its gradient and Adam to learn."""
+    recipe = _recipe(game, "ppo")
+    network = recipe.make_network()
+    optimizer = torch.optim.Adam(network.parameters(), 1e-5, fused=True)
+    rollout = torch.rand(N_STEPS, BATCH, recipe.config().encoder.size)
+    slopes = [torch.randn_like(output) for output in network(rollout[0])]
 
-    torch.set_num_threads(1)  # A second thread only slows so small a network.
-    model = MaskablePPO("MlpPolicy", _OnePolicyForAll(), seed=0, device="cpu")
-    model.learn(_ROLLOUT)  # The first update imports more of torch.
-    began, steps = time.perf_counter(), 0
-    while time.perf_counter() - began < 4 * seconds:
-        steps += model.learn(_ROLLOUT).num_timesteps
-    return steps / (time.perf_counter() - began)
+    def update() -> int:
+        torch.set_num_threads(1)
+        with torch.no_grad():
+            for observations in rollout:
+                network(observations)
+        for observations in rollout:
+            optimizer.zero_grad()
+            torch.autograd.backward(network(observations), slopes)
+            optimizer.step()
+        return BATCH * N_STEPS
+
+    return timed(rollout.shape[-1], update)
+
+
+def _export_seconds(model: MaskablePPO) -> float:
+    times = []
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in range(_EXPORTS):
+            began = perf_counter()
+            pigpen.train.export(model, Path(folder, "cpu.onnx"))
+            times.append(perf_counter() - began)
+    return statistics.median(times)

@@ -1,5 +1,6 @@
-"""Tests that hold all later code to the released commit 0535245. Never edit this folder.
+"""What users stored with a released Pigpen still opens.
 
-`released.json` holds what that commit gave, and `files/` what it wrote. The tests use only the
-documented interface, and allow anything to be added to it. When one fails, fix the code.
+`files/` was written by commit 0535245, and `released.json` holds what that commit gave. `4a6f760/`
+was written by that commit, with its `recorded.json`. Never make any of them again; a new release
+adds a folder.
 """

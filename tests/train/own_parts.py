@@ -23,3 +23,16 @@ def flip_bonus(observations, actions, rewards, dones, next_observations):
 
 def one_number(*transition):
     return 1.0
+
+
+class Remembers(nn.Module):
+    state_size = 3
+
+    def __init__(self, observation_space, action_space):
+        super().__init__()
+        self.cell = nn.RNNCell(*observation_space.shape, self.state_size)
+        self.logits, self.value = nn.Linear(3, action_space.n), nn.Linear(3, 1)
+
+    def forward(self, observations, state):
+        state = self.cell(observations, state)
+        return self.logits(state), self.value(state), state

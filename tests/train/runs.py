@@ -3,7 +3,7 @@
 import torch
 
 from pigpen.train.loop import train_run
-from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.starting import start_run
 
 TINY = {
@@ -16,7 +16,7 @@ TINY = {
     "network.width": 8,
     "network.item_width": 4,
 }
-TINY_LEAGUE = TINY | {"league.snapshot_steps": 512, "league.pool": 2}
+LEAGUE = {"league.snapshot_steps": 512, "league.pool": 2}
 TINY_MAPPO = {key.replace("ppo.", "mappo."): TINY[key] for key in TINY if key != "ppo.batch_size"}
 
 
@@ -25,8 +25,7 @@ def flags(changes):
 
 
 def tiny_run(folder, recipe="buta-duel", **changes):
-    sizes = {"league": TINY_LEAGUE, "selfplay": TINY_MAPPO}.get(recipe.partition("-")[2], TINY)
-    changes = sizes | changes
+    changes = (TINY_MAPPO if load_recipe(recipe).algorithm == "mappo" else TINY) | changes
     return start_run(load_recipe(recipe, changes), folder, changes)
 
 
@@ -45,5 +44,6 @@ def interrupt_at(steps):
 
 
 def same_weights(one, other):
-    (first, first_steps), (second, second_steps) = one.weights(), other.weights()
-    return first_steps == second_steps and all(torch.equal(first[k], second[k]) for k in first)
+    first, second = one.checkpoint(), other.checkpoint()
+    pairs = zip(first["network"].values(), second["network"].values(), strict=True)
+    return first["steps"] == second["steps"] and all(torch.equal(*pair) for pair in pairs)

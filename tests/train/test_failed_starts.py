@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pigpen import InputError
-from pigpen.train.loop import CheckpointCallback
+from pigpen.train.algos.ppo.algorithm import Ppo
 from pigpen.train.runs.folder import RunFolder
 from tests.train.runs import TINY, flags, tiny_run
 
@@ -36,10 +36,10 @@ def fill_disk(patch, after):
 def test_the_same_command_starts_after_a_full_disk(
     pigpen_command, tmp_path, monkeypatch, name, out
 ):
-    def stop(self):
+    def stop(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(CheckpointCallback, "_on_rollout_start", stop)
+    monkeypatch.setattr(Ppo, "update", stop)
     command = [*COMMANDS[name], *out, *flags(TINY)]
     for written in range(WRITES):
         (tmp_path / str(written)).mkdir()
@@ -49,7 +49,9 @@ def test_the_same_command_starts_after_a_full_disk(
             assert "No space left" in pigpen_command(*command).err
         assert pigpen_command(*command).status == 130
         (folder,) = Path("runs").iterdir()
-        assert RunFolder(folder if name == "train" else folder / "scratch").weights()[1] == 0
+        assert (
+            RunFolder(folder if name == "train" else folder / "scratch").checkpoint()["steps"] == 0
+        )
     if out:
         assert "--resume" in pigpen_command(*command).err
 

@@ -4,12 +4,13 @@ import torch
 
 import pigpen
 from pigpen.envs.config import Config
-from pigpen.train.networks import build_network
+from pigpen.train.networks.kinds import build_network
+from pigpen.train.networks.recurrent import blank_state, step
 from pigpen.train.recipes.schema import NetworkSettings
 
 
 def positions(game, memory, steps, **rules):
-    batch = pigpen.make_batch(game, 64, memory=memory, **rules)
+    batch = pigpen.make_batch(game, 64, memory=memory, encoding="cards", **rules)
     player, step = pigpen.load_agent("random", game), batch.reset(seed=0)
     for _ in range(steps):
         step = batch.step(player.act(step.observations, step.masks))
@@ -18,7 +19,9 @@ def positions(game, memory, steps, **rules):
 
 def scrambled_network(game, memory):
     torch.manual_seed(0)
-    network = build_network(Config.parse(game, {"memory": memory}), NetworkSettings(kind="shared"))
+    network = build_network(
+        Config.parse(game, {"memory": memory, "encoding": "cards"}), NetworkSettings(kind="shared")
+    )
     for weights in network.parameters():
         torch.nn.init.normal_(weights, std=0.2)
     return network
@@ -50,3 +53,27 @@ def test_pig_has_no_favourite_rank(memory):
     observations = positions("pig", memory, 5, players=7)
     fields = ("hand", "ranks_in_play", "received", "times_received", "times_passed", "arrived_ago")
     assert_relabelling_changes_nothing("pig", memory, observations, order, fields)
+
+
+def suits_network(kind):
+    config = Config.parse("buta", {"match": "suit", "encoding": "suits", "memory": "recent"})
+    torch.manual_seed(0)
+    network = build_network(config, NetworkSettings(kind=kind))
+    for weights in network.parameters():
+        torch.nn.init.normal_(weights, std=0.2)
+    return config.encoder, network
+
+
+@pytest.mark.parametrize("kind", ["shared", "gru"])
+def test_the_suits_encoding_has_no_favourite_suit(kind):
+    (encoding, network), order = suits_network(kind), [2, 0, 3, 1]
+    turns = torch.rand(3, 8, encoding.size)
+    renamed, columns = turns.clone(), encoding.columns_by_label
+    renamed[:, :, columns] = turns[:, :, columns[order]]
+    state = other_state = blank_state(network, 8)
+    for seen, other in zip(turns, renamed, strict=True):
+        logits, values, state = step(network, seen, state)
+        other_logits, other_values, other_state = step(network, other, other_state)
+        assert torch.allclose(other_logits, logits[:, [*order, 4]], atol=1e-3)
+        assert not torch.allclose(other_logits, logits, atol=1e-3)
+        assert torch.allclose(other_values, values, atol=1e-3)

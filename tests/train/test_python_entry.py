@@ -1,20 +1,24 @@
 """`pigpen.train.train`, with what a researcher brings to it."""
 
+import csv
+
 import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
+from stable_baselines3.common.logger import Logger
 
 import pigpen
 import pigpen.train
 from pigpen import InputError
-from pigpen.train.algos.ppo import make_model
+from pigpen.train.algos.base import Setup
+from pigpen.train.algos.ppo.buffer import ReusedBuffer
 from pigpen.train.loop import train_run
-from pigpen.train.opponents.league import League
-from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.folder import RunFolder
 from tests.train import own_parts
 from tests.train.runs import TINY, same_weights, tiny_run, trained
@@ -22,6 +26,11 @@ from tests.train.runs import TINY, same_weights, tiny_run, trained
 PARTS = own_parts.__name__
 SHORT_GAMES = {"table.ranks": 3}
 RELATIVE = {"network.kind": "mlp"}
+
+
+def model_of(recipe, network):
+    setup = Setup([pigpen.load_agent("safe")], Logger(None, []))
+    return recipe.make_algorithm(network, setup).model
 
 
 class CountsEpisodes(BaseCallback):
@@ -39,7 +48,7 @@ def test_a_run_with_own_parts_and_callbacks_returns_its_results(tmp_path, capsys
     callbacks = [
         counter := CountsEpisodes(),
         CheckpointCallback(64, tmp_path, "model"),
-        evaluation := MaskableEvalCallback(judge, eval_freq=32, verbose=0, warn=False),
+        evaluation := MaskableEvalCallback(judge, eval_freq=31, verbose=0, warn=False),
     ]
     changes = TINY | SHORT_GAMES | own
     run = pigpen.train.train(
@@ -49,13 +58,14 @@ def test_a_run_with_own_parts_and_callbacks_returns_its_results(tmp_path, capsys
     assert (run.path, load_recipe(run).seed) == (tmp_path / "run", 3)
     assert pigpen.load_agent(run).content == run.export.read_bytes()
     assert run.result == pigpen.evaluate(run.export, games=20, players=2, ranks=3)
-    assert RunFolder(run).weights()[0]["module.value.weight"].shape == (1, 5)
+    assert RunFolder(run).checkpoint()["network"]["module.value.weight"].shape == (1, 5)
     assert counter.n_calls == 2048 / 32
     assert run.history[0]["mine/episodes"] > 0
-    assert np.isfinite(evaluation.last_mean_reward)
+    scores = [row["eval/mean_reward"] for row in run.history if "eval/mean_reward" in row]
+    assert (len(scores), scores[-1]) == (2, evaluation.last_mean_reward)
     saved = tmp_path / "model_2048_steps.zip"
     assert MaskablePPO.load(saved).num_timesteps == 2048
-    assert pigpen.evaluate(saved, games=4)["illegal_actions"] == 0
+    assert pigpen.evaluate(saved, games=4, trust=True)["illegal_actions"] == 0
 
 
 def test_ctrl_c_says_which_run_to_resume(tmp_path):
@@ -90,9 +100,39 @@ class TestWithoutExport:
 
         stopped, watched = tiny_run(tmp_path / "stopped"), tiny_run(tmp_path / "watched")
         train_run(stopped, callbacks=[Stops()])
-        assert stopped.weights()[1] == 640
+        assert stopped.checkpoint()["steps"] == 640
         train_run(watched, callbacks=[CountsEpisodes()])
         assert same_weights(watched, trained(tmp_path / "plain"))
+
+    def test_callbacks_see_one_run_and_all_that_they_record_is_logged_once(
+        self, tmp_path, monkeypatch
+    ):
+        class Watches(BaseCallback):
+            def _on_training_start(self):
+                events.append(self.locals["total_timesteps"])
+
+            def _on_step(self):
+                """It returns nothing."""
+
+            def _on_rollout_end(self):
+                if self.n_calls == 3:
+                    self.logger.record("mine/once", np.float32(0.5))
+                self.logger.record("mine/calls", self.n_calls)
+
+            def _on_training_end(self):
+                events.append("end")
+                self.logger.record("mine/last", "done")
+
+        events, steps = [], 4 * 12
+        monkeypatch.setattr("pigpen.train.loop.REPORTS", 2)
+        run = tiny_run(tmp_path, **{"ppo.n_envs": 4, "ppo.n_steps": 1, "steps": steps})
+        train_run(run, callbacks=[Watches()])
+        assert events == [steps, "end"]
+        with (tmp_path / "progress.csv").open() as file:
+            rows = list(csv.DictReader(file))
+        assert [int(row["mine/calls"]) for row in rows] == list(range(1, 13))
+        for column, value in ("mine/once", "0.5"), ("mine/last", "done"):
+            assert [row[column] for row in rows if row[column]] == [value]
 
     def test_own_shaping_sees_whole_transitions_and_is_added(self, tmp_path):
         own_parts.TRANSITIONS.clear()
@@ -109,22 +149,23 @@ class TestWithoutExport:
             trained(tmp_path, **{"shaping.function": f"{PARTS}:one_number"})
 
     def test_weights_that_fit_are_copied_between_algorithms(self, tmp_path):
-        frozen = {"game": "pig-v1", "network.kind": "mlp"}
+        frozen = {"network.kind": "mlp"}
         frozen |= {"ppo.learning_rate": 1e-9, "ppo.final_learning_rate": 0}
         first = trained(tmp_path / "a", "pig-selfplay")
         second = trained(tmp_path / "b", "pig-4p", start_from=first.path, **frozen)
         changes = {"start_from": second.path, "mappo.learning_rate": 1e-9}
         third = trained(tmp_path / "c", "pig-selfplay", **changes)
         name = "policy.trunk.0.weight"
-        assert torch.allclose(third.weights()[0][name], first.weights()[0][name], atol=1e-6)
+        assert torch.allclose(
+            third.checkpoint()["network"][name], first.checkpoint()["network"][name], atol=1e-6
+        )
 
     def test_any_other_agent_is_imitated(self, tmp_path):
         changes = {"steps": 1, "ppo.learning_rate": 1e-9, "network.width": 32} | RELATIVE
         run = trained(tmp_path, start_from="safe", imitation_steps=40_000, **changes)
         recipe, safe = run.recipe(), pigpen.load_agent("safe")
-        games = League(recipe, [safe], 256)
-        policy = make_model(recipe, games).policy
-        policy.network.load_state_dict(run.weights()[0])
+        model = model_of(recipe.changed({"ppo.n_envs": 256}), run.network(run.checkpoint()))
+        games, policy = model.env, model.policy
         seen = games.reset()
         for _ in range(30):
             seen = games.step(safe.act(seen, games.action_masks()))[0]
@@ -140,9 +181,9 @@ class TestWithoutExport:
 
 def test_the_masked_distribution_is_that_of_stable_baselines3():
     recipe = load_recipe("buta-duel", TINY | RELATIVE)
-    games = League(recipe, [pigpen.load_agent("safe")], 32)
-    policy = make_model(recipe, games).policy
-    torch.nn.init.normal_(policy.network.logits.weight, std=0.5)
+    model = model_of(recipe, network := recipe.make_network())
+    games, policy = model.env, model.policy
+    torch.nn.init.normal_(network.logits.weight, std=0.5)
     games.reset()
     for _ in range(8):
         seen = torch.tensor(games.step(np.full(32, 54))[0])
@@ -159,3 +200,36 @@ def test_the_masked_distribution_is_that_of_stable_baselines3():
     probs = policy.get_distribution(seen, masks).distribution.probs[row]
     assert torch.allclose(drawn.bincount(minlength=55) / draws, probs, atol=0.015)
     assert masks[row, drawn].all()
+
+
+def test_the_buffer_gives_the_minibatches_of_the_stock_one():
+    env, batches = pigpen.train.make_vec_env("pig", 3), []
+    for kind in ReusedBuffer, MaskableRolloutBuffer:
+        buffer = kind(4, env.observation_space, env.action_space, "cpu", n_envs=3)
+        rng = np.random.default_rng(0)
+        for _ in range(2):
+            buffer.reset()
+            for _ in range(4):
+                seen = rng.random((3, *env.observation_space.shape))
+                outputs = torch.tensor(rng.random((2, 3)))
+                step = rng.integers(16, size=3), rng.random(3), rng.integers(2, size=3)
+                buffer.add(seen, *step, *outputs, action_masks=rng.integers(2, size=(3, 16)))
+            buffer.compute_returns_and_advantage(outputs[0], np.zeros(3))
+            np.random.seed(0)  # noqa: NPY002
+            minibatches = [[part.tolist() for part in one] for one in buffer.get(5)]
+        batches.append(minibatches)
+    assert batches[0] == batches[1]
+
+
+def test_a_zip_that_a_recipe_names_needs_trust_and_the_recipe_cannot_give_it(tmp_path):
+    recipe = load_recipe("buta-duel", TINY | RELATIVE)
+    model_of(recipe, recipe.make_network()).save(friend := tmp_path / "friend.zip")
+    for key in "opponents", "start_from":
+        with pytest.raises(InputError, match="--trust"):
+            pigpen.train.train("buta-duel", tmp_path / "run", changes=TINY | {key: friend})
+    with pytest.raises(InputError, match="unknown option 'trust'"):
+        load_recipe("buta-duel", {"trust": True})
+    changes = TINY | RELATIVE | {"opponents": friend, "steps": 1}
+    pigpen.train.train("buta-duel", tmp_path / "run", changes=changes, games=2, trust=True)
+    # The run has its own copy as an .onnx file, so it goes on with no flag.
+    pigpen.train.train(tmp_path / "run", changes={"steps": 1024}, resume=True, games=2)

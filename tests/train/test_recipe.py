@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from pigpen import InputError
-from pigpen.train.recipes.schema import Recipe, built_in_recipes, load_recipe, parse_changes
+from pigpen.train.recipes.loading import built_in_recipes, load_recipe, parse_changes, parse_recipe
 
 RECIPE = """\
 game = "buta"
@@ -31,7 +32,9 @@ def test_built_in_recipes_are_sound(name):
     ("changes", "encoding", "kind"),
     [
         ({}, "relative", "mlp"),
-        ({"game": "buta"}, "cards", "shared"),
+        ({"game": "buta"}, "relative", "mlp"),
+        ({"memory": "recent"}, "cards", "shared"),
+        ({"encoding": "suits", "table": {"match": "suit"}}, "suits", "mlp"),
         ({"encoding": "Cards"}, "cards", "shared"),
         ({"network": {"kind": "Shared"}}, "cards", "shared"),
         ({"game": "buta", "encoding": "relative"}, "relative", "mlp"),
@@ -39,7 +42,7 @@ def test_built_in_recipes_are_sound(name):
     ],
 )
 def test_the_encoding_and_the_network_suit_each_other(changes, encoding, kind):
-    recipe = Recipe.parse({"game": "buta-v1", "steps": 1} | changes)
+    recipe = parse_recipe({"game": "buta-v1", "steps": 1} | changes)
     assert (recipe.config().encoding, recipe.network.kind) == (encoding, kind)
     assert recipe.changed({}) == recipe
 
@@ -47,12 +50,6 @@ def test_the_encoding_and_the_network_suit_each_other(changes, encoding, kind):
 def test_the_shared_network_refuses_the_relative_encoding():
     with pytest.raises(InputError, match="takes the cards encoding"):
         load_recipe("buta-duel", {"network.kind": "shared", "encoding": "relative"})
-
-
-def test_the_leagues_cover_their_tables():
-    assert len(set(load_recipe("buta-league").tables())) == 32
-    pig = {(table.players, table.pace) for table in load_recipe("pig-league").tables()}
-    assert pig == {(players, pace) for players in range(3, 14) for pace in ("together", "free")}
 
 
 @pytest.mark.parametrize(
@@ -87,16 +84,19 @@ def test_recipes_as_people_save_them_give_the_same_run(tmp_path, text, how):
         ("steps=1.5", "steps"),
         ("steps=true", "whole number"),
         ("ppo.gamma=nan", "ppo.gamma"),
-        ("network.kind=cnn", "'shared' or 'mlp'"),
+        ("network.kind=cnn", "mlp, shared, gru or module:attribute"),
         ("network.options.width=8", "only for a kind that is module:attribute"),
         ("encoding=absolute", "cards, relative"),
         ("shaping.function=bonus.py", "must be module:attribute"),
-        ("memory=total", "table, seen, perfect"),
+        ("memory=total", "seen, perfect"),
         ("reward=deal", "place, win, cards"),
         ("vary.players=[]", "from 1 to 1,000 tables"),
         ("steps.more=1", "not a section"),
         ("shaping.actions.flop=1", "did you mean 'flip'"),
-        ("format=2", "newer than this Pigpen"),
+        ("ppo.games=8", "unknown option 'games'"),
+        ("game=buta-v0", "use 'buta-v1'"),
+        ("encoding=suits", "suit"),
+        ("format=3", "newer than this Pigpen"),
         ("steps", "KEY=VALUE"),
     ],
 )
@@ -138,21 +138,40 @@ def test_values_on_the_command_line_need_no_quotes():
         ("final_entropy", "final_ent_coef"),
     ],
 )
-def test_a_renamed_key_works_under_either_name_but_not_both(tmp_path, old, new):
-    for in_file in (old, new):
-        path = saved(tmp_path, f"{RECIPE}[ppo]\n{in_file} = 4\n")
-        assert getattr(load_recipe(path).ppo, new) == 4
-        for flag in (old, new):
-            assert getattr(load_recipe(path, {f"ppo.{flag}": 8}).ppo, new) == 8
-    assert getattr(load_recipe(path, {"ppo": {old: 8}}).ppo, new) == 8
-    with pytest.raises(InputError, match=f"ppo.{old} and ppo.{new} are two names"):
-        load_recipe(path, {f"ppo.{old}": 8, f"ppo.{new}": 8})
+def test_an_old_name_in_a_file_is_migrated(tmp_path, old, new):
+    path = saved(tmp_path, f"{RECIPE}[ppo]\n{old} = 4\n")
+    assert getattr(load_recipe(path).ppo, new) == 4
+    assert getattr(load_recipe(path, {f"ppo.{new}": 8}).ppo, new) == 8
     with pytest.raises(InputError, match=f"{old} and {new} are two names"):
         load_recipe(saved(tmp_path, f"{RECIPE}[ppo]\n{old} = 4\n{new} = 4\n"))
 
 
+@pytest.mark.parametrize(
+    ("head", "meaning"),
+    [
+        ('format = 1\ngame = "Pig"', ("cards", "shared", "void")),
+        ('game = "pig-v0"', ("cards", "shared", "void")),
+        ('format = 1\ngame = "pig"\nencoding = "relative"', ("relative", "mlp", "void")),
+        ('format = 1\ngame = "pig-v1"', ("relative", "mlp", "smallest_sets")),
+        ('game = "pig"', ("relative", "mlp", "smallest_sets")),
+    ],
+)
+def test_format_1_keeps_its_meaning_and_no_format_gets_todays(tmp_path, head, meaning):
+    recipe = load_recipe(saved(tmp_path, f"{head}\nsteps = 1"))
+    assert (recipe.config().encoding, recipe.network.kind, recipe.tables()[0].time_up) == meaning
+    assert recipe.plain().items() >= {"format": 2, "game": "pig-v1"}.items()
+
+
+def test_numpys_numbers_are_stored_as_plain_ones():
+    changes = {"table.players": np.int64(3), "vary.ranks": np.arange(4, 6), "seed": np.uint8(2)}
+    plain = load_recipe("buta-duel", changes).plain()
+    assert repr((plain["table"]["players"], plain["vary"], plain["seed"])) == (
+        "(3, {'ranks': [4, 5]}, 2)"
+    )
+
+
 def test_fixing_a_rule_stops_it_from_varying():
-    tables = load_recipe("buta-league", {"table.players": 3}).tables()
+    tables = load_recipe("buta-selfplay", {"table.players": 3}).tables()
     assert {table.players for table in tables} == {3}
 
 

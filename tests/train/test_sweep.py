@@ -14,7 +14,7 @@ import pigpen
 from pigpen.cli import main
 from pigpen.jobs.cache import JobCache
 from pigpen.train.loop import train_run
-from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.folder import RunFolder
 from pigpen.train.runs.starting import start_run
 from pigpen.train.studies import sweep_jobs, sweeps

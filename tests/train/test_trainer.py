@@ -18,10 +18,10 @@ import torch
 import pigpen
 from pigpen import InputError
 from pigpen.train.loop import train_run
-from pigpen.train.recipes.schema import earlier_version, find_recipe, load_recipe
+from pigpen.train.recipes.loading import find_recipe, load_recipe
 from pigpen.train.runs.folder import RunFolder, latest_folder, next_free_folder
 from pigpen.train.runs.starting import resume_run, start_run
-from tests.train.runs import TINY, flags, interrupt_at, same_weights, tiny_run, trained
+from tests.train.runs import LEAGUE, TINY, flags, interrupt_at, same_weights, tiny_run, trained
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -31,14 +31,14 @@ def test_a_short_run_learns_and_leaves_a_whole_folder(pigpen_command, tmp_path):
     changes = {"steps": 150_000, "table.ranks": 4, "ppo.n_envs": 256, "ppo.n_steps": 16}
     status, out, err = pigpen_command("train", "buta-duel", "--out", folder, *flags(changes))
     assert status == 0
-    assert "100%" in err
+    assert "150,000 of 150,000 steps, winning" in err
     assert "95% interval" in out
     assert f"play --cpu '{folder / 'cpu.onnx'}'" in out
 
     result = pigpen.evaluate(folder, vs="safe", games=2000, players=2, ranks=4)
     assert result["win_rate_ci"][0] > 0.53  # `safe` gets 0.5, and an untrained network far less.
     facts = json.loads((folder / "run.json").read_text())
-    assert (facts["format"], facts["seed"], facts["versions"]["torch"]) == (1, 0, torch.__version__)
+    assert (facts["format"], facts["seed"], facts["versions"]["torch"]) == (2, 0, torch.__version__)
     assert load_recipe(folder) == load_recipe("buta-duel", changes)
     assert (folder / "learning_curve.png").read_bytes().startswith(b"\x89PNG")
     assert any(folder.glob("tensorboard/events.*"))
@@ -61,7 +61,7 @@ class TestWithoutExport:
     def test_shaping_steers_the_learner(self, tmp_path):
         def flip_logit(bonus):
             run = trained(tmp_path / str(bonus), **{"shaping.actions.flip": bonus})
-            return run.weights()[0]["others.bias"][-1]
+            return run.checkpoint()["network"]["others.bias"][-1]
 
         assert flip_logit(1) > 0 > flip_logit(-1)
 
@@ -74,22 +74,20 @@ class TestWithoutExport:
         trained(tmp_path)
         assert states() == before
 
-    @pytest.mark.parametrize("recipe", ["buta-league", "pig-league", "pig-4p"])
-    def test_a_resumed_run_ends_as_an_unbroken_one(self, tmp_path, recipe):
-        broken = tiny_run(tmp_path / "broken", recipe)
+    @pytest.mark.parametrize(
+        ("recipe", "changes"),
+        [("buta-4p", LEAGUE | {"vary.players": [2, 3]}), ("pig-4p", LEAGUE), ("pig-4p", {})],
+    )
+    def test_a_resumed_run_ends_as_an_unbroken_one(self, tmp_path, recipe, changes):
+        broken = tiny_run(tmp_path / "broken", recipe, **changes)
         with pytest.raises(KeyboardInterrupt):
             train_run(broken, interrupt_at(1536))
-        assert broken.weights()[1] == 1024
+        assert broken.checkpoint()["steps"] == 1024
         train_run(resume_run(recipe, broken.path, {}))
-        assert same_weights(broken, trained(tmp_path / "unbroken", recipe))
+        assert same_weights(broken, trained(tmp_path / "unbroken", recipe, **changes))
         checkpoint = broken.last_checkpoint()
         assert [row["steps"] for row in checkpoint["history"]] == [512, 1024, 1536, 2048]
-        assert len(checkpoint["league"]["selves"]) == (2 if "league" in recipe else 0)
-
-    def test_a_run_that_a_recipe_began_on_v0_resumes_under_its_name(self, tmp_path):
-        earlier = earlier_version(find_recipe("buta-duel"))
-        start_run(load_recipe(earlier, TINY), tmp_path, TINY)
-        assert resume_run("buta-duel", tmp_path, {}).recipe().game == "buta"
+        assert len(checkpoint["algorithm"]["league"]["selves"]) == (2 if changes else 0)
 
     def test_a_killed_run_goes_on(self, tmp_path):
         command = [sys.executable, "-m", "pigpen.cli", "train", "buta-duel", "--out", tmp_path]
@@ -105,18 +103,18 @@ class TestWithoutExport:
             finally:
                 process.kill()
         assert process.returncode == -signal.SIGKILL
-        steps = RunFolder(tmp_path).weights()[1]
+        steps = RunFolder(tmp_path).checkpoint()["steps"]
         train_run(resume_run(str(tmp_path), None, {"steps": steps + 512}))
-        assert RunFolder(tmp_path).weights()[1] == steps + 512 > 512
+        assert RunFolder(tmp_path).checkpoint()["steps"] == steps + 512 > 512
 
     def test_a_damaged_checkpoint_is_passed_over(self, tmp_path):
         run, whole = trained(tmp_path / "run"), trained(tmp_path / "whole")
         _, middle, newest = sorted(run.path.glob("checkpoints/*.pt"))
         newest.write_bytes(newest.read_bytes()[:1000])
         content = bytearray(middle.read_bytes())
-        content[content.index(run.weights()[0]["trunk.0.weight"].numpy().tobytes())] ^= 1
+        content[content.index(run.checkpoint()["network"]["trunk.0.weight"].numpy().tobytes())] ^= 1
         middle.write_bytes(content)
-        assert run.weights()[1] == 1024
+        assert run.checkpoint()["steps"] == 1024
         train_run(run)
         assert same_weights(run, whole)
 
@@ -131,7 +129,7 @@ class TestWithoutExport:
         run = tiny_run(tmp_path)
         with pytest.raises(InputError, match="No space left"):
             train_run(run, fill_disk)
-        assert run.weights()[1] == 512
+        assert run.checkpoint()["steps"] == 512
         assert not list(tmp_path.rglob("*.part"))
 
     @pytest.mark.parametrize("log", ["progress.csv", "learning_curve.png", "tensorboard"])
@@ -145,19 +143,43 @@ class TestWithoutExport:
         )
         make(obstacle)
         train_run(run)
-        assert run.weights()[1] == 2048
+        assert run.checkpoint()["steps"] == 2048
         assert [warning[1] for warning in warnings] == [log]
         remove(obstacle)
         train_run(run)
         assert obstacle.exists()
         assert len((tmp_path / "progress.csv").read_text().splitlines()) == 5
 
-    def test_a_run_resumes_under_either_name_of_a_key(self, tmp_path):
-        changes = {key.replace("n_envs", "games"): value for key, value in TINY.items()}
-        start_run(load_recipe("buta-duel", changes), tmp_path, changes)
-        assert resume_run("buta-duel", tmp_path, {"ppo.n_envs": 32}).recipe().ppo.n_envs == 32
-        with pytest.raises(InputError, match="n_envs=32, not 64"):
-            resume_run("buta-duel", tmp_path, {"ppo.games": 64})
+    def test_a_folder_resumes_by_its_own_recipe(self, tmp_path, pigpen_command):
+        mine = tmp_path / "mine.toml"
+        mine.write_text(find_recipe("buta-duel").read_text())
+        run = tiny_run(tmp_path / "run", mine)
+        mine.write_text(mine.read_text().replace("gae_lambda = 0.93", "gae_lambda = 0.5"))
+        for source in mine, "a-recipe-that-is-gone":
+            assert resume_run(source, run.path, {}).recipe().ppo.gae_lambda == 0.93
+        said = pigpen_command("train", mine, "--out", run.path, "--resume").err
+        assert "its own recipe, which has ppo.gae_lambda=0.93, not 0.5" in said
+
+    @pytest.mark.parametrize(
+        ("old", "new", "says"),
+        [
+            ("width = 8", "width = 9", "network.width=8"),
+            ("n_envs = 32", "n_envs = 64", "ppo.n_envs=32"),
+            ("players = 2", "players = 3", "table.players=2"),
+            ('"safe",', '"safe", "tips"', "opponents=1"),
+        ],
+    )
+    def test_an_edited_recipe_that_no_longer_fits_says_so(self, tmp_path, refusal, old, new, says):
+        recipe = trained(tmp_path, steps=512).path / "recipe.toml"
+        recipe.write_text(recipe.read_text().replace(old, new))
+        for command in ("train", "--resume"), ("export", "-o", tmp_path / "cpu.onnx"):
+            line = refusal(*command, tmp_path)
+            assert f"no longer fits the run's checkpoint: it was made for {says}" in line
+
+    def test_an_older_run_whose_recipe_was_edited_says_so(self, tmp_path, pigpen_command):
+        recipe = shutil.copytree(FIXTURES / "buta-run-1", tmp_path / "run") / "recipe.toml"
+        recipe.write_text(recipe.read_text().replace("\ndepth = ", "\ndepth = 1"))
+        assert "no longer fits" in pigpen_command("train", recipe.parent, "--resume").err
 
     def test_opponents_can_be_any_mix_and_outlive_their_files(self, tmp_path):
         rival = Path(shutil.copy(FIXTURES / "buta-run-1" / "cpu.onnx", tmp_path))
@@ -193,16 +215,15 @@ def test_default_folders_are_numbered(tmp_path, monkeypatch):
     assert next_free_folder("duel", is_free=lambda folder: False).name == "duel-4"
 
 
-def test_resuming_refuses_another_recipe(refusal, tmp_path):
+def test_resuming_refuses_other_settings(refusal, tmp_path):
     out = ("--out", tiny_run(tmp_path / "run").path, "--resume")
     assert "seed=0, not 4" in refusal("train", "buta-duel", *out, "--seed", 4)
-    assert "game='buta-v1', not 'pig'" in refusal("train", "pig-4p", *out)
     assert "not a run folder" in refusal("train", "buta-duel", "--out", tmp_path, "--resume")
 
 
 def test_a_run_of_a_newer_format_says_so(refusal, tmp_path):
     tiny_run(tmp_path)
-    (tmp_path / "run.json").write_text('{"format": 2}')
+    (tmp_path / "run.json").write_text('{"format": 3}')
     assert "newer than this Pigpen" in refusal("export", tmp_path)
 
 
@@ -217,6 +238,7 @@ def test_a_run_of_a_newer_format_says_so(refusal, tmp_path):
         ({"shaping.function": "no_such_module:bonus"}, "cannot load no_such_module:bonus"),
         ({"network.kind": "math:sqrt"}, "the network math:sqrt failed"),
         ({"network.kind": "torch.nn:Identity"}, r"55 logits and a value.*shapes \[\(3, "),
+        ({"network.kind": "gru"}, "cannot train a network with a state; use 'mappo'"),
         ({"device": "abacus"}, "device 'abacus' is not available"),
         ({"ppo.n_envs": 10**6, "ppo.n_steps": 10**5}, "GiB is free"),
     ],
@@ -229,7 +251,7 @@ def test_a_run_that_cannot_start_leaves_no_folder(tmp_path, changes, says):
 
 def test_the_automatic_device_is_checked_like_a_named_one(tmp_path, monkeypatch):
     # Nothing can be read back from a "meta" tensor, so it stands in for a GPU that does not work.
-    monkeypatch.setattr("pigpen.train.algos.ppo.get_device", lambda name: torch.device("meta"))
+    monkeypatch.setattr("pigpen.train.algos.base.get_device", lambda name: torch.device("meta"))
     with pytest.raises(InputError, match=r"'meta', which 'auto' chose.*device=cpu"):
         tiny_run(tmp_path / "run")
     assert not (tmp_path / "run").exists()

@@ -3,7 +3,6 @@
 import io
 import json
 import logging
-import os
 import platform
 import re
 import shutil
@@ -17,16 +16,19 @@ from typing import Any
 import filelock
 import tomli_w
 import torch
+from torch import nn
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.exported import ExportedAgent
 from pigpen.agents.loader import RUN_EXPORT, load_agent, load_file
 from pigpen.core.errors import InputError, check_format
 from pigpen.core.files import PathLike, read_json, write_atomically
+from pigpen.core.migrations.runs import migrated_checkpoint
 from pigpen.envs.registry import get_game
-from pigpen.train.recipes.schema import MAX_BYTES, RUN_FACTS, RUN_RECIPE, Recipe, load_recipe
+from pigpen.train.recipes.loading import MAX_BYTES, RUN_FACTS, RUN_RECIPE, load_recipe
+from pigpen.train.recipes.schema import Recipe, as_toml
 
-FORMAT = 1
+FORMAT = 2
 KEPT_CHECKPOINTS = 3
 RUNS = Path("runs")
 
@@ -55,11 +57,11 @@ class RunFolder:
                 "format": FORMAT,
                 "env_id": get_game(recipe.game).env_id,
                 "seed": recipe.seed,
-                "changes": changes,
+                "changes": as_toml(changes),
                 "versions": {"python": platform.python_version(), **library_versions()},
             }
             draft = self.path / _DRAFT_FACTS
-            write_atomically(draft, json.dumps(facts, indent=2, default=_as_json) + "\n")
+            write_atomically(draft, json.dumps(facts, indent=2, default=str) + "\n")
             (self.path / RUN_FACTS).unlink(missing_ok=True)
             with suppress(FileNotFoundError):  # An earlier attempt may have had other opponents.
                 shutil.rmtree(self.path / "opponents")
@@ -110,13 +112,17 @@ class RunFolder:
         facts = read_json(self.path / RUN_FACTS, MAX_BYTES)
         found = facts.get("format") if isinstance(facts, dict) else None
         check_format(f"the run in {self.path}", found, FORMAT)
-        if not isinstance(facts.get("changes"), dict):
-            raise InputError(f"{self.path / RUN_FACTS} is damaged: it lacks its changes")
         return dict(facts)
+
+    def upgrade(self) -> None:
+        """Mark an older folder before it gets checkpoints that its own release cannot read."""
+        if (facts := self.facts())["format"] < FORMAT:
+            facts |= {"format": FORMAT, "env_id": get_game(self.recipe().game).env_id}
+            write_atomically(self.path / RUN_FACTS, json.dumps(facts, indent=2) + "\n")
 
     def recipe(self) -> Recipe:
         self.facts()
-        return load_recipe(self.path / RUN_RECIPE)
+        return load_recipe(self.path / RUN_RECIPE, quiet=True)
 
     def save_recipe(self, recipe: Recipe) -> None:
         write_atomically(self.path / RUN_RECIPE, tomli_w.dumps(recipe.plain()))
@@ -129,9 +135,9 @@ class RunFolder:
             for copy in [self._opponent_file(index)]
         ]
 
-    def save_checkpoint(self, steps: int, checkpoint: dict[str, Any]) -> None:
-        content = io.BytesIO()
-        torch.save(checkpoint, content)
+    def save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        content, steps = io.BytesIO(), checkpoint["steps"]
+        torch.save({"format": FORMAT, **checkpoint}, content)
         write_atomically(self.path / "checkpoints" / f"{steps:013}.pt", content.getvalue())
         earlier = [path for path in self._checkpoints() if int(path.stem) <= steps]
         for stale in [*earlier[:-KEPT_CHECKPOINTS], *self.path.glob("checkpoints/.*.part")]:
@@ -140,6 +146,41 @@ class RunFolder:
 
     def last_checkpoint(self) -> dict[str, Any] | None:
         """The newest checkpoint that is whole, or `None` if none has been written."""
+        if (stored := self._newest_whole()) is None:
+            return None
+        recipe = self.recipe()
+        check_format(f"the checkpoint in {self.path}", stored.get("format", 1), FORMAT)
+        with self.fitting():
+            checkpoint = migrated_checkpoint(stored, recipe.plain(), len(recipe.tables()))
+            then, now = checkpoint["fixed"], recipe.fixed()
+            for key in then | now if then else ():
+                if then.get(key) != now.get(key):
+                    raise ValueError(f"it was made for {key}={then.get(key)!r}")
+        return checkpoint
+
+    @contextmanager
+    def fitting(self) -> Iterator[None]:
+        """Blame the recipe for what goes wrong in loading a checkpoint that is whole."""
+        try:
+            yield
+        except (LookupError, RuntimeError, ValueError) as error:
+            if isinstance(error, InputError):
+                raise
+            cause = error if type(error) is ValueError else "its networks or games are others"
+            raise InputError(
+                f"{self.path / RUN_RECIPE} no longer fits the run's checkpoint: {cause}; "
+                "undo the edit, or begin a new run with start_from"
+            ) from error
+
+    def network(self, checkpoint: dict[str, Any]) -> nn.Module:
+        """The recipe's network, with the weights of a checkpoint."""
+        with torch.random.fork_rng(devices=[]):
+            network = self.recipe().make_network()
+        with self.fitting():
+            network.load_state_dict(checkpoint["network"])
+        return network
+
+    def _newest_whole(self) -> dict[str, Any] | None:
         paths = self._checkpoints()
         for path in reversed(paths):
             try:
@@ -154,11 +195,11 @@ class RunFolder:
             raise InputError(f"every checkpoint in {self.path} is damaged")
         return None
 
-    def weights(self) -> tuple[dict[str, torch.Tensor], int]:
-        """The newest weights, and how many steps trained them."""
+    def checkpoint(self) -> dict[str, Any]:
+        """The newest checkpoint that is whole, of a run that must have one."""
         if (checkpoint := self.last_checkpoint()) is None:
             raise InputError(f"{self.path} has no checkpoint yet")
-        return checkpoint["network"], checkpoint["steps"]
+        return checkpoint
 
     def _checkpoints(self) -> list[Path]:
         return sorted(path for path in self.path.glob("checkpoints/*.pt") if path.stem.isdecimal())
@@ -170,10 +211,6 @@ class RunFolder:
 def load_opponents(recipe: Recipe) -> list[Agent]:
     """The recipe's opponents, from their original files."""
     return [load_agent(name, recipe.game, recipe.seed) for name in recipe.opponent_names()]
-
-
-def _as_json(value: Any) -> str:
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
 def library_versions() -> dict[str, str]:

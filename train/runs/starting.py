@@ -1,5 +1,7 @@
 """Starting and resuming runs: all that is checked before a folder is touched."""
 
+import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,23 +9,10 @@ import torch
 
 from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
-from pigpen.core.memory import require_memory
-from pigpen.core.text import shell_command
-from pigpen.train.algos.ppo import check_device
-from pigpen.train.networks import build_network
-from pigpen.train.pig_games import built_in_opponents
-from pigpen.train.recipes.schema import (
-    Recipe,
-    earlier_version,
-    find_recipe,
-    flattened,
-    is_in_run,
-    load_recipe,
-    resolve_aliases,
-)
+from pigpen.train.recipes.loading import find_recipe, is_in_run, load_recipe
+from pigpen.train.recipes.schema import Recipe, flattened
 from pigpen.train.runs.folder import RunFolder, latest_folder, load_opponents
 from pigpen.train.runs.start_from import starting_point
-from pigpen.train.shaping import shaping_function
 
 # The recipe keys that a resumed run may change.
 ADJUSTABLE = ("steps", "device", "threads", "checkpoint_steps")
@@ -34,59 +23,58 @@ def start_run(recipe: Recipe, folder: PathLike, changes: dict[str, Any] | None =
     run = RunFolder(folder)
     run.refuse_if_used(recipe)
     opponents = load_opponents(recipe)
-    _check_needs(recipe)
-    if recipe.start_from:
-        starting_point(recipe)
+    recipe.check_machine()
+    with torch.random.fork_rng(devices=[]):
+        recipe.make_network()
+    starting_point(recipe)
     run.create(recipe, opponents, changes or {})
     return run
 
 
-def resume_run(source: str, folder: PathLike | None, changes: dict[str, Any]) -> RunFolder:
-    """Find the run of a recipe, and refuse changes other than to the `ADJUSTABLE` keys."""
-    path = find_recipe(source)
-    run = RunFolder(
-        folder or (path.parent if is_in_run(path) else latest_folder(Path(source).stem))
-    )
-    stored = run.recipe()
-    combined = resolve_aliases(run.facts()["changes"], "ppo.") | resolve_aliases(changes, "ppo.")
-    # A run that a built-in recipe began on v0 still goes on under that name.
-    begun_with = (not stored.config().game.version and earlier_version(path)) or source
-    asked = dict(flattened(load_recipe(begun_with, combined).plain()))
-    own = dict(flattened(stored.plain()))
-    for key in own | asked:
-        if own.get(key) != asked.get(key) and key not in ADJUSTABLE:
-            command = shell_command("pigpen", "train", run.path, "--resume")
-            raise InputError(
-                f"the run in {run.path} has {key}={own.get(key)!r}, not {asked.get(key)!r}; "
-                f"to go on with its own recipe, use: {command}"
-            )
-    adjusted = stored.changed({key: changes[key] for key in ADJUSTABLE if key in changes})
-    _check_needs(adjusted)
+def resume_run(source: PathLike, folder: PathLike | None, changes: dict[str, Any]) -> RunFolder:
+    """A run goes on by its own stored recipe, of which `changes` may set the `ADJUSTABLE` keys.
+
+    Without a `folder`, `source` is the run, or the recipe after which its folder is named.
+    """
+    run = RunFolder(folder or _folder_of(source))
+    run.facts()
+    stored = load_recipe(run.path)
+    adjusted = load_recipe(run.path, changes, quiet=True)
+    if difference := _first_difference(stored, adjusted):
+        raise InputError(
+            f"the run in {run.path} has {difference}; a resumed run can change only "
+            + ", ".join(ADJUSTABLE)
+        )
+    _mention_another_recipe(run, source)
+    adjusted.check_machine()
+    run.last_checkpoint()
     if adjusted != stored:
         with run.locked():
+            run.upgrade()
             run.save_recipe(adjusted)
     return run
 
 
-def _check_needs(recipe: Recipe) -> None:
-    """Refuse a recipe that this machine lacks the memory, the device or the user's code for."""
-    if recipe.algorithm == "td":
-        # A game has up to 55 rows of moves, and one for each turn; a row takes under 700 bytes.
-        needed = 700 * recipe.td.n_envs * (55 + recipe.td.n_steps)
-        require_memory("td.n_envs × td.n_steps", needed)
-        return
-    config = recipe.config()
-    space, actions = config.observation_space(), len(config.game.actions)
-    step = space.low.nbytes + 4 * actions + 32
-    if recipe.algorithm == "mappo":
-        built_in_opponents(recipe)
-        seats = recipe.mappo.n_envs * config.table.players
-        require_memory("mappo.n_envs × mappo.n_steps", step * seats * recipe.mappo.n_steps)
-    else:
-        check_device(recipe.device)
-        shaping_function(recipe.shaping)
-        # SB3 copies the rollout buffer when it flattens it, so it is in memory twice.
-        needed = 2 * step * recipe.ppo.n_envs * recipe.ppo.n_steps
-        require_memory("ppo.n_envs × ppo.n_steps", needed)
-    with torch.random.fork_rng(devices=[]):
-        build_network(config, recipe.network)
+def _mention_another_recipe(run: RunFolder, source: PathLike) -> None:
+    """Somebody who has edited a recipe's file may expect the run to follow it."""
+    with suppress(InputError):  # The recipe that began the run may be gone.
+        if find_recipe(source).parent.resolve() == run.path.resolve():
+            return
+        named = load_recipe(source, run.facts().get("changes"), quiet=True)
+        if difference := _first_difference(run.recipe(), named):
+            logging.getLogger("pigpen").warning(
+                f"The run goes on by its own recipe, which has {difference} as in {source}."
+            )
+
+
+def _folder_of(source: PathLike) -> Path:
+    with suppress(InputError):
+        if is_in_run(path := find_recipe(source)):
+            return path.parent
+    return latest_folder(Path(source).stem)
+
+
+def _first_difference(stored: Recipe, other: Recipe) -> str | None:
+    own, asked = (dict(flattened(recipe.plain())) for recipe in (stored, other))
+    keys = (key for key in own | asked if key not in ADJUSTABLE and own.get(key) != asked.get(key))
+    return next((f"{key}={own.get(key)!r}, not {asked.get(key)!r}" for key in keys), None)

@@ -6,17 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
-
-from pigpen.arena.bench import as_list, evaluate
+from pigpen.agents.trust import trusting
+from pigpen.arena.bench import evaluate
 from pigpen.arena.stats.sizing import first_deals
-from pigpen.core.errors import InputError, brief
+from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
+from pigpen.train.algos.base import Row
+from pigpen.train.algos.ppo.callbacks import as_callbacks
 from pigpen.train.loop import train_run
-from pigpen.train.progress_bar import training_bar
-from pigpen.train.recipes.schema import load_recipe
+from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.folder import RunFolder, next_free_folder
-from pigpen.train.runs.logs import Row
 from pigpen.train.runs.starting import resume_run, start_run
 
 
@@ -51,39 +50,33 @@ def train(
     callback: Any = None,
     games: int = 4000,
     progress: bool = False,
+    trust: bool = False,
 ) -> TrainedRun:
     """Train a built-in recipe, a TOML file or a run folder's recipe, as `pigpen train` does.
 
     `changes` maps dotted keys of the recipe to new values. `callback` is a Stable-Baselines3
     callback, or a list of them. At the end the CPU plays `games` games against the recipe's first
-    opponent, at its first table.
+    opponent, at its first table. `trust` lets a `.zip` that the recipe names run its code.
     """
     source, changes = os.fspath(recipe), {**(changes or {})}
     changes |= {} if seed is None else {"seed": seed}
-    wanted, callbacks = load_recipe(source, changes), list(map(_as_callback, as_list(callback)))
+    callbacks = list(as_callbacks(callback))
     first_deals(games, None, 1)  # A bad number of games is refused before any training.
-    if callbacks and wanted.algorithm != "ppo":
-        raise InputError(f"callbacks need algorithm 'ppo', not {wanted.algorithm!r}")
-    if resume:
-        run = resume_run(source, out, changes)
-    else:
-        out = out or next_free_folder(Path(source).stem, lambda at: RunFolder(at).is_free(wanted))
-        run = start_run(wanted, out, changes)
-    wanted = run.recipe()
-    title = f"Training for {wanted.steps:,} steps in {run.path}"
-    try:
-        with training_bar(title, wanted.steps, shown=progress) as watch:
-            train_run(run, watch, callbacks)
-    except KeyboardInterrupt as error:
-        raise Interrupted(run.path) from error
-    opponent, rules = run.opponents(wanted)[0], wanted.tables()[0].options()
+    with trusting(trust):
+        if resume:
+            run = resume_run(source, out, changes)
+        wanted = run.recipe() if resume else load_recipe(source, changes)
+        if callbacks and not wanted.takes_callbacks:
+            raise InputError(f"callbacks need algorithm 'ppo', not {wanted.algorithm!r}")
+        if not resume:
+            name = Path(source).stem
+            out = out or next_free_folder(name, lambda at: RunFolder(at).is_free(wanted))
+            run = start_run(wanted, out, changes)
+        try:
+            train_run(run, callbacks=callbacks, progress=progress)
+        except KeyboardInterrupt as error:
+            raise Interrupted(run.path) from error
+        opponent, checkpoint = run.opponents(wanted)[0], run.checkpoint()
+    rules = wanted.tables()[checkpoint["tables"][0]].options()
     result = evaluate(run.export, vs=opponent, games=games, progress=progress, **rules)
-    return TrainedRun(run.path, run.export, (run.last_checkpoint() or {})["history"], result)
-
-
-def _as_callback(given: Any) -> BaseCallback:
-    if isinstance(given, BaseCallback):
-        return given
-    if isinstance(given, type) or not callable(given):
-        raise InputError(f"callback must be a Stable-Baselines3 callback, not {brief(given)}")
-    return ConvertCallback(given)
+    return TrainedRun(run.path, run.export, checkpoint["history"], result)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from pigpen.core.errors import InputError, brief, whole_number
 from pigpen.core.files import PathLike
-from pigpen.train.recipes.schema import Recipe, load_recipe, parse_value
+from pigpen.train.recipes.loading import load_recipe, parse_value
+from pigpen.train.recipes.schema import Recipe
 
 MAX_RUNS = 1000
 

@@ -125,7 +125,7 @@ def _plan(
     vs = vs or [game.default_opponent]
     judges = [(entrant if isinstance(one, str) else _entrant)(one, game) for one in vs]
     load_opponents([one.load() for one in judges], game, recipe.tables()[0].players)
-    opponents = [entrant(name, game) for name in recipe.opponents]
+    opponents = [entrant(name, game) for name in recipe.opponent_names()]
     files = start(recipe.start_from, recipe.game) if recipe.start_from else {}
     inputs = [*(one.identity for one in opponents), *map(digest, files.values())]
     key = ["train", recipe.plain(), inputs]
@@ -139,7 +139,7 @@ def _entrant(given: Any, game: Any) -> Entrant:
 
 
 def _names_user_code(recipe: Recipe) -> bool:
-    values = [*recipe.opponents, *(value for _, value in flattened(recipe.plain()))]
+    values = [*recipe.opponent_names(), *(value for _, value in flattened(recipe.plain()))]
     return any(isinstance(value, str) and IMPORT_PATH.fullmatch(value) for value in values)
 
 
@@ -147,7 +147,7 @@ def _start_files(name: str, game: str) -> Files:
     if not (run := RunFolder(Path(name).expanduser())).exists:
         teacher = teacher_named(name, game)
         return {RUN_EXPORT: teacher.content} if isinstance(teacher, ExportedAgent) else {}
-    run.recipe(), run.weights()  # Each raises if its part of the run is missing or damaged.
+    run.recipe(), run.checkpoint()  # Each raises if its part of the run is missing or damaged.
     return pack_run(run)
 
 

@@ -1,13 +1,15 @@
 """The algorithm `td`: a learner for each kind of table."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import torch
+from pydantic import model_validator
 from torch import nn
 
+from pigpen.core.memory import require_memory
 from pigpen.envs.buta.spec import BUTA
 from pigpen.games.chance import spawn_seeds
+from pigpen.train.algos.base import TRAINING_DEALS, Algorithm, Row, Setup
 from pigpen.train.algos.buta_td.learner import (
     GAMES,
     SAFE_GAMES,
@@ -19,25 +21,63 @@ from pigpen.train.algos.buta_td.learner import (
 )
 from pigpen.train.algos.buta_td.network import (
     TALLIES,
+    TallyNetwork,
     kind_of_table,
 )
 from pigpen.train.algos.buta_td.player import Player
+from pigpen.train.algos.buta_td.settings import TdSettings
+from pigpen.train.opponents.states import blank_games, load_states, saved_states
 from pigpen.train.recipes.schema import Recipe
-from pigpen.train.runs.logs import Row
 
-_TRAINING_DEALS = 0  # The arena uses other streams of a seed, so it never plays these deals.
 _ANNEALING = 0.75  # The last share of the run, over which the learning rate falls to 0.
 
 
-class TdSelfPlay:
+class TdRecipe(Recipe):
+    fixed_keys = (*Recipe.fixed_keys, "td.n_envs", "td.widths")
+
+    td: TdSettings = TdSettings.parse({})
+
+    @model_validator(mode="after")
+    def _is_buta_with_nothing_hidden(self) -> Self:
+        config = self.config()
+        if (config.game.name, config.memory, config.reward) != ("buta", "perfect", "win"):
+            raise ValueError("algorithm 'td' needs game='buta', memory='perfect' and reward='win'")
+        return self
+
+    def _kinds_of_table(self) -> list[int]:
+        games = blank_games(BUTA, self.tables()).ravel().view(BUTA.state)
+        return np.unique(kind_of_table(games["players"], games["match_rank"])).tolist()
+
+    def make_network(self) -> nn.Module:
+        kinds = self._kinds_of_table()
+        return nn.ModuleDict(
+            {str(one): TallyNetwork(TALLIES[one], self.td.widths) for one in kinds}
+        )
+
+    def player(self, network: nn.Module) -> nn.Module:
+        networks: dict[int, Any] = {int(kind): one for kind, one in network.named_children()}
+        return Player(networks, self.td)
+
+    def make_algorithm(self, network: nn.Module, setup: Setup) -> Algorithm:
+        return TdSelfPlay(self, network)
+
+    def check_machine(self) -> None:
+        # A game has up to 55 rows of moves, and one for each turn; a row takes under 500 bytes.
+        require_memory("td.n_envs × td.n_steps", 500 * self.td.n_envs * (55 + self.td.n_steps))
+
+    def architecture(self) -> object:
+        return self.td.widths, self._kinds_of_table()
+
+
+class TdSelfPlay(Algorithm):
     """A learner for each kind of table among the recipe's, which take turns."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.settings, tables = recipe.td, recipe.tables()
+    def __init__(self, recipe: TdRecipe, network: nn.Module) -> None:
+        self.recipe, self.settings, tables = recipe, recipe.td, recipe.tables()
         games = np.zeros(max(self.settings.n_envs, len(tables)), BUTA.state)
         for index, table in enumerate(tables):
             table.write(games[index :: len(tables)])
-        seeds = spawn_seeds(recipe.seed, _TRAINING_DEALS, len(games))
+        seeds = spawn_seeds(recipe.seed, TRAINING_DEALS, len(games))
         BUTA.loops.start(games, np.arange(len(games)), seeds)
         kinds = kind_of_table(games["players"], games["match_rank"])
         self.learners = {
@@ -45,10 +85,11 @@ class TdSelfPlay:
             for kind in np.unique(kinds).tolist()
         }
         self.network = nn.ModuleDict({str(k): one.network for k, one in self.learners.items()})
+        self.network.load_state_dict(network.state_dict())
         self._counts = np.zeros(6)
 
-    def update(self, progress: float, rng: np.random.Generator) -> int:
-        rate = self.settings.learning_rate * min(1, (1 - progress) / _ANNEALING)
+    def update(self, steps: int, rng: np.random.Generator) -> int:
+        rate = self.settings.learning_rate * min(1, (1 - steps / self.recipe.steps) / _ANNEALING)
         for learner in self.learners.values():
             learner.play(self._counts)
             self._counts[SQUARED_ERROR] += learner.learn(rate, rng) / len(self.learners)
@@ -65,20 +106,20 @@ class TdSelfPlay:
             "train/value_error": (counts[SQUARED_ERROR] / counts[UPDATES]) ** 0.5,
         }
 
+    def tables_played(self) -> list[int]:
+        return list(range(len(self.recipe.tables())))
+
     def snapshot(self) -> dict[str, Any]:
         learners = self.learners.values()
         return {
             "counts": self._counts.tolist(),
-            "games": [torch.tensor(one.games.view(np.uint8)) for one in learners],
+            "games": [saved_states(one.games) for one in learners],
             "optimizers": [[part.state_dict() for part in one.optimizers] for one in learners],
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
         self._counts = np.array(snapshot["counts"])
         for index, learner in enumerate(self.learners.values()):
-            learner.games.view(np.uint8)[:] = snapshot["games"][index].numpy()
+            load_states(learner.games, snapshot["games"][index])
             for part, state in zip(learner.optimizers, snapshot["optimizers"][index], strict=True):
                 part.load_state_dict(state)
-
-    def player(self) -> nn.Module:
-        return Player({kind: one.network for kind, one in self.learners.items()}, self.settings)

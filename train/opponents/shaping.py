@@ -4,13 +4,27 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from pydantic import Field, field_validator
 from stable_baselines3.common.vec_env import VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from pigpen.agents.loader import import_attribute
+from pigpen.agents.loader import IMPORT_PATH, import_attribute
 from pigpen.core.errors import InputError, brief
-from pigpen.train.recipes.schema import ShapingSettings
+from pigpen.core.validation import Settings
 from pigpen.train.vec_env import SingleAgentVecEnv
+
+
+class ShapingSettings(Settings):
+    actions: dict[str, float] = Field({})
+    function: str | None = None
+    final_share: float = Field(1.0, ge=0, le=1)
+
+    @field_validator("function")
+    @classmethod
+    def _named(cls, function: str | None) -> str | None:
+        if function is not None and not IMPORT_PATH.fullmatch(function):
+            raise ValueError(f"must be module:attribute, not {brief(function)}")
+        return function
 
 
 def shaping_function(settings: ShapingSettings) -> Callable[..., Any] | None:
@@ -30,7 +44,7 @@ class Shaped(VecEnvWrapper):
         self._bonuses = np.array([settings.actions.get(one, 0) for one in venv.config.game.actions])
 
     def reset(self) -> np.ndarray:
-        self._observations = self.venv.reset()
+        self._observations = np.asarray(self.venv.reset())
         return self._observations
 
     def step_async(self, actions: np.ndarray) -> None:

@@ -1,0 +1,271 @@
+"""The algorithm `mappo`: multi-agent PPO, with one policy in every seat that the learner holds.
+
+Each seat has its own trajectory. Where luck would drown what a decision is worth, a central critic
+that sees all hands judges it instead of the policy's own value. Only the policy is exported.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from pigpen.core.errors import InputError
+from pigpen.core.memory import require_memory
+from pigpen.core.validation import Count, Settings
+from pigpen.envs.layout import RECENT
+from pigpen.train.algos.base import Algorithm, Row, Setup, checked_device
+from pigpen.train.algos.distribution import draw_actions, masked_log_probs, probs_of
+from pigpen.train.algos.mappo.seats import LearnerSeats, Overview
+from pigpen.train.algos.mappo.sequences import packed_minibatches
+from pigpen.train.networks.kinds import build_network
+from pigpen.train.networks.mlp import Critic
+from pigpen.train.networks.recurrent import Recurrent, blank_state, step
+from pigpen.train.recipes.schema import PolicyRecipe
+
+_CRITIC_WIDTHS = 48, 32
+_MAX_GRAD_NORM = 0.5
+_LEAST_SPREAD = 1e-3
+_LOSSES = "train/policy_gradient_loss", "train/value_loss", "train/entropy_loss"
+
+
+class MappoSettings(Settings):
+    n_envs: Count = Field(4096, ge=1, le=1_000_000)
+    n_steps: Count = Field(16, ge=1, le=100_000)
+    self_play: float = Field(0.15, ge=0, le=1)
+    central_critic: bool = True
+    learning_rate: float = Field(3e-3, gt=0, le=1)
+    ent_coef: float = Field(0.015, ge=0, le=10)
+    gae_lambda: float = Field(0.7, ge=0, le=1)
+    clip: float = Field(0.2, gt=0, le=1)
+    value_weight: float = Field(1.0, ge=0, le=100)
+
+
+class MappoRecipe(PolicyRecipe):
+    fixed_keys = (
+        *PolicyRecipe.fixed_keys,
+        *(f"mappo.{key}" for key in ("n_envs", "self_play", "central_critic")),
+    )
+
+    mappo: MappoSettings = MappoSettings.parse({})
+
+    def make_network(self) -> nn.Module:
+        network = nn.ModuleDict({"policy": build_network(self.config(), self.network)})
+        if self.mappo.central_critic:
+            network["critic"] = Critic(Overview(self.config()).size, *_CRITIC_WIDTHS)
+        return network
+
+    def player(self, network: nn.Module) -> nn.Module:
+        return network.get_submodule("policy")
+
+    def make_algorithm(self, network: nn.Module, setup: Setup) -> Algorithm:
+        return Mappo(self, network.to(checked_device(self.device)), setup)
+
+    def check_machine(self) -> None:
+        checked_device(self.device)
+        config, mappo = self.config(), self.mappo
+        numbers = config.encoder.size + config.encoder.n_actions + Overview(config).size
+        seats = mappo.n_envs * (config.table.players if mappo.self_play else 1)
+        require_memory("mappo.n_envs × mappo.n_steps", 4 * numbers * seats * mappo.n_steps)
+
+
+class Samples(NamedTuple):
+    """Decisions, with the policy's state before each and the move that it drew."""
+
+    observations: Tensor
+    masks: Tensor
+    overviews: Tensor
+    states: Tensor
+    actions: Tensor
+    log_probs: Tensor
+
+
+class Tick(NamedTuple):
+    """One step of all games."""
+
+    samples: Samples
+    slots: np.ndarray  # this and the next two are by sample
+    table_sizes: np.ndarray
+    values: np.ndarray
+    rewards: np.ndarray  # this and the next are by slot
+    ended: np.ndarray
+
+
+class Minibatch(NamedTuple):
+    samples: Samples
+    advantages: Tensor
+    returns: Tensor
+    sizes: list[int]  # for a policy with a state, the rows of each turn of the packed sequences
+
+
+class Mappo(Algorithm):
+    def __init__(self, recipe: MappoRecipe, network: nn.Module, setup: Setup) -> None:
+        self.recipe, self.settings, self.network = recipe, recipe.mappo, network
+        config, settings = recipe.config(), recipe.mappo
+        self.policy = recipe.player(network)
+        self.critic = network.get_submodule("critic") if settings.central_critic else None
+        self.seats = LearnerSeats(
+            recipe,
+            setup.opponents,
+            settings.n_envs,
+            settings.self_play,
+            every_turn=isinstance(self.policy, Recurrent) or config.memory == RECENT,
+            overview=Overview(config) if self.critic else None,
+        )
+        self._weights = [one for one in network.parameters() if one.requires_grad]
+        self.optimizer = torch.optim.Adam(self._weights, eps=1e-5, fused=True)
+        self._states = blank_state(self.policy, self.seats.slots)
+        self._losses = self._states.new_zeros(len(_LOSSES) + 1)  # Their sums, and how many.
+        # Each deal of Pig is dealt afresh, so a return ends with the reward for its deal.
+        self._reward_ends_return = config.reward == "deal"
+
+    def update(self, steps: int, rng: np.random.Generator) -> int:
+        self.network.eval()
+        with torch.no_grad():
+            rollout = [self._play(rng) for _ in range(self.settings.n_steps)]
+            returns = self._lambda_returns(rollout)
+        self.network.train()
+        remaining = 1 - steps / self.recipe.steps
+        self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * remaining
+        for minibatch in self._minibatches(rollout, returns, rng):
+            self._learn(minibatch, self.settings.ent_coef * remaining)
+        return len(returns)
+
+    def _play(self, rng: np.random.Generator) -> Tick:
+        turns = self.seats.decisions()
+        slots, observations, masks, _, overviews = map(self._tensor, turns)
+        states = self._states[slots]
+        logits, values, self._states[slots] = step(self.policy, observations, states)
+        log_probs = masked_log_probs(logits, masks)
+        actions = draw_actions(log_probs, self._tensor(rng.random(len(masks), np.float32)))
+        chosen = log_probs.gather(1, actions[:, None])[:, 0]
+        values = to_numpy(self.critic(overviews) if self.critic else values)
+        if not np.isfinite(values).all():
+            raise InputError("training has diverged; try a lower mappo.learning_rate")
+
+        rewards, ended = self.seats.step(to_numpy(actions))
+        self._states.masked_fill_(self._tensor(ended)[:, None], 0)
+        samples = Samples(observations, masks, overviews, states, actions, chosen)
+        return Tick(samples, turns.slots, turns.table_sizes, values, rewards, ended)
+
+    def _lambda_returns(self, rollout: list[Tick]) -> np.ndarray:
+        """The return of each decision, along its own seat's trajectory."""
+        turns = self.seats.decisions()
+        slots, observations, _, _, overviews = map(self._tensor, turns)
+        _, values, _ = step(self.policy, observations, self._states[slots])
+        ahead = np.full(self.seats.slots, np.nan, np.float32)  # by slot: the return from here on
+        ahead[turns.slots] = to_numpy(self.critic(overviews) if self.critic else values)
+        returns, gae_lambda = [], self.settings.gae_lambda
+        for tick in reversed(rollout):
+            ahead[tick.ended | self._reward_ends_return & (tick.rewards != 0)] = 0
+            ahead += tick.rewards
+            # A seat whose next turn comes after the rollout has learnt nothing since this one.
+            known = ahead[tick.slots]
+            returns.append(np.where(np.isnan(known), tick.values, known))
+            ahead[tick.slots] = gae_lambda * returns[-1] + (1 - gae_lambda) * tick.values
+        return np.concatenate(returns[::-1])
+
+    def _minibatches(
+        self, rollout: list[Tick], returns: np.ndarray, rng: np.random.Generator
+    ) -> Iterator[Minibatch]:
+        # A seat at a large table has little at stake in a turn, so each size is scaled on its own.
+        advantages = returns - np.concatenate([tick.values for tick in rollout])
+        sizes = np.concatenate([tick.table_sizes for tick in rollout])
+        squares = np.bincount(sizes, np.square(advantages)) / np.maximum(np.bincount(sizes), 1)
+        advantages /= np.sqrt(squares)[sizes] + _LEAST_SPREAD
+        targets = self._tensor(np.stack([advantages, returns]))
+
+        if not isinstance(self.policy, Recurrent):
+            # A minibatch is one step of all games, so its observations are never copied.
+            by_tick = targets.split([len(tick.slots) for tick in rollout], dim=1)
+            for index in rng.permutation(len(rollout)):
+                yield Minibatch(rollout[index].samples, *by_tick[index], sizes=[])
+            return
+        keys, games_ended = [], np.zeros(self.seats.slots, np.int64)
+        for tick in rollout:
+            keys.append(games_ended[tick.slots] * self.seats.slots + tick.slots)
+            games_ended += tick.ended
+        whole = [torch.cat(part) for part in zip(*(tick.samples for tick in rollout), strict=True)]
+        for rows, turns in packed_minibatches(np.concatenate(keys), len(rollout), rng):
+            chosen = self._tensor(rows)
+            samples = Samples(*(part.index_select(0, chosen) for part in whole))
+            yield Minibatch(samples, *targets[:, chosen], sizes=turns)
+
+    def _learn(self, minibatch: Minibatch, ent_coef: float) -> None:
+        samples, advantages, returns, sizes = minibatch
+        if isinstance(self.policy, Recurrent):
+            logits, own_values = self.policy.unroll(samples.observations, sizes, samples.states)
+        else:
+            logits, own_values = self.policy(samples.observations)
+        # Beside a critic the policy's own value judges nothing, but it becomes the CPU's `value`.
+        values = [own_values, *([self.critic(samples.overviews)] if self.critic else [])]
+        with torch.no_grad():
+            slopes, policy_loss, entropy = policy_gradient(
+                logits, samples, advantages, self.settings.clip, ent_coef
+            )
+            errors = [value - returns for value in values]
+            losses = [policy_loss, errors[-1].square().mean(), -entropy, entropy.new_ones(())]
+            self._losses += torch.stack(losses)
+            weight = 2 * self.settings.value_weight / len(returns)
+            slopes_of_values = [weight * error for error in errors]
+
+        self.optimizer.zero_grad()
+        torch.autograd.backward([logits, *values], [slopes, *slopes_of_values])
+        nn.utils.clip_grad_norm_(self._weights, _MAX_GRAD_NORM)
+        self.optimizer.step()
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self._states.device)
+
+    def report(self) -> Row:
+        losses = to_numpy(self._losses[:-1] / self._losses[-1]).tolist()
+        self._losses.zero_()
+        return self.seats.tally.report() | dict(zip(_LOSSES, losses, strict=True))
+
+    def tables_played(self) -> list[int]:
+        return np.unique(self.seats.tables).tolist()
+
+    def snapshot(self) -> dict[str, Any]:
+        return {
+            "optimizer": self.optimizer.state_dict()["state"],
+            "games": [part.snapshot() for part in self.seats.parts],
+            "tally": self.seats.tally.sums.tolist(),
+            "losses": self._losses.tolist(),
+            "states": self._states,
+        }
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        optimizer = self.optimizer
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": snapshot["optimizer"]})
+        for part, saved in zip(self.seats.parts, snapshot["games"], strict=True):
+            part.restore(saved)
+        self.seats.tally.sums[:] = snapshot["tally"]
+        self._losses = self._losses.new_tensor(snapshot["losses"])
+        if isinstance(self.policy, Recurrent):
+            self._states.copy_(snapshot["states"])
+
+
+def policy_gradient(
+    logits: Tensor, samples: Samples, advantages: Tensor, clip: float, ent_coef: float
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The gradient of PPO's loss at the logits, with the clipped loss and the mean entropy.
+
+    It is written out, because autograd would take several more passes over all the actions.
+    """
+    log_probs, actions = masked_log_probs(logits, samples.masks), samples.actions[:, None]
+    probs = probs_of(log_probs)
+    entropies = -(probs * log_probs).sum(dim=1, keepdim=True)
+    ratios = (log_probs.gather(1, actions)[:, 0] - samples.log_probs).exp_()
+    gains, clipped = ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages
+    pulls = (gains * (gains <= clipped) / len(gains))[:, None]
+    bonus = ent_coef / len(gains)
+    slopes = torch.add(pulls + bonus * entropies, log_probs, alpha=bonus).mul_(probs)
+    slopes.scatter_add_(1, actions, -pulls)
+    return slopes, -torch.minimum(gains, clipped).mean(), entropies.mean()
+
+
+def to_numpy(tensor: Tensor) -> np.ndarray:
+    """Everything that leaves the device goes through here."""
+    return tensor.cpu().numpy()

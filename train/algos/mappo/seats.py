@@ -1,0 +1,159 @@
+"""The seats that the learner holds: all of them in self-play, and one against opponents."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pigpen.agents.agent import Agent
+from pigpen.agents.cpu import Cpu
+from pigpen.envs.batch.all_seats import Batch
+from pigpen.envs.config import Config
+from pigpen.envs.encodings import get_encoding
+from pigpen.games.chance import spawn_seeds
+from pigpen.train.algos.base import TRAINING_DEALS
+from pigpen.train.algos.mappo import pig_critic
+from pigpen.train.opponents.seating import Seating
+from pigpen.train.opponents.states import blank_games, load_states, saved_states
+from pigpen.train.opponents.tally import GAMES, TRUNCATED, Tally
+from pigpen.train.recipes.schema import PolicyRecipe
+
+
+class Decisions(NamedTuple):
+    """The learner's turns in one step. A *slot* is one of its seats in one game."""
+
+    slots: np.ndarray
+    observations: np.ndarray
+    masks: np.ndarray
+    table_sizes: np.ndarray  # how many seats of the turn's game are still in
+    overviews: np.ndarray  # what the central critic sees, with no columns if there is none
+
+
+class Overview:
+    """What a central critic sees of a turn."""
+
+    def __init__(self, config: Config) -> None:
+        game = config.game
+        self._is_pig = game.name == "pig"
+        # Elsewhere nothing is hidden from a seat that remembers everything.
+        self._encoding = get_encoding(game, None, game.layout.memories[-1])
+        self.size = pig_critic.SIZE if self._is_pig else self._encoding.size
+
+    def __call__(
+        self, states: np.ndarray, games: np.ndarray, seats: np.ndarray, opponents: np.ndarray
+    ) -> np.ndarray:
+        if self._is_pig:
+            return pig_critic.describe(states, games, seats, opponents)
+        return self._encoding.observe(states, games, seats).observations
+
+
+class LearnerSeats:
+    """`size` games, which keep their tables and opponents. A share `self_play` has no opponent.
+
+    With `every_turn` the learner is also asked where it has only one legal action.
+    """
+
+    def __init__(
+        self,
+        recipe: PolicyRecipe,
+        opponents: Sequence[Agent],
+        size: int,
+        self_play: float,
+        *,
+        every_turn: bool,
+        overview: Overview | None,
+    ) -> None:
+        config, own = recipe.config(), math.ceil(self_play * size)
+        self.tally = Tally([one.name for one in opponents], [None])
+        blanks = blank_games(config.game, recipe.tables())
+        rng = np.random.default_rng([recipe.seed, TRAINING_DEALS])
+        self.tables = rng.permutation(size) % len(blanks)
+        seeds = spawn_seeds(recipe.seed, TRAINING_DEALS, size)
+
+        self._overview, self.parts = overview, list[_SelfPlay | _AgainstOpponents]()
+        if own:
+            blanks = blanks[self.tables[:own]]
+            self.parts.append(_SelfPlay(config, blanks, seeds[:own], self.tally, every_turn))
+        if own < size:
+            games = Seating(recipe, opponents, size - own, self.tally)
+            games.max_forced_turns *= not every_turn
+            drawn = np.arange(own, size) % len(opponents)
+            games.seat(slice(None), self.tables[own:], drawn[:, None], seeds[own:])
+            self.parts.append(_AgainstOpponents(games))
+        self.slots = sum(part.slots for part in self.parts)
+
+    def decisions(self) -> Decisions:
+        found, first_slot = [], 0
+        for part in self.parts:
+            games, seats, slots, observations, masks = part.turns()
+            sizes, overviews = np.bitwise_count(part.states["playing"][games]), masks[:, :0]
+            if self._overview:
+                overviews = self._overview(part.states, games, seats, part.opponents)
+            found.append(Decisions(first_slot + slots, observations, masks, sizes, overviews))
+            first_slot += part.slots
+        self._counts = [len(one.slots) for one in found]
+        return Decisions(*map(_joined, zip(*found, strict=True)))
+
+    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Play the last `decisions`. Return each slot's reward, and whether its game ended."""
+        shares = np.split(actions, np.cumsum(self._counts[:-1], dtype=int))
+        outcomes = [part.step(own) for part, own in zip(self.parts, shares, strict=True)]
+        rewards, ended = map(_joined, zip(*outcomes, strict=True))
+        return rewards, ended
+
+
+class _SelfPlay:
+    def __init__(
+        self, config: Config, blanks: np.ndarray, seeds: np.ndarray, tally: Tally, every_turn: bool
+    ) -> None:
+        self._batch, self._tally, self._every_turn = Batch(config, len(seeds)), tally, every_turn
+        self.states, self.slots = self._batch.engine.states, len(seeds) * config.table.players
+        self.opponents = np.zeros(len(seeds), np.int64)
+        self.states.view(np.uint8)[:] = blanks.ravel()
+        self._step = self._batch.reset(seeds)
+
+    def turns(self) -> tuple[np.ndarray, ...]:
+        games, seats, observations, masks, *_ = self._step
+        choice = masks.sum(axis=1, dtype=np.int8) > 1
+        # A step with no turn at all would give the network an empty batch.
+        self._asked = slice(None) if self._every_turn or not choice.any() else choice
+        slots = games * self._batch.players + seats
+        return tuple(part[self._asked] for part in (games, seats, slots, observations, masks))
+
+    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        every = np.full(len(self._step.games), self._batch.config.encoder.fallback)
+        every[self._asked] = actions
+        step = self._step = self._batch.step(every)
+        self._tally.sums[-1, GAMES] += step.done.sum()
+        self._tally.sums[-1, TRUNCATED] += step.truncated[step.done].any(axis=1).sum()
+        return step.rewards.ravel(), (step.terminated | step.truncated).ravel()
+
+    def snapshot(self) -> dict[str, Any]:
+        return {"states": saved_states(self.states)}
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        load_states(self.states, snapshot["states"])
+        self._step = self._batch.observe()
+
+
+class _AgainstOpponents:
+    def __init__(self, games: Seating) -> None:
+        self._games, self._rows = games, games.engine.all_rows()
+        self.states, self.slots = games.engine.states, games.size
+        self.snapshot, self.restore = games.snapshot, games.restore
+        rules = [1 + one.rule.number if isinstance(one, Cpu) else -1 for one in games.lineup.agents]
+        self.opponents = np.array(rules)[games.lineup.seats[:, 1]]
+        games.reset(self._rows)
+
+    def turns(self) -> tuple[np.ndarray, ...]:
+        return self._rows, 0 * self._rows, self._rows, *self._games.observe()
+
+    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        outcome = self._games.step(actions)
+        self._games.reset(self._rows)
+        return outcome.rewards, outcome.terminated
+
+
+def _joined(parts: Sequence[np.ndarray]) -> np.ndarray:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

@@ -1,0 +1,1 @@
+"""Training one seat against opponents with sb3-contrib's MaskablePPO."""

@@ -1,0 +1,33 @@
+"""Plain networks on the whole observation."""
+
+from torch import Tensor, nn
+
+from pigpen.envs.encodings import Encoding
+from pigpen.train.networks.layers import Layer, input_scale, stack
+from pigpen.train.recipes.schema import NetworkSettings
+
+
+class Mlp(nn.Module):
+    def __init__(self, encoding: Encoding, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.scale = input_scale(encoding)
+        self.trunk = stack(encoding.size, *[settings.width] * settings.depth)
+        self.logits = Layer(settings.width, encoding.n_actions, gain=0.01)
+        self.value = Layer(settings.width, 1, gain=0.1)
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        scaled = observations if self.scale is None else observations.float() * self.scale
+        summary = self.trunk(scaled.T)
+        return self.logits(summary).T, self.value(summary)[0]
+
+
+class Critic(nn.Module):
+    """An MLP that gives only a value."""
+
+    def __init__(self, *widths: int) -> None:
+        super().__init__()
+        self.layers = stack(*widths).append(Layer(widths[-1], 1, gain=0.1))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        values: Tensor = self.layers(inputs.T.float())[0]
+        return values

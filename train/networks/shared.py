@@ -1,0 +1,86 @@
+"""The network that treats all suits, ranks or cards of the cards encoding alike."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from pigpen.core.errors import InputError
+from pigpen.envs.spec import GameSpec
+from pigpen.train.networks.layers import Layer, stack
+from pigpen.train.recipes.schema import NetworkSettings
+
+
+class SharedNetwork(nn.Module):
+    """Scores all suits, ranks or cards with the same weights, so relabelling them changes nothing.
+
+    Each group's members are encoded and pooled. The pools join the position's features in a trunk,
+    which gives the value and guides the scoring. An action's logit adds up the scores of what it
+    belongs to, such as a card's suit and its rank.
+    """
+
+    def __init__(self, game: GameSpec, memory: str, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.game, self.memory = game, memory
+        if (part := game.features) is None:
+            raise InputError(f"{game.title} has no shared network; set network.kind to 'mlp'")
+        self.features = part.compute
+        position, groups = self._describe(torch.tensor(game.layout.space(memory).high)[None])
+        widths = [round(group.width * settings.item_width) for group in part.groups]
+        self.groups: Any = nn.ModuleList(
+            _EncodedGroup(len(members), width, settings)
+            if width
+            else _WeighedGroup(len(members), settings)
+            for members, width in zip(groups, widths, strict=True)
+        )
+        self.trunk = stack(len(position) + sum(widths), *[settings.width] * settings.depth)
+        self.others = Layer(settings.width, len(part.others), gain=0.01)
+        self.value = Layer(settings.width, 1, gain=0.1)
+        scored = [*(actions for group in part.groups for actions in group.actions), *part.others]
+        members = [[action in actions for action in range(len(game.actions))] for actions in scored]
+        self.members = nn.Buffer(torch.tensor(members).float(), persistent=False)
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        position, features = self._describe(observations)
+        codes = [group.encode(one) for group, one in zip(self.groups, features, strict=True)]
+        pools = [pool for _, pool in codes if pool is not None]
+        summary = self.trunk(torch.cat([position, *pools]))
+        scores = [group(code, summary) for group, (code, _) in zip(self.groups, codes, strict=True)]
+        logits = torch.cat([*scores, self.others(summary)]).T @ self.members
+        return logits, self.value(summary)[0]
+
+    def _describe(self, observations: Tensor) -> Any:
+        columns = observations.T.to(torch.float32, memory_format=torch.contiguous_format, copy=True)
+        fields = self.game.layout.split(columns.T, self.memory)
+        return self.features(torch, {name: field.t() for name, field in fields.items()})
+
+
+class _EncodedGroup(nn.Module):
+    def __init__(self, features: int, width: int, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.encoder = stack(features, *[width] * settings.item_depth)
+        self.own = Layer(width, width)
+        self.guide = Layer(settings.width, width, gain=1)
+        self.score = Layer(width, 1, gain=0.1)
+
+    def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        members = features.shape[1]
+        code = self.encoder(features.flatten(1))
+        return code, code.unflatten(1, (members, -1)).sum(dim=1) * members**-0.5
+
+    def forward(self, code: Tensor, summary: Tensor) -> Tensor:
+        hidden = self.own(code).unflatten(1, (-1, summary.shape[1])) + self.guide(summary)[:, None]
+        scores: Tensor = self.score(hidden.relu_().flatten(1))
+        return scores.view(hidden.shape[1:])
+
+
+class _WeighedGroup(nn.Module):
+    def __init__(self, features: int, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.weights = Layer(settings.width, features, gain=0.01)
+
+    def encode(self, features: Tensor) -> tuple[Tensor, None]:
+        return features, None
+
+    def forward(self, features: Tensor, summary: Tensor) -> Tensor:
+        return torch.sum(features * self.weights(summary)[:, None], dim=0)

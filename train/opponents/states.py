@@ -1,0 +1,31 @@
+"""Arrays of games: blank ones for a recipe's tables, and those in a checkpoint."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from pigpen.envs.spec import GameSpec
+from pigpen.games.options import Rules
+
+
+def blank_games(game: GameSpec, tables: Sequence[Rules]) -> np.ndarray:
+    """A row of bytes for each table, which is a game that has its rules but no deal."""
+    states = np.zeros(len(tables), game.state)
+    for index, table in enumerate(tables):
+        table.write(states[index : index + 1])
+    return states.view(np.uint8).reshape(len(tables), -1)
+
+
+def saved_states(states: np.ndarray) -> dict[str, torch.Tensor]:
+    """By field, so that a checkpoint does not depend on the layout of the record."""
+    return {name: torch.from_numpy(states[name].copy()) for name in states.dtype.names or ()}
+
+
+def load_states(states: np.ndarray, saved: Mapping[str, Any]) -> None:
+    """A field that is newer than the checkpoint keeps the value that it has."""
+    if len(saved["seed"]) != len(states):
+        raise ValueError(f"it has {len(saved['seed']):,} games, not {len(states):,}")
+    for name in saved.keys() & set(states.dtype.names or ()):
+        states[name] = np.asarray(saved[name])
