@@ -16,7 +16,7 @@ parser.add_argument("--steps", type=int, default=1_000_000)
 parser.add_argument("--out", default="maskable_ppo.onnx")
 options = parser.parse_args()
 
-env = pigpen.train.make_vec_env("buta-v1", num_envs=256, players=2, opponents="safe")
+env = pigpen.train.make_vec_env("buta", num_envs=256, players=2, opponents="safe")
 # The default rollout and minibatch are meant for one game, not for many.
 model = MaskablePPO(
     "MlpPolicy",
@@ -31,5 +31,5 @@ model = MaskablePPO(
 ).learn(options.steps)
 pigpen.train.export(model, options.out)
 
-result = pigpen.evaluate(options.out, vs="safe", games=4000, players=2)
+result = pigpen.evaluate(options.out, vs="safe", games=4000)
 print(f"{options.out} wins {result['win_rate']:.1%} against safe")

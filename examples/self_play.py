@@ -60,13 +60,13 @@ def main() -> None:
     options = parser.parse_args()
 
     torch.manual_seed(0)
-    batch = pigpen.make_batch("buta-v1", num_envs=GAMES, **TABLE)
+    batch = pigpen.make_batch("buta", num_envs=GAMES, **TABLE)
     network = Network(batch.observation_space.shape[0], int(batch.action_space.n))
     optimizer = torch.optim.Adam(network.parameters(), lr=1e-2)
     for update in range(options.updates):
-        play_and_learn(batch, network, optimizer, seed=update * GAMES)
+        play_and_learn(batch, network, optimizer, seed=update)
 
-    pigpen.train.export(network, options.out, game="buta-v1", sample=True, **TABLE)
+    pigpen.train.export(network, options.out, game="buta", **TABLE)
     result = pigpen.evaluate(options.out, vs="random", games=4000, **TABLE)
     print(f"{options.out} wins {result['win_rate']:.1%} against random")
 

@@ -51,9 +51,8 @@ def train(env: EnvBase, steps: int, group: str | None = None) -> nn.Module:
             frames = env.rollout(FRAMES, actor, break_when_any_done=False)
             ppo.value_estimator(frames)
         if (acting := frames.get(key("mask"), None)) is not None:
-            frames["advantage"] *= acting[
-                ..., None
-            ]  # In an AEC step only one seat's action counts.
+            # In an AEC step only one seat's action counts.
+            frames["advantage"] *= acting[..., None]
         for _ in range(8):
             losses = ppo(frames)
             optimizer.zero_grad()
@@ -71,6 +70,6 @@ if __name__ == "__main__":
     torch.manual_seed(0)
     game = pettingzoo.make("parallel", "pigpen/pig-v1", players=3, mask_in="info", keep_seats=True)
     actor = train(PettingZooWrapper(game, seed=0), options.updates * FRAMES, "player")
-    pigpen.train.export(actor, options.out, env=game, sample=True)
-    result = pigpen.evaluate(options.out, vs="random", games=3000, players=3)
+    pigpen.train.export(actor, options.out, env=game)
+    result = pigpen.evaluate(options.out, vs="random", games=3000)
     print(f"{options.out} survives {result['win_rate']:.1%} of matches against random")

@@ -88,5 +88,5 @@ if __name__ == "__main__":
     torch.manual_seed(0)
     envs = RecordEpisodeStatistics(gymnasium.make_vec("pigpen/buta-v1", 128, players=2))
     pigpen.train.export(train(envs, options.steps), options.out, env=envs)
-    result = pigpen.evaluate(options.out, vs="safe", games=4000, players=2)
+    result = pigpen.evaluate(options.out, vs="safe", games=4000)
     print(f"{options.out} wins {result['win_rate']:.1%} against safe")

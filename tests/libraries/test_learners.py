@@ -41,6 +41,7 @@ def test_a_program_trains_and_gives_a_cpu_that_plays(program, game):
 
     cpu = pigpen.load_agent("cpu.onnx")
     assert cpu.game.id == game
+    assert cpu.metadata.sample == (program != "Tianshou")
     assert [table.players for table in cpu.trained_tables()] == [4]
     result = pigpen.evaluate(cpu, vs="random", games=8, players=4)
     assert (result["games"], result["illegal_actions"]) == (8, 0)
