@@ -76,8 +76,9 @@ test-install:
 test-libraries: $(LIBRARIES)/.installed
 	$(LIBRARIES)/bin/python -m pytest -n 2 tests/libraries
 
+# The tests, or only those in TESTS, with the oldest libraries that pyproject.toml allows.
 test-lowest: $(LOWEST)/.installed
-	$(LOWEST)/bin/python -m pytest $(TESTS)
+	$(LOWEST)/bin/python -m pytest -n 2 $(TESTS)
 
 lint: build/installed
 	$(BIN)/ruff check .
