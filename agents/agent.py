@@ -1,7 +1,7 @@
 """What every loaded agent offers."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,14 +10,19 @@ from pigpen.agents.pettingzoo_seat import act_in
 from pigpen.core.errors import InputError
 from pigpen.core.jit import kernel
 from pigpen.core.jit.bits import each
-from pigpen.envs.relative import encoding_of_size
+from pigpen.envs.encodings import Encoding, Turns, encoding_of_size
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
 from pigpen.games.options import Rules
 
 
 class Agent(ABC):
-    """Picks moves from observations and masks alone. Arrays have a leading batch axis."""
+    """Picks moves from observations and masks alone. Arrays have a leading batch axis.
+
+    It takes observations of any encoding, and answers in the same. For an agent that is
+    `stateful`, each row is one seat of one game from call to call. A call of `act` or of
+    `probabilities` is then one turn for each row whose mask is not empty.
+    """
 
     sees_forced_turns = False
     stateful = False
@@ -32,15 +37,18 @@ class Agent(ABC):
 
     def probabilities(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
         """The chance of each action, as `(batch, actions)`."""
-        weights = self.action_weights(*self.checked(observations, masks)).astype(np.float64)
+        encoder, (seen, legal, real_actions) = self.in_cards(observations, masks)
+        weights = encoder.own_weights(self.action_weights(seen, legal), real_actions)
+        weights = weights.astype(np.float64)
         totals = weights.sum(axis=1, keepdims=True)
         np.divide(weights, totals, out=weights, where=totals > 0)
         return weights
 
     def act(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
         """Actions drawn from `probabilities`, with the agent's own seed."""
-        observations, masks = self.checked(observations, masks)
-        return self.choose(observations, masks, self._rng.random(len(masks)))
+        encoder, (seen, legal, real_actions) = self.in_cards(observations, masks)
+        actions = self.choose(seen, legal, self._rng.random(len(legal)))
+        return encoder.own_actions(actions, real_actions)
 
     def act_in(self, env: Any, seat: str | None = None) -> int | None:
         """The action for `seat` in a PettingZoo environment, whatever its encoding and memory.
@@ -62,29 +70,36 @@ class Agent(ABC):
         return []
 
     def trained_for(self, table: Rules) -> bool:
-        """Whether it is fit for `table`, as every agent is that was not trained."""
-        return True
+        """False only for a model that is known to have been trained at other tables."""
+        known = self.trained_tables()
+        return not known or any(map(table.same_rules, known))
 
     def reset(self, rows: np.ndarray) -> None:  # noqa: B027
         """Forget what was seen in these rows. Most agents remember nothing."""
 
-    def checked(self, observations: ArrayLike, masks: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """The inputs as kernels and models take them. A fuller memory level is cut to size.
+    def separate(self) -> Self:
+        """The agent for another set of games: itself, unless it has a state to keep apart."""
+        return self
 
-        A relative observation is read as the relabelled game, so the answer is relative too.
+    def in_cards(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Encoding, Turns]:
+        """The inputs' encoding, and the inputs as kernels and models take them.
+
+        A fuller memory level is cut to size.
         """
         seen, legal = np.asarray(observations), np.asarray(masks)
-        if seen.ndim == 2 and (relative := encoding_of_size(self.game, seen.shape[1])):
-            seen = relative.to_cards(seen)
-        sizes, size = self.game.layout.sizes, self.game.layout.sizes[self.memory]
-        if seen.ndim != 2 or seen.shape[1] not in sizes.values() or seen.shape[1] < size:
+        layout = self.game.layout
+        encoder = encoding_of_size(self.game, seen.shape[1]) if seen.ndim == 2 else None
+        if encoder is None or not layout.includes(encoder.memory, self.memory):
             raise InputError(
                 f"agent {self.name!r} needs {self.game.title} observations of shape "
-                f"(batch, {size}), from memory={self.memory!r}, not {seen.shape}"
+                f"(batch, {layout.sizes[self.memory]}), from memory={self.memory!r}, "
+                f"not {seen.shape}"
             )
-        if legal.shape != (shape := (len(seen), len(self.game.actions))):
+        if legal.shape != (shape := (len(seen), encoder.n_actions)):
             raise InputError(f"masks must have shape {shape}, not {legal.shape}")
-        return np.ascontiguousarray(seen[:, :size], np.int8), np.ascontiguousarray(legal, np.int8)
+        seen, legal, real_actions = encoder.to_cards(seen, legal.astype(np.int8, copy=False))
+        seen = np.ascontiguousarray(seen[:, : layout.sizes[self.memory]], np.int8)
+        return encoder, Turns(seen, np.ascontiguousarray(legal, np.int8), real_actions)
 
     def __repr__(self) -> str:
         return f"<agent {self.name!r} for {self.game.title}, memory={self.memory!r}>"

@@ -15,9 +15,11 @@ from pigpen.envs.spec import GameSpec
 @dataclass(frozen=True)
 class BuiltIn:
     about: str
-    # Takes `(name, game, seed)`, and then its parsed `options` if it has any.
+    # Takes `(name, game, seed)`, then its parsed `options` if it has any, and then the agents
+    # that its `agent_options` name.
     make: Callable[..., Agent]
     options: type[Settings] | None = None
+    agent_options: tuple[str, ...] = ()
     # Quick enough for a person, but not for thousands of games.
     slow: bool = False
     # Why it cannot sit at a table, or `None` if it can.

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pigpen.agents.agent import Agent, certain
-from pigpen.core.errors import AgentError, InputError, brief, pick
+from pigpen.core.errors import AgentError, InputError, brief
 from pigpen.envs.actions import checked_actions
-from pigpen.envs.relative import Relabelled, relative_encoding
+from pigpen.envs.encodings import Turns, get_encoding
 from pigpen.envs.spec import GameSpec
 
 
@@ -19,33 +19,33 @@ class CustomAgent(Agent):
     sees_forced_turns = True
 
     def __init__(self, name: str, game: GameSpec, policy: Any, seed: int | None) -> None:
-        if isinstance(policy, type):
-            policy = _guarded(name, policy)
-        if not (hasattr(policy, "probabilities") or hasattr(policy, "act") or callable(policy)):
+        if not (has_methods(policy) or callable(policy)):
             raise InputError(
                 f"{name} is not an agent: it needs a method probabilities(observations, masks) or "
                 "act(observations, masks), or must be a function of one observation and mask"
             )
         try:
             super().__init__(name, game, getattr(policy, "memory", "seen"), seed)
-            self.encoding = pick("encoding", getattr(policy, "encoding", "cards"), game.encodings)
+            self.encoder = get_encoding(game, getattr(policy, "encoding", "cards"), self.memory)
         except InputError as error:
-            raise AgentError(name, f"has an {error}") from None
+            raise AgentError(name, f"cannot be seated: {error}") from None
         self.policy = policy
         self.stateful = hasattr(policy, "reset")
 
     def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        if self.encoding == "cards":
-            return self._own_weights(observations, masks)
-        observations, masks, real_actions = self._relabelled(observations, masks)
-        weights = np.empty(masks.shape, np.float32)
-        np.put_along_axis(weights, real_actions, self._own_weights(observations, masks), axis=1)
-        return weights
+        observations, masks, real_actions = self._own_turns(observations, masks)
+        return self.encoder.real_weights(self._own_weights(observations, masks), real_actions)
 
-    def _relabelled(self, observations: np.ndarray, masks: np.ndarray) -> Relabelled:
-        relabelled = relative_encoding(self.game, self.memory).from_cards(observations, masks)
-        relabelled.observations[~observations.any(axis=1)] = 0  # These rows are not its turn.
-        return relabelled
+    def _own_turns(self, observations: np.ndarray, masks: np.ndarray) -> Turns:
+        """In its own encoding. The rows that are not its turn stay all zero."""
+        if not self.stateful:
+            return self.encoder.from_cards(observations, masks)
+        live, turns = observations.any(axis=1), self.encoder.blank(len(masks))
+        turns.observations[:] = turns.masks[:] = 0
+        own = self.encoder.from_cards(observations[live], masks[live])
+        for whole, part in zip(turns, own, strict=True):
+            whole[live] = part
+        return turns
 
     def _own_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if not hasattr(self.policy, "probabilities"):
@@ -64,14 +64,13 @@ class CustomAgent(Agent):
     def values(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
         if not hasattr(self.policy, "values"):
             raise AgentError(self.name, "has no values")
-        seen, legal = self.checked(observations, masks)
-        if self.encoding == "relative":
-            seen, legal, _ = self._relabelled(seen, legal)
+        seen, legal, _ = self.in_cards(observations, masks)[1]
+        seen, legal, _ = self._own_turns(seen, legal)
         return self._array(self.policy.values, seen, legal)
 
     def reset(self, rows: np.ndarray) -> None:
         if self.stateful:
-            _guarded(self.name, self.policy.reset, rows.copy())
+            guarded(self.name, self.policy.reset, rows.copy())
 
     def _actions(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         live = masks.any(axis=1)
@@ -79,7 +78,7 @@ class CustomAgent(Agent):
         if answer.shape == live.shape:
             answer = np.where(live, answer, np.zeros_like(answer))
         try:
-            return checked_actions(self.game, answer, len(masks))
+            return checked_actions(self.encoder, answer, len(masks))
         except InputError as error:
             raise AgentError(self.name, f"returned bad actions: {error}") from None
 
@@ -89,13 +88,23 @@ class CustomAgent(Agent):
 
     def _array(self, method: Callable[..., Any], *inputs: np.ndarray) -> np.ndarray:
         # Copies, so that a policy which writes to its inputs harms nobody.
-        answer = _guarded(self.name, lambda: np.asarray(method(*(part.copy() for part in inputs))))
+        answer = guarded(self.name, lambda: np.asarray(method(*(part.copy() for part in inputs))))
         if answer.dtype.kind not in "biuf":
             raise AgentError(self.name, f"returned {brief(answer.tolist())}, not numbers")
         return answer  # type: ignore[no-any-return]
 
 
-def _guarded(name: str, call: Callable[..., Any], *arguments: Any) -> Any:
+def has_methods(policy: Any) -> bool:
+    """Whether it has one of the methods by which a user's agent answers."""
+    return hasattr(policy, "act") or hasattr(policy, "probabilities")
+
+
+def is_from(package: str, given: Any) -> bool:
+    """Whether one of its classes is from that package, which need not be imported to ask."""
+    return any(f"{kind.__module__}.".startswith(f"{package}.") for kind in type(given).__mro__)
+
+
+def guarded(name: str, call: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return call(*arguments)
     except (Exception, SystemExit) as error:

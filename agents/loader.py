@@ -13,7 +13,8 @@ from typing import Any
 from pigpen.agents import library
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
-from pigpen.agents.custom import CustomAgent
+from pigpen.agents.custom import CustomAgent, guarded, has_methods, is_from
+from pigpen.agents.trust import require_trust, trusting
 from pigpen.core.errors import InputError, brief, unknown
 from pigpen.core.files import read_bytes
 from pigpen.envs.registry import game_names, get_game
@@ -25,22 +26,23 @@ IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 _NEXT_OPTION = re.compile(r",\s*(?=\w+=)")
 
 
-def load_agent(agent: Any, game: str | None = None, seed: int | None = 0) -> Agent:
+def load_agent(
+    agent: Any, game: str | None = None, seed: int | None = 0, *, trust: bool = False
+) -> Agent:
     """Load a built-in or saved CPU by name, an `.onnx` file, a run folder, or `module:attribute`.
 
     A built-in CPU's options follow its name, as in `search:simulations=200,model=cpu.onnx`.
-    A policy object or function is accepted too, and so is a Stable-Baselines3 model or its `.zip`,
-    which is a pickle and can run any code. `game` can be left out where the agent says which it
-    plays. `seed` drives `act`.
+    A policy object, a function, a torch module and a Stable-Baselines3 model are accepted too. The
+    model's `.zip` is a pickle and can run any code, so it needs `trust`. `game` can be left out
+    where the agent says which it plays. `seed` drives `act`.
     """
     wanted = None if game is None else get_game(game)
-    if isinstance(agent, Agent):
-        loaded = agent
-    elif isinstance(agent, str | os.PathLike):
-        loaded = _load_named(agent, wanted, seed)
-    else:
-        name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
-        loaded = _from_object(str(name), agent, wanted, seed)
+    with trusting(trust):
+        if isinstance(agent, str | os.PathLike):
+            loaded = _load_named(agent, wanted, seed)
+        else:
+            name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
+            loaded = _from_object(str(name), agent, wanted, seed)
     if wanted is not None and wanted.name != loaded.game.name:
         raise InputError(
             f"{loaded.name} plays {loaded.game.title} (game {loaded.game.name!r}), "
@@ -61,29 +63,33 @@ def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
             )
     # The name decides, so that a file which claims to be ONNX is never unpickled.
     if path.suffix.lower() == ".zip":
-        return _from_model(name, path, seed)
+        require_trust(path)  # Asking this early saves the wait for torch.
+        return _from_model(name, path, None, seed)
     return ExportedAgent(name, read_bytes(path, MAX_BYTES), seed)
 
 
-def _from_model(name: str, model: Any, seed: int | None) -> Agent:
+def _from_model(name: str, model: Any, game: GameSpec | None, seed: int | None) -> Agent:
     """Only `pigpen.train` may import torch, so its class is found by name when it is needed."""
-    kind: Callable[..., Agent] = resolve_name("pigpen.train.exporting.model_agent:ModelAgent")
-    return kind(name, model, seed)
+    make: Callable[..., Agent] = resolve_name("pigpen.train.exporting.model_agent:ModelAgent.of")
+    try:
+        return make(name, model, game.id if game else None, seed)
+    except InputError as error:
+        raise InputError(f"{name} cannot be played: {error}") from error
 
 
 def _from_object(name: str, policy: Any, game: GameSpec | None, seed: int | None) -> Agent:
+    if isinstance(policy, type):
+        policy = guarded(name, policy)
     if isinstance(policy, Agent):
-        return policy
-    is_sb3 = any(
-        str(one.__module__).startswith("stable_baselines3") for one in type(policy).__mro__
-    )
-    if is_sb3 and not (hasattr(policy, "act") or hasattr(policy, "probabilities")):
-        return _from_model(name, policy, seed)
+        return policy.separate()
+    is_model = is_from("stable_baselines3", policy) or is_from("torch.nn", policy)
+    if is_model and not has_methods(policy):
+        return _from_model(name, policy, game, seed)
     return CustomAgent(name, _required(game, name), policy, seed)
 
 
 def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int | None) -> Agent:
-    name = os.fspath(given)
+    name = os.fsdecode(given)
     games = [game] if game else [get_game(known) for known in game_names()]
     if isinstance(given, str):
         if IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
@@ -121,7 +127,8 @@ def _make_built_in(name: str, options: str, game: GameSpec, seed: int | None) ->
         settings = cpu.options.parse({key.strip().lower(): value for key, _, value in pairs})
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    return cpu.make(f"{name}:{options}" if options else name, game, seed, settings)
+    agents = [load_agent(getattr(settings, option), game.id) for option in cpu.agent_options]
+    return cpu.make(f"{name}:{options}" if options else name, game, seed, settings, *agents)
 
 
 def import_attribute(name: str) -> Any:

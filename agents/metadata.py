@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from pigpen.core.errors import InputError, check_format
 from pigpen.core.migrations.files import migrated_cpu
@@ -13,12 +13,14 @@ from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 
 KEY = "pigpen"
-FORMAT = 1
+# A CPU without a state keeps the first format, so that older programs can read it.
+FORMAT_WITHOUT_STATE, FORMAT_WITH_STATE = 1, 2
 MAX_LENGTH = 1_000_000
 
 
 class TestVector(Settings):
     __test__ = False
+    model_config = ConfigDict(extra="ignore")
 
     observation: list[int]
     action_mask: list[int]
@@ -36,7 +38,10 @@ class Metadata(Settings):
     tables: list[dict[str, Any]]
     observation: list[dict[str, Any]]
     actions: list[str]
+    # With a state, they are the turns of one seat in order, from the beginning of a game.
     test_vectors: list[TestVector]
+    # The encoding that a CPU with a state was trained on.
+    encoding: str | None = Field(None, exclude_if=lambda name: name is None)
     # What `value` estimates, where that is known.
     reward: str | None = None
     # Free-form notes on how it was trained, such as the seed, the steps and the versions.
@@ -58,7 +63,8 @@ def read_metadata(text: str) -> Metadata:
         data = json.loads(text)
     except (ValueError, RecursionError):
         raise InputError("its metadata is not valid JSON") from None
-    check_format("its metadata", data.get("format") if isinstance(data, dict) else None, FORMAT)
+    found = data.get("format") if isinstance(data, dict) else None
+    check_format("its metadata", found, FORMAT_WITH_STATE)
     data = migrated_cpu(data)
     stored_game(data.get("env_id"))
     try:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pigpen.agents import library
+from pigpen.agents.trust import trusting
+from pigpen.cli.options import TrustFlag
 from pigpen.cli.output import echo
 from pigpen.core.errors import InputError
 from pigpen.core.text import printable
@@ -47,11 +49,13 @@ def add(
     file: Annotated[Path, typer.Argument(help="An .onnx, SB3 .zip or run folder.", metavar="FILE")],
     name: Annotated[str | None, typer.Option(help="By default the file's or folder's.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite that name.")] = False,
+    trust: TrustFlag = False,
 ) -> None:
     """Check an exported CPU, and copy it into the agent folder."""
     from pigpen.agents.catalog import built_in_cpus
 
-    agent = _load(str(file), file)
+    with trusting(trust):
+        agent = _load(str(file), file)
     if name is None:
         name = file.resolve().name if file.is_dir() else file.stem
     built_in = [cpu for game in game_names() for cpu in built_in_cpus(get_game(game))]
@@ -86,7 +90,8 @@ def _saved_row(name: str, path: Path) -> tuple[str, str, str]:
     steps = agent.metadata.training.get("steps")
     length = f" for {steps:,} steps" if type(steps) is int else ""
     place = "; ".join(tables) or "an unknown table"
-    return name, agent.game.name, f"Trained{length} on {place}. Memory: {agent.memory}."
+    memory = agent.memory + ", with a state" * agent.stateful
+    return name, agent.game.name, f"Trained{length} on {place}. Memory: {memory}."
 
 
 def _print_list(title: str, rows: Iterable[tuple[str, str, str]]) -> None:

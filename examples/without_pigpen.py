@@ -1,4 +1,4 @@
-"""Use an exported Buta no Shippo CPU with only onnxruntime and numpy.
+"""Use an exported Buta no Shippo CPU without a state, with only onnxruntime and numpy.
 
     python examples/without_pigpen.py cpu.onnx
 
@@ -17,7 +17,7 @@ import onnxruntime
 session = onnxruntime.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"])
 facts = json.loads(session.get_modelmeta().custom_metadata_map["pigpen"])
 if facts["format"] != 1 or facts["env_id"] not in ("pigpen/buta-v0", "pigpen/buta-v1"):
-    sys.exit("this program reads format 1 of pigpen/buta-v0 and pigpen/buta-v1")
+    sys.exit("this program reads CPUs of Buta no Shippo without a state, which have format 1")
 
 
 def logits_of(observation, mask) -> np.ndarray:

@@ -20,10 +20,12 @@ class SearchOptions(Settings):
     model: str = "champion"
 
 
-def _search(name: str, game: GameSpec, seed: int | None, options: SearchOptions) -> Agent:
+def _search(
+    name: str, game: GameSpec, seed: int | None, options: SearchOptions, model: Agent
+) -> Agent:
     from pigpen.agents.buta.search import Search  # Importing it late keeps listing the CPUs quick.
 
-    return Search(name, game, seed, options)
+    return Search(name, game, seed, model, options.simulations)
 
 
 class PerfectOptions(Settings):
@@ -49,6 +51,7 @@ CPUS = {
         "Looks ahead from the champion's hunches, and remembers every card.",
         _search,
         SearchOptions,
+        agent_options=("model",),
         slow=True,
     ),
     "perfect": BuiltIn(

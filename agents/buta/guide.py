@@ -10,7 +10,7 @@ from pigpen.core.errors import InputError
 from pigpen.envs.batch.all_seats import Batch
 from pigpen.envs.config import Config
 from pigpen.games.cards import CARDS
-from pigpen.solver.buta.states import observe_movers
+from pigpen.solver.buta.states import observe_movers, require_no_history
 
 _SAMPLE_GAMES, _SAMPLE_TURNS = 32, 250
 
@@ -21,6 +21,7 @@ class Guide:
     def __init__(self, model: Agent) -> None:
         if not (isinstance(model, ExportedAgent) and model.has_values):
             raise InputError(f"search needs an exported model with values, and {model.name} is not")
+        require_no_history(model, "search")
         reward = model.metadata.reward or model.game.rewards[0]
         if reward not in ("win", "place"):
             raise InputError(

@@ -4,11 +4,10 @@ import numpy as np
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.buta import tree
-from pigpen.agents.buta.cpus import SearchOptions
 from pigpen.agents.buta.guide import Guide
-from pigpen.agents.loader import load_agent
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import MAX_SEED
+from pigpen.games.options import Rules
 from pigpen.solver.buta.states import rebuild
 
 _NODES_AT_ONCE = 50_000
@@ -18,11 +17,16 @@ _TREES_AT_ONCE = 512
 class Search(Agent):
     """Its probabilities depend only on the observation, the mask and its seed."""
 
-    def __init__(self, name: str, game: GameSpec, seed: int | None, options: SearchOptions) -> None:
+    def __init__(
+        self, name: str, game: GameSpec, seed: int | None, model: Agent, simulations: int
+    ) -> None:
         super().__init__(name, game, "perfect", seed)
-        self._guide = Guide(load_agent(options.model, game.name))
-        self.model, self.simulations = self._guide.model, options.simulations
+        self._guide = Guide(model)
+        self.model, self.simulations = self._guide.model, simulations
         self._key = int(self._rng.integers(MAX_SEED))
+
+    def trained_tables(self) -> list[Rules]:
+        return self.model.trained_tables()
 
     def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         weights: np.ndarray = (masks != 0).astype(np.float32)

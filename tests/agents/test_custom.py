@@ -16,7 +16,7 @@ FLIP = 54
 
 @pytest.fixture
 def turns():
-    step = pigpen.make_batch("buta", 3).reset(seed=0)
+    step = pigpen.make_batch("buta", 3, encoding="cards").reset(seed=0)
     return step.observations, step.masks
 
 
@@ -60,6 +60,33 @@ def test_one_way_of_answering_gives_both(policy, turns):
     assert agent.probabilities(*turns).tolist() == [[0] * FLIP + [1]] * 3
 
 
+@pytest.mark.parametrize("theirs", ["cards", "relative", "suits"])
+@pytest.mark.parametrize("own", ["cards", "relative", "suits"])
+def test_an_agent_of_one_encoding_answers_in_any_other(own, theirs):
+    class Shedder:
+        encoding = own
+
+        def act(self, observations, masks):
+            return masks.argmax(axis=1)
+
+    agent = pigpen.load_agent(Shedder, "buta")
+    batch = pigpen.make_batch("buta", 8, match="suit", encoding=theirs, strict=True)
+    step, flip = batch.reset(seed=0), batch.action_space.n - 1
+    for _ in range(30):
+        actions = agent.act(step.observations, step.masks)
+        assert np.array_equal(actions == flip, step.masks.sum(axis=1) == 1)
+        assert np.array_equal(agent.probabilities(*step[2:4]), np.eye(flip + 1)[actions])
+        step = batch.step(actions)
+
+
+def test_recent_moves_and_the_cards_seen_do_not_stand_in_for_each_other(turns):
+    recent = pigpen.make_batch("buta", 3, memory="recent").reset(seed=0)
+    assert pigpen.load_agent("safe").act(*recent[2:4]).tolist() == [FLIP] * 3
+    for memory, inputs in ("seen", recent[2:4]), ("recent", turns):
+        with pytest.raises(InputError, match=f"from memory='{memory}'"):
+            pigpen.load_agent(SimpleNamespace(act=print, memory=memory), "buta").act(*inputs)
+
+
 def test_values_are_optional(turns):
     policy = SimpleNamespace(act=Flipper().act, values=lambda observations, masks: [1, 2, 3])
     assert pigpen.load_agent(policy, "buta").values(*turns).tolist() == [1, 2, 3]
@@ -69,7 +96,7 @@ def test_values_are_optional(turns):
 
 def test_an_agent_that_remembers_gets_stable_rows_and_every_turn():
     diarist = Diarist()
-    envs = gymnasium.make_vec("pigpen/buta-v0", 5, opponents=diarist, players=3, ranks=3)
+    envs = gymnasium.make_vec("pigpen/buta-v1", 5, opponents=diarist, players=3, ranks=3)
     envs.reset(seed=0)
     for _ in range(30):
         envs.step([FLIP] * 5)

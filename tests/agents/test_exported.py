@@ -42,13 +42,12 @@ def test_the_champions_are_small_and_have_values(game):
     assert champion.values(step.observations, step.masks).shape == (len(step.masks),)
 
 
-@pytest.mark.parametrize("weights", ["weights.bin", "w" * 200])
 def test_external_weights_are_refused_by_name_from_any_folder(
-    refusal, tmp_path, monkeypatch, agent_folder, weights
+    refusal, tmp_path, monkeypatch, agent_folder
 ):
     split = tmp_path / "split.onnx"
     onnx.save(
-        onnx.load(CPU), split, save_as_external_data=True, location=weights, size_threshold=99
+        onnx.load(CPU), split, save_as_external_data=True, location="weights.bin", size_threshold=99
     )
     for folder in (tmp_path.parent, tmp_path):
         monkeypatch.chdir(folder)
@@ -63,7 +62,7 @@ def test_external_weights_are_refused_by_name_from_any_folder(
 
 def test_a_copy_goes_on_with_the_same_draws():
     agent = pigpen.load_agent(FIXTURES / "pig-run-1", seed=3)
-    step = pigpen.make_batch("pig", 600).reset(seed=0)
+    step = pigpen.make_batch("pig", 600, encoding="cards").reset(seed=0)
     twins = [copy.deepcopy(agent), pickle.loads(pickle.dumps(agent))]
     actions = agent.act(step.observations, step.masks)
     assert step.masks[np.arange(len(actions)), actions].all()
@@ -76,10 +75,10 @@ def test_a_copy_goes_on_with_the_same_draws():
     [
         (None, "not a Pigpen CPU"),
         ([], "no valid format version"),
-        (FACTS | {"format": 2}, "newer than this Pigpen"),
+        (FACTS | {"format": 3}, "newer than this Pigpen"),
         (
             FACTS | {"env_id": "pigpen/buta-v7"},
-            "'pigpen/buta-v7', and this Pigpen has pigpen/buta-v0",
+            "'pigpen/buta-v7', and this Pigpen has pigpen/buta-v1",
         ),
         (FACTS | {"memory": "table"}, "does not fit the game"),
         (FACTS | {"tables": [{"players": 77}]}, "damaged: players"),

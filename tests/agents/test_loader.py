@@ -1,6 +1,8 @@
 """The ways of naming an agent."""
 
+import os
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +34,14 @@ def test_a_built_in_name_says_its_game_unless_both_have_it():
     assert pigpen.load_agent("random", game="pig").game.name == "pig"
     with pytest.raises(InputError, match="say which game random is to play: buta or pig"):
         pigpen.load_agent("random")
+
+
+def test_any_path_like_object_names_an_agent():
+    class Run:
+        def __fspath__(self):
+            return os.fsencode(Path(__file__).parents[1] / "fixtures" / "pig-run-1")
+
+    assert pigpen.load_agent(Run()).game.name == "pig"
 
 
 def test_a_loaded_agent_passes_through_but_not_to_the_other_game():

@@ -1,4 +1,5 @@
 import json
+import logging
 from pathlib import Path
 
 import gymnasium
@@ -6,25 +7,30 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
-from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.vec_env import VecNormalize
+from sb3_contrib import MaskablePPO
 from torch import nn
 
 import pigpen
 import pigpen.train
 from pigpen import InputError
+from pigpen.envs.encodings import all_encodings
 from pigpen.envs.registry import get_game
-from pigpen.envs.relative import relative_encoding
+from pigpen.train.exporting import converters
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SIZE = get_game("buta").layout.sizes["seen"]
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*Masked actions are replaced")
+SYMBOLIC = converters.symbolic
+
+
+@pytest.fixture(autouse=True)
+def only_the_quick_converter(monkeypatch):
+    """The slow one would hide a network or an encoding that the tracer no longer converts."""
+    monkeypatch.setattr(converters, "symbolic", lambda *_: pytest.fail("the trace was not used"))
 
 
 def positions(game="buta", **options):
-    batch = pigpen.make_batch(game, 50, **options)
+    batch = pigpen.make_batch(game, 50, encoding="cards", **options)
     player, step = pigpen.load_agent("random", game), batch.reset(seed=1)
     for _ in range(30):
         step = batch.step(player.act(step.observations, step.masks))
@@ -32,9 +38,9 @@ def positions(game="buta", **options):
 
 
 def test_a_stock_model_plays_the_same_and_knows_its_table(tmp_path):
-    env = gymnasium.make("pigpen/buta-v0", players=3, jokers=2)
+    env = gymnasium.make("pigpen/buta-v1", encoding="cards", players=3, jokers=2)
     model = MaskablePPO("MlpPolicy", env, n_steps=64, n_epochs=1, seed=0).learn(64)
-    pigpen.train.export(model, tmp_path / "cpu.onnx", game="buta")
+    pigpen.train.export(model, tmp_path / "cpu.onnx", sample=False)
     agent, (seen, masks) = pigpen.load_agent(tmp_path / "cpu.onnx"), positions()
     wanted, _ = model.predict(seen, action_masks=masks, deterministic=True)
     assert np.array_equal(agent.act(seen, masks), wanted)
@@ -44,45 +50,42 @@ def test_a_stock_model_plays_the_same_and_knows_its_table(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["cpu.onnx"]
 
 
-@pytest.mark.parametrize(("game", "memory"), [("buta", "perfect"), ("pig", "seen")])
-def test_a_relative_model_needs_only_a_path_and_plays_under_both_versions(tmp_path, game, memory):
-    env = pigpen.train.make_vec_env(f"{game}-v1", num_envs=2, players=3, memory=memory)
-    model = MaskablePPO("MlpPolicy", env, seed=0)
-    nn.init.normal_(model.policy.action_net.weight)
-    pigpen.train.export(model, tmp_path / "cpu.onnx", sample=True)
-    agent = pigpen.load_agent(tmp_path / "cpu.onnx")
-    assert (agent.game.id, agent.memory) == (f"{game}-v1", memory)
-    assert [table.players for table in agent.trained_tables()] == [3]
-    assert agent.metadata.observation == agent.game.layout.describe(memory)
+@pytest.mark.parametrize(
+    ("game", "encoder"),
+    [(game, encoder) for game in ("buta", "pig") for encoder in all_encodings(get_game(game))],
+    ids=str,
+)
+def test_every_encoding_goes_into_the_file(tmp_path, game, encoder):
+    torch.manual_seed(0)
+    module, file = nn.Linear(encoder.size, encoder.n_actions), tmp_path / "cpu.onnx"
+    pigpen.train.export(module, file, game, encoder.memory, encoding=encoder.name)
+    agent = pigpen.load_agent(file)
+    assert agent.metadata.observation == agent.game.layout.describe(encoder.memory)
 
-    cards, masks = positions(game, memory=memory)
-    seen, relative_masks, real = relative_encoding(agent.game, memory).from_cards(cards, masks)
-    with torch.no_grad():
-        wanted = model.policy.get_distribution(
-            torch.tensor(seen), relative_masks
-        ).distribution.probs
-    found = np.take_along_axis(agent.probabilities(cards, masks), real, axis=1)
-    assert np.allclose(found, wanted, atol=1e-4)
-    for version in ("v0", "v1"):
-        result = pigpen.evaluate(agent, f"{game}-{version}", "random", games=6, players=3)
-        assert result["illegal_actions"] == 0
+    cards, masks = positions(
+        game, memory=encoder.memory, **{"match": "suit"} if game == "buta" else {}
+    )
+    seen, own_masks, real = encoder.from_cards(cards, masks)
+    logits = module(torch.tensor(seen).float()).detach()
+    wanted = logits.masked_fill(torch.tensor(own_masks) == 0, -torch.inf).softmax(dim=1).numpy()
+    found = agent.probabilities(cards, masks)
+    assert np.allclose(found, encoder.real_weights(wanted, real), atol=1e-4)
+    assert np.allclose(agent.probabilities(seen, own_masks), wanted, atol=1e-4)
 
 
-@pytest.mark.parametrize("algorithm", [PPO, DQN, QRDQN])
-def test_other_algorithms_export_with_their_normalisation(tmp_path, algorithm):
-    env = VecNormalize(pigpen.train.make_vec_env("pig", num_envs=8))
-    env.reset()
-    model = algorithm("MlpPolicy", env, seed=0, **({} if algorithm is PPO else {"buffer_size": 8}))
-    pigpen.train.export(model, tmp_path / "cpu.onnx", game="pig")
-    seen, masks = positions("pig")
-    wanted, _ = model.predict(env.normalize_obs(seen), deterministic=True)
-    agent = pigpen.load_agent(tmp_path / "cpu.onnx")
-    assert np.array_equal(agent.act(seen, np.ones_like(masks)), wanted)
+def test_a_model_of_the_suits_encoding_makes_legal_moves_at_other_tables(tmp_path):
+    env = pigpen.train.make_vec_env("buta", 1, encoding="suits", match="suit", memory="recent")
+    model, file = MaskablePPO("MlpPolicy", env, seed=0), tmp_path / "cpu.onnx"
+    pigpen.train.export(model, file)
+    result = pigpen.evaluate(file, vs="random", games=12, match="suit_or_rank", jokers=2)
+    assert (result["illegal_actions"], len(result["untrained"])) == (0, 1)
+    with pytest.raises(InputError, match="needs match='suit' and jokers=0"):
+        pigpen.train.export(model, file, jokers=2)
 
 
 def test_a_torch_module_is_sampled_and_left_as_it_was(tmp_path):
     module = nn.Sequential(nn.Linear(SIZE, 55), nn.Dropout(0.5))
-    pigpen.train.export(module, tmp_path / "cpu.onnx", game="buta", sample=True, players=2)
+    pigpen.train.export(module, tmp_path / "cpu.onnx", game="buta", encoding="cards", players=2)
     assert module.training
     agent, (seen, masks) = pigpen.load_agent(tmp_path / "cpu.onnx"), positions()
     logits = module[0](torch.as_tensor(seen).float()).detach()
@@ -105,13 +108,36 @@ def test_a_stored_run_exports_as_it_did(pigpen_command, tmp_path, game):
     assert [part.name for part in model.graph.input] == ["observation", "action_mask"]
     assert [part.name for part in model.graph.output] == ["logits", "value"]
     facts = json.loads(model.metadata_props[0].value)
-    assert facts["env_id"] == f"pigpen/{game}-v0"
+    assert facts["env_id"] == f"pigpen/{game}-v1"
+    assert (facts["format"], "encoding" in facts) == (1, False)
     assert sum(field["size"] for field in facts["observation"]) == seen.shape[1]
 
 
-class MixesRows(nn.Module):
+class Bent(nn.Linear):
+    def __init__(self, bend):
+        super().__init__(SIZE, 55)
+        self.bend = bend
+
     def forward(self, observations):
-        return 9 * (observations - observations.mean(dim=0))[:, :55]
+        return self.bend(super().forward(observations))
+
+
+def test_what_the_tracer_cannot_convert_takes_the_slow_way_in_silence(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(converters, "symbolic", SYMBOLIC)
+    module, file = Bent(torch.special.erfc), tmp_path / "cpu.onnx"
+    logging.disable(logging.INFO)
+    try:
+        pigpen.train.export(module, file, "buta", encoding="cards")
+        assert logging.root.manager.disable == logging.INFO
+    finally:
+        logging.disable(logging.NOTSET)
+    assert capfd.readouterr() == ("", "")
+    assert b".py" not in file.read_bytes()
+    seen, masks = positions()
+    wanted = module(torch.tensor(seen).float()).detach().softmax(dim=1)
+    assert np.allclose(
+        pigpen.load_agent(file).probabilities(seen, 1 + 0 * masks), wanted, atol=1e-5
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,12 +147,14 @@ class MixesRows(nn.Module):
         (lambda: nn.Linear(SIZE, 16), "must return 55 finite logits"),
         (lambda: "model.zip", "cannot read model.zip"),
         (lambda: print, "not builtin_function"),
-        (lambda: RecurrentPPO("MlpLstmPolicy", gymnasium.make("pigpen/buta-v0")), "feed-forward"),
-        (MixesRows, "does not play as the model does"),
+        (lambda: Bent(lambda x: 9 * (x - x.mean(dim=0))), "does not play as the model does"),
+        (lambda: Bent(lambda x: (x, x[:, 0] - x[:, 0].mean())), "a value is off"),
+        (lambda: Bent(lambda x: x if x.max() < 1e6 else -x), "torch cannot export"),
     ],
 )
-def test_a_failed_export_keeps_the_old_file(tmp_path, make, says):
+def test_a_failed_export_keeps_the_old_file(tmp_path, monkeypatch, make, says):
+    monkeypatch.setattr(converters, "symbolic", converters.traced)
     (tmp_path / "cpu.onnx").write_text("old")
     with pytest.raises(InputError, match=says):
-        pigpen.train.export(make(), tmp_path / "cpu.onnx", game="buta")
+        pigpen.train.export(make(), tmp_path / "cpu.onnx", "buta", encoding="cards")
     assert (tmp_path / "cpu.onnx").read_text() == "old"

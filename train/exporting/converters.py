@@ -21,7 +21,6 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 OPSET = 18
-_OR = "aten::__or_"
 
 
 def traced(
@@ -77,12 +76,15 @@ def symbolic(
 def _mended_tracer() -> Iterator[None]:
     # A trace keeps only the branch that it took, so a model that branches on its data must fail.
     warnings.filterwarnings("error", "Converting a tensor to a", module=r"(?!torch\.)")
-    torch.onnx.register_custom_op_symbolic(_OR, _bitwise_or, OPSET)
+    missing = {"aten::__or_": _bitwise_or, "aten::lift_fresh": lambda _, constant: constant}
+    for name, convert in missing.items():
+        torch.onnx.register_custom_op_symbolic(name, convert, OPSET)
     try:
         with _UnflattenAsReshape():
             yield
     finally:
-        torch.onnx.unregister_custom_op_symbolic(_OR, OPSET)
+        for name in missing:
+            torch.onnx.unregister_custom_op_symbolic(name, OPSET)
 
 
 def _bitwise_or(graph: Any, left: Any, right: Any) -> Any:

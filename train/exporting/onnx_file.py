@@ -1,27 +1,17 @@
-"""Writing a policy as one ONNX file, which is checked before it is saved."""
+"""Writing a model as one ONNX file, which is checked before it is saved."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
-import numpy as np
-import onnx_ir
-import torch
-from torch import Tensor, nn
+from torch import nn
 
-from pigpen.agents import metadata
-from pigpen.agents.exported import ExportedAgent
-from pigpen.core.errors import InputError, brief
+from pigpen.agents.trust import trusting
 from pigpen.core.files import PathLike, write_atomically
 from pigpen.envs.config import Config, yes_or_no
 from pigpen.games.options import Rules
-from pigpen.train.exporting import converters
-from pigpen.train.exporting.cpu_module import Prepared, prepare, prepare_model
-from pigpen.train.exporting.trained import Trained, trained
-
-TEST_VECTORS = 4
-# How far an action's probability may differ between the file and the policy.
-TOLERANCE = 1e-3
+from pigpen.train.exporting.model_agent import ModelAgent
+from pigpen.train.exporting.models import Model, snapshot
+from pigpen.train.exporting.wrappers import unwrap
 
 
 def export(
@@ -29,99 +19,40 @@ def export(
     path: PathLike,
     game: str | None = None,
     memory: str | None = None,
-    sample: bool = False,
+    sample: bool | None = None,
     *,
     encoding: str | None = None,
     env: Any = None,
     replace_masked: bool | None = None,
+    trust: bool = False,
     **rules: Any,
 ) -> None:
-    """Export a Stable-Baselines3 model, its `.zip`, or a torch module that gives logits.
+    """Export a Stable-Baselines3 model, its `.zip` (with `trust`), or a torch module.
 
     The game, table, memory, encoding and normalisation are read from `env`, which defaults to the
-    model's own. Without one, the model's size tells the memory and encoding, and `rules` name the
-    table. A module gets float32 observations, and may return Q-values or `(logits, value)`.
+    model's own. A module without one needs `game`, and gets that game's default memory and encoding
+    unless it is told others. `rules` name the table.
 
-    With `sample` the CPU draws from the logits; otherwise it takes the best. With `replace_masked`
-    it makes the fallback move where the model chooses a masked action, as an environment does.
+    A module takes float32 observations, and returns logits, Q-values or `(logits, value)`. One with
+    an attribute `state_size` has `forward(observations, state) -> (logits, value, next_state)`.
+
+    With `sample` the CPU draws from the logits, which is the default for all but DQN and QR-DQN.
+    With `replace_masked` it makes the fallback move where the model chooses a masked action, as an
+    environment does. That is the default for the algorithms that learn without masks.
     """
-    source = trained(model)
-    if env is not None:
-        if not hasattr(env, "reset"):
-            raise InputError(f"env must be the environment of the training, not {brief(env)}")
-        source = source._replace(env=env)
-    if replace_masked is not None:
-        replace_masked = yes_or_no("replace_masked", replace_masked)
-    given = {"memory": memory, "encoding": encoding}
-    options = {name: value for name, value in given.items() if value is not None}
-    prepared = prepare_model(
-        source, game, options, rules, yes_or_no("sample", sample), replace_masked
-    )
-    write_atomically(path, onnx_file(prepared))
+    given = {"sample": sample, "replace_masked": replace_masked}
+    flags: Any = {name: yes_or_no(name, flag) for name, flag in given.items() if flag is not None}
+    with trusting(trust):
+        agent = ModelAgent.of(
+            "model", model, game, memory=memory, encoding=encoding, rules=rules, env=env, **flags
+        )
+    write_atomically(path, agent.content)
 
 
 def convert(
     network: nn.Module, config: Config, tables: Sequence[Rules], sample: bool, **facts: Any
 ) -> bytes:
-    """`config.encoding` is the one that the network takes."""
-    return onnx_file(prepare(Trained(network), config, tables, sample), **facts)
-
-
-def onnx_file(prepared: Prepared, **facts: Any) -> bytes:
-    description = describe(prepared, **facts).model_dump_json()
-    inputs = dict(zip(("observation", "action_mask"), prepared.inputs(), strict=True))
-
-    def checked(converter: Any) -> bytes:
-        try:
-            model = converter(prepared.cpu, inputs, list(prepared.outputs()))
-        except Exception as error:
-            cause = brief(error.__cause__ or error)
-            raise InputError(f"torch cannot export this model: {cause}") from error
-        model.metadata_props[metadata.KEY] = description
-        content: bytes = onnx_ir.to_proto(model).SerializeToString()
-        _check(content, prepared.observations, prepared.masks, prepared.wanted)
-        return content
-
-    with suppress(InputError):
-        return checked(converters.traced)
-    return checked(converters.symbolic)
-
-
-def describe(prepared: Prepared, **facts: Any) -> metadata.Metadata:
-    cpu, config, tables, observations, masks, _ = prepared
-    game, logits = config.game, prepared.outputs()["logits"]
-    shown = np.linspace(len(masks) - 1, 0, TEST_VECTORS, dtype=int, endpoint=False)
-    return metadata.Metadata(
-        format=metadata.FORMAT,
-        env_id=game.env_id,
-        memory=config.memory,
-        sample=cpu.sample,
-        tables=[table.options() for table in tables],
-        observation=game.layout.describe(config.memory),
-        actions=list(game.actions),
-        test_vectors=[
-            metadata.TestVector(
-                observation=observations[row].tolist(),
-                action_mask=masks[row].tolist(),
-                logits=logits[row].tolist(),
-            )
-            for row in shown
-        ],
-        **facts,
-    )
-
-
-def _check(content: bytes, observations: np.ndarray, masks: np.ndarray, wanted: Tensor) -> None:
-    """Compare the file with the policy, on the whole batch and on single rows."""
-    try:
-        agent = ExportedAgent("it", content)
-        for rows in (slice(None), slice(1), slice(-1, None)):
-            (logits,) = agent.run(["logits"], observations[rows], masks[rows])
-            gap = (torch.as_tensor(logits).softmax(1) - wanted[rows].softmax(1)).abs().max()
-            if not gap <= TOLERANCE:
-                raise InputError(f"a probability is off by {gap:.3g}")
-    except InputError as error:
-        raise InputError(
-            f"the exported file does not play as the model does, so it was not saved ({error}); "
-            "is the model random, or does it mix the rows of a batch?"
-        ) from None
+    """`config.encoding` is the one that the network takes. `facts` go into the metadata."""
+    model = Model(snapshot(network), sample=sample)
+    parts = config.game, config.encoder, tables, unwrap(None)
+    return ModelAgent("network", model, *parts, **facts).content

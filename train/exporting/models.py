@@ -1,0 +1,47 @@
+"""A user's model as one kind of torch module, with what is known of its training."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from torch import Tensor, nn
+
+from pigpen.core.errors import InputError, brief
+
+
+@dataclass(frozen=True)
+class Model:
+    # A copy of its own, from `snapshot`. If it has a `state_size`, it takes and returns a state.
+    module: nn.Module
+    env: Any = None
+    # A policy draws its moves, and Q-values take their best.
+    sample: bool = True
+    # Whether it learnt without masks, where an environment replaces each masked action.
+    replace_masked: bool = False
+    # Only Stable-Baselines3 records the rest. `last_seen` has been through every wrapper.
+    observation_space: spaces.Box | None = None
+    action_space: spaces.Space[Any] | None = None
+    last_seen: np.ndarray | None = None
+    had_vec_normalize: bool = False
+
+
+def uncompiled(module: Any) -> Any:
+    """The module inside what `torch.compile` returns, which no exporter takes."""
+    return getattr(module, "_orig_mod", module)
+
+
+def snapshot(module: nn.Module, replaced: dict[int, Any] | None = None) -> nn.Module:
+    """A copy in evaluation mode, on the processor. `replaced` has stand-ins for parts, by id."""
+    # Torch does not copy a result that a module has kept from its training.
+    kept = (value for part in module.modules() for value in vars(part).values())
+    memo = {id(one): one.detach() for one in kept if isinstance(one, Tensor) and not one.is_leaf}
+    try:
+        own: nn.Module = copy.deepcopy(uncompiled(module), memo | (replaced or {}))
+    except Exception as error:
+        raise InputError(f"the model cannot be copied: {brief(error)}") from error
+    for part in list(own.modules()):
+        for name, child in list(part.named_children()):
+            setattr(part, name, uncompiled(child))
+    return own.cpu().eval().requires_grad_(False)
