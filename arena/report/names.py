@@ -6,7 +6,8 @@ from typing import Any
 
 from pigpen.agents.loader import RUN_EXPORT
 
-_LONGEST_NAME = 32
+# A name that is longer than the first is cut down to the second, where that is possible.
+_LONGEST_NAME, _SHORT_NAME = 32, 20
 # A path, which may be the last option of a built-in CPU.
 _PATH = re.compile(r"(?P<cpu>\w\w+:[^/\\]*=)?(?P<path>.*)", re.DOTALL)
 
@@ -21,7 +22,7 @@ def _short_names(names: Iterable[str]) -> dict[str, str]:
         ends = [end for end in ends if end[1:] != RUN_EXPORT and len(end) + 1 < len(path)]
         ends = [end for end in ends if sum(other.endswith(end) for other in names) == 1]
         if len(name) > _LONGEST_NAME and ends:
-            fitting = (end for end in ends if len(cpu + end) < _LONGEST_NAME)
+            fitting = (end for end in ends if len(cpu + end) < _SHORT_NAME)
             short[name] = f"{cpu}…{next(fitting, ends[-1])}"
     return short
 

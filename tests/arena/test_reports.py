@@ -80,11 +80,11 @@ def test_a_folder_of_release_4a6f760_opens_and_is_played_again(tmp_path):
 def test_long_paths_are_shortened_and_stay_apart():
     far = "/home/somebody/experiments/card-games"
     names = {
-        f"{far}/seed-1/cpu.onnx": "…/card-games/seed-1/cpu.onnx",
+        f"{far}/seed-1/cpu.onnx": "…/seed-1/cpu.onnx",
         f"{far}/a/{'x' * 40}": f"…/a/{'x' * 40}",
         f"{far}/b/{'x' * 40}": f"…/b/{'x' * 40}",
         f"search:model={far}/mine.onnx": "search:model=…/mine.onnx",
-        r"C:\Users\somebody\Documents\experiments\duel": r"…\Documents\experiments\duel",
+        r"C:\Users\somebody\Documents\experiments\duel": r"…\experiments\duel",
         "runs/duel": "runs/duel",
     }
     assert with_short_names({"vs": [*names]})["vs"] == [*names.values()]
