@@ -33,11 +33,11 @@ def heading(kind: str, game: GameSpec) -> Result:
     }
 
 
-def read_result(path: Path, kind: str, newest: int = FORMAT) -> Result:
+def read_result(path: Path, kind: str) -> Result:
     result = read_json(path, _MAX_BYTES)
     if not isinstance(result, dict) or result.get("kind") != kind:
         raise InputError(f"{path} is not the result of a {kind}; choose another folder")
-    check_format(str(path), result.get("format"), newest)
+    check_format(str(path), result.get("format"), FORMAT)
     return migrated_result(result)
 
 

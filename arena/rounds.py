@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pigpen.envs.batch.engine import Engine
-from pigpen.envs.batch.lineup import Lineup, Player
+from pigpen.envs.batch.lineup import Lineup, SeatedAgent
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed, draw
 from pigpen.games.options import Rules
@@ -53,7 +53,11 @@ def batches(deals: range, players: int) -> Iterator[range]:
 
 
 def play_round(
-    game: GameSpec, table: Rules, agents: Sequence[Player], lineups: np.ndarray, seeds: np.ndarray
+    game: GameSpec,
+    table: Rules,
+    agents: Sequence[SeatedAgent],
+    lineups: np.ndarray,
+    seeds: np.ndarray,
 ) -> PlayedDeals:
     """`lineups[deal, chair]` indexes `agents`. In turn `t`, chair `c` has seat `c + t`."""
     deals, players = len(seeds), table.players

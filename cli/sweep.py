@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from pigpen.cli.options import JsonFlag
+from pigpen.cli.options import JsonFlag, TrustFlag
 from pigpen.cli.training import SetFlag
-from pigpen.cli.workers import SchedulerFlag, WorkersFlag, running_jobs
+from pigpen.cli.workers import ResumeJobsFlag, SchedulerFlag, WorkersFlag, running_jobs
 
 
 def command(
@@ -30,9 +30,11 @@ def command(
     games: Annotated[int, typer.Option(help="How many games measure each run.")] = 10_000,
     workers: WorkersFlag = None,
     scheduler: SchedulerFlag = None,
+    resume: ResumeJobsFlag = False,
+    trust: TrustFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Train a recipe over a grid of settings and seeds. The same command again resumes."""
+    """Train a recipe over a grid of settings and seeds."""
     from pigpen.core.text import printable
     from pigpen.train.recipes.loading import parse_changes
     from pigpen.train.studies.sweep_grid import label, parse_grid
@@ -49,12 +51,14 @@ def command(
             games=games,
             workers=workers,
             scheduler=scheduler,
+            resume=resume,
+            trust=trust,
             progress=True,
         )
     if as_json:
         print(json.dumps(summary))
     else:
-        _show(summary["settings"], out or default_folder(recipe))
+        _show(summary, out or default_folder(recipe))
     failures = [
         f"{label(setting['values'] | {'seed': run['seed']})} failed: {run['problem']}"
         for setting in summary["settings"]
@@ -67,13 +71,18 @@ def command(
         raise typer.Exit(1)
 
 
-def _show(settings: list[dict[str, Any]], out: Path) -> None:
-    from pigpen.arena.report.terminal import say, show_table
-    from pigpen.arena.report.wording import opponents, percent, span
+def _show(summary: dict[str, Any], out: Path) -> None:
+    from pigpen.arena.report.names import with_short_names
+    from pigpen.arena.report.terminal import say, say_untrained, show_table
+    from pigpen.arena.report.wording import game_title, opponents, percent, span
 
+    summary = with_short_names(summary)
+    settings = summary["settings"]
     keys = list(settings[0]["values"])
-    tables = dict.fromkeys(f"{opponents(one['vs'])} ({one['table']})" for one in settings)
-    say(f"Mean win rate across seeds, against {'; '.join(tables)}", "bold")
+    rivals = dict.fromkeys(
+        f"{opponents(one['vs'])} in {game_title(one)}, {one['table']}" for one in settings
+    )
+    say(f"Mean win rate across seeds, against {'; '.join(rivals)}", "bold")
     voids = any(one["void_rate"] is not None for one in settings)
     rows = [
         [
@@ -89,4 +98,5 @@ def _show(settings: list[dict[str, Any]], out: Path) -> None:
     ]
     figures = ["Seeds", "Win rate", "95% interval", "Worst", "Best", "Illegal", "Truncated"]
     show_table([*keys, *figures, *["Void deals"] * voids], rows, left=range(len(keys)))
+    say_untrained(summary)
     say(f"The runs, summary.json and summary.csv are in {out}")

@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 from pathlib import Path
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -27,13 +27,14 @@ game = "buta"
 steps = 512
 table = {players = 2, suits = 3, ranks = 3, max_turns = 100}
 network = {kind = "mlp", width = 8, depth = 1}
-ppo = {games = 32, rollout = 8, minibatch = 128}
+ppo = {n_envs = 32, n_steps = 8, batch_size = 128}
 """
 RIVAL = "def last(observation, mask):\n    return mask.nonzero()[0][-1]\n"
 COMMAND = [
     *("sweep", "小 recipe.toml", "--grid", "ppo.learning_rate=1e-2,0.1", "--seeds", "2"),
     *("--set", "start_from=parent", "--set", "opponents=[rival:last,rival.onnx]"),
     *("--vs", "rival.onnx", "--games", "200"),
+    "--resume",
 ]
 
 
@@ -120,9 +121,9 @@ def test_an_interrupted_sweep_trains_only_what_is_missing(summary, pigpen_comman
 
 def test_other_opponents_measure_the_same_runs_again(summary, pigpen_command, monkeypatch):
     monkeypatch.setattr(sweeps, "train_one", None)
-    ran = pigpen_command(*COMMAND[:-4], "--games", 10, "--out", "out", "--workers", 1)
+    ran = pigpen_command(*COMMAND[:-5], "--resume", "--games", 10, "--out", "out", "--workers", 1)
     assert ran.status == 0
-    assert "against safe (2 players, suits=3, ranks=3)" in ran.out
+    assert "against safe in Buta no Shippo (buta-v1), 2 players, suits=3, ranks=3" in ran.out
 
 
 def test_a_changed_input_is_trained_anew_and_a_failure_costs_only_its_run(
@@ -150,12 +151,90 @@ def test_the_function_returns_what_the_command_prints(summary):
     grid = {"ppo.learning_rate": [0.01, 0.1]}
     changes = {"start_from": "parent", "opponents": ["rival:last", "rival.onnx"]}
     options = {"changes": changes, "seeds": 2, "vs": "rival.onnx", "games": 200, "out": "out"}
+    options["resume"] = True
     assert pigpen.train.sweep("小 recipe.toml", grid, **options) == summary
     with pytest.raises(pigpen.InputError, match="needs a list of values"):
         pigpen.train.sweep("buta-duel", {"opponents": "safe"})
     Path("out/summary.json").write_text('"mine"')
     with pytest.raises(pigpen.InputError, match="not the result of a sweep"):
         pigpen.train.sweep("小 recipe.toml", grid, **options)
+
+
+@pytest.fixture
+def trainings(summary, monkeypatch):
+    """Collects the recipe of each training job, which at once returns a finished model."""
+    recipes, model = [], Path("rival.onnx").read_bytes()
+    monkeypatch.setattr(
+        sweep_jobs, "start_run", lambda recipe, *_: recipes.append(recipe) or Mock()
+    )
+    monkeypatch.setattr(sweep_jobs, "train_run", Mock())
+    monkeypatch.setattr(sweep_jobs, "pack_run", lambda _: {"cpu.onnx": model})
+    return recipes
+
+
+def small_sweep(grid=None, **options):
+    return pigpen.train.sweep("小 recipe.toml", grid, **{"seeds": 1, "games": 2} | options)
+
+
+def test_runs_that_used_a_users_code_are_kept_only_on_resuming(trainings):
+    for resume, count in (False, 1), (False, 2), (True, 2):
+        small_sweep(changes={"opponents": "rival:last"}, resume=resume)
+        assert len(trainings) == count
+
+
+@pytest.mark.parametrize("key", ["start_from", "opponents"])
+@pytest.mark.parametrize("name", ["mine.onnx", "search:simulations=1,model=mine.onnx"])
+def test_a_model_that_has_changed_is_trained_with_anew(key, name, trainings, summary):
+    other = Path("out", summary["settings"][0]["runs"][0]["folder"], "cpu.onnx")
+    for model, count in ("rival.onnx", 1), ("rival.onnx", 1), (other, 2):
+        shutil.copy(model, "mine.onnx")
+        small_sweep(changes={key: name})
+        assert len(trainings) == count
+
+
+def test_the_model_inside_search_travels_with_the_job(summary, monkeypatch):
+    monkeypatch.setattr(JobCache, "prepare", lambda _: Path("rival.onnx").unlink(missing_ok=True))
+    search = "search:simulations=1,model=rival.onnx"
+    changes = {"start_from": search, "opponents": search, "imitation_steps": 64, "steps": 256}
+    ((run,),) = (one["runs"] for one in small_sweep(changes=changes, out="far")["settings"])
+    folder = RunFolder(Path("far", run["folder"]))
+    assert folder.recipe().start_from == search
+    files = (path for path in folder.path.rglob("*") if path.is_file())
+    assert not [path for path in files if b"pigpen-sweep-" in path.read_bytes()]
+
+
+def test_numpys_numbers_and_paths_give_a_plain_summary(trainings):
+    grid = {"table.ranks": np.arange(3, 5), "start_from": [Path("parent")]}
+    numbers = {"seeds": np.int8(1), "games": np.int8(2), "changes": {"steps": np.int16(256)}}
+    summary = small_sweep(grid, vs=Path("rival.onnx"), out="plain", **numbers)
+    assert summary == json.loads(Path("plain/summary.json").read_text())
+    home, away = summary["settings"]
+    assert home["values"] == {"table.ranks": 3, "start_from": "parent"}
+    assert home["untrained"] == []
+    assert away["untrained"] == summary["untrained"] == [away["runs"][0]["folder"], "rival.onnx"]
+    assert "rival.onnx" in Path("plain/summary.csv").read_text().splitlines()[2]
+
+
+def test_an_algorithm_without_opponents_is_swept(tmp_path):
+    changes = {"steps": 64, "td.n_envs": 8, "td.widths": [4, 4]}
+    summary = pigpen.train.sweep(
+        "buta-selfplay-small", changes=changes, seeds=1, games=2, out=tmp_path
+    )
+    assert summary["settings"][0]["seeds"] == 1
+
+
+def test_a_folder_of_release_4a6f760_runs_again_and_keeps_its_run(tmp_path, monkeypatch):
+    stored = Path(__file__).parents[1] / "arena" / "fixtures" / "4a6f760"
+    monkeypatch.chdir(shutil.copytree(stored, tmp_path / "copy"))
+    old = json.loads(Path("sweep/summary.json").read_text())["settings"][0]
+    kept = {path: path.read_bytes() for path in Path("sweep").glob("*/**/*") if path.is_file()}
+    grid = {"ppo.learning_rate": [0.01]}
+    (new,) = pigpen.train.sweep("tiny.toml", grid, seeds=1, games=30, out="sweep")["settings"]
+    assert (new.keys() >= old.keys(), new["seeds"]) == (True, 1)
+    assert {path: path.read_bytes() for path in kept} == kept
+    assert (
+        pigpen.evaluate(Path("sweep", old["runs"][0]["folder"]), games=3)["table"] == old["table"]
+    )
 
 
 def test_seeds_that_agree_give_no_false_certainty():

@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pigpen.core.errors import InputError, brief, whole_number
+from pigpen.core.errors import InputError, brief, plain, whole_number
 from pigpen.core.files import PathLike
 from pigpen.train.recipes.loading import load_recipe, parse_value
-from pigpen.train.recipes.schema import Recipe
+from pigpen.train.recipes.schema import Recipe, as_toml
 
 MAX_RUNS = 1000
 
@@ -37,6 +37,7 @@ def settings_of(
     source: PathLike, changes: Mapping[str, Any], grid: Grid, seeds: int
 ) -> list[Setting]:
     """Every combination, each with `seeds` seeds that count up from the recipe's own."""
+    grid = {key: plain(choices) for key, choices in grid.items()}
     for key, choices in grid.items():
         if not (isinstance(choices, list | tuple | range) and choices):
             raise InputError(
@@ -51,8 +52,8 @@ def settings_of(
         raise InputError(f"this sweep has {runs:,} runs, and the limit is {MAX_RUNS:,}")
     settings: list[Setting] = []
     for combination in itertools.product(*grid.values()):
-        values = dict(zip(grid, combination, strict=True))
-        recipe = load_recipe(source, {**changes, **values})
+        values = as_toml(dict(zip(grid, combination, strict=True)))
+        recipe = load_recipe(source, {**changes, **values}, quiet=bool(settings))
         if twin := next((one for one in settings if one.recipes[0] == recipe), None):
             raise InputError(f"the grid repeats a setting: {label(twin.values)}")
         recipes = [recipe.changed({"seed": recipe.seed + offset}) for offset in range(seeds)]

@@ -8,45 +8,52 @@ from typing import Any
 from pigpen.agents.exported import MAX_BYTES, ExportedAgent
 from pigpen.arena.bench import evaluate
 from pigpen.arena.entrants import EXPORTED, Entrant
+from pigpen.arena.results import Result
 from pigpen.arena.stats.scorecard import void_rate
 from pigpen.core.errors import InputError, brief
 from pigpen.core.files import read_bytes, write_atomically
+from pigpen.games.options import Rules
 from pigpen.train.loop import train_run
-from pigpen.train.recipes.schema import Recipe
+from pigpen.train.recipes.schema import PolicyRecipe, Recipe
 from pigpen.train.runs.folder import RunFolder
 from pigpen.train.runs.starting import start_run
 
 Files = Mapping[str, bytes]  # by path within a run folder
+Start = Files | Entrant | None  # the run to go on from, or the agent to imitate
 
-_FIGURES = ("games", "win_rate", "win_rate_ci", "illegal_actions", "truncated")
+TRAINED = "the trained CPU"
+_FIGURES = ("games", "win_rate", "win_rate_ci", "illegal_actions", "truncated", "untrained")
 
 
 def train_one(
-    recipe: Recipe, changes: dict[str, Any], opponents: Sequence[Entrant], start: Files
+    recipe: Recipe, changes: dict[str, Any], opponents: Sequence[Entrant], start: Start
 ) -> Files:
-    """Train in a scratch folder, and return the run. `start` is the run to start from, if any."""
+    """Train in a scratch folder, on what came with the job, and return the run."""
     with TemporaryDirectory(prefix="pigpen-sweep-") as name:
-        scratch = Path(name)
-        names = [one.install(scratch / f"{index}.onnx") for index, one in enumerate(opponents)]
-        here = recipe.changed({"opponents": names})
-        if start:
+        scratch, here = Path(name), recipe
+        if isinstance(start, Entrant):
+            here = here.changed({"start_from": start.install(scratch / "teacher.onnx")})
+        elif start:
             unpack_run(start, scratch / "start")
-            here = here.changed({"start_from": str(scratch / "start")})
-        run = start_run(here, scratch / "run", changes)
+            here = here.changed({"start_from": scratch / "start"})
+        names = [one.install(scratch / f"{index}.onnx") for index, one in enumerate(opponents)]
+        run = start_run(_against(here, names), scratch / "run", changes)
         # The run now has its own copies of the exported opponents, so they get their names back.
         for index, one in enumerate(opponents):
             names[index] = one.name if one.kind == EXPORTED else names[index]
-        run.save_recipe(here.changed({"opponents": names}))
+        run.save_recipe(_against(here, names))
         train_run(run)
         run.save_recipe(recipe)
         return pack_run(run)
 
 
-def measure_one(
-    model: bytes, game: str, rules: dict[str, Any], vs: Sequence[Entrant], games: int
-) -> dict[str, Any]:
-    agent = ExportedAgent("the trained CPU", model)
-    result = evaluate(agent, game, vs=[one.load() for one in vs], games=games, seed=0, **rules)
+def _against(recipe: Recipe, names: list[str]) -> Recipe:
+    return recipe.changed({"opponents": names}) if isinstance(recipe, PolicyRecipe) else recipe
+
+
+def measure_one(model: bytes, table: Rules, vs: Sequence[Entrant], games: int) -> Result:
+    agent, loaded = ExportedAgent(TRAINED, model), {one: one.load() for one in set(vs)}
+    result = evaluate(agent, vs=[loaded[one] for one in vs], games=games, **table.model_dump())
     return {name: result[name] for name in _FIGURES} | {"void_rate": void_rate([result])}
 
 

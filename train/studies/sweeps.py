@@ -3,35 +3,39 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from pigpen.agents.exported import ExportedAgent
 from pigpen.agents.loader import IMPORT_PATH, RUN_EXPORT, load_agent
 from pigpen.agents.opponents import load_opponents
+from pigpen.agents.trust import trusting
 from pigpen.arena.bench import as_list
 from pigpen.arena.entrants import CUSTOM, Entrant
 from pigpen.arena.report.wording import csv_text
-from pigpen.arena.results import read_result
+from pigpen.arena.results import Result, all_untrained, distinct_names, heading, read_result
 from pigpen.arena.stats.intervals import Interval, mean_interval
 from pigpen.arena.stats.sizing import first_deals
+from pigpen.core.errors import plain
 from pigpen.core.files import PathLike, write_atomically
-from pigpen.core.version import __version__
 from pigpen.envs.registry import get_game
 from pigpen.jobs.cache import digest
 from pigpen.jobs.runner import Failure, Job, run_jobs
-from pigpen.train.recipes.schema import Recipe, flattened
+from pigpen.train.recipes.schema import Recipe, as_toml, flattened
 from pigpen.train.runs.folder import RUNS, RunFolder
 from pigpen.train.runs.start_from import teacher_named
 from pigpen.train.studies.sweep_grid import Grid, settings_of
-from pigpen.train.studies.sweep_jobs import Files, measure_one, pack_run, train_one, unpack_run
+from pigpen.train.studies.sweep_jobs import (
+    TRAINED,
+    Start,
+    measure_one,
+    pack_run,
+    train_one,
+    unpack_run,
+)
 
-FORMAT = 1
-
-Result = dict[str, Any]
 _SUMMARY = "summary.json"
 _LONGEST_NAME = 60
 
@@ -52,10 +56,10 @@ class _Run:
         return f"{name}_seed-{self.recipe.seed}_{suffix}".lstrip("_.-")
 
     def measuring(self, model: bytes, games: int) -> Job:
-        game, rules = get_game(self.recipe.game).id, self.recipe.tables()[0].model_dump()
-        key = ["measure", digest(model), game, rules, [one.identity for one in self.vs], games]
+        table, judges = self.recipe.tables()[0], [one.identity for one in self.vs]
+        key = ["measure", digest(model), self.recipe.game, table.model_dump(), judges, games]
         custom = any(one.kind == CUSTOM for one in self.vs)
-        return Job(key, measure_one, (model, game, rules, self.vs, games), custom)
+        return Job(key, measure_one, (model, table, self.vs, games), custom)
 
 
 def sweep(
@@ -69,26 +73,30 @@ def sweep(
     games: int = 10_000,
     workers: int | None = None,
     scheduler: str | None = None,
+    resume: bool = False,
+    trust: bool = False,
     progress: bool = False,
 ) -> Result:
     """Train and measure `recipe` at each point of `grid`, and return what `--json` prints.
 
     `grid` maps dotted recipe keys to lists of values, and `changes` maps them to the one value of
     every run. `vs` is one opponent, or one for each other seat. The same call goes on from the
-    finished jobs in `out`. A run that fails has a `problem` instead of its figures.
+    finished jobs in `out`: with `resume`, also from those that ran your own code. `trust` lets a
+    `.zip` run its code. A run that fails has a `problem` instead of its figures.
     """
     changes, out = changes or {}, default_folder(recipe) if out is None else Path(out)
-    vs = as_list(vs)
-    where = {"workers": workers, "scheduler": scheduler, "progress": progress}
+    vs, games = as_list(vs), plain(games)
+    where = {"workers": workers, "scheduler": scheduler, "resume": resume, "progress": progress}
     settings = settings_of(recipe, changes, grid or {}, seeds)
     first_deals(games, None, 1)  # A bad number of games is refused before any training.
     if (out / _SUMMARY).exists():
-        read_result(out / _SUMMARY, "sweep", FORMAT)
-    entrant, start = cache(_entrant), cache(_start_files)
-    groups = [
-        [_plan(setting.values, one, changes, vs, entrant, start) for one in setting.recipes]
-        for setting in settings
-    ]
+        read_result(out / _SUMMARY, "sweep")
+    entrant, start = cache(_entrant), cache(_start)
+    with trusting(trust):
+        groups = [
+            [_plan(setting.values, one, changes, vs, entrant, start) for one in setting.recipes]
+            for setting in settings
+        ]
     runs, results_of = [run for group in groups for run in group], partial(_succeeded, out, where)
     measuring = []
     for run, files in results_of([(run, run.training) for run in runs]):
@@ -96,15 +104,17 @@ def sweep(
         unpack_run(files, out / run.result["folder"])
         measuring.append((run, run.measuring(files[RUN_EXPORT], games)))
     for run, figures in results_of(measuring):
-        run.result |= figures
-    summary = {
-        "format": FORMAT,
-        "kind": "sweep",
-        "pigpen": __version__,
-        "settings": [_sum_up(group) for group in groups],
-    }
+        untrained = [
+            run.result["folder"] if one == TRAINED else one for one in figures["untrained"]
+        ]
+        run.result |= figures | {"untrained": untrained}
+    rows = [_sum_up(group) for group in groups]
+    summary = heading("sweep", get_game(runs[0].recipe.game)) | all_untrained(rows)
+    if len({row["game"] for row in rows}) > 1:
+        summary |= {"game": None, "env_id": None}
+    summary["settings"] = rows
     write_atomically(out / _SUMMARY, json.dumps(summary, indent=2) + "\n")
-    write_atomically(out / "summary.csv", csv_text(_rows(summary["settings"])))
+    write_atomically(out / "summary.csv", csv_text(_csv_rows(rows)))
     return summary
 
 
@@ -118,24 +128,26 @@ def _plan(
     changes: Mapping[str, Any],
     vs: Sequence[Any],
     entrant: Callable[..., Entrant],
-    start: Callable[[str, str], Files],
+    start: Callable[[str, str], Start],
 ) -> _Run:
     """Everything that the run names is loaded here, so that a mistake shows before any training."""
     game = get_game(recipe.game)
     vs = vs or [game.default_opponent]
-    judges = [(entrant if isinstance(one, str) else _entrant)(one, game) for one in vs]
+    judges = [(entrant if isinstance(one, str) else _entrant)(one, game.id) for one in vs]
+    names = distinct_names(vs, [one.name for one in judges])
+    judges = [replace(one, name=name) for one, name in zip(judges, names, strict=True)]
     load_opponents([one.load() for one in judges], game, recipe.tables()[0].players)
-    opponents = [entrant(name, game) for name in recipe.opponent_names()]
-    files = start(recipe.start_from, recipe.game) if recipe.start_from else {}
-    inputs = [*(one.identity for one in opponents), *map(digest, files.values())]
-    key = ["train", recipe.plain(), inputs]
+    opponents = [entrant(name, game.id) for name in recipe.opponent_names()]
+    origin = start(recipe.start_from, game.id) if recipe.start_from else None
+    contents = [origin.content] if isinstance(origin, Entrant) else (origin or {}).values()
+    key = ["train", recipe.plain(), [*(one.identity for one in opponents), *map(digest, contents)]]
     noted = {**changes, **values, "seed": recipe.seed}
-    job = Job(key, train_one, (recipe, noted, opponents, files), _names_user_code(recipe))
+    job = Job(key, train_one, (recipe, as_toml(noted), opponents, origin), _names_user_code(recipe))
     return _Run(values, recipe, job, judges)
 
 
-def _entrant(given: Any, game: Any) -> Entrant:
-    return Entrant.of(given, load_agent(given, game.id))
+def _entrant(given: Any, game: str) -> Entrant:
+    return Entrant.of(given, load_agent(given, game))
 
 
 def _names_user_code(recipe: Recipe) -> bool:
@@ -143,11 +155,10 @@ def _names_user_code(recipe: Recipe) -> bool:
     return any(isinstance(value, str) and IMPORT_PATH.fullmatch(value) for value in values)
 
 
-def _start_files(name: str, game: str) -> Files:
+def _start(name: str, game: str) -> Start:
     if not (run := RunFolder(Path(name).expanduser())).exists:
-        teacher = teacher_named(name, game)
-        return {RUN_EXPORT: teacher.content} if isinstance(teacher, ExportedAgent) else {}
-    run.recipe(), run.checkpoint()  # Each raises if its part of the run is missing or damaged.
+        return Entrant.of(name, teacher_named(name, game))
+    run.checkpoint()  # It raises if the run is unusable.
     return pack_run(run)
 
 
@@ -166,14 +177,16 @@ def _succeeded(
 
 def _sum_up(runs: Sequence[_Run]) -> Result:
     first, measured = runs[0], [run.result for run in runs if "win_rate" in run.result]
+    game = get_game(first.recipe.game)
     rates = [result["win_rate"] for result in measured]
     voids = [result["void_rate"] for result in measured if result["void_rate"] is not None]
     return {
         "values": first.values,
-        "game": first.recipe.game,
-        "env_id": get_game(first.recipe.game).env_id,
+        "game": game.name,
+        "env_id": game.env_id,
         "table": first.recipe.tables()[0].label(),
         "vs": [one.name for one in first.vs],
+        **all_untrained(measured),
         "seeds": len(rates),
         "win_rate": fmean(rates) if rates else None,
         "win_rate_ci": _interval(measured),
@@ -195,10 +208,11 @@ def _interval(runs: Sequence[Result]) -> Interval | None:
     return [max(min(across[0], low), 0.0), min(max(across[1], high), 1.0)]
 
 
-def _rows(settings: Any) -> Iterator[list[Any]]:
-    plain = ["seeds", "win_rate", "worst", "best", "illegal_actions", "truncated"]
-    yield [*settings[0]["values"], *plain, "win_rate_low", "win_rate_high", "void_rate"]
+def _csv_rows(settings: Sequence[Result]) -> Iterator[list[Any]]:
+    first = ["seeds", "win_rate", "worst", "best", "illegal_actions", "truncated"]
+    last = ["win_rate_low", "win_rate_high", "void_rate", "untrained", "env_id"]
+    yield [*settings[0]["values"], *first, *last]
     for one in settings:
-        interval = one["win_rate_ci"] or [None, None]
         values = [str(v) if isinstance(v, list | dict) else v for v in one["values"].values()]
-        yield [*values, *(one[name] for name in plain), *interval, one["void_rate"]]
+        figures = [*(one[name] for name in first), *(one["win_rate_ci"] or [None, None])]
+        yield [*values, *figures, one["void_rate"], ", ".join(one["untrained"]), one["env_id"]]

@@ -1,0 +1,104 @@
+"""Torch modules and Stable-Baselines3's files in the arena."""
+
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+
+import pigpen
+import pigpen.train
+from pigpen.arena.suites import SUITES
+from pigpen.jobs import processes
+from tests.jobs.in_process import jobs_in_this_process, run_here
+
+DECK = {"players": 2, "match": "suit", "suits": 4, "ranks": 3}
+ZIP_COMMANDS = [
+    "bench safe --vs friend.zip --games 2",
+    "bench friend.zip --suite buta-memory-v0",
+    "tournament friend.zip search:simulations=1,model=friend.zip --games 2",
+    "solve --agent friend.zip --games 2",
+    "leaderboard friend.zip --suite buta-memory-v0 --out board.md",
+    "sweep recipe.toml --seeds 1 --games 2 --vs friend.zip",
+]
+RECIPE = """
+game = "buta"
+steps = 64
+opponents = ["friend.zip"]
+start_from = "friend.zip"
+imitation_steps = 64
+table = {players = 2, ranks = 3, max_turns = 100}
+network = {width = 4, depth = 1}
+ppo = {n_envs = 8, n_steps = 8, batch_size = 64}
+"""
+
+
+class Gru(torch.nn.Module):
+    state_size = 8
+
+    def __init__(self, inputs, actions):
+        super().__init__()
+        self.cell, self.head = torch.nn.GRUCell(inputs, 8), torch.nn.Linear(8, actions)
+
+    def forward(self, observations, state):
+        state = self.cell(observations, state)
+        return 20 * self.head(state), None, state
+
+
+@pytest.fixture(autouse=True)
+def _small(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    small = SUITES["buta-memory-v0"]._replace(ranks=(3,), games_a_deck=40)
+    monkeypatch.setitem(SUITES, small.name, small)
+    with jobs_in_this_process():
+        yield
+
+
+@pytest.mark.parametrize("line", ZIP_COMMANDS)
+def test_a_zip_needs_trust_and_no_worker_opens_it(line, tmp_path, pigpen_command, monkeypatch):
+    def run_without_the_file(*arguments):
+        (tmp_path / "friend.zip").unlink(missing_ok=True)
+        return run_here(*arguments)
+
+    env = pigpen.train.make_vec_env("buta", num_envs=1, **DECK)
+    MaskablePPO("MlpPolicy", env, n_steps=64, seed=0, policy_kwargs={"net_arch": []}).save("friend")
+    (tmp_path / "recipe.toml").write_text(RECIPE)
+    monkeypatch.setattr(processes, "run", run_without_the_file)
+    refused = pigpen_command(*line.split())
+    assert (refused.status, "add --trust" in refused.err) == (2, True)
+    ran = pigpen_command(*line.split(), "--trust")
+    assert ran.status == 0, ran.err
+
+
+def test_a_recipe_cannot_grant_trust(refusal):
+    assert "unknown option 'trust'" in refusal("sweep", "buta-duel", "--set", "trust=true")
+
+
+def test_torch_modules_get_distinct_names():
+    size = pigpen.make_batch("buta", 1).observation_space.shape[0]
+    first, second = (torch.nn.Linear(size, 55) for _ in range(2))
+    result = pigpen.tournament([first, second], "buta", games=2, **DECK)
+    assert {one["agent"] for one in result["agents"]} == {"Linear", "Linear #2", "safe"}
+    result = pigpen.evaluate(first, "buta", compare=second, games=2, **DECK)
+    assert (result["compare"]["agent"], result["untrained"]) == ("Linear #2", [])
+
+
+def test_an_exported_state_is_kept_for_each_seat_everywhere(monkeypatch):
+    torch.manual_seed(0)
+    seen = {"memory": "recent", "encoding": "suits"}
+    size = pigpen.make_batch("buta", 1, **seen, **DECK).observation_space.shape[0]
+    pigpen.train.export(Gru(size, 5), "gru.onnx", game="buta", **seen, **DECK)
+    agent, table = pigpen.load_agent("gru.onnx"), {"players": 3, "games": 60, "max_turns": 100}
+    assert agent.stateful
+    apart = pigpen.evaluate("safe", vs=["gru.onnx", "./gru.onnx"], **table)["win_rate"]
+    assert pigpen.evaluate("safe", vs=agent, **table)["win_rate"] == apart
+    monkeypatch.setattr("pigpen.arena.rounds.GAMES_AT_ONCE", 21)
+    assert pigpen.evaluate("safe", vs=agent, **table)["win_rate"] == pytest.approx(apart)
+
+    result = pigpen.tournament({"a": agent, "b": agent, "safe": "safe"}, **table)
+    cells = {(one["agent"], one["vs"]): one["win_rate"] for one in result["tables"][0]["matchups"]}
+    assert (cells["safe", "a"], cells["a", "b"]) == pytest.approx((apart, 1 / 3))
+    assert all(any(map(any, one["habit"]["turns"])) for one in result["agents"])
+
+    (deck,) = pigpen.evaluate(agent, suite="buta-memory-v0")["matchups"]
+    alone = pigpen.solve(agent="gru.onnx", vs="perfect", games=40, seed=3000, max_turns=300)
+    assert alone["regret_per_game"] == deck["regret_per_game"] > 0
+    assert "exploitability" not in alone
