@@ -9,6 +9,7 @@ from typing import Any
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
+from pigpen.agents.custom import CustomAgent
 from pigpen.agents.library import saved_agents
 from pigpen.agents.loader import load_agent, load_file
 from pigpen.core.errors import InputError, unknown
@@ -68,12 +69,12 @@ class Roster:
         return agents[name]
 
     def for_one_game(self, game: GameSpec, table: Rules, name: str) -> Agent:
-        """An agent with a state is copied, so that two tabs need not rebuild it at every step."""
+        """An agent with a state of its own, so that two tabs need not rebuild it at every step."""
         agent = self.agent(game, table, name)
-        if agent.stateful:
+        if agent.stateful and isinstance(agent, CustomAgent):
             with suppress(Exception):  # A user's object can refuse to be copied in any way.
                 return copy.deepcopy(agent)
-        return agent
+        return agent.separate()
 
     def _agents(self, game: GameSpec, table: Rules) -> dict[str, Agent]:
         """Those that can sit at `table`. A saved agent never hides a built-in one."""

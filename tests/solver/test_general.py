@@ -134,7 +134,10 @@ def test_agents_whose_policy_cannot_be_read_off_are_refused():
         def reset(self, rows):
             pass
 
-    rng = np.random.default_rng(0)
+    rng, recent = np.random.default_rng(0), Blunderer(1)
+    recent.memory = "recent"
+    with pytest.raises(pigpen.InputError, match="observes the recent moves"):
+        best_response(small(), cpu(recent))
     with pytest.raises(pigpen.InputError, match="remembers earlier turns"):
         best_response(small(), cpu(Remembers(1)))
     with pytest.raises(pigpen.InputError, match="same observation in different ways"):

@@ -135,6 +135,7 @@ def finished():
         (lambda: Position.start().after(FLIP, 52), r"X1\) is not in the tail"),
         (lambda: Position.start(players=2).after(FLIP, 0).after(FLIP, 0), "not in the tail"),
         (lambda: Position.start().returns("score"), "unknown reward"),
+        (lambda: Position.start().observation(0, "Recent"), "no earlier moves"),
         (lambda: Position.start().observation(4), "seat must be"),
         (lambda: finished().after(FLIP, 0), "the game is over"),
     ],

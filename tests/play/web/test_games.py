@@ -105,6 +105,18 @@ def test_two_games_do_not_share_an_agents_memory(connect):
     assert "cannot coach" in tab.send("look", coach="Counter").json()["advice"]["error"]
 
 
+def test_a_coach_that_observes_the_recent_moves_picks_but_does_not_estimate(connect):
+    def flips(observation, mask):
+        return 54
+
+    flips.memory = "recent"
+    tab = Tab.open(connect(*table("buta", players=2), [pigpen.load_agent(flips, "buta")]), "buta")
+    tab.play_until(lambda view: view["mover"] == 0)
+    assert tab.send("look", coach="flips").json()["advice"]["moves"][-1]["chance"] == 1
+    answer = tab.send("move_values", coach="flips", step=tab.state["step"]).json()
+    assert "flips observes the recent moves" in answer["error"]
+
+
 def test_a_swap_leaves_the_memories_of_the_other_seats(connect):
     resets = []
 
