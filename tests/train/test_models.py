@@ -17,8 +17,8 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.vec_env import (
     DummyVecEnv,
     SubprocVecEnv,
+    VecCheckNan,
     VecFrameStack,
-    VecMonitor,
     VecNormalize,
 )
 from torch import nn
@@ -72,7 +72,7 @@ def masked_softmax(logits, masks):
 @pytest.mark.parametrize("algorithm", BRIEFLY)
 @pytest.mark.parametrize(("game", "encoding"), [("buta", "relative"), ("pig", "cards")])
 def test_a_model_is_an_agent_with_its_normalisation(algorithm, game, encoding):
-    env = VecMonitor(VecNormalize(pigpen.train.make_vec_env(game, 2, encoding=encoding)))
+    env = VecCheckNan(VecNormalize(pigpen.train.make_vec_env(game, 2, encoding=encoding)))
     model = learnt(algorithm, env)
     for weights in model.policy.parameters():  # So that its choices vary.
         nn.init.normal_(weights)
@@ -327,7 +327,7 @@ def test_harmless_wrappers_pass_and_any_other_can_be_left_out():
     assert pigpen.load_agent(learnt(MaskablePPO, env)).trained_tables()[0].players == 3
     assert cpu_of(learnt(MaskablePPO, Shaped(env)), env=env.unwrapped).trained_tables()
     with pytest.raises(InputError, match="Shaped"):
-        cpu_of(nn.Linear(SIZE, 55), env=DummyVecEnv([lambda: env, lambda: Shaped(env)]))
+        cpu_of(nn.Linear(SIZE, 55), env=DummyVecEnv([lambda: env, lambda: Shaped(gymnasium.make(BUTA))]))
 
 
 @pytest.mark.parametrize(

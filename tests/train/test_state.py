@@ -50,7 +50,8 @@ class ByHand:
         self.states[rows] = 0
 
     def values(self, observations, masks):
-        return self.module(torch.tensor(observations), self.states[: len(masks)])[1] * masks.any(1)
+        _, values, _ = self.module(torch.tensor(observations), self.states[: len(masks)])
+        return values.numpy() * masks.any(axis=1)
 
     def probabilities(self, observations, masks):
         live = np.flatnonzero(masks.any(axis=1))
@@ -77,6 +78,8 @@ def test_the_file_has_the_ports_and_a_sequence_to_test_them_by(file):
     graph, agent = onnx.load(file).graph, pigpen.load_agent(file)
     assert [port.name for port in graph.input] == ["observation", "action_mask", "state"]
     assert [port.name for port in graph.output] == ["logits", "value", "next_state"]
+    widths = [port.type.tensor_type.shape.dim[-1].dim_value for port in graph.output]
+    assert widths == [55, 0, 8]
     assert (agent.metadata.format, agent.stateful, agent.sees_forced_turns) == (2, True, True)
     vectors, by_hand = agent.metadata.test_vectors, pigpen.load_agent(ByHand, "buta")
     assert len(vectors) >= 8
@@ -117,20 +120,20 @@ def test_it_plays_the_same_games_in_the_arena_as_a_module_and_as_a_file(file):
 
 
 def test_two_environments_do_not_share_the_state_of_one_opponent(file):
-    def moves(opponent, rivals):
+    def states(opponent, rivals):
         envs = [
-            gymnasium.make("pigpen/buta-v1", opponents=opponent, **TABLE) for _ in range(rivals)
+            gymnasium.make("pigpen/buta-v1", opponents=opponent, match="suit") for _ in range(rivals)
         ]
         for seed, env in enumerate(envs):
             env.reset(seed=seed)
-        for _ in range(4):
+        for _ in range(3):
             for env in envs:
                 env.step(54)
         return envs[0].unwrapped._batch.lineup.agents[0]._states
 
     agent = pigpen.load_agent(file)
-    assert moves(agent, 1).any()
-    assert np.array_equal(moves(agent, 1), moves(agent, 2))
+    assert states(agent, 1).any()
+    assert np.array_equal(states(agent, 1), states(agent, 2))
 
 
 def test_it_sits_at_a_pettingzoo_table(file):

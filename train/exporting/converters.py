@@ -8,7 +8,7 @@ passes the check, and no model depends on it.
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
@@ -18,7 +18,6 @@ import onnx_ir
 import torch
 from onnx_ir.passes import common as passes
 from torch import Tensor, nn
-from torch.overrides import TorchFunctionMode
 
 OPSET = 18
 
@@ -41,6 +40,9 @@ def traced(
             operator_export_type=torch.onnx.OperatorExportTypes.ONNX_FALLTHROUGH,
         )
     model = onnx_ir.from_proto(onnx.load_from_string(file.getvalue()))
+    # Other programs read the ports' widths, and the tracer does not always work them out.
+    for port, example in zip(model.graph.outputs, module(*inputs.values()), strict=True):
+        port.shape = onnx_ir.Shape(["batch", *example.shape[1:]])
     # The tracer repeats every constant, which makes a single move a quarter slower.
     passes.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0)(model)
     passes.DeduplicateInitializersPass()(model)
@@ -76,14 +78,17 @@ def symbolic(
 def _mended_tracer() -> Iterator[None]:
     # A trace keeps only the branch that it took, so a model that branches on its data must fail.
     warnings.filterwarnings("error", "Converting a tensor to a", module=r"(?!torch\.)")
-    missing = {"aten::__or_": _bitwise_or, "aten::lift_fresh": lambda _, constant: constant}
-    for name, convert in missing.items():
+    mended = {
+        "aten::__or_": _bitwise_or,
+        "aten::lift_fresh": lambda _, constant: constant,
+        "aten::unflatten": _unflatten,
+    }
+    for name, convert in mended.items():
         torch.onnx.register_custom_op_symbolic(name, convert, OPSET)
     try:
-        with _UnflattenAsReshape():
-            yield
+        yield
     finally:
-        for name in missing:
+        for name in mended:
             torch.onnx.unregister_custom_op_symbolic(name, OPSET)
 
 
@@ -92,16 +97,11 @@ def _bitwise_or(graph: Any, left: Any, right: Any) -> Any:
     return graph.op("Or" if left.type().dtype() == torch.bool else "BitwiseOr", left, right)
 
 
-class _UnflattenAsReshape(TorchFunctionMode):
-    """After its own `unflatten`, the tracer takes the batch size for a constant."""
-
-    def __torch_function__(
-        self, call: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: Any = None
-    ) -> Any:
-        if call is Tensor.unflatten and not kwargs:
-            tensor, axis, sizes = args
-            return tensor.reshape(*tensor.shape[:axis], *sizes, *tensor.shape[axis:][1:])
-        return call(*args, **kwargs or {})
+def _unflatten(graph: Any, tensor: Any, axis: Any, sizes: Any) -> Any:
+    """After the tracer's own, the batch size is taken for a constant."""
+    at = int(axis.node().t("value")) % tensor.type().dim()
+    before, after = graph.op("Shape", tensor, end_i=at), graph.op("Shape", tensor, start_i=at + 1)
+    return graph.op("Reshape", tensor, graph.op("Concat", before, sizes, after, axis_i=0))
 
 
 @contextmanager
