@@ -8,7 +8,7 @@ from typing import Any
 from pigpen.agents.agent import Agent
 from pigpen.agents.cpu import Cpu
 from pigpen.core.validation import Settings
-from pigpen.envs.batch.policies import ANY_MOVE, Policy
+from pigpen.envs.batch.policies import ANY_MOVE, Rule
 from pigpen.envs.spec import GameSpec
 
 
@@ -26,17 +26,17 @@ class BuiltIn:
     why_not: Callable[[Any], str | None] = lambda _: None
 
 
-def by_rule(about: str, policy: Policy, memory: str | None = None) -> BuiltIn:
+def by_rule(about: str, rule: Rule, memory: str | None = None) -> BuiltIn:
     """Without `memory`, the CPU takes the least that its game offers."""
 
     def make(name: str, game: GameSpec, seed: int | None) -> Agent:
-        return Cpu(name, game, seed, policy=policy, memory=memory or game.layout.memories[0])
+        return Cpu(name, game, seed, policy=rule, memory=memory or game.layout.memories[0])
 
     return BuiltIn(about, make)
 
 
-def random_cpu(policy: Policy = ANY_MOVE) -> BuiltIn:
-    return by_rule("Makes any legal move.", policy)
+def random_cpu(rule: Rule = ANY_MOVE) -> BuiltIn:
+    return by_rule("Makes any legal move.", rule)
 
 
 def _champion(name: str, game: GameSpec, seed: int | None) -> Agent:

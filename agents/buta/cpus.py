@@ -8,11 +8,11 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.built_in import CHAMPION, CHAMPION_V0, BuiltIn, by_rule, random_cpu
 from pigpen.agents.buta import policies
 from pigpen.core.validation import Count, Settings
-from pigpen.envs.batch.policies import Policy
+from pigpen.envs.batch.policies import Rule
 from pigpen.envs.spec import GameSpec
 from pigpen.solver.buta.limits import why_unsolvable
 
-_policy = partial(Policy, policies.__name__)
+_rule = partial(Rule, policies.__name__)
 
 
 class SearchOptions(Settings):
@@ -39,11 +39,11 @@ def _perfect(name: str, game: GameSpec, seed: int | None, options: PerfectOption
 
 
 CPUS = {
-    "flip": by_rule("Always flips.", _policy(policies.ALWAYS_FLIP)),
-    "random": random_cpu(_policy(policies.RANDOM)),
-    "safe": by_rule("Sheds a safe card whenever it has one.", _policy(policies.SAFE)),
+    "flip": by_rule("Always flips.", _rule(policies.ALWAYS_FLIP)),
+    "random": random_cpu(_rule(policies.RANDOM)),
+    "safe": by_rule("Sheds a safe card whenever it has one.", _rule(policies.SAFE)),
     "tips": by_rule(
-        "Sheds the safe card that is likeliest to trap a flip.", _policy(policies.TIPS), "seen"
+        "Sheds the safe card that is likeliest to trap a flip.", _rule(policies.TIPS), "seen"
     ),
     "champion": CHAMPION,
     "champion-v0": CHAMPION_V0,

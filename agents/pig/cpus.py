@@ -4,15 +4,15 @@ from functools import partial
 
 from pigpen.agents.built_in import CHAMPION, CHAMPION_V0, by_rule, random_cpu
 from pigpen.agents.pig import policies
-from pigpen.envs.batch.policies import Policy
+from pigpen.envs.batch.policies import Rule
 
-_policy = partial(Policy, policies.__name__)
+_rule = partial(Rule, policies.__name__)
 
 CPUS = {
-    "random": random_cpu(_policy(policies.RANDOM)),
-    "greedy": by_rule("Sorts its cards whenever it can.", _policy(policies.GREEDY)),
-    "watcher": by_rule("Always watches the faces.", _policy(policies.WATCHER)),
-    "balanced": by_rule("Sorts a good hand, and otherwise watches.", _policy(policies.BALANCED)),
+    "random": random_cpu(_rule(policies.RANDOM)),
+    "greedy": by_rule("Sorts its cards whenever it can.", _rule(policies.GREEDY)),
+    "watcher": by_rule("Always watches the faces.", _rule(policies.WATCHER)),
+    "balanced": by_rule("Sorts a good hand, and otherwise watches.", _rule(policies.BALANCED)),
     "champion": CHAMPION,
     "champion-v0": CHAMPION_V0,
 }

@@ -327,7 +327,10 @@ def test_harmless_wrappers_pass_and_any_other_can_be_left_out():
     assert pigpen.load_agent(learnt(MaskablePPO, env)).trained_tables()[0].players == 3
     assert cpu_of(learnt(MaskablePPO, Shaped(env)), env=env.unwrapped).trained_tables()
     with pytest.raises(InputError, match="Shaped"):
-        cpu_of(nn.Linear(SIZE, 55), env=DummyVecEnv([lambda: env, lambda: Shaped(gymnasium.make(BUTA))]))
+        cpu_of(
+            nn.Linear(SIZE, 55),
+            env=DummyVecEnv([lambda: env, lambda: Shaped(gymnasium.make(BUTA))]),
+        )
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,8 @@ def test_it_plays_the_same_games_in_the_arena_as_a_module_and_as_a_file(file):
 def test_two_environments_do_not_share_the_state_of_one_opponent(file):
     def states(opponent, rivals):
         envs = [
-            gymnasium.make("pigpen/buta-v1", opponents=opponent, match="suit") for _ in range(rivals)
+            gymnasium.make("pigpen/buta-v1", opponents=opponent, match="suit")
+            for _ in range(rivals)
         ]
         for seed, env in enumerate(envs):
             env.reset(seed=seed)

@@ -45,7 +45,7 @@ def model(tmp_path):
 
 
 def turns(games=24, depth=30, **rules):
-    batch = pigpen.make_batch("buta", games, memory="perfect", **rules)
+    batch = pigpen.make_batch("buta", games, memory="perfect", encoding="cards", **rules)
     step, player = batch.reset(0), pigpen.load_agent("random", "buta")
     for _ in range(depth):
         step = batch.step(player.act(step.observations, step.masks))
