@@ -1,5 +1,6 @@
 import copy
 import csv
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -23,11 +24,12 @@ from pigpen.train.algos.buta_td.network import (
     inputs_of,
     kind_of_table,
 )
-from pigpen.train.algos.buta_td.player import FLIP_BOOST, Player
+from pigpen.train.algos.buta_td.policy import FLIP_BOOST, LookAheadPolicy
+from pigpen.train.algos.buta_td.settings import TdSettings
 from pigpen.train.algos.buta_td.successors import LookAhead
-from pigpen.train.recipes.schema import TdSettings, load_recipe
+from pigpen.train.loop import train_run
+from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.starting import resume_run, start_run
-from pigpen.train.selfplay import train_by_self_play
 from pigpen.train.studies.exploiters import plan_exploiters
 from tests.train.runs import flags, same_weights
 
@@ -46,7 +48,9 @@ def tiny_run(folder, **changes):
 
 
 def trained(run, watch=lambda row: None):
-    train_by_self_play(run, watch)
+    """Without the export, which takes longer than such a run does."""
+    with mock.patch("pigpen.train.loop.export_run"):
+        train_run(run, watch)
     return run
 
 
@@ -79,7 +83,9 @@ def test_the_exported_player_values_moves_as_training_does(rules):
     moves = LookAhead(games, network.tallies).value_moves(frozen(network, torch.float32))
     with torch.no_grad():
         observations = torch.as_tensor(observe_movers(games)[0]).float()
-        logits, values = (part.numpy() for part in Player(networks, settings)(observations))
+        logits, values = (
+            part.numpy() for part in LookAheadPolicy(networks, settings)(observations)
+        )
 
     assert (np.bitwise_count(games["tail"]) == 1).any()
     assert moves.values[moves.flips, VS_BEST].sum(axis=1) == pytest.approx(1, abs=1e-5)
@@ -147,15 +153,15 @@ def test_self_play_alone_comes_close_to_perfect_play_on_a_small_deck():
     changes = TINY | {"table.suits": 2, "table.ranks": 4, "td.widths": [32], "td.safe_weight": 0}
     recipe = load_recipe("buta-selfplay-small", changes | {"td.learning_rate": 0.02})
     torch.manual_seed(0)
-    algorithm, rng = TdSelfPlay(recipe), np.random.default_rng(0)
+    algorithm, rng = TdSelfPlay(recipe, recipe.make_network()), np.random.default_rng(0)
 
     def exploitability():
-        response = best_response(recipe.tables()[0], Unexported(algorithm.player()))
+        response = best_response(recipe.tables()[0], Unexported(recipe.player(algorithm.network)))
         return (response.first + response.second) / 2 - 0.5
 
     assert exploitability() > 0.1
     for update in range(80):
-        algorithm.update(update / 80, rng)
+        algorithm.update(update * recipe.steps // 80, rng)
     assert exploitability() < 0.06
 
 
@@ -167,7 +173,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(tmp_path):
     unbroken, broken = trained(tiny_run(tmp_path / "a")), tiny_run(tmp_path / "b")
     with pytest.raises(KeyboardInterrupt):
         trained(broken, interrupt)
-    assert broken.weights()[1] == 4096
+    assert broken.checkpoint()["steps"] == 4096
     assert same_weights(unbroken, trained(resume_run("buta-selfplay", broken.path, {})))
     assert not same_weights(unbroken, trained(tiny_run(tmp_path / "c", seed=1)))
 
@@ -177,8 +183,8 @@ def test_a_run_starts_only_from_weights_that_fit(tmp_path):
     later = trained(
         tiny_run(tmp_path / "b", start_from=str(source.path), **{"td.learning_rate": 1e-9})
     )
-    for name, weights in source.weights()[0].items():
-        assert torch.allclose(later.weights()[0][name], weights, atol=1e-6)
+    for name, weights in source.checkpoint()["network"].items():
+        assert torch.allclose(later.checkpoint()["network"][name], weights, atol=1e-6)
     for change in {"td.widths": [9]}, {"table.players": 2}:
         with pytest.raises(InputError, match="cannot start from"):
             tiny_run(tmp_path / "c", start_from=str(source.path), **change)
@@ -190,7 +196,7 @@ def test_the_command_goes_from_nothing_to_a_file_that_plays_every_table(pigpen_c
     changes = TINY | {"table.ranks": 3, "table.players": 2, "table.max_turns": 12, "steps": 16384}
     folder = tmp_path / "run"
     status, out, err = pigpen_command("train", "buta-selfplay", "--out", folder, *flags(changes))
-    assert (status, "100%" in err, "95% interval" in out) == (0, True, True)
+    assert (status, "16,384 of 16,384" in err, "95% interval" in out) == (0, True, True)
     assert load_recipe(folder) == load_recipe("buta-selfplay", changes)
     with (folder / "progress.csv").open() as file:
         rows = list(csv.DictReader(file))
@@ -214,7 +220,7 @@ def test_the_champions_recipe_covers_every_table_with_a_hand():
         ("buta-selfplay", {"memory": "seen"}, "needs game='buta', memory='perfect'"),
         ("buta-selfplay", {"td.widths": []}, "td.widths"),
         ("buta-duel", {"td.gamma": 0.9}, "'ppo' has no use for td"),
-        ("buta-duel", {"algorithm": "dqn"}, "algorithm must be"),
+        ("buta-duel", {"algorithm": "dqn"}, "unknown algorithm"),
     ],
 )
 def test_keys_that_do_not_fit_the_algorithm_are_refused(recipe, changes, cause):

@@ -19,12 +19,8 @@ from pigpen.train.algos.buta_td.learner import (
     UPDATES,
     Learner,
 )
-from pigpen.train.algos.buta_td.network import (
-    TALLIES,
-    TallyNetwork,
-    kind_of_table,
-)
-from pigpen.train.algos.buta_td.player import Player
+from pigpen.train.algos.buta_td.network import TALLIES, TallyNetwork, kind_of_table
+from pigpen.train.algos.buta_td.policy import LookAheadPolicy
 from pigpen.train.algos.buta_td.settings import TdSettings
 from pigpen.train.opponents.states import blank_games, load_states, saved_states
 from pigpen.train.recipes.schema import Recipe
@@ -55,8 +51,7 @@ class TdRecipe(Recipe):
         )
 
     def player(self, network: nn.Module) -> nn.Module:
-        networks: dict[int, Any] = {int(kind): one for kind, one in network.named_children()}
-        return Player(networks, self.td)
+        return LookAheadPolicy(_by_kind(network), self.td)
 
     def make_algorithm(self, network: nn.Module, setup: Setup) -> Algorithm:
         return TdSelfPlay(self, network)
@@ -80,21 +75,20 @@ class TdSelfPlay(Algorithm):
         seeds = spawn_seeds(recipe.seed, TRAINING_DEALS, len(games))
         BUTA.loops.start(games, np.arange(len(games)), seeds)
         kinds = kind_of_table(games["players"], games["match_rank"])
-        self.learners = {
-            kind: Learner(TALLIES[kind], games[kinds == kind], self.settings)
-            for kind in np.unique(kinds).tolist()
-        }
-        self.network = nn.ModuleDict({str(k): one.network for k, one in self.learners.items()})
-        self.network.load_state_dict(network.state_dict())
+        self.network = network
+        self.learners = [
+            Learner(one, games[kinds == kind], self.settings)
+            for kind, one in _by_kind(network).items()
+        ]
         self._counts = np.zeros(6)
 
     def update(self, steps: int, rng: np.random.Generator) -> int:
         rate = self.settings.learning_rate * min(1, (1 - steps / self.recipe.steps) / _ANNEALING)
-        for learner in self.learners.values():
+        for learner in self.learners:
             learner.play(self._counts)
             self._counts[SQUARED_ERROR] += learner.learn(rate, rng) / len(self.learners)
         self._counts[UPDATES] += 1
-        return self.settings.n_steps * sum(len(one.games) for one in self.learners.values())
+        return self.settings.n_steps * sum(len(one.games) for one in self.learners)
 
     def report(self) -> Row:
         counts, self._counts = self._counts.tolist(), np.zeros(6)
@@ -110,16 +104,19 @@ class TdSelfPlay(Algorithm):
         return list(range(len(self.recipe.tables())))
 
     def snapshot(self) -> dict[str, Any]:
-        learners = self.learners.values()
         return {
             "counts": self._counts.tolist(),
-            "games": [saved_states(one.games) for one in learners],
-            "optimizers": [[part.state_dict() for part in one.optimizers] for one in learners],
+            "games": [saved_states(one.games) for one in self.learners],
+            "optimizers": [[part.state_dict() for part in one.optimizers] for one in self.learners],
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
         self._counts = np.array(snapshot["counts"])
-        for index, learner in enumerate(self.learners.values()):
+        for index, learner in enumerate(self.learners):
             load_states(learner.games, snapshot["games"][index])
             for part, state in zip(learner.optimizers, snapshot["optimizers"][index], strict=True):
                 part.load_state_dict(state)
+
+
+def _by_kind(network: nn.Module) -> dict[int, Any]:
+    return {int(kind): one for kind, one in network.named_children()}

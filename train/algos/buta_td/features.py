@@ -1,6 +1,6 @@
 """What the value network sees of a position: tallies that name no suit and no rank.
 
-A position is seen from the seat that has just moved, called `own`. `player.py` computes the same
+A position is seen from the seat that has just moved, called `own`. `policy.py` computes the same
 tallies with tensors, for the exported file, and a test checks that the two agree.
 """
 

@@ -69,19 +69,18 @@ class Rollout(NamedTuple):
 class Learner:
     """One network, and the games that it learns from."""
 
-    def __init__(self, tallies: int, games: np.ndarray, settings: TdSettings) -> None:
-        self.games, self.settings = games, settings
-        self.network = TallyNetwork(tallies, settings.widths)
+    def __init__(self, network: TallyNetwork, games: np.ndarray, settings: TdSettings) -> None:
+        self.network, self.games, self.settings = network, games, settings
         matrices = [layer.get_parameter("weight") for layer in self.network.hidden]
         others = [layer.get_parameter("bias") for layer in self.network.hidden]
         others += self.network.head.parameters()
         self._dtype = torch.bfloat16 if settings.bfloat16 else torch.float32
         self.optimizers = [Muon(matrices, self._dtype), torch.optim.Adam(others, fused=True)]
         self._behaviour = Behaviour(*(getattr(settings, name) for name in Behaviour._fields))
-        self._look_ahead = LookAhead(games, tallies)
+        self._look_ahead = LookAhead(games, network.tallies)
         turns = settings.n_steps, len(games)
         self._rollout = Rollout(
-            np.zeros((*turns, tallies), np.int32),
+            np.zeros((*turns, network.tallies), np.int32),
             np.zeros(turns, np.int8),
             *np.zeros((3, *turns, *OUTPUTS), np.float32),
         )

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 
 import torch
 from torch import Tensor
-from torch.nn.functional import hardshrink, normalize
 
 MOMENTUM, WEIGHT_DECAY = 0.9, 0.01
 
@@ -34,8 +33,7 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     """Five Newton-Schulz steps, which bring every singular value near to 1."""
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonalised(matrix.T).T
-    # A dead unit's momentum decays into subnormal numbers, which many processors multiply slowly.
-    matrix = hardshrink(normalize(matrix, dim=(0, 1), eps=1e-7), 1e-8)  # type: ignore[arg-type]
+    matrix = matrix / matrix.norm().clamp(min=1e-7)
     for _ in range(5):
         gram = matrix @ matrix.T
         matrix = matrix.addmm(

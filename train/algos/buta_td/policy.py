@@ -49,7 +49,7 @@ class Afterstates(NamedTuple):
     moves_again: Tensor
 
 
-class Player(nn.Module):
+class LookAheadPolicy(nn.Module):
     """From observations with memory "perfect" to the logits of the actions, and a value."""
 
     def __init__(self, networks: dict[int, TallyNetwork], settings: TdSettings) -> None:
