@@ -108,7 +108,7 @@ def _copy_turned(
         homes = builder.add(places, in_every_lane(args[2]))
         wrapped = builder.sub(homes, sizes)
         homes = builder.select(builder.icmp_signed("<", homes, sizes), homes, wrapped)
-        ring = _shuffled(builder, field, homes)
+        ring = _shuffled(context, builder, field, homes)
         ring = builder.select(builder.icmp_signed("<", places, sizes), ring, vector(None))
         for lanes, target in _pieces(context, builder, args[3], args[4], width):
             chosen = ir.VectorType(_INDEX, len(lanes))(list(lanes))
@@ -128,7 +128,7 @@ def _reorder(typing: Any, source: Any, first: Any, order: Any, out: Any, start: 
         values = builder.load(_pointer(context, builder, args[0], args[1], _LANES), align=1)
         homes = builder.load(_pointer(context, builder, args[2], _WORD(0), _LANES), align=1)
         target = _pointer(context, builder, args[3], args[4], _LANES)
-        builder.store(_shuffled(builder, values, homes), target, align=1)
+        builder.store(_shuffled(context, builder, values, homes), target, align=1)
         return context.get_dummy_value()
 
     return types.void(source, types.int64, order, out, types.int64), generate
@@ -256,9 +256,14 @@ def _pieces(
         yield range(offset, offset + size), pointer
 
 
-def _shuffled(builder: Any, values: Any, homes: Any) -> Any:
+def _shuffled(context: Any, builder: Any, values: Any, homes: Any) -> Any:
+    """`values[homes]`. LLVM has no such operation, and often fails to recognise the plain form."""
+    if "+ssse3" in context.codegen().magic_tuple()[-1]:
+        kind, name = ir.FunctionType(values.type, [values.type] * 2), "llvm.x86.ssse3.pshuf.b.128"
+        shuffle = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(shuffle, [values, homes])
     out = values.type(None)
-    for lane in map(_INDEX, range(_LANES)):  # LLVM makes one instruction of these.
+    for lane in map(_INDEX, range(_LANES)):
         byte = builder.extract_element(values, builder.extract_element(homes, lane))
         out = builder.insert_element(out, byte, lane)
     return out
