@@ -15,7 +15,7 @@ from pigpen.core.jit import State, kernel, specialise
 from pigpen.core.jit.bits import count, each, has, nth, select
 from pigpen.core.jit.rows import clear
 from pigpen.envs.batch.policies import Policies
-from pigpen.games.chance import CHOOSING, NEXT_GAME, draw, fraction
+from pigpen.games.chance import CHOOSING, NEXT_GAME, below, draw, fraction
 from pigpen.games.state import RUNNING, TRUNCATED, all_seats
 
 Array = np.ndarray
@@ -108,13 +108,14 @@ def observe(states: Array, rows: Array, seats: Array, observations: Array, masks
 
 def draw_uniforms(states: Array, rows: Array, seats: Array, uniforms: Array) -> None:
     for turn, row in enumerate(rows):
-        uniforms[turn] = _uniform(states[row], seats[turn])
+        # With only the bits that `below` uses, a CPU moves alike when asked and in `play_on`.
+        uniforms[turn] = fraction(_luck(states[row], seats[turn]) >> 23 << 23)
 
 
 @kernel
-def _uniform(game: State, seat: int) -> float:
-    """The turn's number in [0, 1), from a stream of that game and seat."""
-    return fraction(draw(game.seed, CHOOSING + 16 * game.clock + seat))
+def _luck(game: State, seat: int) -> int:
+    """The turn's random bits, from a stream of that game and seat."""
+    return draw(game.seed, CHOOSING + 16 * game.clock + seat)
 
 
 def submit(states: Array, rows: Array, seats: Array, actions: Array, illegal: Array) -> int:
@@ -175,9 +176,12 @@ def play_on(
                     policy = policies[np.uintp(lineup[row, seat] + 1)]
                     if policy >= 0:
                         moves = cpus.choices(policy, game, seat, rules.legal(game, seat))
-                        game.moves[seat] = nth(moves, int(_uniform(game, seat) * count(moves)))
+                        game.moves[seat] = nth(moves, below(_luck(game, seat), count(moves)))
                     elif count(rules.legal(game, seat)) == 1:
                         game.moves[seat] = rules.FALLBACK
+            for place in each(waiting):
+                row = np.uintp(block[place])
+                game = states[row]
                 rules.step(game, reward, rewards[row])
                 goes_on = _goes_on(game, caller)
                 if game.acting & caller:
