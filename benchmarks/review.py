@@ -34,7 +34,7 @@ def play(rules: ButaRules, names: list[str], seed: int) -> Record:
     while not match.over:
         (seat,) = match.acting
         observation, mask = match.observe(seat, "perfect")
-        match.move(seat, int(agents[names[seat]].act([observation], [mask])[0]))
+        match.move([int(agents[names[seat]].act([observation], [mask])[0])])
     return match.record
 
 

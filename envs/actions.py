@@ -44,10 +44,6 @@ def _as_kernels_take(actions: Any) -> np.ndarray:
     return np.array(array, _WHOLE, order="C")
 
 
-def to_real(real_actions: np.ndarray, actions: np.ndarray) -> np.ndarray:
-    return real_actions[np.arange(len(actions)), actions].astype(np.int64)
-
-
 class MaskChecker:
     """Deals with masked actions: raises if `strict`, and otherwise warns once."""
 

@@ -58,10 +58,6 @@ class Config:
     def encoder(self) -> Encoding:
         return get_encoding(self.game, self.encoding, self.memory)
 
-    @property
-    def relative(self) -> Any:
-        return self.encoder if self.encoding == "relative" else None
-
     def observation_space(self) -> spaces.Box:
         return self.encoder.observation_space()
 

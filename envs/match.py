@@ -8,6 +8,7 @@ import numpy as np
 
 from pigpen.core.errors import InputError, brief, whole_number
 from pigpen.envs.batch.engine import Deal, checked_deal
+from pigpen.envs.encodings import get_encoding
 from pigpen.envs.spec import GameSpec
 from pigpen.games.cards import members
 from pigpen.games.chance import NEXT_GAME, checked_seed, draw
@@ -84,13 +85,10 @@ class Match:
         return draw(self.record.seed, NEXT_GAME)
 
     def observe(self, seat: int, memory: str) -> tuple[np.ndarray, np.ndarray]:
-        game = self.game
-        if not 0 <= seat < self.table.players:
-            raise InputError(f"there is no seat {seat}")
-        observation = np.empty(game.layout.sizes[memory], np.int8)
-        mask = np.empty(len(game.actions), np.int8)
-        game.loops.observe_one(self.states, seat, observation, mask)
-        return observation, mask
+        seat = whole_number("a seat", seat, 0, self.table.players - 1)
+        cards = get_encoding(self.game, "cards", memory)
+        observations, masks, _ = cards.observe(self.states, _ONLY_ROW, _ONLY_ROW + seat)
+        return observations[0], masks[0]
 
     def view(self, seat: int | None) -> dict[str, Any]:
         """What `seat` sees, or a spectator for `None`."""
@@ -116,28 +114,16 @@ class Match:
         for seat in acting:
             if not self.allowed(seat, moves[seat]):
                 raise InputError(f"seat {seat} may not make move {brief(moves[seat])} now")
-        for seat in acting:
-            self.move(seat, int(moves[seat]))
+        self.move([int(moves[seat]) for seat in acting])
 
-    def move(self, seat: int, move: int) -> bool | None:
-        """The quick way in, for the lowest seat in `to_move` and a move known to fit a byte.
+    def move(self, moves: list[int]) -> bool | None:
+        """The quick way in: moves that are known to fit a byte, for the lowest seats in `to_move`.
 
-        Returns `None` for a move that is not allowed, and otherwise whether it brought rewards
-        or put a seat out.
+        Returns `None` if one is not allowed, and then plays none. Otherwise it returns whether
+        they brought rewards or put a seat out.
         """
         to_move, eventful = self.game.loops.move_one(
-            self.states, seat, move, self._reward, self.rewards
-        )
-        if to_move < 0:
-            return None
-        self.to_move = to_move
-        self.record.moves.append(move)
-        return eventful  # type: ignore[no-any-return]
-
-    def move_all(self, moves: list[int]) -> bool | None:
-        """Like `move` for a whole step, with a move for each acting seat, or else for none."""
-        to_move, eventful = self.game.loops.move_all(
-            self.states, bytes(moves), self._reward, self.rewards
+            self.states, self.to_move, bytes(moves), self._reward, self.rewards
         )
         if to_move < 0:
             return None

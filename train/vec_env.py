@@ -11,6 +11,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from pigpen.agents.opponents import make_single_agent_batch
+from pigpen.core.jit.recycling import Recycler
 from pigpen.envs.adapters.inner_envs import InnerEnvs
 from pigpen.envs.batch.single_agent import Outcome, SingleAgentBatch
 from pigpen.envs.render.modes import METADATA, render
@@ -25,15 +26,16 @@ def make_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SingleAgent
 class SingleAgentVecEnv(VecEnv):
     def __init__(self, batch: SingleAgentBatch) -> None:
         self.batch, self.config = batch, batch.config
-        self.render_mode = self.config.render_mode
+        self.render_mode, self.skips_forced = self.config.render_mode, batch.skips_forced
         # Stable-Baselines3's buffers take the space's type, also for what VecNormalize has scaled.
-        own = self.config.observation_space()
+        own = self.config.encoder.observation_space()
         floats = spaces.Box(0, own.high.astype(np.float32), dtype=np.float32)
         both = floats, self.config.encoder.action_space()
         self._inner = InnerEnvs(batch, *both)
         super().__init__(batch.size, *both)
         self.metadata = METADATA
         self.returns, self.lengths = np.zeros(batch.size), np.zeros(batch.size, np.int64)
+        self._floats = Recycler([((batch.size, *floats.shape), np.float32)])
         self._actions = np.zeros(0, np.int64)
         self._masks: np.ndarray | None = None  # of the observations last returned
         nobody = np.zeros(self.config.table.players)
@@ -85,7 +87,11 @@ class SingleAgentVecEnv(VecEnv):
 
     def _observe(self) -> np.ndarray:
         observations, self._masks = self.batch.observe()
-        return observations.astype(np.float32, copy=False)
+        if observations.dtype == np.float32:
+            return observations
+        (floats,) = self._floats.take()
+        floats[:] = observations
+        return floats[...]
 
     def _describe_endings(
         self, rows: np.ndarray, outcome: Outcome, infos: list[dict[str, Any]]

@@ -20,7 +20,7 @@ class Recycler:
     Give callers only views, so that they cannot reshape the arrays.
     """
 
-    def __init__(self, forms: Sequence[tuple[tuple[int, ...], type]]) -> None:
+    def __init__(self, forms: Sequence[tuple[Any, type]]) -> None:
         self._forms = forms
         self._kept: deque[list[np.ndarray]] = deque(maxlen=_KEPT)
 

@@ -80,46 +80,11 @@ def _copy(typing: Any, source: Any, first: Any, out: Any, start: Any, width: Any
 
 
 # With a plain loop, Pig takes 22% longer.
-def _copy_turned(
-    typing: Any, source: Any, size: Any, first: Any, out: Any, start: Any, width: Any
-) -> Any:
-    """Copy `size` bytes in a ring that begins at `source[first]`, and zeros up to `width`.
-
-    `source` is a field of a record, because its length must be known when the kernel compiles.
-    """
-    _check_row(source)
-    _check_row(out, written=True)
-    _check_width(width, most=_LANES)
-    if not isinstance(source, types.NestedArray) or source.nitems > _LANES:
-        raise TypingError(f"the source must be a field of a record, of at most {_LANES} bytes")
-    vector, indices = ir.VectorType(_BYTE, _LANES), ir.VectorType(_INDEX, _LANES)
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def in_every_lane(number: Any) -> Any:
-            one = builder.insert_element(vector(None), builder.trunc(number, _BYTE), _INDEX(0))
-            return builder.shuffle_vector(one, one, indices(None))
-
-        # It is loaded as one number, because LLVM builds a vector of an odd length byte by byte.
-        pointer = _pointer(context, builder, args[0], _WORD(0), source.nitems)
-        number = builder.bitcast(pointer, ir.IntType(8 * source.nitems).as_pointer())
-        number = builder.zext(builder.load(number, align=1), ir.IntType(8 * _LANES))
-        field = builder.bitcast(number, vector)
-        places, sizes = vector(list(range(_LANES))), in_every_lane(args[1])
-        homes = builder.add(places, in_every_lane(args[2]))
-        wrapped = builder.sub(homes, sizes)
-        homes = builder.select(builder.icmp_signed("<", homes, sizes), homes, wrapped)
-        ring = _shuffled(context, builder, field, homes)
-        ring = builder.select(builder.icmp_signed("<", places, sizes), ring, vector(None))
-        for lanes, target in _pieces(context, builder, args[3], args[4], width):
-            chosen = ir.VectorType(_INDEX, len(lanes))(list(lanes))
-            builder.store(builder.shuffle_vector(ring, ring, chosen), target, align=1)
-        return context.get_dummy_value()
-
-    return types.void(source, types.int64, types.int64, out, types.int64, width), generate
-
-
 def _reorder(typing: Any, source: Any, first: Any, order: Any, out: Any, start: Any) -> Any:
-    """Set `out[start + i] = source[first + order[i]]` for 16 bytes at once, also in place."""
+    """Set `out[start + i] = source[first + order[i]]` for 16 bytes at once, also in place.
+
+    An `order` of -1 gives 0.
+    """
     _check_row(source)
     _check_row(order)
     _check_row(out, written=True)
@@ -128,7 +93,19 @@ def _reorder(typing: Any, source: Any, first: Any, order: Any, out: Any, start: 
         values = builder.load(_pointer(context, builder, args[0], args[1], _LANES), align=1)
         homes = builder.load(_pointer(context, builder, args[2], _WORD(0), _LANES), align=1)
         target = _pointer(context, builder, args[3], args[4], _LANES)
-        builder.store(_shuffled(context, builder, values, homes), target, align=1)
+        # LLVM has no such operation, and often fails to recognise it when it is spelt out.
+        if "+ssse3" in context.codegen().magic_tuple()[-1]:
+            kind, name = ir.FunctionType(homes.type, [homes.type] * 2), "llvm.x86.ssse3.pshuf.b.128"
+            shuffle = cgutils.get_or_insert_function(builder.module, kind, name)
+            moved = builder.call(shuffle, [values, homes])
+        else:
+            moved = zeros = homes.type(None)
+            places = builder.and_(homes, homes.type(_LANES - 1))
+            for lane in map(_INDEX, range(_LANES)):
+                byte = builder.extract_element(values, builder.extract_element(places, lane))
+                moved = builder.insert_element(moved, byte, lane)
+            moved = builder.select(builder.icmp_signed("<", homes, zeros), zeros, moved)
+        builder.store(moved, target, align=1)
         return context.get_dummy_value()
 
     return types.void(source, types.int64, order, out, types.int64), generate
@@ -230,11 +207,7 @@ def clear(array: np.ndarray) -> None:
 
 
 def _check_row(row: Any, written: bool = False) -> None:
-    if not isinstance(row, types.Array) or (row.dtype, row.ndim, row.layout) != (
-        types.int8,
-        1,
-        "C",
-    ):
+    if not isinstance(row, types.Array) or types.Array(row.dtype, row.ndim, row.layout) != _ROW:
         raise TypingError(f"a row must be a flat, contiguous int8 array, not {row}")
     if written and not row.mutable:
         raise TypingError("a row that is written to must not be read-only")
@@ -256,19 +229,6 @@ def _pieces(
         yield range(offset, offset + size), pointer
 
 
-def _shuffled(context: Any, builder: Any, values: Any, homes: Any) -> Any:
-    """`values[homes]`. LLVM has no such operation, and often fails to recognise the plain form."""
-    if "+ssse3" in context.codegen().magic_tuple()[-1]:
-        kind, name = ir.FunctionType(values.type, [values.type] * 2), "llvm.x86.ssse3.pshuf.b.128"
-        shuffle = cgutils.get_or_insert_function(builder.module, kind, name)
-        return builder.call(shuffle, [values, homes])
-    out = values.type(None)
-    for lane in map(_INDEX, range(_LANES)):
-        byte = builder.extract_element(values, builder.extract_element(homes, lane))
-        out = builder.insert_element(out, byte, lane)
-    return out
-
-
 def _pointer(context: Any, builder: Any, row: Any, start: Any, size: int) -> Any:
     first = builder.gep(context.make_array(_ROW)(context, builder, row).data, [start])
     return builder.bitcast(first, ir.VectorType(_BYTE, size).as_pointer())
@@ -277,7 +237,6 @@ def _pointer(context: Any, builder: Any, row: Any, start: Any, size: int) -> Any
 gather: Any = intrinsic(prefer_literal=True)(_gather)
 spread: Any = intrinsic(prefer_literal=True)(_spread)
 copy: Any = intrinsic(prefer_literal=True)(_copy)
-copy_turned: Any = intrinsic(prefer_literal=True)(_copy_turned)
 reorder: Any = intrinsic(_reorder)
 sort_places: Any = intrinsic(_sort_places)
 scratch: Any = intrinsic(prefer_literal=True)(_scratch)

@@ -20,10 +20,10 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
 
     def __init__(self, batch: SingleAgentBatch) -> None:
         self.config, self.render_mode = batch.config, batch.config.render_mode
-        self.observation_space = self.config.observation_space()
+        self.observation_space = self.config.encoder.observation_space()
         self.state_space = self.config.game.overview_layout.space("all")
         self.action_space = self.config.encoder.action_space()
-        self._batch = batch
+        self._batch, self.skips_forced = batch, batch.skips_forced
         self._batch.moves = []
         self._deal: Deal | None = None
         self._over = False

@@ -23,12 +23,12 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.config, self.render_mode = batch.config, batch.config.render_mode
         self.num_envs = batch.size
-        self.single_observation_space = self.config.observation_space()
+        self.single_observation_space = self.config.encoder.observation_space()
         self.single_action_space = self.config.encoder.action_space()
         self.single_state_space = self.config.game.overview_layout.space("all")
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._batch = batch
+        self._batch, self.skips_forced = batch, batch.skips_forced
         self._inner = InnerEnvs(batch, self.single_observation_space, self.single_action_space)
         self._everywhere = np.ones(self.num_envs, np.bool_)
         self._ended = np.zeros(self.num_envs, np.bool_)  # the games that wait for a reset
@@ -47,12 +47,10 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self._batch.reset(np.flatnonzero(chosen), seed, deal)
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         self._ended[chosen] = False
-        return self._look(
-            chosen,
-            turns=np.zeros(self.num_envs, np.int64),
-            illegal_action=np.zeros(self.num_envs, np.bool_),
-            win_shares=self._batch.engine.blank_rewards(),
-        )
+        turns, shares = np.zeros(self.num_envs, np.int64), self._batch.engine.blank_rewards()
+        seen, infos = self._look(chosen, turns=turns, illegal_action=turns > 0, win_shares=shares)
+        infos["action_mask"][~chosen] = 0
+        return seen, infos
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Infos]:
         if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
@@ -102,7 +100,6 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self._inner.set(name, enumerate(each))
 
     def _look(self, rows: np.ndarray, **told: np.ndarray) -> tuple[np.ndarray, Infos]:
-        """The infos hold for `rows`. The action masks are right for the other games too."""
         if self.render_mode == "human":
             self.render()
         observations, masks = self._batch.observe()

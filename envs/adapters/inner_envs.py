@@ -19,6 +19,7 @@ class InnerEnvs:
         self._batch = batch
         self._shared = {
             "config": batch.config,
+            "skips_forced": batch.skips_forced,
             "observation_space": observation_space,
             "action_space": action_space,
             "state_space": batch.config.game.overview_layout.space("all"),

@@ -55,9 +55,9 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
             action = checked_action(self._encoder, action)
         seat, illegal = self._seats[agent], False
         # The game refuses a masked action, which is the quickest way to check it.
-        if self.keep_seats or (eventful := match.move(seat, self._meaning(seat, action))) is None:
+        if self.keep_seats or (eventful := match.move([self._meaning(seat, action)])) is None:
             move, illegal = self._legal_move(agent, action)
-            eventful = self._collect(move) if self.keep_seats else match.move(seat, move)
+            eventful = self._collect(move) if self.keep_seats else match.move([move])
         self._looked = 0
         if self.infos[agent]["illegal_action"] != illegal:
             self.infos[agent] = self.infos[agent] | {"illegal_action": illegal}

@@ -108,7 +108,7 @@ class PettingZooBase:
             self.render()
 
     def _new_space(self) -> spaces.Space[Any]:
-        plain = self.config.observation_space()
+        plain = self.config.encoder.observation_space()
         mask = spaces.Box(0, 1, (self.config.encoder.n_actions,), np.int8)
         return plain if self.mask_in == "info" else spaces.Dict(observation=plain, action_mask=mask)
 
@@ -170,4 +170,4 @@ class PettingZooBase:
     def _move_all(self, moves: list[int]) -> bool | None:
         """Play a step from a legal move of each agent. Those of seats that are out do nothing."""
         acting = [moves[seat] for seat in self.match.acting] if self.keep_seats else moves
-        return self.match.move_all(acting)
+        return self.match.move(acting)

@@ -37,7 +37,7 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         chosen, infos = self._checked(actions), self._new_infos()
         moves = [self._real.item(seat, action) for seat, action in chosen.items()]
         # The game refuses a masked action, which is the quickest way to check them.
-        if self.keep_seats or (eventful := match.move_all(moves)) is None:
+        if self.keep_seats or (eventful := match.move(moves)) is None:
             for turn, (agent, action) in enumerate(zip(agents, chosen.values(), strict=True)):
                 moves[turn], infos[agent]["illegal_action"] = self._legal_move(agent, action)
             eventful = self._move_all(moves)
@@ -54,8 +54,11 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     def _observe_all(self, infos: Infos) -> dict[str, Observation]:
         """Every agent's observation. The masks go into `infos` if they are wanted there."""
-        turns = self._encoder.observe(self.match.states, self._rows, self._all_seats)
-        observations, masks, self._real = turns
+        encoder, count = self._encoder, len(self._rows)
+        observations = np.empty((count, encoder.size), encoder.dtype)
+        masks = np.empty((count, encoder.n_actions), np.int8)
+        out = observations, masks, self._real
+        encoder.loops.look_at(self.match.states, self._rows, self._all_seats, encoder.scales, out)
         if self.keep_seats:
             masks[:, self._encoder.fallback] = 1
         seats = self._seats

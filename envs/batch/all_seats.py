@@ -56,18 +56,9 @@ class Batch:
         self._mask_checker = MaskChecker(config.game, config.strict)
         self._threads = Threads(threads)
         by_seat = self.num_envs, self.players
-        self._recycler = Recycler(
-            [  # in the order of `Step`
-                ((most,), np.int64),
-                ((most,), np.int64),
-                *encoder.forms(most),
-                (by_seat, np.float32),
-                (by_seat, np.bool_),
-                (by_seat, np.bool_),
-                ((self.num_envs,), np.bool_),
-                ((most,), np.bool_),
-            ]
-        )
+        by_game = [(by_seat, np.float32), (by_seat, bool), (by_seat, bool), (self.num_envs, bool)]
+        by_turn = [(most, np.int64), (most, np.int64), *encoder.forms(most)]
+        self._recycler = Recycler([*by_turn, *by_game, (most, bool)])  # in the order of `Step`
 
     def reset(self, seed: Any = None, options: Deal | None = None) -> Step:
         """Start every game anew, from one seed or from a list with one for each."""
@@ -99,7 +90,13 @@ class Batch:
                 replaced = self._play_in_blocks(chosen, arrays)
             else:
                 count, replaced = encoder.loops.step_all(
-                    self.engine.states, chosen, self._reward, 0, encoder.scales, self._real, *arrays
+                    self.engine.states,
+                    chosen,
+                    self._reward,
+                    0,
+                    encoder.scales,
+                    self._real,
+                    tuple(arrays),
                 )
                 self._turns[0] = slice(0, count)
         except KeyboardInterrupt:
@@ -108,7 +105,10 @@ class Batch:
             raise
         if replaced:
             self._mask_checker.warn()
-        return _as_step(arrays, self._turns[-1].stop, len(chosen))
+        games, seats, seen, masks, rewards, terminated, truncated, done, illegal = arrays
+        cut, outcome = slice(self._turns[-1].stop), (rewards[...], terminated[...], truncated[...])
+        turns = games[cut], seats[cut], seen[cut], masks[cut]
+        return Step(*turns, *outcome, done[...], illegal[: len(chosen)])
 
     def real_actions(self) -> np.ndarray:
         """What each action of each current turn means, as an action of the cards encoding."""
@@ -132,11 +132,10 @@ class Batch:
         room = len(illegal) // self.num_envs
 
         def play(block: slice, turns: slice) -> Any:
-            own = [encoder.scales, self._real[block]]
-            own += [part[room * block.start :] for part in by_turn]
-            own += [*(part[block] for part in by_game), illegal[turns]]
-            step_all = encoder.loops.step_all
-            return step_all(states[block], actions[turns], self._reward, block.start, *own)
+            own = [part[room * block.start :] for part in by_turn]
+            step = *own, *(part[block] for part in by_game), illegal[turns]
+            given = actions[turns], self._reward, block.start, encoder.scales, self._real[block]
+            return encoder.loops.step_all(states[block], *given, step)
 
         counts, replaced = zip(*self._threads.map(play, self._blocks, self._turns), strict=True)
         self._turns = _slices(counts)
@@ -159,14 +158,6 @@ class Batch:
             who, action = f"seat {seats[turn]} of game {games[turn]}", actions[turn]
             name = self.config.encoder.action_name(action, real[turn])
             self._mask_checker.report_illegal_action(who, action, masks[turn], name)
-
-
-def _as_step(arrays: list[np.ndarray], turns: int, actions: int) -> Step:
-    games, seats, observations, masks, rewards, terminated, truncated, done, illegal = arrays
-    cut = slice(turns)
-    next_turns = games[cut], seats[cut], observations[cut], masks[cut]
-    outcome = rewards[...], terminated[...], truncated[...], done[...], illegal[:actions]
-    return tuple.__new__(Step, next_turns + outcome)  # Step's own constructor is slower.
 
 
 def _slices(sizes: Any) -> list[slice]:

@@ -9,12 +9,14 @@ import numpy as np
 
 from pigpen.core.errors import InputError, brief, unknown, whole_number
 from pigpen.core.memory import require_memory
+from pigpen.envs.encodings import get_encoding
 from pigpen.envs.registry import game_ids, get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import NEXT_GAME, batch_seeds, checked_seed, draw
 from pigpen.games.options import Rules
 
 Deal = Mapping[str, Any]
+_NEXT = -1  # to the loop `start`: the seed that follows from the last
 _LONGEST_DEAL = 100  # Longer than any deck, so that a list cut short is still refused.
 
 
@@ -40,19 +42,14 @@ class Engine:
         self.game.loops.start(self.states, rows, seeds)
         self.started = True
 
-    def start_next(self, rows: np.ndarray) -> None:
-        """Start the games that follow from the seeds of those now in `rows`."""
-        self.game.loops.start_next(self.states, rows)
-
     def reset(self, rows: np.ndarray, seed: Any, deal: Deal | None) -> None:
         """Start games as `reset` does everywhere: row `i` takes `seed[i]`, or one from `seed`."""
-        seeds = None if seed is None and self.started else self.seeds(seed)
+        seeds = (
+            np.full(len(rows), _NEXT) if seed is None and self.started else self.seeds(seed)[rows]
+        )
         deal = checked_deal(self.game, deal)
         before = self.states[rows] if deal else None
-        if seeds is None:
-            self.start_next(rows)
-        else:
-            self.game.loops.start(self.states, rows, seeds[rows])
+        self.game.loops.start(self.states, rows, seeds)
         if deal:
             try:
                 for row in rows:
@@ -78,22 +75,13 @@ class Engine:
         if not self.started:
             raise InputError("call reset() before anything else")
 
-    def observe(
-        self, rows: np.ndarray, seats: np.ndarray, memory: str
-    ) -> tuple[np.ndarray, np.ndarray]:
-        observations, masks = blank_observations(self.game, memory, len(rows))
-        self.game.loops.observe(self.states, rows, seats, observations, masks)
-        return observations, masks
+    def observe(self, rows: np.ndarray, seats: np.ndarray, memory: str) -> tuple[np.ndarray, ...]:
+        """Observations and masks in the cards encoding."""
+        return get_encoding(self.game, "cards", memory).observe(self.states, rows, seats)[:2]
 
     def overviews(self) -> np.ndarray:
         self.require_started()
         return self.game.overviews(self.states)
-
-    def submit(self, rows: np.ndarray, seats: np.ndarray, actions: np.ndarray) -> np.ndarray:
-        """Store actions for the next step, and say which were masked and so replaced."""
-        illegal = np.empty(len(rows), np.bool_)
-        self.game.loops.submit(self.states, rows, seats, actions, illegal)
-        return illegal
 
     def advance(self, rows: np.ndarray, reward: int, rewards: np.ndarray) -> np.ndarray:
         """Play one step, adding to `rewards[row, seat]`. Uses up `rows`; returns those going on."""
@@ -108,13 +96,6 @@ class Engine:
         shares = np.zeros((self.size, self.game.max_players))
         self.game.loops.win_shares(self.states, chosen, shares)
         return shares.take(chosen, axis=0)
-
-
-def blank_observations(game: GameSpec, memory: str, count: int) -> tuple[np.ndarray, np.ndarray]:
-    return (
-        np.empty((count, game.layout.sizes[memory]), np.int8),
-        np.empty((count, len(game.actions)), np.int8),
-    )
 
 
 def checked_deal(game: GameSpec, options: object) -> Deal | None:

@@ -6,8 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from pigpen.envs.actions import MaskChecker
-from pigpen.envs.batch.engine import Engine, blank_observations
+from pigpen.envs.batch.engine import Engine
+from pigpen.envs.batch.loops import Arrays
 from pigpen.envs.batch.policies import ANY_MOVE, Rule
+from pigpen.envs.encodings import get_encoding
 from pigpen.envs.layout import RECENT
 from pigpen.envs.spec import GameSpec
 from pigpen.games.cards import members
@@ -33,9 +35,6 @@ class SeatedAgent(Protocol):
         """Forget what was seen in these rows."""
 
 
-Player = SeatedAgent
-
-
 class Lineup:
     """`seats[game, seat]` is an index into `agents`, or CALLER.
 
@@ -54,7 +53,7 @@ class Lineup:
         self.game, self.agents, self._mask_checker = game, list(agents), mask_checker
         self.seats = np.array(seats, np.int64, order="C")
         self.illegal = np.zeros(self.seats.shape, np.int64)  # masked actions so far
-        self._turns = np.empty((2, self.seats.size), np.int64)
+        self._turns = tuple(np.empty(self.seats.size, kind) for kind in (np.int64, np.int64, float))
 
     @property
     def agents(self) -> list[SeatedAgent]:
@@ -89,26 +88,16 @@ class Lineup:
         self,
         states: np.ndarray,
         rows: np.ndarray,
+        setting: Arrays,
         turns: np.ndarray,
-        rewards: np.ndarray,
-        reward: int = 0,
-        *,
-        caller: bool = True,
-        max_forced_turns: int = 0,
         moves: list[int] | None = None,
     ) -> None:
-        """Play `rows` up to the caller's next decision in seat 0, or with no caller to their ends.
-
-        This adds to `rewards[game, seat]`, to the caller's `turns[game]`, and to `moves` those of
-        game 0. Where the caller acts now, its move must be stored and counted in `turns`.
-        """
+        """The loop `play_on`, with all agents. It adds the moves of game 0 to `moves`."""
         loop, rows = self.game.loops.play_on(self.cpus), rows.copy()
-        one_step = bool(self._asked) or moves is not None
-        rules = self.seats, self.policies, int(caller), max_forced_turns, one_step, reward
         while len(rows):
             self._ask(self._asked, states, rows)
             acting = [] if moves is None else members(states["acting"][0])
-            rows = rows[: loop(states, rows, *rules, rewards, turns)]
+            rows = rows[: loop(states, rows, setting, self.asks_agents or moves is not None, turns)]
             if moves is not None:
                 moves += states["moves"][0, acting].tolist()
 
@@ -116,7 +105,8 @@ class Lineup:
         """Play games that have just started, with an agent in every seat, to their ends."""
         rows = engine.all_rows()
         self.begin(rows)
-        self.play_on(engine.states, rows, 0 * rows, engine.blank_rewards(), caller=False)
+        setting = self.seats, self.policies, 0, 0, 0, engine.blank_rewards()
+        self.play_on(engine.states, rows, setting, 0 * rows)
 
     def _ask(self, agents: Iterable[int], states: np.ndarray, rows: np.ndarray) -> None:
         loops = self.game.loops
@@ -126,11 +116,9 @@ class Lineup:
             count = loops.list_turns(states, rows, self.seats, index, forced_too, self._turns)
             if not count:
                 continue
-            games, seats = self._turns[0, :count], self._turns[1, :count]
-            observations, masks = blank_observations(self.game, agent.memory, count)
-            uniforms, illegal = np.empty(count), np.empty(count, np.bool_)
-            loops.observe(states, games, seats, observations, masks)
-            loops.draw_uniforms(states, games, seats, uniforms)
+            games, seats, uniforms = (part[:count] for part in self._turns)
+            cards, illegal = get_encoding(self.game, "cards", agent.memory), np.empty(count, bool)
+            observations, masks, _ = cards.observe(states, games, seats)
             if agent.stateful:
                 slots = games * self.seats.shape[1] + seats
                 padded = (self._pad(part, slots) for part in (observations, masks, uniforms))

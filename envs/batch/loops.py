@@ -7,60 +7,20 @@ A *turn* is one seat that acts in one game; lists of turns run by game, then by 
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
 import numpy as np
 
 from pigpen.core.jit import State, kernel, specialise
-from pigpen.core.jit.bits import count, each, has, nth, select
+from pigpen.core.jit.bits import count, each, has, lowest, nth, select
 from pigpen.core.jit.rows import clear
 from pigpen.envs.batch.policies import Policies
+from pigpen.envs.kernels import Kernels
 from pigpen.games.chance import CHOOSING, NEXT_GAME, below, draw, fraction
 from pigpen.games.state import RUNNING, TRUNCATED, all_seats
 
 Array = np.ndarray
-# The arguments of a learner's step, which `envs.batch.single_agent` puts together.
-Moves = tuple[Array, Array, Array]
-Play = tuple[Array, Array, int, int, Array]
-Outcome = tuple[Array, Array, Array, Array, Array, Array]
-Sight = tuple[Array, Array, Array, Array, int]
-
-
-class Kernels(Protocol):
-    """A module of kernels over one game's state. Sets of seats or actions are bit masks."""
-
-    @property
-    def FALLBACK(self) -> int:
-        """An action that is legal in every turn. It is played in place of a masked one."""
-
-    def start(self, game: State, seed: int, /) -> None:
-        """Deal a new game under the rules that the state already holds."""
-
-    def acting(self, game: State, /) -> int:
-        """The set of seats that must move in a running game."""
-
-    def legal(self, game: State, seat: int, /) -> int:
-        """The set of actions open to `seat`, which is empty out of turn."""
-
-    def allowed(self, game: State, seat: int, move: int, /) -> bool:
-        """Whether `move` is legal, counting any moves that only a person at a table has."""
-
-    def step(self, game: State, reward: int, rewards: np.ndarray, /) -> None:
-        """Play `game.moves`, and add to each seat's reward. `reward` indexes the spec's."""
-
-    def observe(self, game: State, seat: int, out: np.ndarray, mask: np.ndarray, /) -> None:
-        """Fill `mask`, and `out`, whose length says which memory level is wanted."""
-
-    def imagine(self, seen: np.ndarray, game: State, /) -> None:
-        """Make `game` one in which seat 0 observes `seen`. Only `own_encodings` need this."""
-
-    def win_share(self, game: State, seat: int, /) -> float:
-        """The seat's share of the win, once the game is over or seat 0 is out."""
-
-    def fetch(self, states: np.ndarray, row: int, /) -> None:
-        """Prefetch a state that a loop is about to reach. It may do nothing."""
-
-
+Arrays = tuple[Any, ...]  # A call from Python is quicker, and easier to read, with few arguments.
 # `specialise` puts a game's own kernels, and those of its built-in CPUs, under these names.
 rules = cast(Kernels, None)
 cpus = cast(Policies, None)
@@ -73,43 +33,30 @@ _AHEAD = 4  # how many games before its turn a state is fetched from memory
 
 
 def start(states: Array, rows: Array, seeds: Array) -> None:
+    """A negative seed stands for the one that follows from the row's last."""
     for index, row in enumerate(rows):
-        rules.start(states[row], seeds[index])
-
-
-def start_next(states: Array, rows: Array) -> None:
-    for row in rows:
-        rules.start(states[row], draw(states[row].seed, NEXT_GAME))
+        game = states[row]
+        rules.start(game, seeds[index] if seeds[index] >= 0 else draw(game.seed, NEXT_GAME))
 
 
 def list_turns(
-    states: Array, rows: Array, lineup: Array, agent: int, forced_too: bool, turns: Array
+    states: Array, rows: Array, lineup: Array, agent: int, forced_too: bool, out: Arrays
 ) -> int:
     """List the turns that `lineup` gives to `agent`. Any that are left out get the fallback."""
-    found = 0
+    found, (games, seats, uniforms) = 0, out
     for row in rows:
         game = states[row]
         for seat in each(game.acting):
             if lineup[row, seat] != agent:
                 continue
             if forced_too or count(rules.legal(game, seat)) > 1:
-                turns[0, found], turns[1, found] = row, seat
+                games[found], seats[found] = row, seat
+                # With only the bits that `below` uses, a CPU moves alike here and in `play_on`.
+                uniforms[found] = fraction(_luck(game, seat) >> 23 << 23)
                 found += 1
             else:
                 game.moves[seat] = rules.FALLBACK
     return found
-
-
-def observe(states: Array, rows: Array, seats: Array, observations: Array, masks: Array) -> None:
-    for turn, row in enumerate(rows):
-        rules.fetch(states, row + _AHEAD)
-        rules.observe(states[row], seats[turn], observations[turn], masks[turn])
-
-
-def draw_uniforms(states: Array, rows: Array, seats: Array, uniforms: Array) -> None:
-    for turn, row in enumerate(rows):
-        # With only the bits that `below` uses, a CPU moves alike when asked and in `play_on`.
-        uniforms[turn] = fraction(_luck(states[row], seats[turn]) >> 23 << 23)
 
 
 @kernel
@@ -140,18 +87,7 @@ def advance(states: Array, rows: Array, reward: int, rewards: Array) -> int:
     return running
 
 
-def play_on(
-    states: Array,
-    rows: Array,
-    lineup: Array,
-    policies: Array,
-    caller: int,
-    max_forced_turns: int,
-    one_step: bool,
-    reward: int,
-    rewards: Array,
-    turns: Array,
-) -> int:
+def play_on(states: Array, rows: Array, setting: Arrays, one_step: bool, turns: Array) -> int:
     """Play built-in CPUs and forced turns, until the caller has a decision or its game ends.
 
     `caller` is the set with seat 0 or the empty set, and its move is stored where it has `turns`.
@@ -159,7 +95,7 @@ def play_on(
     move is stored already. With `one_step` the games that need more move to the front of `rows`,
     and their number is returned.
     """
-    unfinished = 0
+    unfinished, (lineup, policies, caller, max_forced_turns, reward, rewards) = 0, setting
     # The games of a block take turns, because the processor overlaps work that is independent.
     # Unsigned indices spare Numba's test for a negative one.
     for first in range(0, len(rows), _BLOCK):
@@ -209,17 +145,14 @@ def win_shares(states: Array, rows: Array, shares: Array) -> None:
             shares[row, seat] = rules.win_share(states[row], seat)
 
 
-def look_at(
-    states: Array, rows: Array, seats: Array, scales: Array, seen: Array, masks: Array, real: Array
-) -> None:
+def look_at(states: Array, rows: Array, seats: Array, scales: Array, out: Arrays) -> None:
     for turn, row in enumerate(rows):
         rules.fetch(states, row + _AHEAD)
-        look(states[row], seats[turn], scales, seen[turn], masks[turn], real[turn])
+        look(states[row], seats[turn], scales, out[0][turn], out[1][turn], out[2][turn])
 
 
-def look_through_cards(
-    cards: Array, legal: Array, room: Array, scales: Array, seen: Array, masks: Array, real: Array
-) -> None:
+def look_through_cards(cards: Array, legal: Array, room: Array, scales: Array, out: Arrays) -> None:
+    seen, masks, real = out
     for turn in range(len(cards)):
         rules.imagine(cards[turn], room[0])
         look(room[0], 0, scales, seen[turn], masks[turn], real[turn])
@@ -228,26 +161,14 @@ def look_through_cards(
 
 
 def step_all(
-    states: Array,
-    actions: Array,
-    reward: int,
-    first_row: int,
-    scales: Array,
-    real: Array,
-    rows: Array,
-    seats: Array,
-    observations: Array,
-    masks: Array,
-    rewards: Array,
-    terminated: Array,
-    truncated: Array,
-    done: Array,
-    illegal: Array,
+    states: Array, actions: Array, reward: int, first: int, scales: Array, real: Array, step: Arrays
 ) -> tuple[int, int]:
     """Play every turn, start finished games anew, and observe. Count turns and illegal actions.
 
-    `real` has a row of real actions for each seat of each game, or one for the seat that moves.
+    `first` is the number of the first game. `real` has a row of real actions for each seat of each
+    game, or just one for the seat that moves.
     """
+    rows, seats, observations, masks, rewards, terminated, truncated, done, illegal = step
     clear(rewards)
     clear(terminated)
     clear(truncated)
@@ -275,7 +196,7 @@ def step_all(
                 done[row] = True
                 rules.start(game, draw(game.seed, NEXT_GAME))
         for seat in each(rules.acting(game)):
-            rows[next_turn], seats[next_turn] = first_row + row, seat
+            rows[next_turn], seats[next_turn] = first + row, seat
             own = real[row, min(seat, last)]
             look(game, seat, scales, observations[next_turn], masks[next_turn], own)
             next_turn += 1
@@ -283,7 +204,7 @@ def step_all(
 
 
 def step_learner(
-    states: Array, rows: Array, moves: Moves, play: Play, outcome: Outcome, sight: Sight
+    states: Array, rows: Array, moves: Arrays, setting: Arrays, outcome: Arrays, sight: Arrays
 ) -> int:
     """A whole step of seat 0 against built-in CPUs, a block of games at a time.
 
@@ -291,12 +212,11 @@ def step_learner(
     """
     if any_outside(moves[0], sight[2].shape[1]):
         return -1
-    lineup, policies, max_forced_turns, reward, rewards = play
-    replaced, turns = 0, outcome[3]
+    replaced, rewards, turns = 0, setting[5], outcome[3]
     for first in range(0, len(rows), _BLOCK):
         block = rows[first : first + _BLOCK]
         replaced += submit_learner(states, block, moves, rewards, outcome)
-        play_on(states, block, lineup, policies, 1, max_forced_turns, False, reward, rewards, turns)
+        play_on(states, block, setting, False, turns)
         report_learner(states, block, rewards, outcome)
         look_learner(states, block, sight)
     return replaced
@@ -311,13 +231,12 @@ def any_outside(actions: Array, size: int) -> bool:
 
 
 def submit_learner(
-    states: Array, rows: Array, moves: Moves, rewards: Array, outcome: Outcome
+    states: Array, rows: Array, moves: Arrays, rewards: Array, outcome: Arrays
 ) -> int:
     """Store seat 0's moves, or start a new game in their place, and count the masked actions."""
     actions, real, restart = moves
     replaced, (_, _, _, turns, illegal, _) = 0, outcome
     for row in rows:
-        rules.fetch(states, row + _AHEAD)
         game, move = states[row], meaning(real[row], actions[row])
         plays = (game.acting & 1 == 1) & (not restart[row])
         illegal[row] = plays & (not has(rules.legal(game, 0), move))
@@ -329,7 +248,7 @@ def submit_learner(
     return replaced
 
 
-def report_learner(states: Array, rows: Array, rewards: Array, outcome: Outcome) -> None:
+def report_learner(states: Array, rows: Array, rewards: Array, outcome: Arrays) -> None:
     """Say what came of the games in which seat 0 has played turns."""
     own_rewards, terminated, truncated, turns, _, shares = outcome
     for row in rows:
@@ -341,9 +260,10 @@ def report_learner(states: Array, rows: Array, rewards: Array, outcome: Outcome)
             shares[row, seat] = rules.win_share(game, seat)
 
 
-def look_learner(states: Array, rows: Array, sight: Sight) -> None:
+def look_learner(states: Array, rows: Array, sight: Arrays) -> None:
     scales, observations, masks, real, fallback = sight
     for row in rows:
+        rules.fetch(states, row + _BLOCK)  # The next block arrives while this one is observed.
         look(states[row], 0, scales, observations[row], masks[row], real[row])
         # Next-step autoreset asks for an action after the end too, so no mask may be empty.
         masks[row, fallback] = 1
@@ -355,55 +275,33 @@ def look_one(
     look(states[0], seat, scales, seen, mask, real)
 
 
-def observe_one(states: Array, seat: int, observation: Array, mask: Array) -> None:
-    rules.observe(states[0], seat, observation, mask)
-
-
 def allowed_one(states: Array, seat: int, move: int) -> bool:
     return rules.allowed(states[0], seat, move)
 
 
-def move_one(states: Array, seat: int, move: int, reward: int, rewards: Array) -> tuple[int, bool]:
-    """Store a move, and play the step if it was the last one missing.
+def move_one(
+    states: Array, seats: int, moves: bytes, reward: int, rewards: Array
+) -> tuple[int, bool]:
+    """Store moves for the lowest of `seats`, and play the step if none of those is left.
 
-    Returns the set of seats still to move, or -1 for a move that is not allowed, and whether
-    there are rewards or endings to report.
+    Returns the set of seats still to move, or -1 if a move is not allowed, and whether there are
+    rewards or endings to report.
     """
     game = states[0]
-    if not rules.allowed(game, seat, move):
-        return -1, False
-    game.moves[seat] = move
-    later = game.acting >> (seat + 1) << (seat + 1)
-    if later:
-        return later, False
-    for other in each(all_seats(game)):
-        rewards[other] = 0
-    playing = game.playing
-    rules.step(game, reward, rewards)
-    return game.acting, _paid_or_ended(game, playing, rewards)
-
-
-def move_all(states: Array, moves: bytes, reward: int, rewards: Array) -> tuple[int, bool]:
-    """Like `move_one` for every acting seat, or for none if a move is not allowed."""
-    game = states[0]
-    for seat in each(game.acting):
-        move = moves[count(game.acting & (1 << seat) - 1)]
-        if not rules.allowed(game, seat, move):
+    for index in each((1 << len(moves)) - 1):
+        if not (seats and rules.allowed(game, lowest(seats), moves[index])):
             return -1, False
-        game.moves[seat] = move
-    for other in each(all_seats(game)):
-        rewards[other] = 0
+        game.moves[lowest(seats)] = moves[index]
+        seats &= seats - 1
+    if seats:
+        return seats, False
+    clear(rewards)
     playing = game.playing
     rules.step(game, reward, rewards)
-    return game.acting, _paid_or_ended(game, playing, rewards)
-
-
-@kernel
-def _paid_or_ended(game: State, playing_before: int, rewards: Array) -> bool:
-    found: bool = game.playing != playing_before or game.status != RUNNING
+    eventful = game.playing != playing or game.status != RUNNING
     for seat in each(all_seats(game)):
-        found |= rewards[seat] != 0
-    return found
+        eventful |= rewards[seat] != 0
+    return game.acting, eventful
 
 
 class Loops:

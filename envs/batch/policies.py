@@ -27,7 +27,6 @@ class Rule(NamedTuple):
     number: int
 
 
-Policy = Rule
 ANY_MOVE = Rule(__name__, 0)
 
 

@@ -1,7 +1,7 @@
 """Seat 0 against CPUs, in many games. The Gymnasium and Stable-Baselines3 views are built on it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from pigpen.core.jit.recycling import Recycler
 from pigpen.envs.actions import MaskChecker, action_array, checked_actions
 from pigpen.envs.batch.engine import Deal, Engine
 from pigpen.envs.batch.lineup import CALLER, Lineup, SeatedAgent
-from pigpen.envs.batch.loops import Moves, Sight
+from pigpen.envs.batch.loops import Arrays
 from pigpen.envs.config import Config, yes_or_no
 from pigpen.envs.layout import RECENT
 from pigpen.games.options import MAX_LIMIT
@@ -65,6 +65,10 @@ class SingleAgentBatch:
         self._unread: list[np.ndarray] | None = None
         self._real, self._real_is_known = encoder.blank_real_actions(self.size), False
 
+    @property
+    def skips_forced(self) -> bool:
+        return self.max_forced_turns > 0 and self.config.memory != RECENT
+
     def reset(self, rows: np.ndarray, seed: Any = None, deal: Deal | None = None) -> None:
         """Start new games in `rows`, and play them up to seat 0's first turn."""
         unread, self._unread, self._real_is_known = self._unread, None, False
@@ -85,38 +89,29 @@ class SingleAgentBatch:
         if not self._real_is_known:
             self.observe()
         size, config, lineup = self.size, self.config, self.lineup
-        moves = (
-            action_array(actions, size),
-            self._real,
-            self._nowhere if restart is None else restart,
-        )
-        outcome = (
-            np.empty(size),
-            np.empty(size, np.bool_),
-            np.empty(size, np.bool_),
-            np.empty(size, np.int64),
-            np.empty(size, np.bool_),
-            self.engine.blank_rewards(),
-        )
-        forced = 0 if config.memory == RECENT else self.max_forced_turns
+        restart = self._nowhere if restart is None else restart
+        moves = action_array(actions, size), self._real, restart
+        by_game = [np.empty(size, kind) for kind in (float, bool, bool, np.int64, bool)]
+        outcome = Outcome._make([*by_game, self.engine.blank_rewards()])
         self._unread, arrays = None, self._recycler.take()
         if lineup.asks_agents or config.strict or self.moves is not None:
-            self._step_in_stages(moves, forced, Outcome(*outcome))
+            self._step_in_stages(*moves, outcome)
             self._look(self._all_rows, arrays)
         else:
-            play = lineup.seats, lineup.policies, forced, config.reward_id, self._rewards
-            replaced = config.encoder.loops.step_learner(lineup.cpus)(
-                self.engine.states, self._all_rows, moves, play, outcome, self._sight(arrays)
-            )
-            if replaced < 0:
+            given = moves, self._setting(), tuple(outcome), self._sight(arrays)
+            step = config.encoder.loops.step_learner(lineup.cpus)
+            if (replaced := step(self.engine.states, self._all_rows, *given)) < 0:
                 checked_actions(config.encoder, actions, size)
             self._unread = arrays
             if replaced:
-                row = outcome[4].argmax()
-                self._mask_checker.warn(
-                    f"action {moves[0][row]} is not legal for seat 0 of game {row}"
-                )
-        return self._within_step_limit(Outcome(*outcome), moves[2])
+                row = outcome.illegal.argmax()
+                problem = f"action {moves[0][row]} is not legal for seat 0 of game {row}"
+                self._mask_checker.warn(problem)
+        if self._max_steps:
+            self._steps[restart], played = 0, outcome.turns > 0
+            self._steps += played
+            outcome.truncated[played & (self._steps >= self._max_steps)] = True
+        return outcome
 
     def observe(self, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Seat 0's observations and masks, which are the caller's own. No mask is empty."""
@@ -134,7 +129,11 @@ class SingleAgentBatch:
             self.observe()
         return self._real.copy()
 
-    def _sight(self, arrays: list[np.ndarray]) -> Sight:
+    def _setting(self) -> Arrays:
+        forced, lineup = self.max_forced_turns if self.skips_forced else 0, self.lineup
+        return lineup.seats, lineup.policies, 1, forced, self.config.reward_id, self._rewards
+
+    def _sight(self, arrays: list[np.ndarray]) -> Arrays:
         encoder = self.config.encoder
         return encoder.scales, arrays[0], arrays[1], self._real, encoder.fallback
 
@@ -150,54 +149,32 @@ class SingleAgentBatch:
         states, no_turns = self.engine.states, np.zeros(self.size, np.int64)
         self.lineup.begin(rows)
         rows = rows[states["acting"][rows] & 1 == 0]
-        self.lineup.play_on(states, rows, no_turns, self._rewards, moves=self.moves)
+        self.lineup.play_on(states, rows, self._setting(), no_turns, self.moves)
 
-    def _step_in_stages(self, moves: Moves, forced: int, outcome: Outcome) -> None:
+    def _step_in_stages(
+        self, actions: np.ndarray, real: np.ndarray, restart: np.ndarray, outcome: Outcome
+    ) -> None:
         """What the loop `step_learner` does, with room for agents and errors between its parts."""
-        config, states, rows, rewards = (
-            self.config,
-            self.engine.states,
-            self._all_rows,
-            self._rewards,
-        )
-        encoder, (actions, real, restart) = config.encoder, moves
-        checked_actions(encoder, actions, self.size)
-        stored = actions, real, self._nowhere
-        encoder.loops.submit_learner(states, rows, stored, rewards, tuple(outcome))
+        encoder, states, rows = self.config.encoder, self.engine.states, self._all_rows
+        moves = checked_actions(encoder, actions, self.size), real, self._nowhere
+        encoder.loops.submit_learner(states, rows, moves, self._rewards, tuple(outcome))
         outcome.turns[restart] = outcome.illegal[restart] = 0
         for row in outcome.illegal.nonzero()[0][:1]:
             who, mask = f"seat 0 of game {row}", self.observe(rows[row : row + 1])[1][0]
             name = encoder.action_name(actions[row], real[row])
             self._mask_checker.report_illegal_action(who, actions[row], mask, name)
         with self._undone_on_error(rows):
-            self.lineup.play_on(
-                states,
-                outcome.turns.nonzero()[0],
-                outcome.turns,
-                rewards,
-                config.reward_id,
-                max_forced_turns=forced,
-                moves=self.moves,
-            )
+            playing = outcome.turns.nonzero()[0]
+            self.lineup.play_on(states, playing, self._setting(), outcome.turns, self.moves)
             if len(restarting := restart.nonzero()[0]):
-                self.engine.start_next(restarting)
+                self.engine.reset(restarting, None, None)
                 self._open(restarting)
-        config.game.loops.report_learner(states, rows, rewards, tuple(outcome))
-
-    def _within_step_limit(self, outcome: Outcome, restarted: np.ndarray) -> Outcome:
-        if self._max_steps:
-            self._steps[restarted], played = 0, outcome.turns > 0
-            self._steps += played
-            outcome.truncated[played & (self._steps >= self._max_steps)] = True
-        return outcome
-
-    def _undone_on_error(self, rows: np.ndarray) -> AbstractContextManager[None]:
-        """An opponent that raises must not leave the games between two of the caller's turns."""
-        interruptible = self.lineup.asks_agents or self.moves is not None
-        return self._restoring(rows) if interruptible else nullcontext()
+        self.config.game.loops.report_learner(states, rows, self._rewards, tuple(outcome))
 
     @contextmanager
-    def _restoring(self, rows: np.ndarray) -> Iterator[None]:
+    def _undone_on_error(self, rows: np.ndarray) -> Iterator[None]:
+        """An opponent that raises must not leave the games between two of the caller's turns."""
+        rows = rows if self.lineup.asks_agents or self.moves is not None else rows[:0]
         # The states are copied as bytes, because NumPy copies records field by field.
         raw = self.engine.states.view(np.uint8).reshape(self.size, -1)
         before, started = raw[rows], self.engine.started

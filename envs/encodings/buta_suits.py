@@ -126,6 +126,7 @@ def _write_recent(game: State, seat: int, out: Array) -> None:
 
 class Suits(Scaled):
     name = "suits"
+    usual_rules: ClassVar = {"match": "suit"}
     SCALES: ClassVar = {
         **dict.fromkeys((*_COUNTS, "ahead", "behind"), Scale(4, saturates=True)),
         **dict.fromkeys(("pile_size", "tail_size", "counts"), Scale(8, saturates=True)),

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pigpen.core.jit import State, kernel, specialise
-from pigpen.envs.batch.loops import Kernels, Loops
+from pigpen.envs.batch.loops import Loops
 from pigpen.envs.encodings.interface import Array, Encoding, Turns
+from pigpen.envs.kernels import Kernels
 from pigpen.envs.layout import Field
 
 # `specialise` puts a game's own kernels under this name.

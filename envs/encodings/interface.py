@@ -48,6 +48,8 @@ class Encoding(ABC):
 
     name: ClassVar[str]
     dtype: ClassVar[type]
+    # The options of a table that it can show, for when a model's own table is unknown.
+    usual_rules: ClassVar[Mapping[str, Any]] = {}
     # For a network that shares its weights: the columns of each label, which action `i` plays.
     columns_by_label: Array | None = None
 
@@ -112,15 +114,15 @@ class Encoding(ABC):
         """Room for real actions, which is already right where they never change."""
         return np.arange(self.n_actions, dtype=np.int8)[None].repeat(count, axis=0)
 
-    def blank(self, count: int) -> Turns:
-        observations, masks = (np.empty(*form) for form in self.forms(count))
-        return Turns(observations, masks, self.blank_real_actions(count))
+    def blank(self, count: int) -> tuple[Array, Array, Array]:
+        seen = np.empty((count, self.size), self.dtype)
+        return seen, np.empty((count, self.n_actions), np.int8), self.blank_real_actions(count)
 
     def observe(self, states: Array, games: Array, seats: Array) -> Turns:
         """`games` and `seats` are contiguous int64 arrays that the caller vouches for."""
         turns = self.blank(len(games))
-        self.loops.look_at(states, games, seats, self.scales, *turns)
-        return turns
+        self.loops.look_at(states, games, seats, self.scales, turns)
+        return Turns(*turns)
 
     def real_weights(self, weights: Array, real_actions: Array) -> Array:
         """Weights over its own actions as weights over the real ones."""

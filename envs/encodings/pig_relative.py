@@ -20,6 +20,7 @@ from pigpen.envs.pig.observation import ACTIONS, AT, IN_ORDER, LAYOUT, RANKS, ob
 from pigpen.games.cards import NO_CARD, RANK_OF
 from pigpen.games.pig.deals import still_in
 from pigpen.games.pig.state import ARRIVED_AGO, HELD, MOST, TIMES_PASSED, TIMES_RECEIVED
+from pigpen.games.state import all_seats
 
 _SHAPES, _TICKS, _TABLES = 5, 8, 4
 _UNBOUNDED = ("tick", "deals", "mean_deal_ticks", "last_deal_ticks", "first_touches")
@@ -45,9 +46,10 @@ def _write(game: State, seat: int, out: Array, mask: Array, real: Array) -> None
     received = only(RANK_OF[game.received[seat]] if game.received[seat] != NO_CARD else -1)
     # The ranks that are out of play are the last ones, and stay where they are.
     size = count(game.playing if game.playing else still_in(game))
-    in_play, keys = (1 << size) - 1, scratch(16, np.int32)
+    # Looping over one rank for each seat, whoever is out, spares the processor a guess.
+    ranks, keys = all_seats(game), scratch(16, np.int32)
     most = pairs = 0
-    for rank in each(in_play):
+    for rank in each(ranks):
         held = counts[HELD + rank]
         most, pairs = max(most, held), pairs + (held == 2)
         key = (5 - held) * (held > 0) & 7
@@ -55,11 +57,11 @@ def _write(game: State, seat: int, out: Array, mask: Array, real: Array) -> None
             key = key << 7 | MOST - counts[TIMES_RECEIVED + rank] & MOST
             key = key << 7 | counts[TIMES_PASSED + rank] & MOST
             key = key << 7 | counts[ARRIVED_AGO + rank] & MOST
-        keys[rank] = (2 * key + has(received, rank)) * 16 - rank
+        keys[rank] = (2 * key + has(received, rank)) * 16 * (rank < size) - rank
     copy(IN_ORDER, 0, real, 0, ACTIONS)
-    for rank in each(in_play):
+    for rank in each(ranks):
         place = 0
-        for other in each(in_play):
+        for other in each(ranks):
             place += keys[other] > keys[rank]
         real[place] = rank
     observe_in_order(game, seat, real, remembers, out, mask)

@@ -38,7 +38,7 @@ class Relative(Scaled):
     def relabelled(self, xp: Any, observations: Any, real_actions: Any) -> Any:
         """Observations of the cards encoding, with their fields moved as the actions are."""
         # A column that stays takes the fallback's place in `real_actions`, which never changes.
-        action = np.full(observations.shape[1], self.fallback)
+        action = np.full(self.game.layout.sizes[self.memory], self.fallback)
         for field in self.game.layout.describe(self.memory):
             if field["name"] in self.RELABELLED:
                 action[field["start"] :][: field["size"]] = range(field["size"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, has, lowest
-from pigpen.core.jit.rows import copy, copy_turned, gather, reorder, spread
+from pigpen.core.jit.rows import copy, gather, reorder, spread
 from pigpen.envs.layout import Field, Layout
 from pigpen.games.cards import FIRST_JOKER, NO_CARD, RANK_OF, flags
 from pigpen.games.pig.deals import still_in
@@ -23,6 +23,11 @@ _MEMORY = 3 * RANKS
 # Rows of flags for the first so many ranks, and for the rank of a card from NO_CARD on.
 _FIRST_RANKS = np.tri(1 + RANKS, _WIDE, -1, np.int8)
 _RANK_FLAGS = np.eye(1 + RANKS, _WIDE, -1, np.int8)[[0, *(1 + RANK_OF)]]
+# By the number of players and a seat: three times -1, the seats from that one on, and -1 again.
+_SIZE, _SEAT, _PLACE = np.ogrid[: 1 + MAX_PLAYERS, :MAX_PLAYERS, -3:_WIDE]
+_RINGS = np.where((_PLACE >= 0) & (_PLACE < _SIZE), (_SEAT + _PLACE) % _SIZE.clip(1), -1).astype(
+    "i1"
+)
 
 _RULES = [
     Field("players", 1, MAX_PLAYERS, "The number of players at the start."),
@@ -101,7 +106,8 @@ def observe_in_order(
     out[AT.touched] = has(game.touched, seat)
     out[AT.can_pass] = has(game.can_pass, seat)
     out[AT.can_draw] = has(game.can_draw, seat)
-    copy_turned(game.losses, game.players, seat, out, AT.losses, _WIDE)
+    ring = _RINGS[game.players, seat]
+    reorder(game.losses, 0, ring[3:], out, AT.losses)
     turned = (seats | seats << game.players) >> seat & all_seats(game)
     spread(turned, out, AT.still_in, _WIDE)
     out[AT.players] = game.players
@@ -112,10 +118,11 @@ def observe_in_order(
         reorder(game.tallies[seat], TIMES_RECEIVED, ranks, out, AT.times_received)
         reorder(game.tallies[seat], TIMES_PASSED, ranks, out, AT.times_passed)
         reorder(game.tallies[seat], ARRIVED_AGO, ranks, out, AT.arrived_ago)
+        # The last field has nothing after it, so its three extra bytes go in front.
+        reorder(game.first_touches, 0, ring, out, AT.first_touches - 3)
         out[AT.deals] = min(game.deal, MOST)
         out[AT.mean_deal_ticks] = game.mean_length
         out[AT.last_deal_ticks] = min(game.last_length, MOST)
-        copy_turned(game.first_touches, game.players, seat, out, AT.first_touches, MAX_PLAYERS)
 
 
 @kernel

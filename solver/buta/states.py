@@ -8,9 +8,9 @@ from pigpen.core.errors import InputError
 from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import each, lowest
 from pigpen.core.jit.rows import gather
-from pigpen.envs.batch.engine import blank_observations
 from pigpen.envs.buta.observation import AT
 from pigpen.envs.buta.spec import BUTA
+from pigpen.envs.encodings import get_encoding
 from pigpen.games.buta.options import MAX_PLAYERS
 from pigpen.games.buta.rules import deck_of, give_turn
 from pigpen.games.cards import CARDS, NO_CARD
@@ -62,8 +62,8 @@ def observe(states: np.ndarray, seats: np.ndarray, memory: str) -> tuple[np.ndar
     """What one seat of each position observes, and its mask."""
     if memory == "recent":
         raise InputError("a position has no earlier moves to show with memory='recent'")
-    observations, masks = blank_observations(BUTA, memory, len(states))
-    BUTA.loops.observe(states, np.arange(len(states)), seats, observations, masks)
+    cards = get_encoding(BUTA, "cards", memory)
+    observations, masks, _ = cards.observe(states, np.arange(len(states)), seats)
     return observations, masks
 
 

@@ -129,7 +129,7 @@ def test_an_unfinished_game_gives_nothing_away_of_the_tail():
         tail = [0, 1, 2, 3, 15, 16, 28, 29, 42, 52, 53, *rest]
         match = Match(BUTA, UNSOLVED, rest[0], {"tail": tail, "first": 0})
         for _ in range(9):
-            match.move(match.acting[0], FLIP)
+            match.move([FLIP])
         reviews.append(pigpen.review(match.record, SAFE))
     assert reviews[0] == reviews[1]
     assert adds_up(reviews[0])
@@ -148,7 +148,7 @@ def test_an_empty_and_a_truncated_game_add_up(rules):
 
 def test_a_persons_flip_of_a_chosen_card_is_a_flip():
     match = Match(BUTA, SOLVED, 0, {"first": 0}, people=[0])
-    match.move(0, FLIP_AT + 5)
+    match.move([FLIP_AT + 5])
     review, card = pigpen.review(match.record), match.view(0)["top"]
     assert [seat["person"] for seat in review["seats"]] == [True, False]
     move = review["moves"][0]
