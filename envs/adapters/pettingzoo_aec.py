@@ -44,7 +44,7 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
         )
 
     def step(self, action: Any) -> None:
-        match = self.match
+        match = self._match or self._require_reset()
         if not self.agents:
             raise InputError("the game is over; call reset()")
         agent = self.agent_selection
@@ -54,8 +54,10 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
         if type(action) is not int or not 0 <= action < self._encoder.n_actions:
             action = checked_action(self._encoder, action)
         seat, illegal = self._seats[agent], False
+        if not self._looked >> seat & 1:
+            self._look(agent)
         # The game refuses a masked action, which is the quickest way to check it.
-        if self.keep_seats or (eventful := match.move([self._meaning(seat, action)])) is None:
+        if self.keep_seats or (eventful := match.move([self._real.item(seat, action)])) is None:
             move, illegal = self._legal_move(agent, action)
             eventful = self._collect(move) if self.keep_seats else match.move([move])
         self._looked = 0

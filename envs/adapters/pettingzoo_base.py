@@ -118,17 +118,11 @@ class PettingZooBase:
             raise InputError(unknown("agent", agent, self.possible_agents))
         seen, mask = np.empty(encoder.size, encoder.dtype), np.empty(encoder.n_actions, np.int8)
         states = (self._match or self._require_reset()).states
-        encoder.loops.look_one(states, seat, encoder.scales, seen, mask, self._real[seat])
+        encoder.loops.look_one(states, seat, encoder.scales, seen, mask, self._real)
         self._looked |= 1 << seat
         if self.keep_seats:
             mask[encoder.fallback] = 1
         return seen, mask
-
-    def _meaning(self, seat: int, action: int) -> int:
-        """The real action that one inside the space stands for."""
-        if not self._looked >> seat & 1:
-            self._look(self.possible_agents[seat])
-        return self._real.item(seat, action)  # type: ignore[no-any-return]
 
     def _new_infos(self) -> dict[str, Info]:
         return {agent: _USUAL_INFO.copy() for agent in self.agents}

@@ -272,7 +272,7 @@ def look_learner(states: Array, rows: Array, sight: Arrays) -> None:
 def look_one(
     states: Array, seat: int, scales: Array, seen: Array, mask: Array, real: Array
 ) -> None:
-    look(states[0], seat, scales, seen, mask, real)
+    look(states[0], seat, scales, seen, mask, real[seat])
 
 
 def allowed_one(states: Array, seat: int, move: int) -> bool:

@@ -110,12 +110,10 @@ def observe_numbers(game: State, seat: int, out: np.ndarray) -> None:
     """The fields from `pile_size` to `ranks`, which name no card."""
     sizes = count(game.pile) | count(game.tail) << 8 | counts_from(game, seat) << 16
     put(sizes | game.players << 56, out, AT.pile_size)
-    out[AT.match_rank] = game.match_rank
-    out[AT.play_from_hand] = game.play_from_hand
-    out[AT.jokers] = game.jokers
-    out[AT.again] = game.again
-    out[AT.suits] = game.suits
-    out[AT.ranks] = game.ranks
+    # Reading them all before writing any lets LLVM copy them together.
+    rules = game.match_rank, game.play_from_hand, game.jokers, game.again, game.suits, game.ranks
+    for index in range(len(rules)):
+        out[AT.match_rank + index] = rules[index]
 
 
 @kernel

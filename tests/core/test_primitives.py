@@ -1,5 +1,10 @@
 """The operations that are written as LLVM code, against NumPy and plain Python."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,7 +13,17 @@ from numba.core.errors import TypingError
 
 from pigpen.core.jit import kernel
 from pigpen.core.jit.bits import count, each, lowest, nth
-from pigpen.core.jit.rows import age, clear, copy, copy_turned, gather, put, spread
+from pigpen.core.jit.rows import (
+    age,
+    clear,
+    copy,
+    gather,
+    put,
+    reorder,
+    scratch,
+    sort_places,
+    spread,
+)
 from pigpen.games.cards import members
 from pigpen.games.chance import draw
 
@@ -30,9 +45,15 @@ def _spread_and_gather(bits, out):
 
 
 @kernel
-def _copy_turned(record, size, first, out):
-    copy_turned(record.ring, size, first, out, 1, 13)
-    copy_turned(record.ring, size, first, out, 15, 16)
+def _reorder_in_place(row, order):
+    reorder(row, 1, order, row, 1)
+
+
+@kernel
+def _sort_places(high, middle, low, out):
+    order = scratch(16, np.int8)
+    sort_places((high, middle, low), order)
+    copy(order, 0, out, 0, 16)
 
 
 @kernel
@@ -62,14 +83,25 @@ def test_copy_writes_its_width_and_no_more(width):
     assert out.tolist() == [UNTOUCHED, *source[2 : 2 + width], UNTOUCHED]
 
 
-def test_a_turned_copy_is_a_ring_and_then_zeros():
-    record = np.array([(range(20, 33),)], [("ring", "i1", 13)])[0]
-    for size in range(1, 14):
-        for first in range(size):
-            out = np.full(32, UNTOUCHED, np.int8)
-            _copy_turned(record, size, first, out)
-            ring = [*np.roll(record["ring"][:size], -first), *[0] * (16 - size)]
-            assert out.tolist() == [UNTOUCHED, *ring[:13], UNTOUCHED, *ring, UNTOUCHED]
+@given(st.lists(st.integers(-1, 15), min_size=16, max_size=16))
+def test_reorder(order):
+    row = np.array([UNTOUCHED, *range(20, 36), UNTOUCHED], np.int8)
+    _reorder_in_place(row, np.array(order, np.int8))
+    assert row.tolist() == [UNTOUCHED, *((20 + home) * (home >= 0) for home in order), UNTOUCHED]
+
+
+def test_reorder_on_a_processor_without_its_instruction(tmp_path):
+    program = "from tests.core import test_primitives as t; t.test_reorder()"
+    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    root = Path(__file__).parents[2]
+    subprocess.run([sys.executable, "-c", program], env=os.environ | plain, cwd=root, check=True)
+
+
+@given(st.lists(st.integers(0, 7), min_size=16, max_size=16))
+def test_sort_places_is_a_stable_sort_by_falling_key(keys):
+    digits = [sum((key >> bit & 1) << place for place, key in enumerate(keys)) for bit in (2, 1, 0)]
+    _sort_places(*digits, out := np.empty(16, np.int8))
+    assert out.tolist() == sorted(range(16), key=lambda place: -keys[place])
 
 
 @pytest.mark.parametrize(
@@ -78,7 +110,6 @@ def test_a_turned_copy_is_a_ring_and_then_zeros():
         (lambda row: spread(1, row, 0, 65), "from 1 to 64"),
         (lambda row: copy(row, 0, row, 50, len(row)), "must be a constant"),
         (lambda row: copy(row[::2], 0, row, 50, 8), "contiguous int8"),
-        (lambda row: copy_turned(row, 4, 1, row, 50, 8), "field of a record"),
     ],
 )
 def test_what_would_go_wrong_silently_does_not_compile(misuse, message):

@@ -11,14 +11,19 @@ from pathlib import Path
 from tests.envs.helpers import make_aec, pick_by_hash
 
 FOLDER = Path(__file__).with_name("recorded")
+CARDS = {"encoding": "cards"}
+SUIT = {"match": "suit", "ranks": 5, "players": 3, "after_take": "again"}
 RECORDED = {
-    "buta-standard": ("buta", {"preset": "standard", "memory": "table", "reward": "win"}),
-    "buta-suit_only": ("buta", {"preset": "suit_only", "players": 3, "reward": "cards"}),
-    "buta-hand": ("buta", {"preset": "hand", "jokers": 2, "memory": "perfect"}),
-    "pig-together": ("pig", {"pace": "together", "word": "A"}),
-    "pig-free": ("pig", {"pace": "free", "reward": "win"}),
-    "buta-v1": ("buta-v1", {"players": 3, "ranks": 7, "jokers": 2, "memory": "perfect"}),
-    "pig-v1": ("pig-v1", {"word": "A"}),
+    "buta-standard": ("buta", {"preset": "standard", "memory": "table", "reward": "win", **CARDS}),
+    "buta-suit_only": ("buta", {"preset": "suit_only", "players": 3, "reward": "cards", **CARDS}),
+    "buta-hand": ("buta", {"preset": "hand", "jokers": 2, "memory": "perfect", **CARDS}),
+    "pig-together": ("pig", {"pace": "together", "word": "A", **CARDS}),
+    "pig-free": ("pig", {"pace": "free", "reward": "win", **CARDS}),
+    "buta-v1": ("buta", {"players": 3, "ranks": 7, "jokers": 2, "memory": "perfect"}),
+    "pig-v1": ("pig", {"word": "A"}),
+    "buta-recent": ("buta", {"memory": "recent", "ranks": 4, "jokers": 2}),
+    "buta-suits-recent": ("buta", {"encoding": "suits", "memory": "recent", **SUIT}),
+    "buta-suits-perfect": ("buta", {"encoding": "suits", "memory": "perfect", **SUIT}),
 }
 
 

@@ -28,7 +28,7 @@ def steps_of(batch, count, seed=0):
 def test_batched_games_agree_with_single_ones_move_for_move(game, options):
     batch, env = pigpen.make_batch(game, 3, **options), make_aec(game, **options)
     told = {(row, seat): [] for row in range(3) for seat in range(batch.players)}
-    step, finished = batch.reset(seed=10), np.zeros(3)
+    step, finished = batch.reset(seed=[10, 11, 12]), np.zeros(3)
     while finished.min() < 2:
         for row, seat, observation, mask in zip(*step[:4], strict=True):
             told[row, seat].append([observation.tolist(), mask.tolist(), 0.0, False, False])
@@ -90,7 +90,7 @@ def test_a_batch_knows_its_turns_after_ctrl_c(threads, monkeypatch):
     """Python sees a Ctrl-C only when the kernel returns, and by then seats may have left."""
     monkeypatch.setattr(batch_module, "TURNS_PER_THREAD", 1)
     batch, twin = (pigpen.make_batch("pig", 4, threads=n, word="P") for n in (threads, 1))
-    agent, loops = pigpen.load_agent("random", "pig"), batch.config.game.loops
+    agent, loops = pigpen.load_agent("random", "pig"), batch.config.encoder.loops
     step_all = loops.step_all
     step, _ = twin.reset(seed=0), batch.reset(seed=0)
 
@@ -137,8 +137,35 @@ def test_reset_reports_no_outcome_from_earlier_games():
     assert not any(part.any() for part in batch.reset()[4:])
 
 
+@in_each_game
+def test_neighbouring_seeds_share_no_game(game):
+    def seeds(size, seed):
+        batch = pigpen.make_batch(game, size)
+        batch.reset(seed=seed)
+        return batch.engine.states["seed"].tolist()
+
+    assert len({*seeds(100, 0), *seeds(100, np.int64(1)), *seeds(100, 2)}) == 300
+    assert seeds(100, 7)[:3] == seeds(3, 7)
+    assert seeds(1, 7) == [7]
+
+
+@in_each_game
+def test_states_of_mixed_tables_can_be_written_into_a_batch(game):
+    mixed, parts = (pigpen.make_batch(game, 4, players=5), [])
+    for row, players in (0, 3), (2, 4):
+        parts.append(pigpen.make_batch(game, 2, players=players))
+        parts[-1].reset(seed=row)
+        mixed.engine.states[row : row + 2] = parts[-1].engine.states
+    step, steps = mixed.observe(), [part.observe() for part in parts]
+    for _ in range(50):
+        assert np.array_equal(step.observations, np.vstack([one.observations for one in steps]))
+        actions = [pick_all(one.observations, one.masks) for one in steps]
+        step = mixed.step(np.concatenate(actions))
+        steps = [part.step(own) for part, own in zip(parts, actions, strict=True)]
+
+
 def test_a_fixed_deal_is_dealt_to_every_game():
-    batch = pigpen.make_batch("buta", 3)
+    batch = pigpen.make_batch("buta", 3, encoding="cards")
     assert batch.reset(options={"tail": range(52), "first": 2}).seats.tolist() == [2, 2, 2]
     assert pigpen.decode("buta", batch.step([FLIP] * 3).observations)["top"][:, 0].all()
 

@@ -6,6 +6,7 @@ from gymnasium.vector import AutoresetMode
 
 import pigpen
 from pigpen import InputError
+from pigpen.agents.opponents import make_single_agent_batch
 from pigpen.core.errors import AgentError
 from tests.envs.helpers import (
     at_each_table,
@@ -22,8 +23,8 @@ FLIP = 54
 
 
 class Hashing:
-    def __init__(self, memory="seen"):
-        self.memory, self.shapes, self.calls_left = memory, set(), -1
+    def __init__(self, memory="seen", encoding="cards"):
+        self.memory, self.encoding, self.shapes, self.calls_left = memory, encoding, set(), -1
 
     def act(self, observations, masks):
         self.shapes.add(observations.shape)
@@ -50,7 +51,7 @@ def test_conformance(game, options):
 @at_each_table
 @pytest.mark.parametrize("skip_forced", [True, False])
 def test_a_seats_return_is_its_pettingzoo_return(game, options, skip_forced):
-    opponents = Hashing(options.get("memory", "seen"))
+    opponents = Hashing(options.get("memory", "seen"), options.get("encoding", "relative"))
     env = gymnasium.make(env_id(game), opponents=opponents, skip_forced=skip_forced, **options)
     aec = make_aec(game, **options)
     for seed in range(4):
@@ -60,7 +61,8 @@ def test_a_seats_return_is_its_pettingzoo_return(game, options, skip_forced):
         assert sum(step[1] for step in steps) == pytest.approx(sum(turn[1] for turn in own))
         assert sum(step[-1]["turns"] for step in steps) == len(own) - 1
         assert list(steps[-1][2:4]) == own[-1][2:4]
-        asked = [turn[0] for turn in own[1:-1] if sum(turn[0]["action_mask"]) > skip_forced]
+        skips = skip_forced and options.get("memory") != "recent"
+        asked = [turn[0] for turn in own[1:-1] if sum(turn[0]["action_mask"]) > skips]
         assert [step[0].tolist() for step in steps[:-1]] == [seen["observation"] for seen in asked]
         record = env.unwrapped.record
         assert record.moves == aec.record.moves[: len(record.moves)]
@@ -84,7 +86,7 @@ def test_the_native_batch_agrees_with_single_environments(game, mode):
     native = gymnasium.make_vec(env_id(game), 3, autoreset_mode=mode, **options)
     singles = gymnasium.make_vec(env_id(game), 3, "sync", {"autoreset_mode": mode}, **options)
     assert native.metadata["autoreset_mode"] == mode
-    got, expected = native.reset(seed=5), singles.reset(seed=5)
+    got, expected = native.reset(seed=[5, 6, 7]), singles.reset(seed=[5, 6, 7])
     endings = np.zeros(2)
     for _ in range(100):
         assert native.observation_space.contains(got[0])
@@ -95,6 +97,44 @@ def test_the_native_batch_agrees_with_single_environments(game, mode):
         got, expected = native.step(actions), singles.step(actions)
         endings += got[2].sum(), got[3].sum()
     assert endings.all()
+
+
+@in_each_game
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_a_step_in_stages_is_the_step_in_one_call(game, mode):
+    """`strict` needs the stages, as an opponent that has to be asked does."""
+    options = {"buta": {"ranks": 3}, "pig": {}}[game] | {"max_episode_steps": 12}
+    both = [
+        gymnasium.make_vec(env_id(game), 40, autoreset_mode=mode, strict=on, **options)
+        for on in (False, True)
+    ]
+    got, expected = (envs.reset(seed=0) for envs in both)
+    for _ in range(30):
+        actions = pick_all(got[0], got[-1]["action_mask"])
+        got, expected = (envs.step(actions) for envs in both)
+        assert plain(got) == plain(expected)
+
+
+def test_a_batch_observes_states_that_were_written_into_it():
+    source, copy = (make_single_agent_batch("buta", 4) for _ in range(2))
+    for seed, batch in enumerate([source, copy]):
+        batch.reset(np.arange(4), seed)
+        for _ in range(8):
+            batch.step([FLIP] * 4)
+    copy.engine.states[:] = source.engine.states
+    copy.reset(np.arange(0))
+    assert plain([copy.real_actions(), copy.observe()]) == plain(
+        [source.real_actions(), source.observe()]
+    )
+
+
+def test_a_refused_action_moves_no_game_of_the_native_batch():
+    envs = gymnasium.make_vec(env_id("buta"), 2)
+    envs.reset(seed=0)
+    before = envs.state()
+    with pytest.raises(InputError, match="from 0 to 54, not 55"):
+        envs.step([FLIP, 55])
+    assert np.array_equal(envs.state(), before)
 
 
 def test_reset_mask_resets_only_its_games():

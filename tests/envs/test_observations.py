@@ -67,7 +67,7 @@ def test_a_view_holds_no_other_seats_hand(game):
 
 @pytest.mark.parametrize(("game", "memory"), LEVELS)
 def test_encode_undoes_decode(game, memory):
-    batch = pigpen.make_batch(game, 3, memory=memory)
+    batch = pigpen.make_batch(game, 3, memory=memory, encoding="cards")
     step = batch.reset(seed=0)
     for _ in range(30):
         step = batch.step(list(map(pick_by_hash, step.observations, step.masks)))
@@ -103,13 +103,13 @@ def test_encode_refuses_what_does_not_fit(changes, message):
 
 def test_the_wrong_memory_level_is_named():
     with pytest.raises(InputError, match="'table' has 122"):
-        pigpen.decode("buta", np.zeros(122))
+        pigpen.decode("buta", np.zeros(122), "seen")
     with pytest.raises(InputError, match="also needs the fields seen, pile"):
-        pigpen.encode("buta", pigpen.decode("buta", np.zeros(122), "table"))
+        pigpen.encode("buta", pigpen.decode("buta", np.zeros(122)), "seen")
 
 
 @in_each_game
 def test_the_manual_is_current(game):
     page = observation_tables.page(game).read_text()
-    for table in observation_tables.table, observation_tables.relative_table:
-        assert table(game) in page, "run python -m tests.envs.observation_tables"
+    for table in observation_tables.tables(game).values():
+        assert table in page, "run python -m tests.envs.observation_tables"

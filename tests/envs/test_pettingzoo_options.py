@@ -111,8 +111,5 @@ def test_act_in_says_what_is_wrong():
         agent.act_in(pigpen.make_batch("buta", 1))
 
 
-def test_only_version_0_has_a_slash_in_its_name():
-    names = [
-        pettingzoo.make("aec", f"pigpen/pig-v{version}").metadata["name"] for version in (0, 1)
-    ]
-    assert names == ["pigpen/pig-v0", "pig_v1"]
+def test_the_name_has_no_slash():
+    assert pettingzoo.make("aec", "pigpen/pig-v1").metadata["name"] == "pig_v1"

@@ -11,10 +11,12 @@ from pigpen import InputError
 from tests.envs.helpers import pick_all
 
 GAMES = 3
+SEEDS = [4, 1, 9]
 TABLES = [
     ("buta-v1", {"ranks": 3, "max_turns": 30}),
+    ("buta-v1", {"ranks": 3, "match": "suit", "encoding": "suits", "memory": "recent"}),
     ("pig-v1", {"episode": "deal"}),
-    ("pig-v0", {"max_episode_steps": 9}),
+    ("pig-v1", {"max_episode_steps": 9, "encoding": "cards"}),
 ]
 
 
@@ -36,7 +38,7 @@ def assert_same_infos(native, sync):
 @pytest.mark.parametrize(("game", "options"), TABLES)
 def test_every_step_is_that_of_sync_vector_env(game, options, mode):
     both = native_and_sync(game, mode, **options)
-    (_, infos), (_, wanted) = (envs.reset(seed=0) for envs in both)
+    (_, infos), (_, wanted) = (envs.reset(seed=SEEDS) for envs in both)
     assert_same_infos(infos, wanted)
     rng, endings = np.random.default_rng(0), 0
     for _ in range(60):
@@ -49,21 +51,23 @@ def test_every_step_is_that_of_sync_vector_env(game, options, mode):
         if mode == AutoresetMode.DISABLED and ended.any():
             with pytest.raises(InputError, match="reset_mask"):
                 both[0].step(actions)
-            assert np.array_equal(*(envs.reset(options={"reset_mask": ended})[0] for envs in both))
+            (seen, infos), wanted = (envs.reset(options={"reset_mask": ended}) for envs in both)
+            assert np.array_equal(seen, wanted[0])
+            assert_same_infos(infos, wanted[1])
     assert endings > GAMES
 
 
 def test_a_seed_of_none_in_a_list_goes_on_from_that_games_last():
     both = native_and_sync("pig-v1")
-    for seed in 5, [1, None, 2]:
+    for seed in SEEDS, [1, None, 2]:
         assert np.array_equal(*(envs.reset(seed=seed)[0] for envs in both))
 
 
-@pytest.mark.parametrize("game", ["buta-v1", "pig-v0"])
+@pytest.mark.parametrize("game", ["buta-v1", "pig-v1"])
 def test_calls_reach_each_game(game):
     both = native_and_sync(game)
     for envs in both:
-        envs.reset(seed=0)
+        envs.reset(seed=SEEDS)
         envs.set_attr("note", ["a", "b", "c"])
     for name in "action_masks", "real_actions", "state", "note", "render_mode":
         assert np.array_equal(*(envs.call(name) for envs in both)), name
@@ -75,12 +79,12 @@ def test_calls_reach_each_game(game):
         both[0].get_attr("weather")
 
 
-@pytest.mark.parametrize(("game", "options"), TABLES[:2])
+@pytest.mark.parametrize(("game", "options"), TABLES)
 def test_every_step_is_that_of_dummy_vec_env(game, options):
     dummy = DummyVecEnv([lambda: gymnasium.make(f"pigpen/{game}", **options)] * GAMES)
     both = pigpen.train.make_vec_env(game, GAMES, **options), dummy
+    both[0].seed(dummy.seed(0))
     for envs in both:
-        envs.seed(0)
         envs.set_attr("note", 7, indices=[1])
     seen, wanted = (envs.reset() for envs in both)
     assert np.array_equal(seen, wanted)
@@ -88,7 +92,7 @@ def test_every_step_is_that_of_dummy_vec_env(game, options):
     for _ in range(60):
         masks, wanted = (envs.env_method("action_masks") for envs in both)
         assert np.array_equal(masks, wanted)
-        actions = np.array(pick_all(seen, masks))
+        actions = np.array(pick_all(seen.astype(dummy.observation_space.dtype), masks))
         (*step, infos), (*wanted_step, wanted) = (envs.step(actions) for envs in both)
         assert all(map(np.array_equal, step, wanted_step))
         for info, expected in zip(infos, wanted, strict=True):
@@ -97,7 +101,7 @@ def test_every_step_is_that_of_dummy_vec_env(game, options):
             assert all(np.array_equal(info[name], expected[name]) for name in expected)
             winners += info["win_shares"].sum()
         seen = step[0]
-    assert winners > GAMES
+    assert winners > GAMES or "max_episode_steps" in options
     assert both[0].get_attr("note", 1) == [7]
     with pytest.raises(InputError, match="cannot change 'players'"):
         both[0].set_attr("players", 3)

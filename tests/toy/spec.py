@@ -1,6 +1,4 @@
-"""Nim's spec, in two versions that differ in a default."""
-
-from dataclasses import replace
+"""Nim's spec."""
 
 import numpy as np
 from PIL import Image
@@ -25,10 +23,6 @@ class NimRules(Rules):
         state["players"], state["most"] = self.players, self.most
 
 
-class LongNimRules(NimRules):
-    most: int = Option(12, ge=5, le=kernels.MOST_STICKS)
-
-
 class Sticks:
     def text(self, view, table):
         return "|" * view["sticks"]
@@ -36,7 +30,7 @@ class Sticks:
     def picture(self, view, table):
         return Image.new("RGB", (16, 16), (20 * view["sticks"], 0, 0))
 
-    def news(self, view, table, names):
+    def describe_events(self, view, table, names):
         return []
 
 
@@ -70,4 +64,3 @@ NIM = GameSpec(
         )
     ),
 )
-V1 = replace(NIM, version=1, rules=LongNimRules)

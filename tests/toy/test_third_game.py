@@ -28,7 +28,6 @@ ppo = { games = 64, rollout = 16, minibatch = 256, epochs = 2 }
 def nim(monkeypatch):
     monkeypatch.setattr(registry, "_ENTRY_POINTS", dict(registry._ENTRY_POINTS))
     register("nim-v0", "tests.toy.spec:NIM")
-    register("nim-v1", "tests.toy.spec:V1")
 
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Overriding environment")
@@ -58,10 +57,9 @@ def test_gymnasium():
     assert set(np.ravel(rewards)) == {-1, 0, 1}
 
 
-@pytest.mark.parametrize(("game", "sticks"), [("nim", {5, 6, 7, 8}), ("nim-v1", {9, 10, 11, 12})])
-def test_two_ids_share_the_game_with_other_defaults(game, sticks):
-    step = pigpen.make_batch(game, 100).reset(seed=0)
-    assert set(pigpen.decode(game, step.observations)["sticks"].argmax(axis=1) + 1) == sticks
+def test_the_all_seats_batch():
+    step = pigpen.make_batch("nim", 100).reset(seed=0)
+    assert set(pigpen.decode("nim", step.observations)["sticks"].argmax(axis=1) + 1) == {5, 6, 7, 8}
 
 
 def test_the_arena_knows_the_theory_of_nim():
