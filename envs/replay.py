@@ -111,7 +111,7 @@ def replay_steps(record: Record) -> Iterator[Match]:
             actions = record.game.actions
             name = f"{move} ({actions[move]})" if 0 <= move < len(actions) else brief(move)
             raise InputError(f"move {number:,} breaks the rules: seat {seat} may not play {name}")
-        match.move(seat, move)
+        match.move([move])
         if not waiting:
             waiting = match.acting
             yield match

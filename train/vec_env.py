@@ -97,9 +97,8 @@ class SingleAgentVecEnv(VecEnv):
         self, rows: np.ndarray, outcome: Outcome, infos: list[dict[str, Any]]
     ) -> None:
         arrays = self.batch.observe(rows)[0].astype(np.float32), outcome.win_shares[rows]
-        numbers = (
-            by_game[rows].tolist() for by_game in (outcome.truncated, self.returns, self.lengths)
-        )
+        cut_short = outcome.truncated & ~outcome.terminated
+        numbers = (by_game[rows].tolist() for by_game in (cut_short, self.returns, self.lengths))
         endings = zip(rows.tolist(), *arrays, *numbers, strict=True)
         for row, last, shares, truncated, total, length in endings:
             info = infos[row]

@@ -114,15 +114,16 @@ class Encoding(ABC):
         """Room for real actions, which is already right where they never change."""
         return np.arange(self.n_actions, dtype=np.int8)[None].repeat(count, axis=0)
 
-    def blank(self, count: int) -> tuple[Array, Array, Array]:
+    def blank(self, count: int) -> Turns:
         seen = np.empty((count, self.size), self.dtype)
-        return seen, np.empty((count, self.n_actions), np.int8), self.blank_real_actions(count)
+        masks = np.empty((count, self.n_actions), np.int8)
+        return Turns(seen, masks, self.blank_real_actions(count))
 
     def observe(self, states: Array, games: Array, seats: Array) -> Turns:
         """`games` and `seats` are contiguous int64 arrays that the caller vouches for."""
         turns = self.blank(len(games))
-        self.loops.look_at(states, games, seats, self.scales, turns)
-        return Turns(*turns)
+        self.loops.look_at(states, games, seats, self.scales, tuple(turns))
+        return turns
 
     def real_weights(self, weights: Array, real_actions: Array) -> Array:
         """Weights over its own actions as weights over the real ones."""

@@ -55,8 +55,8 @@ class Scaled(Encoding):
 
     def from_cards(self, observations: Array, masks: Array) -> Turns:
         turns, stand_in = self.blank(len(masks)), np.zeros(1, self.game.state)
-        self.loops.look_through_cards(observations, masks, stand_in, self.scales, turns)
-        return Turns(*turns)
+        self.loops.look_through_cards(observations, masks, stand_in, self.scales, tuple(turns))
+        return turns
 
     def observation_space(self) -> spaces.Box:
         return spaces.Box(0, self.scaled(np, super().observation_space().high), dtype=np.float32)

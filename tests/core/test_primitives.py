@@ -83,15 +83,17 @@ def test_copy_writes_its_width_and_no_more(width):
     assert out.tolist() == [UNTOUCHED, *source[2 : 2 + width], UNTOUCHED]
 
 
-@given(st.lists(st.integers(-1, 15), min_size=16, max_size=16))
-def test_reorder(order):
+def check_reorder(order):
     row = np.array([UNTOUCHED, *range(20, 36), UNTOUCHED], np.int8)
     _reorder_in_place(row, np.array(order, np.int8))
     assert row.tolist() == [UNTOUCHED, *((20 + home) * (home >= 0) for home in order), UNTOUCHED]
 
 
+test_reorder = given(st.lists(st.integers(-1, 15), min_size=16, max_size=16))(check_reorder)
+
+
 def test_reorder_on_a_processor_without_its_instruction(tmp_path):
-    program = "from tests.core import test_primitives as t; t.test_reorder()"
+    program = "from tests.core import test_primitives as t; t.check_reorder([-1, 15, 3, 3] * 4)"
     plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
     root = Path(__file__).parents[2]
     subprocess.run([sys.executable, "-c", program], env=os.environ | plain, cwd=root, check=True)

@@ -121,8 +121,8 @@ def test_whatever_the_caller_keeps_stays_its_own(game):
 
 def test_a_loop_that_lets_go_of_its_steps_allocates_no_more():
     batch, flips = pigpen.make_batch("buta", 1000), np.full(1000, FLIP)
-    step = batch.reset()
-    step = batch.step(flips)
+    batch.reset()
+    step, _ = batch.step(flips), batch.step(flips).done.any()
     tracemalloc.start()
     for _ in range(10):
         step = batch.step(flips)
