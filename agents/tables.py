@@ -65,8 +65,7 @@ def choose_table(
 
 def is_untrained(agent: Agent, table: Rules) -> bool:
     """Whether it was trained for other tables. A model whose tables are unknown is not."""
-    known = model_of(agent).trained_tables()
-    return bool(known) and not any(map(table.same_rules, known))
+    return not agent.trained_for(table)
 
 
 def model_of(agent: Agent) -> Agent:

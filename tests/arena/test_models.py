@@ -10,7 +10,7 @@ from pigpen.arena.suites import SUITES
 from pigpen.jobs import processes
 from tests.jobs.in_process import jobs_in_this_process, run_here
 
-DECK = {"players": 2, "match": "suit", "suits": 4, "ranks": 3}
+DECK = {"players": 2, "match": "suit", "suits": 4, "ranks": 2}
 ZIP_COMMANDS = [
     "bench safe --vs friend.zip --games 2",
     "bench friend.zip --suite buta-memory-v0",
@@ -46,7 +46,7 @@ class Gru(torch.nn.Module):
 @pytest.fixture(autouse=True)
 def _small(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    small = SUITES["buta-memory-v0"]._replace(ranks=(3,), games_a_deck=40)
+    small = SUITES["buta-memory-v0"]._replace(ranks=(2,), games_a_deck=40)
     monkeypatch.setitem(SUITES, small.name, small)
     with jobs_in_this_process():
         yield

@@ -168,6 +168,7 @@ def trainings(summary, monkeypatch):
         sweep_jobs, "start_run", lambda recipe, *_: recipes.append(recipe) or Mock()
     )
     monkeypatch.setattr(sweep_jobs, "train_run", Mock())
+    monkeypatch.setattr(sweep_jobs, "_ScratchRun", Mock())
     monkeypatch.setattr(sweep_jobs, "pack_run", lambda _: {"cpu.onnx": model})
     return recipes
 
@@ -195,7 +196,12 @@ def test_a_model_that_has_changed_is_trained_with_anew(key, name, trainings, sum
 def test_the_model_inside_search_travels_with_the_job(summary, monkeypatch):
     monkeypatch.setattr(JobCache, "prepare", lambda _: Path("rival.onnx").unlink(missing_ok=True))
     search = "search:simulations=1,model=rival.onnx"
-    changes = {"start_from": search, "opponents": search, "imitation_steps": 64, "steps": 256}
+    changes = {
+        "start_from": search,
+        "opponents": [search, "rival.onnx"],
+        "imitation_steps": 64,
+        "steps": 256,
+    }
     ((run,),) = (one["runs"] for one in small_sweep(changes=changes, out="far")["settings"])
     folder = RunFolder(Path("far", run["folder"]))
     assert folder.recipe().start_from == search

@@ -5,9 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pigpen.agents.agent import Agent
 from pigpen.agents.exported import MAX_BYTES, ExportedAgent
 from pigpen.arena.bench import evaluate
-from pigpen.arena.entrants import EXPORTED, Entrant
+from pigpen.arena.entrants import Entrant
 from pigpen.arena.results import Result
 from pigpen.arena.stats.scorecard import void_rate
 from pigpen.core.errors import InputError, brief
@@ -37,18 +38,26 @@ def train_one(
             unpack_run(start, scratch / "start")
             here = here.changed({"start_from": scratch / "start"})
         names = [one.install(scratch / f"{index}.onnx") for index, one in enumerate(opponents)]
-        run = start_run(_against(here, names), scratch / "run", changes)
-        # The run now has its own copies of the exported opponents, so they get their names back.
-        for index, one in enumerate(opponents):
-            names[index] = one.name if one.kind == EXPORTED else names[index]
-        run.save_recipe(_against(here, names))
+        if isinstance(here, PolicyRecipe):
+            here = here.changed({"opponents": names})
+        run = _ScratchRun(start_run(here, scratch / "run", changes).path, opponents)
         train_run(run)
         run.save_recipe(recipe)
         return pack_run(run)
 
 
-def _against(recipe: Recipe, names: list[str]) -> Recipe:
-    return recipe.changed({"opponents": names}) if isinstance(recipe, PolicyRecipe) else recipe
+class _ScratchRun(RunFolder):
+    """Its recipe names scratch files, but its logs call the opponents by their real names."""
+
+    def __init__(self, path: Path, opponents: Sequence[Entrant]) -> None:
+        super().__init__(path)
+        self._names = [one.name for one in opponents]
+
+    def opponents(self, recipe: Recipe) -> list[Agent]:
+        agents = super().opponents(recipe)
+        for agent, name in zip(agents, self._names, strict=True):
+            agent.name = name
+        return agents
 
 
 def measure_one(model: bytes, table: Rules, vs: Sequence[Entrant], games: int) -> Result:
