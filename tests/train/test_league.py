@@ -2,7 +2,6 @@ import numpy as np
 import torch
 
 import pigpen
-from pigpen.train.algos.distribution import masked_log_probs
 from pigpen.train.opponents.league import SELVES, League
 from pigpen.train.recipes.loading import load_recipe
 
@@ -66,7 +65,7 @@ def test_a_frozen_self_translates_for_a_relative_network():
     league.freeze(network)
     play(league, 20)
     seen, masks = league.observe()
-    wanted = masked_log_probs(network(torch.tensor(seen))[0], torch.tensor(masks)).exp()
+    wanted = network(torch.tensor(seen))[0].masked_fill(torch.tensor(masks == 0), -1e9).softmax(1)
     real = league.selves[0].probabilities(*league.engine.observe(ROWS, 0 * ROWS, "perfect"))
     assert (league.real_actions() != np.arange(55)).any()
     assert np.allclose(

@@ -9,7 +9,6 @@ import pigpen
 import pigpen.train
 from pigpen import InputError
 from pigpen.train.algos.base import Setup
-from pigpen.train.algos.distribution import entropy_of, masked_log_probs
 from pigpen.train.algos.mappo import algorithm
 from pigpen.train.algos.mappo.algorithm import Mappo, Samples, policy_gradient
 from pigpen.train.loop import train_run
@@ -29,6 +28,10 @@ def mappo_of(recipe="pig-selfplay", device="cpu", **changes):
     torch.manual_seed(0)
     setup = Setup(load_opponents(recipe), Logger(None, []))
     return Mappo(recipe, recipe.make_network().to(device), setup)
+
+
+def masked_log_probs(logits, masks):
+    return logits.masked_fill(torch.as_tensor(masks) == 0, -1e9).log_softmax(dim=1)
 
 
 def rollout_of(mappo, ticks):
@@ -96,11 +99,13 @@ def test_the_written_gradient_is_that_of_ppos_loss():
     before = chosen.detach() + 0.3 * torch.randn(200)
     ratios = (chosen - before).exp()
     loss = -torch.minimum(ratios * advantages, ratios.clamp(0.8, 1.2) * advantages).mean()
-    (loss - 0.3 * entropy_of(log_probs).mean()).backward()
-    samples = Samples(None, masks, None, None, actions, before)
-    slopes, found_loss, _ = policy_gradient(logits.detach(), samples, advantages, 0.2, 0.3)
-    assert torch.allclose(slopes, logits.grad, atol=1e-6)
-    assert torch.allclose(found_loss, loss)
+    (loss - 0.3 * torch.distributions.Categorical(logits=log_probs).entropy().mean()).backward()
+    samples = Samples(None, None, None, masks.numpy(), actions.numpy(), before.numpy())
+    slopes, found_loss, _ = policy_gradient(
+        logits.detach().numpy(), samples, advantages.numpy(), 0.2, 0.3
+    )
+    assert np.allclose(slopes, logits.grad, atol=1e-6)
+    assert found_loss == pytest.approx(loss.item(), abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -127,8 +132,10 @@ def test_learning_sees_the_states_that_playing_had(recipe, changes):
     count = 0
     for samples, _, _, sizes in mappo._minibatches(rollout, returns, np.random.default_rng(0)):
         logits, _ = mappo.policy.unroll(samples.observations, sizes, samples.states)
-        log_probs = masked_log_probs(logits, samples.masks).gather(1, samples.actions[:, None])
-        assert torch.allclose(log_probs[:, 0], samples.log_probs, atol=1e-4)
+        log_probs = masked_log_probs(logits, samples.masks).detach().numpy()
+        assert np.allclose(
+            log_probs[range(len(logits)), samples.actions], samples.log_probs, atol=1e-4
+        )
         count += len(logits)
     assert count == len(returns)
 
@@ -139,13 +146,12 @@ def test_no_tensor_stays_behind_on_the_processor(monkeypatch, recipe):
 
     def made_up(tensor):
         assert tensor.is_meta
-        return np.zeros(tensor.shape, np.float32 if tensor.is_floating_point() else np.int64)
+        return np.zeros(tensor.shape, np.float32)
 
     monkeypatch.setattr(algorithm, "to_numpy", made_up)
     monkeypatch.setattr(torch.optim, "Adam", lambda weights, **_: torch.optim.AdamW(weights))
     mappo = mappo_of(recipe, "meta", opponents="random", **{"mappo.n_steps": 2})
-    with pytest.warns(UserWarning, match="Masked actions"):
-        assert mappo.update(0, np.random.default_rng(0)) >= 64
+    assert mappo.update(0, np.random.default_rng(0)) >= 64
     assert all(weights.grad.is_meta for weights in mappo.network.parameters())
 
 

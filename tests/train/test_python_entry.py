@@ -190,13 +190,21 @@ def test_the_masked_distribution_is_that_of_stable_baselines3():
     masks = games.action_masks()
     actions, values, log_probs = policy(seen, action_masks=masks)
     stock = MaskableActorCriticPolicy.evaluate_actions(policy, seen, actions, masks)
-    for ours, theirs in zip(policy.evaluate_actions(seen, actions, masks), stock, strict=True):
+    found = policy.evaluate_actions(seen, actions, torch.tensor(masks))
+    for ours, theirs in zip(found, stock, strict=True):
         assert torch.allclose(ours, theirs, atol=1e-5)
+    gradients = [
+        torch.autograd.grad(
+            (log_probs * torch.arange(32) + 3 * entropies).sum(), network.logits.weight
+        )
+        for _, log_probs, entropies in (found, stock)
+    ]
+    assert torch.allclose(gradients[0][0], gradients[1][0], atol=1e-3)
     assert torch.allclose(values, stock[0])
     assert torch.allclose(log_probs, stock[1], atol=1e-5)
 
     row, draws = masks.sum(axis=1).argmax(), 20_000
-    drawn = policy(seen[row].expand(draws, -1), action_masks=masks[row])[0]
+    drawn = policy(seen[row].expand(draws, -1), action_masks=masks[[row] * draws])[0]
     probs = policy.get_distribution(seen, masks).distribution.probs[row]
     assert torch.allclose(drawn.bincount(minlength=55) / draws, probs, atol=0.015)
     assert masks[row, drawn].all()

@@ -1,4 +1,4 @@
-"""Layers whose batch axis comes last, which makes every operation a long, fast row."""
+"""The layers that the built-in networks are made of."""
 
 from itertools import pairwise
 
@@ -9,20 +9,24 @@ from pigpen.envs.encodings import Encoding
 
 
 class Layer(nn.Module):
-    """A linear layer."""
+    """A linear layer. Its inputs have their batch axis last, unless `batch_first`."""
 
-    def __init__(self, inputs: int, outputs: int, gain: float = 2**0.5) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, gain: float = 2**0.5, batch_first: bool = False
+    ) -> None:
         super().__init__()
         self.weight = nn.Parameter(nn.init.orthogonal_(torch.empty(outputs, inputs)) * gain)
-        self.bias = nn.Parameter(torch.zeros(outputs, 1))
+        self.bias, self.batch_first = nn.Parameter(torch.zeros(outputs, 1)), batch_first
 
     def forward(self, inputs: Tensor) -> Tensor:
+        if self.batch_first:
+            return nn.functional.linear(inputs, self.weight, self.bias.view(-1))
         return torch.addmm(self.bias, self.weight, inputs)
 
 
-def stack(*widths: int) -> nn.Sequential:
-    pairs = ((Layer(*sizes), nn.ReLU(inplace=True)) for sizes in pairwise(widths))
-    return nn.Sequential(*(layer for pair in pairs for layer in pair))
+def stack(*widths: int, batch_first: bool = False) -> nn.Sequential:
+    layers = (Layer(*sizes, batch_first=batch_first) for sizes in pairwise(widths))
+    return nn.Sequential(*(part for layer in layers for part in (layer, nn.ReLU(inplace=True))))
 
 
 def input_scale(encoding: Encoding) -> Tensor | None:

@@ -11,14 +11,14 @@ class Mlp(nn.Module):
     def __init__(self, encoding: Encoding, settings: NetworkSettings) -> None:
         super().__init__()
         self.scale = input_scale(encoding)
-        self.trunk = stack(encoding.size, *[settings.width] * settings.depth)
-        self.logits = Layer(settings.width, encoding.n_actions, gain=0.01)
-        self.value = Layer(settings.width, 1, gain=0.1)
+        self.trunk = stack(encoding.size, *[settings.width] * settings.depth, batch_first=True)
+        self.logits = Layer(settings.width, encoding.n_actions, gain=0.01, batch_first=True)
+        self.value = Layer(settings.width, 1, gain=0.1, batch_first=True)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         scaled = observations if self.scale is None else observations.float() * self.scale
-        summary = self.trunk(scaled.T)
-        return self.logits(summary).T, self.value(summary)[0]
+        summary = self.trunk(scaled)
+        return self.logits(summary), self.value(summary).view(-1)
 
 
 class Critic(nn.Module):

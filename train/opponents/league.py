@@ -14,7 +14,6 @@ from pigpen.core.validation import Count, Settings
 from pigpen.envs.config import Config
 from pigpen.games.chance import MAX_SEED
 from pigpen.train.algos.base import TRAINING_DEALS
-from pigpen.train.algos.distribution import masked_logits
 from pigpen.train.opponents.seating import Seating
 from pigpen.train.opponents.tally import GAMES, REWARDS, Tally
 from pigpen.train.recipes.schema import PolicyRecipe
@@ -45,7 +44,7 @@ class FrozenSelf(Agent):
         device = next(self.network.parameters()).device
         parts = torch.as_tensor(seen, device=device).split(_ROWS_AT_ONCE)
         logits = torch.cat([self.network(part)[0] for part in parts]).cpu()
-        weights = masked_logits(logits, torch.as_tensor(legal)).softmax(dim=1).numpy()
+        weights = logits.masked_fill(torch.as_tensor(legal) == 0, -1e9).softmax(dim=1).numpy()
         return self._encoding.real_weights(weights, real_actions)
 
 

@@ -7,7 +7,7 @@ from torch import nn
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.exported import ExportedAgent
-from pigpen.train.algos.distribution import draw_actions, masked_log_probs
+from pigpen.train.algos.distribution import MaskedDistribution, to_numpy
 from pigpen.train.networks.recurrent import Recurrent, blank_state, step
 from pigpen.train.opponents.league import League
 from pigpen.train.recipes.schema import PolicyRecipe
@@ -37,7 +37,7 @@ def imitate(
         probs = encoding.own_weights(teacher.probabilities(*seen), games.real_actions())
         observations, masks = map(torch.tensor, games.observe())
         logits, values, state = step(network, observations, state)
-        log_probs = masked_log_probs(logits, masks)
+        log_probs = logits.masked_fill(masks == 0, -1e9).log_softmax(dim=1)
         loss = -(log_probs.new_tensor(probs) * masks * log_probs).sum(dim=1).mean()
         if critic:
             loss = loss + nn.functional.mse_loss(values, values.new_tensor(critic.values(*seen)))
@@ -45,5 +45,6 @@ def imitate(
         loss.backward()
         optimizer.step()
         schedule.step()
-        ended = games.step(draw_actions(log_probs.detach(), torch.rand(_GAMES)).numpy()).terminated
+        moves = MaskedDistribution(to_numpy(logits), masks.numpy())
+        ended = games.step(moves.draw(torch.rand(_GAMES).numpy())).terminated
         state = state.detach().masked_fill(torch.from_numpy(ended)[:, None], 0)

@@ -17,8 +17,8 @@ from pigpen.core.memory import require_memory
 from pigpen.core.validation import Count, Settings
 from pigpen.envs.layout import RECENT
 from pigpen.train.algos.base import Algorithm, Row, Setup, checked_device
-from pigpen.train.algos.distribution import draw_actions, masked_log_probs, probs_of
-from pigpen.train.algos.mappo.seats import LearnerSeats, Overview
+from pigpen.train.algos.distribution import MaskedDistribution, to_numpy
+from pigpen.train.algos.mappo.seats import Decisions, LearnerSeats, Overview
 from pigpen.train.algos.mappo.sequences import packed_minibatches
 from pigpen.train.networks.kinds import build_network
 from pigpen.train.networks.mlp import Critic
@@ -71,15 +71,18 @@ class MappoRecipe(PolicyRecipe):
         require_memory("mappo.n_envs × mappo.n_steps", 4 * numbers * seats * mappo.n_steps)
 
 
+Inputs = tuple[Tensor, Tensor, Tensor]
+
+
 class Samples(NamedTuple):
-    """Decisions, with the policy's state before each and the move that it drew."""
+    """Decisions: what the networks were given, on their device, and the move that was drawn."""
 
     observations: Tensor
-    masks: Tensor
     overviews: Tensor
     states: Tensor
-    actions: Tensor
-    log_probs: Tensor
+    masks: np.ndarray
+    actions: np.ndarray
+    log_probs: np.ndarray
 
 
 class Tick(NamedTuple):
@@ -95,8 +98,8 @@ class Tick(NamedTuple):
 
 class Minibatch(NamedTuple):
     samples: Samples
-    advantages: Tensor
-    returns: Tensor
+    advantages: np.ndarray
+    returns: np.ndarray
     sizes: list[int]  # for a policy with a state, the rows of each turn of the packed sequences
 
 
@@ -117,7 +120,7 @@ class Mappo(Algorithm):
         self._weights = [one for one in network.parameters() if one.requires_grad]
         self.optimizer = torch.optim.Adam(self._weights, eps=1e-5, fused=True)
         self._states = blank_state(self.policy, self.seats.slots)
-        self._losses = self._states.new_zeros(len(_LOSSES) + 1)  # Their sums, and how many.
+        self._losses = np.zeros(len(_LOSSES) + 1)  # Their sums, and how many.
         # Each deal of Pig is dealt afresh, so a return ends with the reward for its deal.
         self._reward_ends_return = config.reward == "deal"
 
@@ -126,6 +129,8 @@ class Mappo(Algorithm):
         with torch.no_grad():
             rollout = [self._play(rng) for _ in range(self.settings.n_steps)]
             returns = self._lambda_returns(rollout)
+        if not np.isfinite(returns).all():
+            raise InputError("training has diverged; try a lower mappo.learning_rate")
         self.network.train()
         remaining = 1 - steps / self.recipe.steps
         self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * remaining
@@ -135,28 +140,29 @@ class Mappo(Algorithm):
 
     def _play(self, rng: np.random.Generator) -> Tick:
         turns = self.seats.decisions()
-        slots, observations, masks, _, overviews = map(self._tensor, turns)
-        states = self._states[slots]
-        logits, values, self._states[slots] = step(self.policy, observations, states)
-        log_probs = masked_log_probs(logits, masks)
-        actions = draw_actions(log_probs, self._tensor(rng.random(len(masks), np.float32)))
-        chosen = log_probs.gather(1, actions[:, None])[:, 0]
-        values = to_numpy(self.critic(overviews) if self.critic else values)
-        if not np.isfinite(values).all():
-            raise InputError("training has diverged; try a lower mappo.learning_rate")
-
-        rewards, ended = self.seats.step(to_numpy(actions))
-        self._states.masked_fill_(self._tensor(ended)[:, None], 0)
-        samples = Samples(observations, masks, overviews, states, actions, chosen)
+        inputs, logits, values, next_states = self._judge(turns)
+        moves = MaskedDistribution(to_numpy(logits), turns.masks)
+        actions = moves.draw(rng.random(len(values), np.float32))
+        rewards, ended = self.seats.step(actions)
+        if isinstance(self.policy, Recurrent):
+            self._states[self._tensor(turns.slots)] = next_states
+            self._states.masked_fill_(self._tensor(ended)[:, None], 0)
+        samples = Samples(*inputs, turns.masks, actions, moves.log_probs(actions))
         return Tick(samples, turns.slots, turns.table_sizes, values, rewards, ended)
+
+    def _judge(self, turns: Decisions) -> tuple[Inputs, Tensor, np.ndarray, Tensor]:
+        """The networks' inputs for these turns, and their logits, values and next states."""
+        observations, overviews = self._tensor(turns.observations), self._tensor(turns.overviews)
+        states = self._states.index_select(0, self._tensor(turns.slots))
+        logits, own_values, next_states = step(self.policy, observations, states)
+        values = to_numpy(self.critic(overviews) if self.critic else own_values)
+        return (observations, overviews, states), logits, values, next_states
 
     def _lambda_returns(self, rollout: list[Tick]) -> np.ndarray:
         """The return of each decision, along its own seat's trajectory."""
         turns = self.seats.decisions()
-        slots, observations, _, _, overviews = map(self._tensor, turns)
-        _, values, _ = step(self.policy, observations, self._states[slots])
         ahead = np.full(self.seats.slots, np.nan, np.float32)  # by slot: the return from here on
-        ahead[turns.slots] = to_numpy(self.critic(overviews) if self.critic else values)
+        ahead[turns.slots] = self._judge(turns)[2]
         returns, gae_lambda = [], self.settings.gae_lambda
         for tick in reversed(rollout):
             ahead[tick.ended | self._reward_ends_return & (tick.rewards != 0)] = 0
@@ -175,23 +181,24 @@ class Mappo(Algorithm):
         sizes = np.concatenate([tick.table_sizes for tick in rollout])
         squares = np.bincount(sizes, np.square(advantages)) / np.maximum(np.bincount(sizes), 1)
         advantages /= np.sqrt(squares)[sizes] + _LEAST_SPREAD
-        targets = self._tensor(np.stack([advantages, returns]))
+        targets = np.stack([advantages, returns])
 
         if not isinstance(self.policy, Recurrent):
             # A minibatch is one step of all games, so its observations are never copied.
-            by_tick = targets.split([len(tick.slots) for tick in rollout], dim=1)
+            by_tick = np.split(targets, np.cumsum([len(tick.slots) for tick in rollout]), axis=1)
             for index in rng.permutation(len(rollout)):
-                yield Minibatch(rollout[index].samples, *by_tick[index], sizes=[])
+                yield Minibatch(rollout[index].samples, by_tick[index][0], by_tick[index][1], [])
             return
         keys, games_ended = [], np.zeros(self.seats.slots, np.int64)
         for tick in rollout:
             keys.append(games_ended[tick.slots] * self.seats.slots + tick.slots)
             games_ended += tick.ended
-        whole = [torch.cat(part) for part in zip(*(tick.samples for tick in rollout), strict=True)]
+        parts = list(zip(*(tick.samples for tick in rollout), strict=True))
+        inputs, moves = list(map(torch.cat, parts[:3])), list(map(np.concatenate, parts[3:]))
         for rows, turns in packed_minibatches(np.concatenate(keys), len(rollout), rng):
-            chosen = self._tensor(rows)
-            samples = Samples(*(part.index_select(0, chosen) for part in whole))
-            yield Minibatch(samples, *targets[:, chosen], sizes=turns)
+            chosen: list[Any] = [part.index_select(0, self._tensor(rows)) for part in inputs]
+            samples = Samples(*chosen, *(part[rows] for part in moves))
+            yield Minibatch(samples, targets[0, rows], targets[1, rows], turns)
 
     def _learn(self, minibatch: Minibatch, ent_coef: float) -> None:
         samples, advantages, returns, sizes = minibatch
@@ -201,27 +208,26 @@ class Mappo(Algorithm):
             logits, own_values = self.policy(samples.observations)
         # Beside a critic the policy's own value judges nothing, but it becomes the CPU's `value`.
         values = [own_values, *([self.critic(samples.overviews)] if self.critic else [])]
-        with torch.no_grad():
-            slopes, policy_loss, entropy = policy_gradient(
-                logits, samples, advantages, self.settings.clip, ent_coef
-            )
-            errors = [value - returns for value in values]
-            losses = [policy_loss, errors[-1].square().mean(), -entropy, entropy.new_ones(())]
-            self._losses += torch.stack(losses)
-            weight = 2 * self.settings.value_weight / len(returns)
-            slopes_of_values = [weight * error for error in errors]
 
+        # The gradients at the networks' outputs are written out, so autograd sees only the layers.
+        slopes, policy_loss, entropy = policy_gradient(
+            to_numpy(logits), samples, advantages, self.settings.clip, ent_coef
+        )
+        errors = [to_numpy(value) - returns for value in values]
+        weight = 2 * self.settings.value_weight / len(returns)
+        gradients = [self._tensor(one) for one in (slopes, *(weight * one for one in errors))]
         self.optimizer.zero_grad()
-        torch.autograd.backward([logits, *values], [slopes, *slopes_of_values])
+        torch.autograd.backward([logits, *values], gradients)
         nn.utils.clip_grad_norm_(self._weights, _MAX_GRAD_NORM)
         self.optimizer.step()
+        self._losses += policy_loss, errors[-1] @ errors[-1] / len(returns), -entropy, 1
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self._states.device)
 
     def report(self) -> Row:
-        losses = to_numpy(self._losses[:-1] / self._losses[-1]).tolist()
-        self._losses.zero_()
+        losses = (self._losses[:-1] / self._losses[-1]).tolist()
+        self._losses[:] = 0
         return self.seats.tally.report() | dict(zip(_LOSSES, losses, strict=True))
 
     def tables_played(self) -> list[int]:
@@ -242,30 +248,19 @@ class Mappo(Algorithm):
         for part, saved in zip(self.seats.parts, snapshot["games"], strict=True):
             part.restore(saved)
         self.seats.tally.sums[:] = snapshot["tally"]
-        self._losses = self._losses.new_tensor(snapshot["losses"])
+        self._losses = np.array(snapshot["losses"])
         if isinstance(self.policy, Recurrent):
             self._states.copy_(snapshot["states"])
 
 
 def policy_gradient(
-    logits: Tensor, samples: Samples, advantages: Tensor, clip: float, ent_coef: float
-) -> tuple[Tensor, Tensor, Tensor]:
-    """The gradient of PPO's loss at the logits, with the clipped loss and the mean entropy.
-
-    It is written out, because autograd would take several more passes over all the actions.
-    """
-    log_probs, actions = masked_log_probs(logits, samples.masks), samples.actions[:, None]
-    probs = probs_of(log_probs)
-    entropies = -(probs * log_probs).sum(dim=1, keepdim=True)
-    ratios = (log_probs.gather(1, actions)[:, 0] - samples.log_probs).exp_()
-    gains, clipped = ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages
-    pulls = (gains * (gains <= clipped) / len(gains))[:, None]
-    bonus = ent_coef / len(gains)
-    slopes = torch.add(pulls + bonus * entropies, log_probs, alpha=bonus).mul_(probs)
-    slopes.scatter_add_(1, actions, -pulls)
-    return slopes, -torch.minimum(gains, clipped).mean(), entropies.mean()
-
-
-def to_numpy(tensor: Tensor) -> np.ndarray:
-    """Everything that leaves the device goes through here."""
-    return tensor.cpu().numpy()
+    logits: np.ndarray, samples: Samples, advantages: np.ndarray, clip: float, ent_coef: float
+) -> tuple[np.ndarray, float, float]:
+    """The gradient of PPO's loss at the logits, with the clipped loss and the mean entropy."""
+    moves, count = MaskedDistribution(logits, samples.masks), len(logits)
+    ratios = np.exp(moves.log_probs(samples.actions) - samples.log_probs)
+    gains, clipped = ratios * advantages, ratios.clip(1 - clip, 1 + clip) * advantages
+    by_log_probs = np.where(gains <= clipped, gains, 0) / -count
+    by_entropies = np.full(count, -ent_coef / count, np.float32)
+    slopes = moves.gradient(samples.actions, by_log_probs, by_entropies)
+    return slopes, -np.minimum(gains, clipped).sum() / count, moves.entropies.sum() / count

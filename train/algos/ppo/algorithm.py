@@ -11,6 +11,7 @@ from pigpen.core.errors import InputError, unknown
 from pigpen.core.memory import require_memory
 from pigpen.core.validation import Count, Settings
 from pigpen.train.algos.base import Algorithm, Row, Setup, checked_device
+from pigpen.train.algos.ppo.bare_env import BareVecEnv
 from pigpen.train.algos.ppo.buffer import ReusedBuffer
 from pigpen.train.algos.ppo.callbacks import WholeRun
 from pigpen.train.algos.ppo.policy import NetworkPolicy
@@ -73,7 +74,7 @@ class PpoRecipe(PolicyRecipe):
         checked_device(self.device)
         shaping_function(self.shaping)
         encoding = self.config().encoder
-        step = 4 * (encoding.size + encoding.n_actions) + 64
+        step = 4 * encoding.size + encoding.n_actions + 64
         require_memory("ppo.n_envs × ppo.n_steps", step * self.ppo.n_envs * self.ppo.n_steps)
 
 
@@ -85,7 +86,8 @@ class Ppo(Algorithm):
         if recipe.league:
             self.league.freeze(network)
         self.league.reset(self.league.engine.all_rows())
-        env = SingleAgentVecEnv(self.league)
+        is_watched = setup.callbacks or shaping.function
+        env = (SingleAgentVecEnv if is_watched else BareVecEnv)(self.league)
         self.model = MaskablePPO(
             NetworkPolicy,
             Shaped(env, shaping) if shaping.actions or shaping.function else env,

@@ -13,6 +13,7 @@ class ReusedBuffer(MaskableRolloutBuffer):
     def reset(self) -> None:
         if not hasattr(self, "observations"):
             super().reset()
+            self.action_masks = self.action_masks.astype(np.int8)
         self.pos, self.full = 0, False
 
     def get(  # type: ignore[override]

@@ -6,7 +6,7 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from pigpen.train.algos.distribution import draw_actions, entropy_of, masked_log_probs
+from pigpen.train.algos.distribution import MaskedDistribution, log_probs_and_entropies, to_numpy
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
@@ -22,23 +22,20 @@ class NetworkPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_probs, values = self._log_probs(obs, action_masks)
-        uniforms = torch.rand(len(obs), device=obs.device)
-        actions = log_probs.argmax(dim=1) if deterministic else draw_actions(log_probs, uniforms)
-        return actions, values, log_probs.gather(1, actions[:, None])[:, 0]
+        if deterministic or action_masks is None:
+            return super().forward(obs, deterministic, action_masks)
+        logits, values = self.mlp_extractor(obs)
+        moves = MaskedDistribution(to_numpy(logits), action_masks.reshape(logits.shape))
+        actions = moves.draw(torch.rand(len(obs)).numpy())
+        return torch.from_numpy(actions), values, torch.from_numpy(moves.log_probs(actions))
 
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Tensor | None = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        log_probs, values = self._log_probs(obs, action_masks)
-        return values, log_probs.gather(1, actions[:, None])[:, 0], entropy_of(log_probs)
-
-    def _log_probs(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        if action_masks is None:
+            return super().evaluate_actions(obs, actions)
         logits, values = self.mlp_extractor(obs)
-        if masks is None:
-            return logits.log_softmax(dim=1), values
-        masks = torch.as_tensor(masks, device=logits.device).reshape(-1, logits.shape[1])
-        return masked_log_probs(logits, masks), values
+        return values, *log_probs_and_entropies(logits, to_numpy(action_masks), to_numpy(actions))
 
 
 class _WholeNetwork(nn.Module):
