@@ -42,7 +42,7 @@ class TdRecipe(Recipe):
 
     def _kinds_of_table(self) -> list[int]:
         games = blank_games(BUTA, self.tables()).ravel().view(BUTA.state)
-        return np.unique(kind_of_table(games["players"], games["match_rank"])).tolist()
+        return sorted(set(kind_of_table(games["players"], games["match_rank"]).tolist()))
 
     def make_network(self) -> nn.Module:
         kinds = self._kinds_of_table()
