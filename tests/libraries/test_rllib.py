@@ -92,7 +92,7 @@ def test_the_parallel_wrapper_plays_whole_matches_of_pig(wrappers):
 @pytest.mark.parametrize(
     ("wrapper", "kind", "game", "limit"),
     [
-        ("PettingZooEnv", "aec", "buta", {"max_turns": 5}),
+        ("PettingZooEnv", "aec", "buta", {"max_turns": 8}),
         ("PettingZooEnv", "aec", "pig", {"max_cycles": 1}),
         ("ParallelPettingZooEnv", "parallel", "pig", {"max_cycles": 1}),
     ],
