@@ -21,7 +21,7 @@ env = pigpen.train.make_vec_env("buta", num_envs=256, players=2, opponents="safe
 model = MaskablePPO(
     "MlpPolicy",
     env,
-    n_steps=64,
+    n_steps=16,
     batch_size=1024,
     n_epochs=2,
     learning_rate=3e-3,
