@@ -2,10 +2,13 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
+from pigpen.arena.suites import SUITES
 from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.recipes.schema import flattened
 from tests.train.runs import TINY, flags
@@ -34,12 +37,15 @@ def blocks(page, language):
 @pytest.mark.filterwarnings("error:.*Masked actions are replaced")
 def test_python_snippets_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
+    monkeypatch.setitem(sys.modules, "page", script := ModuleType("page"))
+    small = SUITES["buta-memory-v0"]._replace(ranks=(2, 3), games_a_deck=20)
+    monkeypatch.setitem(SUITES, small.name, small)
     for block in blocks(page, "python"):
         # `make test-libraries` runs the README's training at its full length.
         short = block.replace("learn(1_000_000)", "learn(1)")
-        exec(compile(short, page.name, "exec"), names)
-    assert "pigpen" in names
+        short = short.replace('"steps": 1_000_000', '"steps": 1, "table.ranks": 3')
+        exec(compile(short, page.name, "exec"), vars(script))
+    assert "pigpen" in vars(script)
 
 
 def test_the_readmes_commands_run(pigpen_command, tmp_path, monkeypatch):
