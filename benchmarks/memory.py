@@ -15,7 +15,7 @@ from sb3_contrib import RecurrentPPO
 
 import pigpen
 import pigpen.train
-from pigpen.arena.buta.exact.memory import MemorySuite
+from pigpen.arena.buta.exact.memory_suite import MemorySuite
 from pigpen.core.files import write_atomically
 from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.train.recipes.loading import load_recipe
