@@ -62,9 +62,7 @@ def test_every_encoding_goes_into_the_file(tmp_path, game, encoder):
     agent = pigpen.load_agent(file)
     assert agent.metadata.observation == agent.game.layout.describe(encoder.memory)
 
-    cards, masks = positions(
-        game, memory=encoder.memory, **{"match": "suit"} if game == "buta" else {}
-    )
+    cards, masks = positions(game, memory=encoder.memory, **encoder.usual_rules)
     seen, own_masks, real = encoder.from_cards(cards, masks)
     logits = module(torch.tensor(seen).float()).detach()
     wanted = logits.masked_fill(torch.tensor(own_masks) == 0, -torch.inf).softmax(dim=1).numpy()

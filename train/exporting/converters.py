@@ -16,7 +16,8 @@ from typing import Any
 import onnx
 import onnx_ir
 import torch
-from onnx_ir.passes import common as passes
+from onnx_ir.passes.common import ClearMetadataAndDocStringPass
+from onnxscript import optimizer
 from torch import Tensor, nn
 
 OPSET = 18
@@ -39,15 +40,13 @@ def traced(
             # An unknown operation then fails the check. Otherwise torch prints the whole graph.
             operator_export_type=torch.onnx.OperatorExportTypes.ONNX_FALLTHROUGH,
         )
-    model = onnx_ir.from_proto(onnx.load_from_string(file.getvalue()))
+    graph = onnx.shape_inference.infer_shapes(file.getvalue(), data_prop=True)
+    model = onnx_ir.from_proto(graph)
+    # A trace repeats constants and shapes, which would make a single move a quarter slower.
+    optimizer.optimize(model, num_iterations=1, onnx_shape_inference=False)
     # Other programs read the ports' widths, and the tracer does not always work them out.
     for port, example in zip(model.graph.outputs, module(*inputs.values()), strict=True):
         port.shape = onnx_ir.Shape(["batch", *example.shape[1:]])
-    # The tracer repeats every constant, which makes a single move a quarter slower.
-    passes.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0)(model)
-    passes.DeduplicateInitializersPass()(model)
-    passes.CommonSubexpressionEliminationPass()(model)
-    passes.NameFixPass()(model)
     return model
 
 
@@ -67,7 +66,7 @@ def symbolic(
     assert program is not None
     # This exporter notes the paths of source files, which must not be published.
     graph = program.model.graph
-    passes.ClearMetadataAndDocStringPass()(program.model)
+    ClearMetadataAndDocStringPass()(program.model)
     values = (value for node in graph.all_nodes() for value in node.outputs)
     for value in (*graph.inputs, *graph.initializers.values(), *values):
         value.metadata_props.clear()

@@ -120,11 +120,7 @@ def sample_sequences(game: GameSpec, encoder: Encoding, tables: Sequence[Rules])
     """Random games at a few of the tables, from their first turn on."""
     rng, turns = np.random.default_rng(0), []
     games = 2 if game.simultaneous else 4
-    tables = tables[:: len(tables) // _MOST_TABLES + 1] or [
-        game.rules.parse(
-            getattr(encoder, "usual_rules", {"match": "suit"} if encoder.n_actions == 5 else {})
-        )
-    ]
+    tables = tables[:: len(tables) // _MOST_TABLES + 1] or [game.rules.parse(encoder.usual_rules)]
     for index, table in enumerate(tables):
         if problem := encoder.why_not(table):
             raise InputError(problem)
