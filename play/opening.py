@@ -24,9 +24,9 @@ def terminal_game(
     """A person in seat 0. One CPU fills every other seat, and several take one each."""
     game = game_of(cpus, game_name or _game_with(rules))
     agents = [load_agent(cpu, game.name) for cpu in cpus]
-    table = opening_table(game, agents, rules, {})
-    if len(agents) > 1:
-        table = table.changed({"players": len(agents) + 1, **rules})
+    # The number of seats is no rule of the user's, so models that disagree still need one.
+    seats = {"players": len(agents) + 1} if len(agents) > 1 else {}
+    table = opening_table(game, agents, rules, seats).changed({**seats, **rules})
     agents, lineup = load_opponents(agents or default_opponent(game, table), game, table.players)
     _refuse_misfits(game, table, agents)
     return LiveGame(game, table, [None, *(agents[index] for index in lineup)], seed)

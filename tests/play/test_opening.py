@@ -87,7 +87,7 @@ def test_a_replay_opens_in_the_browser(served):
 
 
 def test_several_cpus_take_one_seat_each_at_the_terminal():
-    seats = terminal_game(None, ["tips", "flip"], {}, 0).seats
+    seats = terminal_game(None, ["tips", "flip"], {"suits": 2, "ranks": 3}, 0).seats
     assert [seat and seat.name for seat in seats] == [None, "tips", "flip"]
 
 
