@@ -15,7 +15,7 @@ ZIP_COMMANDS = [
     "bench safe --vs friend.zip --games 2",
     "bench friend.zip --suite buta-memory-v0",
     "tournament friend.zip search:simulations=1,model=friend.zip --games 2",
-    "solve --agent friend.zip --games 2",
+    "solve --agent friend.zip --games 2 --suits 2",
     "leaderboard friend.zip --suite buta-memory-v0 --out board.md",
     "sweep recipe.toml --seeds 1 --games 2 --vs friend.zip",
 ]
