@@ -33,6 +33,13 @@ class Staller:
         return masks.argmax(axis=1)
 
 
+class Eager:
+    """Takes action 14, which in Pig is the touch, or else the first that is legal."""
+
+    def act(self, observations, masks):
+        return np.where(masks[:, 14], 14, masks.argmax(axis=1))
+
+
 class PigStaller:
     """Plays as `balanced`, but keeps one card of every rank so that nobody else can get four."""
 

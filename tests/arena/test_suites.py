@@ -7,7 +7,7 @@ from pigpen.arena.report.leaderboard import update
 from pigpen.arena.suites import SUITES, get_suite, score
 from pigpen.core.errors import InputError
 from pigpen.jobs.cache import digest
-from tests.arena.policies import Counter, PigStaller, Staller
+from tests.arena.policies import Counter, Eager, PigStaller, Staller
 from tests.jobs.in_process import jobs_in_this_process
 from tests.play.helpers import write_cpu
 
@@ -16,16 +16,18 @@ MEMORY = "buta-memory-v0"
 
 
 @pytest.mark.parametrize(
-    ("name", "game", "definition", "agent", "first_deals"),
+    ("name", "game", "definition", "opponent", "first_deals"),
     [
-        ("buta-v0", "buta", "8457255c8696c98a667fdf76", "tips", 0.2905382),
-        ("pig-v1", "pig-v1", "860c3d2bac2db09e9aa1bea5", "balanced", 0.5840659),
+        ("buta-v0", "buta", "8457255c8696c98a667fdf76", "flip", 0.6316667),
+        ("pig-v1", "pig-v1", "860c3d2bac2db09e9aa1bea5", "watcher", 0.8207875),
     ],
 )
-def test_a_published_suite_never_changes(name, game, definition, agent, first_deals):
+def test_a_published_suite_never_changes(name, game, definition, opponent, first_deals):
     """If this fails, scores are no longer comparable: undo the change, or add a new suite."""
     assert digest(SUITES[name]._replace(game=game)) == definition
-    assert score([agent], SUITES[name]._replace(deals=10))["score"] == pytest.approx(first_deals)
+    # Neither side chooses at random, so the score depends on the deals and the rules alone.
+    few = SUITES[name]._replace(deals=10, opponents=(opponent,))
+    assert score([Eager()], few)["score"] == pytest.approx(first_deals)
 
 
 def test_stalling_scores_below_greedy_on_pig_v1():
