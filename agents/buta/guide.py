@@ -19,9 +19,9 @@ class Guide:
     """Values are scaled so that a win is worth 1 more than a loss."""
 
     def __init__(self, model: Agent) -> None:
+        require_no_history(model, "search")
         if not (isinstance(model, ExportedAgent) and model.has_values):
             raise InputError(f"search needs an exported model with values, and {model.name} is not")
-        require_no_history(model, "search")
         reward = model.metadata.reward or model.game.rewards[0]
         if reward not in ("win", "place"):
             raise InputError(

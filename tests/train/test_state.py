@@ -199,7 +199,7 @@ def test_recurrent_ppo_plays_as_it_did_in_its_environment(tmp_path, memory, crit
 
 
 def test_what_cannot_keep_a_state_refuses_one(file):
-    with pytest.raises(InputError, match="search"):
+    with pytest.raises(InputError, match="earlier"):
         pigpen.load_agent(f"search:model={file}")
     module = Gru()
     module.cell, module.memory = (

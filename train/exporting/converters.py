@@ -3,7 +3,7 @@
 `torch.export` reasons about the batch size symbolically, which costs about 40 ms for each
 operation: 10 to 30 s for our networks. The tracer only records one run, in about a second. But it
 knows fewer operations, can get one wrong, and is deprecated. So its graph is used only if it
-passes the check, and no model depends on it.
+passes the check. `torch.export` converts everything else that we have tried but `nn.LSTM`.
 """
 
 import logging
@@ -77,18 +77,18 @@ def symbolic(
 def _mended_tracer() -> Iterator[None]:
     # A trace keeps only the branch that it took, so a model that branches on its data must fail.
     warnings.filterwarnings("error", "Converting a tensor to a", module=r"(?!torch\.)")
-    mended = {
+    mended: dict[str, Any] = {
         "aten::__or_": _bitwise_or,
         "aten::lift_fresh": lambda _, constant: constant,
         "aten::unflatten": _unflatten,
     }
     for name, convert in mended.items():
-        torch.onnx.register_custom_op_symbolic(name, convert, OPSET)
+        torch.onnx.register_custom_op_symbolic(name, convert, OPSET)  # type: ignore[attr-defined]
     try:
         yield
     finally:
         for name in mended:
-            torch.onnx.unregister_custom_op_symbolic(name, OPSET)
+            torch.onnx.unregister_custom_op_symbolic(name, OPSET)  # type: ignore[attr-defined]
 
 
 def _bitwise_or(graph: Any, left: Any, right: Any) -> Any:

@@ -47,9 +47,11 @@ class CpuModule(nn.Module):
         self.outputs += ["next_state"] * bool(self.state_size)
         self.eval()
 
-    def forward(self, observation: Tensor, action_mask: Tensor, *state: Tensor) -> list[Tensor]:
+    def forward(
+        self, observation: Tensor, action_mask: Tensor, state: Tensor | None = None
+    ) -> list[Tensor]:
         seen, real_actions = self.encoder.translate(torch, observation.float())
-        logits, value, next_state = self._parts(self.module(self.scaling(seen), *state))
+        logits, value, next_state = self._parts(self._answer(seen, state))
         logits, masks = logits.float(), action_mask.float()
         if self.gives_probabilities:
             logits = logits.clamp(min=1e-30).log()
@@ -60,14 +62,18 @@ class CpuModule(nn.Module):
             pooled = torch.where(is_masked | self.is_fallback, logits, MASKED)
             total = pooled.logsumexp(1, True) if self.sample else pooled.amax(1, True)
             logits = torch.where(self.is_fallback, total, logits)
-        if state and self.skips_forced:
+        if state is not None and self.skips_forced:
             # An environment shows a seat its first turn even if that is forced.
-            begun = state[0].abs().sum(1, keepdim=True) > 0
+            begun = state.abs().sum(1, keepdim=True) > 0
             skipped = begun & (masks.sum(1, keepdim=True) == 1)
-            next_state = torch.where(skipped, state[0], next_state)
+            next_state = torch.where(skipped, state, next_state)
         outputs = [torch.where(is_masked, MASKED, logits)]
         outputs += [] if value is None else [value.float().flatten()]
-        return outputs + ([next_state.float()] if state else [])
+        return outputs + ([] if state is None else [next_state.float()])
+
+    def _answer(self, seen: Tensor, state: Tensor | None) -> Any:
+        scaled = self.scaling(seen)
+        return self.module(scaled) if state is None else self.module(scaled, state)
 
     def _parts(self, answer: Any) -> tuple[Any, Any, Any]:
         """A module's answer as logits, a value or `None`, and the next state or `None`."""
@@ -83,7 +89,7 @@ class CpuModule(nn.Module):
             "so give its env, or its memory and encoding"
         )
         try:
-            answer = self.module(self.scaling(seen), *[torch.zeros(rows, size)] * bool(size))
+            answer = self._answer(seen, torch.zeros(rows, size) if size else None)
         except Exception as error:
             raise InputError(
                 f"the model fails on observations of {encoder.size} numbers: {brief(error)}; "

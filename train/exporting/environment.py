@@ -33,12 +33,22 @@ def encoding_for(
 ) -> tuple[GameSpec, Encoding]:
     """As given; else as the environment, the stored spaces or the module's own attributes say."""
     if wrapping.configs:
-        own = wrapping.configs[0]
-        if game is not None and get_game(game) is not own.game:
-            raise InputError(f"it plays {own.game.title}, not {get_game(game).title}")
-        return own.game, get_encoding(own.game, name or own.encoding, memory or own.memory)
-    if model.observation_space is not None:
-        return _by_spaces(model, game, memory, name)
+        spec, own = wrapping.configs[0].game, wrapping.configs[0].encoder
+    elif model.observation_space is not None:
+        spec, own = _by_spaces(model)
+    else:
+        return _as_told(model, wrapping, game, memory, name)
+    if game is not None and get_game(game) is not spec:
+        raise InputError(f"it plays {spec.title}, not {get_game(game).title}")
+    encoder = get_encoding(spec, name or own.name, memory or own.memory)
+    if model.observation_space is not None and encoder is not own:
+        raise InputError(f"it takes memory={own.memory!r} and encoding={own.name!r}, and no other")
+    return spec, encoder
+
+
+def _as_told(
+    model: Model, wrapping: Wrapping, game: str | None, memory: str | None, name: str | None
+) -> tuple[GameSpec, Encoding]:
     if wrapping.closed:
         raise InputError("env is closed, so its games cannot be asked; export before closing it")
     if game is None:
@@ -53,19 +63,12 @@ def _text(module: Any, attribute: str) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def _by_spaces(
-    model: Model, game: str | None, memory: str | None, name: str | None
-) -> tuple[GameSpec, Encoding]:
+def _by_spaces(model: Model) -> tuple[GameSpec, Encoding]:
     """No two encodings have the same spaces, so a match is certain."""
     everything = ((spec, one) for spec in map(get_game, game_ids()) for one in all_encodings(spec))
     found = next((pair for pair in everything if _has_spaces(model, pair[1])), None)
     if found is None:
         raise _foreign_spaces(model, "no game of Pigpen has")
-    spec, own = found
-    if game is not None and get_game(game) is not spec:
-        raise InputError(f"it plays {spec.title}, not {get_game(game).title}")
-    if get_encoding(spec, name or own.name, memory or own.memory) is not own:
-        raise InputError(f"it takes memory={own.memory!r} and encoding={own.name!r}, and no other")
     return found
 
 

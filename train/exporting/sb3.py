@@ -54,8 +54,8 @@ def _from_zip(path: Path) -> tuple[BasePolicy, dict[str, Any]]:
         both = data["observation_space"], data["action_space"]
         with torch.random.fork_rng(devices=[]):
             policy = data["policy_class"](*both, lambda _: 0.0, **data["policy_kwargs"])
-        stored = weights["policy"].items()  # `torch.compile` puts a prefix into their names.
-        policy.load_state_dict({name.replace("_orig_mod.", ""): part for name, part in stored})
+        stored: Any = weights["policy"]  # `torch.compile` puts a prefix into their names.
+        policy.load_state_dict({name.replace("_orig_mod.", ""): stored[name] for name in stored})
     except Exception as error:  # Unpickling runs the file's own code, which may raise anything.
         raise InputError(
             f"{path} cannot be loaded as a Stable-Baselines3 model: {brief(error)}"
@@ -171,7 +171,8 @@ class _Recurrent(_ActorCritic):
 
     def parts(self, state: Tensor) -> tuple[Tensor, ...]:
         layers, _, width = self.policy.lstm_hidden_state_shape
-        return state.reshape(-1, self.state_size // width, width).transpose(0, 1).split(layers)
+        by_layer = state.reshape(-1, self.state_size // width, width).transpose(0, 1)
+        return tuple(by_layer.split(layers))
 
     def both_routes(self, observations: Tensor) -> tuple[Tensor, Any]:
         state = self(observations, torch.zeros(_TRIAL_ROWS, self.state_size))[2]
