@@ -81,7 +81,9 @@ def test_a_whole_game_by_keyboard_against_an_exported_agent(serve, visit, tmp_pa
     with torch.no_grad():  # It plays its highest card id, and flips with an empty hand.
         network.weight.zero_()
         network.bias.copy_(torch.arange(1.0, 56.0) % 55)
-    export(network, tmp_path / "cpu.onnx", game="buta", players=2, jokers=2, ranks=4)
+    export(
+        network, tmp_path / "cpu.onnx", game="buta", encoding="cards", players=2, jokers=2, ranks=4
+    )
     page = visit(serve(cpus=[pigpen.load_agent(tmp_path / "cpu.onnx")], seed=1))
     expect(page.locator(".position")).to_have_count(18)
     expect(page.get_by_label("Agent of CPU1")).to_have_value(str(tmp_path / "cpu.onnx"))
@@ -240,7 +242,11 @@ def test_the_hint_lasts_until_the_first_move_and_the_moves_are_listed(serve, vis
 
 def test_the_coach_and_the_review_are_exact_on_a_small_deck(serve, visit, tmp_path):
     small = table("buta", players=2, match="suit", ranks=3)
-    page, view = open_at(visit, serve(*small, seed=1), lambda view: len(view["hand"]) > 2)
+    page, view = open_at(
+        visit,
+        serve(*small, [pigpen.load_agent("flip")], seed=2),
+        lambda view: len(view["hand"]) > 2,
+    )
     button(page, "Coach").click()
     expect(page.locator(".source")).to_contain_text("are exact")
     tab = Tab.of(page)
