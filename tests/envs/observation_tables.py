@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pigpen.core.markdown import rewrite_section
+from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.envs.encodings import all_encodings
 from pigpen.envs.registry import game_names, get_game
 
@@ -12,42 +12,42 @@ def page(game):
 
 
 def tables(game):
-    spec = get_game(game)
-    levels = {
-        name: [one for one in all_encodings(spec) if one.name == name] for name in spec.encodings
-    }
-    cards = {field.name for level in levels["cards"] for field in level.fields()}
-    return {name: table(own, set() if name == "cards" else cards) for name, own in levels.items()}
+    spec, found = get_game(game), {}
+    cards = {field for fields in spec.layout.levels.values() for field in fields}
+    for name in spec.encodings:
+        levels = [one for one in all_encodings(spec) if one.name == name]
+        found[name] = table(levels, set() if name == "cards" else cards)
+    return found
 
 
 def table(levels, described):
-    """Each field once, under the first level that has it. The fields `described` get no row."""
-    scaled = hasattr(levels[0], "scale_of")
-    head = "Numbers | Observed as" if scaled else "Index | Highest"
-    lines, shared = [f"| `memory` | Field | {head} | Meaning |", "|---|---|---|---|---|"], {}
-    listed = set()
+    """Each field once, under the first level that has it. Those `described` get no row."""
+    scaled, rows, again, listed = hasattr(levels[0], "scale_of"), [], {}, set()
     for level in levels:
         for field in level.fields():
             name, size, high, meaning = field
-            start = getattr(level.layout.starts, name)
             if name in listed or name.removesuffix("_fine") in listed:
                 continue
             listed.add(name)
-            if scaled and name in described and level.name == "relative":
-                shared.setdefault(scale(level, field), []).append(f"`{name}`")
-                continue
-            middle = f"{start}–{start + size - 1} | {high}" if size > 1 else f"{start} | {high}"
-            if scaled:
+            start = getattr(level.layout.starts, name)
+            if field in described:
+                if name in level.SCALES:
+                    again.setdefault(scale(level, field), []).append(f"`{name}`")
+            elif scaled:
                 twins = [one for one in level.fields() if one.name in (name, f"{name}_fine")]
-                name = "`, `".join(one.name for one in twins)
-                middle = f"{size} | {', '.join(scale(level, one) for one in twins)}"
-            lines.append(f"| {level.memory} | `{name}` | {middle} | {meaning} |")
-    sizes = ", ".join(f'{level.size} with `"{level.memory}"`' for level in levels)
-    scales = "; ".join(f"{how} for {', '.join(names)}" for how, names in shared.items())
-    text = f"The vector's length is {sizes}."
-    return "\n".join(
-        [*lines, "", text + f" The cards' fields are observed as {scales}." * bool(shared)]
-    )
+                names = ", ".join(f"`{one.name}`" for one in twins)
+                scales = ", ".join(scale(level, one) for one in twins)
+                rows.append([level.memory, names, size, scales, meaning])
+            else:
+                index = f"{start}–{start + size - 1}" if size > 1 else start
+                rows.append([level.memory, f"`{name}`", index, high, meaning])
+    middle = ["Numbers", "Observed as"] if scaled else ["Index", "Highest"]
+    text = "The length is " + ", ".join(f'{one.size} with `"{one.memory}"`' for one in levels) + "."
+    if again:
+        scales = "; ".join(f"{how} for {', '.join(names)}" for how, names in again.items())
+        text += f" The cards encoding's fields are observed as {scales}; and otherwise as a share"
+        text += " of their highest value."
+    return markdown_table(["`memory`", "Field", *middle, "Meaning"], rows) + "\n\n" + text
 
 
 def scale(level, field):
