@@ -13,6 +13,7 @@ from pigpen.envs.batch.single_agent import SingleAgentBatch
 from pigpen.envs.render.modes import METADATA
 
 Infos = dict[str, Any]
+_KEYS = [(key, f"_{key}") for key in ("action_mask", "turns", "illegal_action", "win_shares")]
 _TIMINGS = {mode.value.lower(): mode for mode in AutoresetMode}
 
 
@@ -48,9 +49,9 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         self._ended[chosen] = False
         turns, shares = np.zeros(self.num_envs, np.int64), self._batch.engine.blank_rewards()
-        seen, infos = self._look(chosen, turns=turns, illegal_action=turns > 0, win_shares=shares)
-        infos["action_mask"][~chosen] = 0
-        return seen, infos
+        observations, masks = self._look()
+        masks[~chosen] = 0
+        return observations, _infos(chosen, masks, turns, turns > 0, shares)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Infos]:
         if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
@@ -58,17 +59,14 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
                 f"game {self._ended.argmax()} is over and autoreset is disabled; "
                 "call reset(options={'reset_mask': ...}) first"
             )
-        rewards, terminated, truncated, turns, illegal, shares = self._batch.step(
-            actions, self._ended
-        )
-        told = {"turns": turns, "illegal_action": illegal, "win_shares": shares}
-        ended, finals = terminated | truncated, {}
+        rewards, terminated, truncated, *told = self._batch.step(actions, self._ended)
+        done, finals = terminated | truncated, {}
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
-            self._ended = ended
-        elif len(restarting := ended.nonzero()[0]):
-            finals = self._move_to_finals(restarting, ended, told)
-            self._batch.reset(restarting)
-        observations, infos = self._look(self._everywhere, **told)
+            self._ended = done
+        elif done.any():
+            finals = self._restart(done, told)
+        observations, masks = self._look()
+        infos = _infos(self._everywhere, masks, *told)
         return observations, rewards, terminated, truncated, infos | finals
 
     def action_masks(self) -> np.ndarray:
@@ -99,25 +97,28 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             raise InputError(f"set_attr takes one value or {self.num_envs}, not {len(each)}")
         self._inner.set(name, enumerate(each))
 
-    def _look(self, rows: np.ndarray, **told: np.ndarray) -> tuple[np.ndarray, Infos]:
+    def _look(self) -> tuple[np.ndarray, np.ndarray]:
         if self.render_mode == "human":
             self.render()
-        observations, masks = self._batch.observe()
-        return observations, _present_in(rows, action_mask=masks, **told)
+        return self._batch.observe()
 
-    def _move_to_finals(self, rows: np.ndarray, ended: np.ndarray, told: Infos) -> Infos:
-        """Take what is told of the games that ended, since their infos are of the new games."""
+    def _restart(self, done: np.ndarray, told: list[np.ndarray]) -> Infos:
+        """Start new games, and move what is `told` of the old ones into the final infos."""
+        rows, last = done.nonzero()[0], np.full(self.num_envs, None, object)
         observations, masks = self._batch.observe(rows)
-        last = np.full(self.num_envs, None, object)
         last[rows] = np.fromiter(observations, object, len(rows))
-        last_infos = {"action_mask": np.zeros((self.num_envs, masks.shape[1]), np.int8)}
-        last_infos["action_mask"][rows] = masks
-        for name, values in told.items():
-            last_infos[name] = np.zeros_like(values)
-            last_infos[name][rows], values[rows] = values[rows], 0
-        return _present_in(ended, final_obs=last, final_info=_present_in(ended, **last_infos))
+        finals = [np.zeros((self.num_envs, masks.shape[1]), np.int8), *map(np.zeros_like, told)]
+        finals[0][rows] = masks
+        for final, values in zip(finals[1:], told, strict=True):
+            final[rows], values[rows] = values[rows], 0
+        self._batch.reset(rows)
+        infos = {"final_obs": last, "final_info": _infos(done, *finals)}
+        return infos | {f"_{name}": done.copy() for name in infos}
 
 
-def _present_in(rows: np.ndarray, **infos: Any) -> Infos:
+def _infos(rows: np.ndarray, *values: np.ndarray) -> Infos:
     """Gymnasium pairs each key with `_key`, which says in which games it holds."""
-    return infos | {f"_{name}": rows.copy() for name in infos}
+    infos = {}
+    for (key, flags), value in zip(_KEYS, values, strict=True):
+        infos[key], infos[flags] = value, rows.copy()
+    return infos

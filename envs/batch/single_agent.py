@@ -61,6 +61,8 @@ class SingleAgentBatch:
         self._all_rows, self._nowhere = self.engine.all_rows(), np.zeros(self.size, np.bool_)
         self._rewards = self.engine.blank_rewards()  # room for the loops, which pay every seat
         self._recycler = Recycler(encoder.forms(self.size))
+        by_game = [(self.size, kind) for kind in (float, bool, bool, np.int64, bool)]
+        self._outcomes = Recycler([*by_game, (self._rewards.shape, float)])
         # The observations and masks that a step has written, until `observe` hands them over.
         self._unread: list[np.ndarray] | None = None
         self._real, self._real_is_known = encoder.blank_real_actions(self.size), False
@@ -91,8 +93,8 @@ class SingleAgentBatch:
         size, config, lineup = self.size, self.config, self.lineup
         restart = self._nowhere if restart is None else restart
         moves = action_array(actions, size), self._real, restart
-        by_game = [np.empty(size, kind) for kind in (float, bool, bool, np.int64, bool)]
-        outcome = Outcome._make([*by_game, self.engine.blank_rewards()])
+        outcome = Outcome._make(map(np.ndarray.view, self._outcomes.take()))
+        outcome.win_shares.fill(0)
         self._unread, arrays = None, self._recycler.take()
         if lineup.asks_agents or config.strict or self.moves is not None:
             self._step_in_stages(*moves, outcome)

@@ -28,7 +28,7 @@ __all__ = [
 FALLBACK = LOOK
 REWARDS = ("deal", "win")
 DEAL, WIN = range(2)
-_OFTEN_USED = 640  # the bytes at the front of a state that a tick among four players reads
+_OFTEN_USED = 832  # the bytes at the front of a state that a tick among four players reads
 
 
 @kernel

@@ -56,11 +56,11 @@ STATE = state_dtype(
         ("percents", "i1", (MAX_PLAYERS, 3)),  # the seat's three chances below, rounded
         ("set_totals", "i2", MAX_PLAYERS),  # each seat's largest set, summed over the deal's ticks
         ("options", "i4", MAX_PLAYERS),  # each seat's set of legal actions
-        ("hands", "i8", MAX_PLAYERS),
-        ("tallies", "i1", (MAX_PLAYERS, TALLY_ROOM)),  # padded, as `age` takes 16 bytes
         ("gaps", "i1", MAX_PLAYERS),  # the card that waits on each seat's left
         ("notice_looking", "f4", MAX_PLAYERS),
         ("notice_busy", "f4", MAX_PLAYERS),
+        ("hands", "i8", MAX_PLAYERS),
+        ("tallies", "i1", (MAX_PLAYERS, TALLY_ROOM)),  # padded, as `age` takes 16 bytes
         ("speed", "f4", MAX_PLAYERS),
         # For statistics.
         ("void_deals", "i4"),
