@@ -11,6 +11,10 @@ class Kernels(Protocol):
     """A module of kernels over one game's state. Sets of seats or actions are bit masks."""
 
     @property
+    def ACTIONS(self) -> int:
+        """How many actions there are."""
+
+    @property
     def FALLBACK(self) -> int:
         """An action that is legal in every turn. It is played in place of a masked one."""
 

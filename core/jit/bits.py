@@ -84,11 +84,15 @@ def only(member: int) -> int:
 
 
 @kernel
-def nth(bits: int, index: int) -> int:
-    """The member at `index`, counting from the lowest, found with no branch to mispredict."""
+def nth(bits: int, index: int, limit: int = 64) -> int:
+    """The member at `index`, counting from the lowest, of a set whose members are below `limit`.
+
+    It has no branch to mispredict, provided that `limit` is a constant.
+    """
     skipped = 0
     for width in (32, 16, 8):
-        skipped += width * (count(bits & (1 << skipped + width) - 1) <= index)
+        if width < limit:
+            skipped += width * (count(bits & (1 << skipped + width) - 1) <= index)
     index -= count(bits & (1 << skipped) - 1)
     return skipped + _NTH_IN_BYTE[(bits >> skipped & 255) << 3 | index & 7]  # type: ignore[no-any-return]
 

@@ -112,7 +112,9 @@ def play_on(states: Array, rows: Array, setting: Arrays, one_step: bool, turns: 
                     policy = policies[np.uintp(lineup[row, seat] + 1)]
                     if policy >= 0:
                         moves = cpus.choices(policy, game, seat, rules.legal(game, seat))
-                        game.moves[seat] = nth(moves, below(_luck(game, seat), count(moves)))
+                        game.moves[seat] = nth(
+                            moves, below(_luck(game, seat), count(moves)), rules.ACTIONS
+                        )
                     elif count(rules.legal(game, seat)) == 1:
                         game.moves[seat] = rules.FALLBACK
             for place in each(waiting):

@@ -5,7 +5,7 @@ import numpy as np
 from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, each
 from pigpen.core.jit.rows import prefetch
-from pigpen.envs.pig.observation import imagine, observe
+from pigpen.envs.pig.observation import ACTIONS, imagine, observe
 from pigpen.games.pig import rules
 from pigpen.games.pig.deals import start, win_share
 from pigpen.games.pig.rules import allowed, legal
@@ -13,6 +13,7 @@ from pigpen.games.pig.state import LOOK
 from pigpen.games.state import NOBODY, TERMINATED
 
 __all__ = [
+    "ACTIONS",
     "FALLBACK",
     "acting",
     "allowed",

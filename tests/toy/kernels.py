@@ -9,6 +9,7 @@ MAX_PLAYERS, MOST_STICKS = 3, 12
 STATE = state_dtype(
     MAX_PLAYERS, [("most", "i1"), ("sticks", "i1"), ("mover", "i1"), ("winner", "i1")]
 )
+ACTIONS = 3
 FALLBACK = 0  # Action `a` takes `a + 1` sticks, and there is always one to take.
 
 
