@@ -73,15 +73,17 @@ class SingleAgentBatch:
 
     def reset(self, rows: np.ndarray, seed: Any = None, deal: Deal | None = None) -> None:
         """Start new games in `rows`, and play them up to seat 0's first turn."""
-        unread, self._unread, self._real_is_known = self._unread, None, False
-        with self._undone_on_error(rows):
-            self.engine.reset(rows, seed, deal)
-            if self.moves is not None:
-                self.moves = []
-            self._open(rows)
+        if self._unread and len(rows) and seed is None and not deal and self._in_one_call:
+            # Between a step and `observe`, this is a step in which just these games begin anew.
+            moves = np.zeros(self.size, np.int64), self._real, np.ones(self.size, np.bool_)
+            self._step_in_one_call(rows, moves, tuple(self._outcomes.take()), self._unread)
+        else:
+            self._unread, self._real_is_known = None, False
+            with self._undone_on_error(rows):
+                self.engine.reset(rows, seed, deal)
+                self.moves = None if self.moves is None else []
+                self._open(rows)
         self._steps[rows] = 0
-        if unread and len(rows):
-            self._look(rows, unread)
 
     def step(self, actions: Any, restart: np.ndarray | None = None) -> Outcome:
         """Play one action a game, and go on to seat 0's next decision.
@@ -90,25 +92,17 @@ class SingleAgentBatch:
         """
         if not self._real_is_known:
             self.observe()
-        size, config, lineup = self.size, self.config, self.lineup
         restart = self._nowhere if restart is None else restart
-        moves = action_array(actions, size), self._real, restart
+        moves = action_array(actions, self.size), self._real, restart
         outcome = Outcome._make(map(np.ndarray.view, self._outcomes.take()))
         outcome.win_shares.fill(0)
-        self._unread, arrays = None, self._recycler.take()
-        if lineup.asks_agents or config.strict or self.moves is not None:
+        self._unread = None
+        if not self._in_one_call:
             self._step_in_stages(*moves, outcome)
-            self._look(self._all_rows, arrays)
-        else:
-            given = moves, self._setting(), tuple(outcome), self._sight(arrays)
-            step = config.encoder.loops.step_learner(lineup.cpus)
-            if (replaced := step(self.engine.states, self._all_rows, *given)) < 0:
-                checked_actions(config.encoder, actions, size)
-            self._unread = arrays
-            if replaced:
-                row = outcome.illegal.argmax()
-                problem = f"action {moves[0][row]} is not legal for seat 0 of game {row}"
-                self._mask_checker.warn(problem)
+            self._real_is_known = False
+        elif self._step_in_one_call(self._all_rows, moves, tuple(outcome), self._recycler.take()):
+            row = outcome.illegal.argmax()
+            self._mask_checker.warn(f"action {moves[0][row]} is not legal for seat 0 of game {row}")
         if self._max_steps:
             self._steps[restart], played = 0, outcome.turns > 0
             self._steps += played
@@ -118,11 +112,13 @@ class SingleAgentBatch:
     def observe(self, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Seat 0's observations and masks, which are the caller's own. No mask is empty."""
         self.engine.require_started()
+        observations, masks = arrays = self._unread or self._recycler.take()
+        if not self._unread:
+            wanted = self._all_rows if rows is None else rows
+            self.config.encoder.loops.look_learner(self.engine.states, wanted, self._sight(arrays))
         if rows is not None:
-            observations, masks, _ = self.config.encoder.observe(self.engine.states, rows, 0 * rows)
-            masks[:, self.config.encoder.fallback] = 1
-            return observations, masks
-        (observations, masks), self._unread = self._unread or self._look(self._all_rows), None
+            return observations[rows], masks[rows]
+        self._unread, self._real_is_known = None, True
         return observations[...], masks[...]
 
     def real_actions(self) -> np.ndarray:
@@ -139,12 +135,21 @@ class SingleAgentBatch:
         encoder = self.config.encoder
         return encoder.scales, arrays[0], arrays[1], self._real, encoder.fallback
 
-    def _look(self, rows: np.ndarray, arrays: list[np.ndarray] | None = None) -> list[np.ndarray]:
-        """Observe `rows`, in arrays that are already right for all other games."""
-        arrays = arrays or self._recycler.take()
-        self.config.encoder.loops.look_learner(self.engine.states, rows, self._sight(arrays))
-        self._unread, self._real_is_known = arrays, True
-        return arrays
+    @property
+    def _in_one_call(self) -> bool:
+        return not (self.lineup.asks_agents or self.config.strict or self.moves is not None)
+
+    def _step_in_one_call(
+        self, rows: np.ndarray, moves: Arrays, outcome: Arrays, arrays: list[np.ndarray]
+    ) -> bool:
+        """Play and observe `rows`, and say whether any action was masked."""
+        step = self.config.encoder.loops.step_learner(self.lineup.cpus)
+        given = moves, self._setting(), outcome, self._sight(arrays)
+        masked = step(self.engine.states, rows, *given)
+        if masked < 0:
+            checked_actions(self.config.encoder, moves[0], self.size)
+        self._unread = arrays
+        return bool(masked)
 
     def _open(self, rows: np.ndarray) -> None:
         """Play new games up to seat 0's first turn, which pays it nothing."""
@@ -162,7 +167,7 @@ class SingleAgentBatch:
         encoder.loops.submit_learner(states, rows, moves, self._rewards, tuple(outcome))
         outcome.turns[restart] = outcome.illegal[restart] = 0
         for row in outcome.illegal.nonzero()[0][:1]:
-            who, mask = f"seat 0 of game {row}", self.observe(rows[row : row + 1])[1][0]
+            who, mask = f"seat 0 of game {row}", self.observe()[1][row]
             name = encoder.action_name(actions[row], real[row])
             self._mask_checker.report_illegal_action(who, actions[row], mask, name)
         with self._undone_on_error(rows):
@@ -176,7 +181,7 @@ class SingleAgentBatch:
     @contextmanager
     def _undone_on_error(self, rows: np.ndarray) -> Iterator[None]:
         """An opponent that raises must not leave the games between two of the caller's turns."""
-        rows = rows if self.lineup.asks_agents or self.moves is not None else rows[:0]
+        rows = rows[:0] if self._in_one_call else rows
         # The states are copied as bytes, because NumPy copies records field by field.
         raw = self.engine.states.view(np.uint8).reshape(self.size, -1)
         before, started = raw[rows], self.engine.started
