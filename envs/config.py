@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from gymnasium import spaces
 
 from pigpen.core.errors import InputError, UnknownOptionError, brief, pick, unknown
 from pigpen.envs.encodings import Encoding, get_encoding
@@ -57,9 +56,6 @@ class Config:
     @cached_property
     def encoder(self) -> Encoding:
         return get_encoding(self.game, self.encoding, self.memory)
-
-    def observation_space(self) -> spaces.Box:
-        return self.encoder.observation_space()
 
     @property
     def reward_id(self) -> int:

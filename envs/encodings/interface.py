@@ -100,7 +100,7 @@ class Encoding(ABC):
     def observation_space(self) -> spaces.Box:
         return self.layout.space(self.memory)
 
-    def action_space(self) -> spaces.Discrete[np.int64]:
+    def action_space(self) -> "spaces.Discrete[np.int64]":
         return spaces.Discrete(self.n_actions)
 
     def action_name(self, action: int, real_actions: Array) -> str:
