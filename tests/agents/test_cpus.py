@@ -65,7 +65,8 @@ TABLES = {
 
 
 def sample_turns(game, **options):
-    batch, mover = pigpen.make_batch(game, 3, **options), pigpen.load_agent("random", game)
+    batch = pigpen.make_batch(game, 3, encoding="cards", **options)
+    mover = pigpen.load_agent("random", game)
     steps = [batch.reset(seed=0)]
     for _ in range(100):
         steps.append(batch.step(mover.act(steps[-1].observations, steps[-1].masks)))

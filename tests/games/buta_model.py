@@ -24,7 +24,7 @@ class ButaModel:
         self.table, self.players = table, table.players
         self.tail, self.pile, self.seen = list(tail), [], []
         self.cards = [[] for _ in range(self.players)]
-        self.mover, self.turns = first, 0
+        self.mover, self.turns, self.history = first, 0, []
         self.terminated = self.truncated = False
 
     def matches(self, card):
@@ -62,6 +62,7 @@ class ButaModel:
             self.pile = []
 
         self.turns += 1
+        self.history.append((seat, card, action == FLIP, takes))
         self.terminated = not self.tail
         self.truncated = not self.terminated and self.turns == self.table.max_turns
         if not (takes and self.table.after_take == "again"):
@@ -90,13 +91,19 @@ class ButaModel:
         return [first / sum(firsts) - 1 / self.players for first in firsts]
 
     def observation(self, seat):
-        """Every field of memory "perfect"."""
+        """Every field of every memory level."""
 
         def flags(cards):
             return [int(card in cards) for card in range(54)]
 
         around = self.cards[seat:] + self.cards[:seat]
         holders = {card: 1 + place for place, cards in enumerate(around) for card in cards}
+        own_turns = [turn for turn, move in enumerate(self.history) if move[0] == seat]
+        recent = [
+            (1 + (mover - seat) % self.players, *rest)
+            for mover, *rest in self.history[max(own_turns, default=0) :]
+        ]
+        seats, cards, flipped, took = zip(*recent, *[(0, 0, 0, 0)] * (9 - len(recent)), strict=True)
         return {
             "hand": flags(self.hand(seat)),
             "top": flags(self.pile[-1:]),
@@ -110,6 +117,11 @@ class ButaModel:
             "again": int(self.table.after_take == "again"),
             "suits": self.table.suits,
             "ranks": self.table.ranks,
+            "recent_seats": seats,
+            "recent_cards": cards,
+            "recent_flipped": flipped,
+            "recent_took": took,
+            "newly_seen": flags([card for _, card, was_flipped, _ in recent if was_flipped]),
             "seen": flags(self.seen),
             "pile": flags(self.pile),
             "holder": [holders.get(card, 0) for card in range(54)],

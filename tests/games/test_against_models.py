@@ -31,17 +31,16 @@ BUTA_TABLES = [
 def assert_same_observation(match, model, seat):
     """At every memory level, and inside the bounds that the layout declares."""
     layout, fields = match.game.layout, model.observation(seat)
-    expected = []
-    for memory, added in layout.levels.items():
-        for field in added:
-            values = fields.pop(field.name)
-            values = values if field.size > 1 else [values]
+    for memory in layout.memories:
+        expected = []
+        for field in layout.fields(memory):
+            values = fields[field.name] if field.size > 1 else [fields[field.name]]
             assert max(values) <= field.high
             expected += values
         observation, mask = match.observe(seat, memory)
         assert observation.tolist() == expected, layout.decode(observation, memory)
         assert mask.nonzero()[0].tolist() == model.legal(seat)
-    assert not fields
+    assert set(fields) == set(layout.starts._fields)
 
 
 def compare_buta(options, seed):
@@ -167,6 +166,7 @@ def test_pig_when_time_is_up_and_the_smallest_sets_lose(pace, seed):
 @pytest.mark.parametrize("pace", ["together", "free"])
 def test_pig_when_nobody_ever_touches(pace):
     """These are the longest deals, so the counters reach the top of their space."""
-    model = compare_pig({"players": 3, "pace": pace, "max_cycles": 590}, 0, eagerness=0)
+    options = {"players": 3, "pace": pace, "max_cycles": 590, "time_up": "void"}
+    model = compare_pig(options, 0, eagerness=0)
     assert model.truncated
     assert (model.lengths, model.losses) == ([200, 200], [0, 0, 0])

@@ -149,7 +149,7 @@ def test_at_free_pace_one_card_waits_and_a_touched_seat_slides_it_on():
 
 
 def test_after_200_ticks_a_deal_is_void_and_the_next_dealer_deals():
-    match = dealt()
+    match = dealt(time_up="void")
     dealer = match.view(0)["dealer"]
     assert [tick(match)["deal"] for _ in range(200)] == [0] * 199 + [1]
     seen = match.view(0)
