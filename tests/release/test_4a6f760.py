@@ -51,7 +51,7 @@ def test_a_run_exports_the_same_cpu_and_resumes(name, run):
     resumed = pigpen.train.train(folder.path, resume=True, games=2)
     assert resumed.history[: len(before)] == before
     assert resumed.history[-1]["steps"] >= folder.recipe().steps > recorded["steps"]
-    assert answers(resumed, recorded) != as_recorded(recorded)
+    assert not np.array_equal(answers(resumed, recorded), answers("out.onnx", recorded))
     assert (resumed.result["rules"].get("time_up") == "void") == (name == "pig-v0-mappo")
     assert folder.facts()["format"] == 2
 

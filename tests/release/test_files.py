@@ -139,8 +139,10 @@ def test_a_tournament_runs_again_in_its_folder(run):
     new = json.loads(run(f"{line} --out tournament --json"))
     assert new == read_json("tournament/results.json")
     assert released.key_paths(old) <= released.key_paths(new)
-    rates = [[one["win_rate"] for one in result["tables"][0]["matchups"]] for result in (old, new)]
-    assert rates[1] == pytest.approx(rates[0])
+    # The deals are the same, but the CPUs' random choices are not.
+    for before, now in zip(*(one["tables"][0]["matchups"] for one in (old, new)), strict=True):
+        lows, highs = zip(before["win_rate_ci"], now["win_rate_ci"], strict=True)
+        assert max(lows) < min(highs)
     for name, row in columns.items():
         assert set(row) <= set(read_csv(f"tournament/{name}.csv")[0])
     assert Path("tournament/report.html").is_file()
@@ -158,4 +160,5 @@ def test_a_sweep_runs_again_and_keeps_its_runs(run):
     assert set(columns) <= set(read_csv("sweep/summary.csv")[0])
     assert {path: path.read_bytes() for path in trained} == trained
     result = pigpen.evaluate(folder.as_posix(), vs="flip", games=40, players=2, max_turns=900)
-    assert result["win_rate"] == pytest.approx(old["settings"][0]["win_rate"])
+    low, high = old["settings"][0]["runs"][0]["win_rate_ci"]
+    assert low <= result["win_rate"] <= high
