@@ -15,7 +15,6 @@ from pigpen.core.jit.recycling import Recycler
 from pigpen.envs.adapters.inner_envs import InnerEnvs
 from pigpen.envs.batch.single_agent import Outcome, SingleAgentBatch
 from pigpen.envs.render.modes import METADATA, render
-from pigpen.games.chance import checked_seed
 
 
 def make_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SingleAgentVecEnv":
@@ -46,7 +45,7 @@ class SingleAgentVecEnv(VecEnv):
 
     def seed(self, seed: int | Sequence[int | None] | None = None) -> Sequence[int | None]:
         """Seed the next `reset`: with unrelated seeds from one, or from a list with one a game."""
-        self._seeds = self.batch.engine.seeds(checked_seed(None) if seed is None else seed).tolist()
+        self._seeds = [int(one) for one in self.batch.engine.seeds(seed)]
         return self._seeds
 
     def reset(self) -> np.ndarray:

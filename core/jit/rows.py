@@ -2,7 +2,7 @@
 
 A row is a contiguous int8 array, and a `width` is a constant. Each function touches the bytes that
 it names and no others, but none checks that they lie inside the row. A figure in a comment is for
-one step of the all-seats batch.
+one step of the all-seats batch, unless it says otherwise.
 """
 
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ def _spread(typing: Any, bits: Any, out: Any, start: Any, width: Any) -> Any:
     return types.void(types.int64, out, types.int64, width), generate
 
 
-# With a plain loop, a learner's step in Buta no Shippo's relative encoding takes 11% longer.
+# With a plain loop, translating Buta no Shippo's cards encoding to the relative takes 16% longer.
 def _gather(typing: Any, source: Any, start: Any, width: Any) -> Any:
     """The set of the nonzero bytes among `width` from `source[start]` on: `spread` undone."""
     _check_row(source)
@@ -79,7 +79,7 @@ def _copy(typing: Any, source: Any, first: Any, out: Any, start: Any, width: Any
     return types.void(source, types.int64, out, types.int64, width), generate
 
 
-# With a plain loop, Pig takes 22% longer.
+# With a plain loop, observing Buta no Shippo in the relative encoding takes 84% longer.
 def _reorder(typing: Any, source: Any, first: Any, order: Any, out: Any, start: Any) -> Any:
     """Set `out[start + i] = source[first + order[i]]` for 16 bytes at once, also in place.
 
@@ -111,6 +111,7 @@ def _reorder(typing: Any, source: Any, first: Any, order: Any, out: Any, start: 
     return types.void(source, types.int64, order, out, types.int64), generate
 
 
+# With plain loops, observing Buta no Shippo in the relative encoding takes 96% longer.
 def _sort_places(typing: Any, digits: Any, out: Any) -> Any:
     """Write 0 to 15 by falling key, and in order where keys tie. This is a bitonic sort.
 

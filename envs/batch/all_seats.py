@@ -72,9 +72,9 @@ class Batch:
         self.engine.started = True
         self._count_turns()
         by_seat = self.num_envs, self.players
-        by_game = np.zeros(by_seat, np.float32), *np.zeros((2, *by_seat), np.bool_)
-        done, illegal = np.zeros(self.num_envs, np.bool_), np.zeros(0, np.bool_)
-        return Step(games, seats, observations, masks, *by_game, done, illegal)
+        outcome = np.zeros(by_seat, np.float32), np.zeros(by_seat, bool), np.zeros(by_seat, bool)
+        done, illegal = np.zeros(self.num_envs, bool), np.zeros(0, bool)
+        return Step(games, seats, observations, masks, *outcome, done, illegal)
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action for each turn of the last `Step`."""

@@ -34,7 +34,7 @@ def encoding_of_size(game: Game, size: int) -> Encoding | None:
 
 
 def _kinds(game: Game) -> dict[str, type[Encoding]]:
-    return {kind.name: kind for kind in (Cards, *game.own_encodings)}
+    return {Cards.name: Cards, **{kind.name: kind for kind in game.own_encodings}}
 
 
 @cache

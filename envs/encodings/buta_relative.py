@@ -170,14 +170,13 @@ def _standings(seen: Array, out: Array) -> None:
         out[_AT.behind + _OTHERS + other] = max(pile - lead, 0) * seated
 
 
-# For `translate`: which cards have each suit and each rank, and what a deck must exceed to hold it.
+# For `translate`: which cards have each suit and each rank, and how many jokers, suits and ranks a
+# deck needs to hold each card.
 _IDS = np.arange(CARDS)[:, None]
 _SUITS = np.arange(4) == _IDS // 13
 _RANKS = (np.arange(13) == _IDS % 13) & (_IDS < FIRST_JOKER)
-_NEEDS = [
-    np.where(_IDS.T < FIRST_JOKER, plain, joker)
-    for plain, joker in [(-1, 0), (_IDS.T // 13, -1), (_IDS.T % 13, -1)]
-]
+_PLAIN = _IDS < FIRST_JOKER
+_NEEDS = np.hstack([~_PLAIN, (1 + _IDS // 13) * _PLAIN, (1 + _IDS % 13) * _PLAIN]).T
 
 
 class ButaRelative(Relative):
@@ -198,7 +197,7 @@ class ButaRelative(Relative):
     def translate(self, xp: Any, observations: Any) -> tuple[Any, Any]:
         seen = xp.asarray(observations, dtype=xp.float32)
         rules = seen[:, constant(xp, [AT.jokers, AT.suits, AT.ranks], seen, np.int64), None]
-        lacks = rules <= constant(xp, np.concatenate(_NEEDS), seen)
+        lacks = rules < constant(xp, _NEEDS, seen)
         deck = xp.asarray(lacks.sum(axis=1) == 0, dtype=xp.float32)
         keys = 4096 * self.cut(seen, "top", CARDS) + 256 * deck + 16 * self.cut(seen, "hand", CARDS)
         if self.memory != "table":
@@ -213,7 +212,7 @@ class ButaRelative(Relative):
         real = real + constant(xp, np.where(_ACTIONS < FIRST_JOKER, -4, _ACTIONS), seen)
         real = xp.asarray(real, dtype=xp.int64)
 
-        # The sets of cards are tallied once they are relabelled too, when the top card is card 0.
+        # Tallying comes after relabelling, because the top card is then always card 0.
         moved = self.relabelled(xp, seen, real)
         tallies = self._tallies(xp, moved, deck)
         parts = [moved, tallies[:, :_PLACE], self._standings(xp, seen), tallies[:, _PLACE:]]

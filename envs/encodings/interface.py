@@ -47,7 +47,7 @@ class Encoding(ABC):
     """
 
     name: ClassVar[str]
-    dtype: ClassVar[type]
+    dtype: ClassVar[type[np.number[Any]]]
     # The options of a table that it can show, for when a model's own table is unknown.
     usual_rules: ClassVar[Mapping[str, Any]] = {}
     # For a network that shares its weights: the columns of each label, which action `i` plays.
@@ -104,7 +104,7 @@ class Encoding(ABC):
         return spaces.Discrete(self.n_actions)
 
     def action_name(self, action: int, real_actions: Array) -> str:
-        return self.game.actions[real_actions[action]]
+        return self.game.actions[int(real_actions[action])]
 
     def forms(self, count: int) -> list[tuple[tuple[int, ...], type]]:
         """The shapes and types of the observations and the masks of that many turns."""
