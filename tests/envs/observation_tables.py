@@ -1,4 +1,4 @@
-"""Writes each game's observation tables into its page: `python -m tests.envs.observation_tables`."""
+"""Writes the observation tables into the manual: `python -m tests.envs.observation_tables`."""
 
 from pathlib import Path
 
