@@ -96,13 +96,13 @@ class SingleAgentVecEnv(VecEnv):
         self, rows: np.ndarray, outcome: Outcome, infos: list[dict[str, Any]]
     ) -> None:
         arrays = self.batch.observe(rows)[0].astype(np.float32), outcome.win_shares[rows]
-        cut_short = outcome.truncated & ~outcome.terminated
-        numbers = (by_game[rows].tolist() for by_game in (cut_short, self.returns, self.lengths))
+        by_game = outcome.terminated, self.returns, self.lengths
+        numbers = (part[rows].tolist() for part in by_game)
         endings = zip(rows.tolist(), *arrays, *numbers, strict=True)
-        for row, last, shares, truncated, total, length in endings:
+        for row, last, shares, terminated, total, length in endings:
             info = infos[row]
             info["terminal_observation"], info["win_shares"] = last, shares
-            info["TimeLimit.truncated"], info["episode"] = truncated, {"r": total, "l": length}
+            info["TimeLimit.truncated"], info["episode"] = not terminated, {"r": total, "l": length}
 
     def action_masks(self) -> np.ndarray:
         return self.batch.observe()[1] if self._masks is None else self._masks.copy()

@@ -34,11 +34,11 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         match, agents = self.match, self.agents
-        chosen, infos = self._checked(actions), self._new_infos()
-        moves = [self._real.item(seat, action) for seat, action in chosen.items()]
+        moves, infos = self._real_moves(actions), self._new_infos()
         # The game refuses a masked action, which is the quickest way to check them.
         if self.keep_seats or (eventful := match.move(moves)) is None:
-            for turn, (agent, action) in enumerate(zip(agents, chosen.values(), strict=True)):
+            for turn, agent in enumerate(agents):
+                action = checked_action(self._encoder, actions[agent])
                 moves[turn], infos[agent]["illegal_action"] = self._legal_move(agent, action)
             eventful = self._move_all(moves)
         observations = self._observe_all(infos)
@@ -57,8 +57,8 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         encoder, count = self._encoder, len(self._rows)
         observations = np.empty((count, encoder.size), encoder.dtype)
         masks = np.empty((count, encoder.n_actions), np.int8)
-        out = observations, masks, self._real
-        encoder.loops.look_at(self.match.states, self._rows, self._all_seats, encoder.scales, out)
+        turns = self.match.states, self._rows, self._all_seats
+        encoder.loops.look_at(*turns, encoder.scales, observations, masks, self._real)
         if self.keep_seats:
             masks[:, self._encoder.fallback] = 1
         seats = self._seats
@@ -71,8 +71,8 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
             for agent in self.agents
         }
 
-    def _checked(self, actions: Mapping[str, Any]) -> dict[int, int]:
-        """An action inside the space for each live seat. Any for other seats are ignored."""
+    def _real_moves(self, actions: Mapping[str, Any]) -> list[int]:
+        """What the live seats' actions stand for. Any for other seats are ignored."""
         if not self.agents:
             raise InputError("the game is over; call reset()")
         if type(actions) is not dict and not isinstance(actions, Mapping):
@@ -80,12 +80,12 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         for agent in actions:
             if agent not in self._seats:
                 raise InputError(unknown("agent", agent, self.possible_agents))
-        encoder, checked = self._encoder, {}
+        encoder, checked = self._encoder, []
         for agent in self.agents:
             if agent not in actions:
                 raise InputError(f"{agent} has no action; all of {', '.join(self.agents)} need one")
             action = actions[agent]
             if type(action) is not int or not 0 <= action < encoder.n_actions:
                 action = checked_action(encoder, action)
-            checked[self._seats[agent]] = action
+            checked.append(self._real.item(self._seats[agent], action))
         return checked

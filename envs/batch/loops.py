@@ -20,7 +20,7 @@ from pigpen.games.chance import CHOOSING, NEXT_GAME, below, draw, fraction
 from pigpen.games.state import RUNNING, TRUNCATED, all_seats
 
 Array = np.ndarray
-Arrays = tuple[Any, ...]  # A call from Python is quicker, and easier to read, with few arguments.
+Arrays = tuple[Any, ...]  # several arguments that travel together
 # `specialise` puts a game's own kernels, and those of its built-in CPUs, under these names.
 rules = cast(Kernels, None)
 cpus = cast(Policies, None)
@@ -147,10 +147,12 @@ def win_shares(states: Array, rows: Array, shares: Array) -> None:
             shares[row, seat] = rules.win_share(states[row], seat)
 
 
-def look_at(states: Array, rows: Array, seats: Array, scales: Array, out: Arrays) -> None:
+def look_at(
+    states: Array, rows: Array, seats: Array, scales: Array, seen: Array, masks: Array, real: Array
+) -> None:
     for turn, row in enumerate(rows):
         rules.fetch(states, row + _AHEAD)
-        look(states[row], seats[turn], scales, out[0][turn], out[1][turn], out[2][turn])
+        look(states[row], seats[turn], scales, seen[turn], masks[turn], real[turn])
 
 
 def look_through_cards(cards: Array, legal: Array, room: Array, scales: Array, out: Arrays) -> None:

@@ -59,6 +59,7 @@ class SingleAgentBatch:
         if max_episode_steps not in (None, -1):  # Both mean no limit to `gymnasium.make`.
             self._max_steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_LIMIT)
         self._all_rows, self._nowhere = self.engine.all_rows(), np.zeros(self.size, np.bool_)
+        self._everywhere = ~self._nowhere
         self._rewards = self.engine.blank_rewards()  # room for the loops, which pay every seat
         self._recycler = Recycler(encoder.forms(self.size))
         by_game = [(self.size, kind) for kind in (float, bool, bool, np.int64, bool)]
@@ -75,7 +76,7 @@ class SingleAgentBatch:
         """Start new games in `rows`, and play them up to seat 0's first turn."""
         if self._unread and len(rows) and seed is None and not deal and self._in_one_call:
             # Between a step and `observe`, this is a step in which just these games begin anew.
-            moves = np.zeros(self.size, np.int64), self._real, np.ones(self.size, np.bool_)
+            moves = np.zeros(self.size, np.int64), self._real, self._everywhere
             self._step_in_one_call(rows, moves, tuple(self._outcomes.take()), self._unread)
         else:
             self._unread, self._real_is_known = None, False

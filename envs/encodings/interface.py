@@ -122,7 +122,7 @@ class Encoding(ABC):
     def observe(self, states: Array, games: Array, seats: Array) -> Turns:
         """`games` and `seats` are contiguous int64 arrays that the caller vouches for."""
         turns = self.blank(len(games))
-        self.loops.look_at(states, games, seats, self.scales, tuple(turns))
+        self.loops.look_at(states, games, seats, self.scales, *turns)
         return turns
 
     def real_weights(self, weights: Array, real_actions: Array) -> Array:
