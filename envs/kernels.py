@@ -36,6 +36,9 @@ class Kernels(Protocol):
     def observe(self, game: State, seat: int, out: np.ndarray, mask: np.ndarray, /) -> None:
         """Fill `mask`, and `out`, whose length says which memory level is wanted."""
 
+    def observe_recent(self, game: State, seat: int, out: np.ndarray, /) -> None:
+        """Add the fields of the memory level "recent", which `observe` leaves out."""
+
     def imagine(self, seen: np.ndarray, game: State, /) -> None:
         """Make `game` one in which seat 0 observes `seen`. Only `own_encodings` need this."""
 

@@ -85,8 +85,6 @@ def observe(game: State, seat: int, out: np.ndarray, mask: np.ndarray) -> None:
         spread(game.pile, out, AT.pile, CARDS)
         if len(out) == _PERFECT:
             observe_holders(game, seat, out, AT.holder)
-    elif len(out) == _RECENT:
-        _observe_recent(game, seat, out)
 
 
 @kernel
@@ -126,7 +124,7 @@ def observe_holders(game: State, seat: int, out: np.ndarray, start: int) -> None
 
 
 @kernel
-def _observe_recent(game: State, seat: int, out: np.ndarray) -> None:
+def observe_recent(game: State, seat: int, out: np.ndarray) -> None:
     spread(0, out, AT.recent_seats, _RECENT_NUMBERS)
     first, newly_seen = last_turn_of(game, seat), 0
     for move in each((1 << game.clock - first) - 1):

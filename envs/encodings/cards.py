@@ -1,5 +1,6 @@
 """The cards encoding: a game's own layout in bytes, and its real actions."""
 
+from functools import cache
 from typing import Any, cast
 
 import numpy as np
@@ -7,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from pigpen.core.jit import State, kernel, specialise
 from pigpen.envs.batch.loops import Loops
-from pigpen.envs.encodings.interface import Array, Encoding, Turns
+from pigpen.envs.encodings.interface import Array, Encoding, Game, Turns
 from pigpen.envs.kernels import Kernels
-from pigpen.envs.layout import Field
+from pigpen.envs.layout import RECENT, Field
 
 # `specialise` puts a game's own kernels under this name.
 rules = cast(Kernels, None)
@@ -18,6 +19,11 @@ rules = cast(Kernels, None)
 class Cards(Encoding):
     name = "cards"
     dtype = np.int8
+
+    def __init__(self, game: Game, memory: str) -> None:
+        super().__init__(game, memory)
+        if memory == RECENT:
+            self.loops = _recent_loops(game.loops)
 
     def fields(self) -> list[Field]:
         return self.game.layout.fields(self.memory)
@@ -49,6 +55,18 @@ class Cards(Encoding):
 
 def _look(game: State, seat: int, scales: Array, out: Array, mask: Array, real: Array) -> None:
     rules.observe(game, seat, out, mask)
+
+
+def _recall(game: State, seat: int, scales: Array, out: Array, mask: Array, real: Array) -> None:
+    rules.observe(game, seat, out, mask)
+    rules.observe_recent(game, seat, out)
+
+
+@cache
+def _recent_loops(loops: Loops) -> Loops:
+    """They are kept apart, so that a first start at any other level has less to compile."""
+    look = specialise(_recall, loops.name, rules=loops.kernels)
+    return Loops(f"{loops.name}_recent", loops.kernels, loops, look=look, meaning=_meaning)
 
 
 @kernel
