@@ -51,7 +51,7 @@ class MaskedDistribution:
 
 def log_probs_and_entropies(logits: Tensor, masks: Array, chosen: Array) -> tuple[Tensor, Tensor]:
     """Those of a `MaskedDistribution`, as tensors that autograd can go back through."""
-    return _Differentiable.apply(logits, masks, chosen)  # type: ignore[no-any-return]
+    return _Differentiable.apply(logits, masks, chosen)  # type: ignore[no-any-return, no-untyped-call]
 
 
 class _Differentiable(torch.autograd.Function):

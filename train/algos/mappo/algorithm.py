@@ -231,7 +231,7 @@ class Mappo(Algorithm):
         return self.seats.tally.report() | dict(zip(_LOSSES, losses, strict=True))
 
     def tables_played(self) -> list[int]:
-        return np.unique(self.seats.tables).tolist()
+        return sorted(set(self.seats.tables.tolist()))
 
     def snapshot(self) -> dict[str, Any]:
         return {

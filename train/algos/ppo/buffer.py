@@ -21,7 +21,7 @@ class ReusedBuffer(MaskableRolloutBuffer):
     ) -> Generator[MaskableRolloutBufferSamples, None, None]:
         size = self.buffer_size * self.n_envs
         games, steps = np.divmod(np.random.permutation(size), self.buffer_size)  # noqa: NPY002
-        arrays = self.observations, self.actions, self.values, self.log_probs
+        arrays = [self.observations, self.actions, self.values, self.log_probs]
         arrays += self.advantages, self.returns, self.action_masks
         flat = [torch.from_numpy(array).flatten(0, 1) for array in arrays]
         for rows in torch.from_numpy(steps * self.n_envs + games).split(batch_size or size):
