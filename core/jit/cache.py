@@ -1,62 +1,131 @@
-"""Compiled kernels on disk: one file for each, named after its fingerprint.
+"""Numba's own cache, made safe by the names that its files get.
 
-Numba's own cache would run stale code after an edit to any file but the kernel's own, and can
-crash on a damaged file. Any trouble with this one costs a compile, and never the run.
+Numba names a cache file after its function, and checks only that function's own source file. So
+just before a kernel compiles, its name gets a hash of all else that decides its machine code.
+tests/core/test_jit.py has the wrong result or the crash that each step here prevents.
 """
 
-import contextlib
-import hashlib
 import logging
-import os
 import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-import platformdirs
-from numba.core import caching, serialize
-from numba.core.compiler import CompileResult
+import llvmlite.binding as llvm
+import numba
+import numpy as np
+from numba.extending import is_jitted
 
-from pigpen.core.files import write_atomically
-from pigpen.core.jit.fingerprint import fingerprint
+from pigpen.core.jit.sources import digest, version_of
 
-_CHECKSUM_SIZE = hashlib.sha256().digest_size
+_SETTINGS = "BOUNDSCHECK CPU_FEATURES CPU_NAME DEBUGINFO_DEFAULT LOOP_VECTORIZE OPT SLP_VECTORIZE"
 
 
-class KernelCache(caching.NullCache):  # type: ignore[misc]
-    """What a kernel's dispatcher asks before it compiles, and tells afterwards."""
+def load_or_compile(kernel: Any, signature: Any) -> Any:
+    """Stands in for the dispatcher's `compile`. Trouble with the cache costs only a compile."""
+    numbas_compile = type(kernel).compile
+    if signature not in kernel.signatures:
+        entry = _open_entry(kernel, signature)
+        try:
+            numbas_compile(kernel, signature)
+        except OSError:  # When the disk is full, the kernel has compiled all the same.
+            if signature not in kernel.signatures:
+                raise
+        else:
+            if entry and kernel.stats.cache_misses[signature]:
+                entry.seal()
+    return numbas_compile(kernel, signature)
 
-    def __init__(self, kernel: Any) -> None:
-        self._kernel = kernel
 
-    def load_overload(self, arguments: Any, context: Any) -> Any:
-        # Numba's cache first loads the whole compiler, which makes a warm start 50% longer.
-        with contextlib.suppress(Exception):
-            path = self._path(arguments)
-            stored = path.read_bytes()
-            checksum, content = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
-            if checksum == _checksum(path, content):
-                compiled = CompileResult._rebuild(context, *pickle.loads(content))
-                if compiled.signature.args == arguments:  # A local class comes back as a copy.
-                    return compiled
+class _Entry:
+    """Numba's files for one signature of one kernel on one kind of machine, and their checksum.
+
+    Where several share an index, two processes can give the same file to different code.
+    """
+
+    def __init__(self, folder: str, layer: str, version: str, key: str) -> None:
+        self._folder, self._layer, self._version, self._key = Path(folder), layer, version, key
+        self._seal = self._folder / f"pigpen_{layer}_{version}_{key}.sum"
+
+    def drop_unless_whole(self) -> None:
+        """Numba would run damaged machine code, or raise until someone deleted the file."""
+        with suppress(OSError):
+            if self._seal.read_bytes() == self._checksum():
+                return
         _announce_compiling()
-        return None
+        for file in self._files():
+            file.unlink(missing_ok=True)
 
-    def save_overload(self, arguments: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # The code holds addresses in this process.
-            return
-        with contextlib.suppress(Exception):
-            path, content = self._path(arguments), serialize.dumps(compiled._reduce())
-            write_atomically(path, _checksum(path, content) + content)
+    def seal(self) -> None:
+        """Store the checksum, and delete what was compiled from other versions of the source."""
+        with suppress(OSError):
+            self._seal.write_bytes(self._checksum())
+            for file in self._folder.glob(f"*pigpen_{self._layer}_*"):
+                if self._version not in file.name:
+                    file.unlink(missing_ok=True)
 
-    def _path(self, arguments: Any) -> Path:
-        root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("pigpen")
-        return Path(root, "kernels", f"{fingerprint(self._kernel, arguments)[:32]}.nbc")
+    def _files(self) -> list[Path]:
+        return sorted(self._folder.glob(f"*{self._version}_{self._key}*.nb[ic]"))
+
+    def _checksum(self) -> bytes:
+        return digest(*(file.read_bytes() for file in self._files())).encode()
 
 
-def _checksum(path: Path, content: bytes) -> bytes:
-    """It covers the name too, so that one kernel's file can never pass for another's."""
-    return hashlib.sha256(path.name.encode() + content).digest()
+def _open_entry(kernel: Any, signature: Any) -> _Entry | None:
+    files, parts = zip(*_ingredients(kernel), strict=True)
+    with suppress(OSError, RuntimeError):  # Numba raises the latter if it has nowhere to write.
+        if version := version_of(files):
+            key = digest(_machine(), str(signature).encode(), *parts)
+            # The machine code gets this name too. If two processes gave one name to different
+            # code, a third that loaded both would mix them up.
+            kernel.py_func.__qualname__ = "_".join([kernel.__qualname__, "pigpen", *version, key])
+            kernel.enable_caching()  # This is all that `cache=True` does.
+            entry = _Entry(kernel.stats.cache_path, *version, key)
+            entry.drop_unless_whole()
+            return entry
+    return None
+
+
+def _ingredients(value: Any) -> Iterator[tuple[str, bytes]]:
+    """The source file and the name of a kernel, and of each value that it was specialised for.
+
+    What has no file is never cached.
+    """
+    if is_jitted(value) and not value.py_func.__closure__:
+        code = value.py_func.__code__
+        yield (
+            code.co_filename,
+            f"{value.__module__}.{value.__name__}:{code.co_firstlineno}".encode(),
+        )
+        yield from _ingredients(getattr(value.py_func, "specialised_for", ()))
+    elif isinstance(value, ModuleType):
+        yield getattr(value, "__file__", None) or "", value.__name__.encode()
+    elif isinstance(value, tuple):
+        yield __file__, repr(getattr(value, "_fields", len(value))).encode()
+        for part in value:
+            yield from _ingredients(part)
+    elif isinstance(value, int | float | str | np.ndarray | np.generic | np.dtype | None):
+        yield __file__, pickle.dumps(value)
+    else:
+        yield "", b""
+
+
+def _machine() -> bytes:
+    settings = [getattr(numba.config, name) for name in _SETTINGS.split()]
+    versions = sys.version_info, numba.__version__, np.__version__
+    return repr((_processor(), versions, settings)).encode()
+
+
+@cache
+def _processor() -> list[str]:
+    found = [llvm.get_process_triple(), llvm.get_host_cpu_name()]
+    with suppress(RuntimeError):  # On some systems LLVM cannot list the features.
+        found.append(llvm.get_host_cpu_features().flatten())
+    return found
 
 
 @cache

@@ -1,17 +1,14 @@
-"""How Pigpen compiles its kernels. Nothing here changes Numba for any other function.
+"""How Pigpen compiles its kernels. Nothing here changes Numba for any other function."""
 
-The figures in this folder come from taking one trick out at a time; docs/speed.md has the method.
-"""
-
-import secrets
 from collections.abc import Callable
-from types import FunctionType, ModuleType
+from functools import partial
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.registry import CPUDispatcher
 
-from pigpen.core.jit.cache import KernelCache
+from pigpen.core.errors import InputError
+from pigpen.core.jit.cache import load_or_compile
 from pigpen.core.jit.interrupts import postponed_interrupts
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -19,53 +16,41 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # One game's state: a record of a structured array, with its fields as attributes.
 State = Any
 
-_OPTIONS = {
-    "nopython": True,
-    "nogil": True,
-    "error_model": "numpy",
-    "forceinline": True,
-    "no_cfunc_wrapper": True,
-    # With Numba's runtime, which counts references to arrays, compiling takes 5% to 17% longer.
-    "_nrt": False,
-}
+# With Numba's runtime (`_nrt`), which counts references to arrays, compiling takes a tenth longer.
+_njit = numba.njit(
+    nogil=True, error_model="numpy", forceinline=True, no_cfunc_wrapper=True, _nrt=False
+)
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use. Kernels release the GIL, and cannot allocate arrays."""
-    return cast(Function, _Kernel(function))
+    if numba.config.DISABLE_JIT:
+        raise InputError("Pigpen's games run only when compiled; unset NUMBA_DISABLE_JIT")
+    dispatcher = _njit(function)
+    # These are our only two hooks into Numba. Without the first, `cache=True` runs stale or damaged
+    # code, and Ctrl-C is lost. Without the second, the difference of two uint8 wraps round.
+    dispatcher.compile = partial(_compile, dispatcher)
+    dispatcher.get_call_template = partial(_call_with_int64, dispatcher)
+    return cast(Function, dispatcher)
 
 
-def specialise(template: Function, name: str, **modules: ModuleType) -> Function:
-    """Compile a copy of `template` in which the given global names stand for other modules.
+def specialise(template: Function, name: str, **values: Any) -> Function:
+    """Compile a copy of `template` whose given globals are other modules, kernels or constants.
 
     This is how one loop serves every game, with the game's own kernels inlined into it.
     """
-    copy = FunctionType(template.__code__, template.__globals__ | modules)
+    copy = FunctionType(template.__code__, template.__globals__ | values)
     copy.__name__ = copy.__qualname__ = f"{name}_{template.__name__}"
-    return cast(Function, _Kernel(copy))
+    vars(copy)["specialised_for"] = tuple(values.items())
+    return cast(Function, kernel(copy))
 
 
-class _Kernel(CPUDispatcher):  # type: ignore[misc]
-    """What `numba.njit` makes, with our own cache, and a compile that Ctrl-C can stop."""
+def _compile(dispatcher: Any, signature: Any) -> Any:
+    with postponed_interrupts():
+        return load_or_compile(dispatcher, signature)
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function, targetoptions=dict(_OPTIONS))
-        self._cache = KernelCache(self)
 
-    def compile(self, signature: Any) -> Any:
-        # Numba names machine code after its function and a counter. Two processes can give one name
-        # to different code, and a third that loaded both from the cache would mix them up.
-        self.py_func.__qualname__ = f"{self.__qualname__}_{secrets.token_hex(8)}"
-        with postponed_interrupts():
-            return super().compile(signature)
-
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """Take every whole number that one kernel passes to another as int64."""
-        # With a copy for each constant and width, compiling takes 9% to 18% longer.
-        whole = numba.types.Integer
-        wide = [numba.int64 if isinstance(kind, whole) else kind for kind in arguments]
-        return super().get_call_template(wide, keywords)
-
-    def __reduce__(self) -> str:
-        """Pickle by name. Numba would send the code, for the receiver to compile anew."""
-        return str(self.__qualname__)
+def _call_with_int64(dispatcher: Any, arguments: Any, keywords: Any) -> Any:
+    """Take every whole number that one kernel passes to another as int64, as `int` promises."""
+    wide = [numba.int64 if isinstance(kind, numba.types.Integer) else kind for kind in arguments]
+    return type(dispatcher).get_call_template(dispatcher, wide, keywords)
