@@ -1,6 +1,6 @@
 """The network that treats all suits, ranks or cards of the cards encoding alike."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +9,13 @@ from pigpen.core.errors import InputError
 from pigpen.envs.spec import GameSpec
 from pigpen.train.networks.layers import Layer, stack
 from pigpen.train.recipes.schema import NetworkSettings
+
+
+class Described(NamedTuple):
+    """The features of a batch of observations, with the batch axis last. They have no weights."""
+
+    position: Tensor
+    groups: list[Tensor]
 
 
 class SharedNetwork(nn.Module):
@@ -25,7 +32,7 @@ class SharedNetwork(nn.Module):
         if (part := game.features) is None:
             raise InputError(f"{game.title} has no shared network; set network.kind to 'mlp'")
         self.features = part.compute
-        position, groups = self._describe(torch.tensor(game.layout.space(memory).high)[None])
+        position, groups = self.describe(torch.tensor(game.layout.space(memory).high)[None])
         widths = [round(group.width * settings.item_width) for group in part.groups]
         self.groups: Any = nn.ModuleList(
             _EncodedGroup(len(members), width, settings)
@@ -40,8 +47,8 @@ class SharedNetwork(nn.Module):
         members = [[action in actions for action in range(len(game.actions))] for actions in scored]
         self.members = nn.Buffer(torch.tensor(members).float(), persistent=False)
 
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        position, features = self._describe(observations)
+    def forward(self, seen: Tensor | Described) -> tuple[Tensor, Tensor]:
+        position, features = seen if isinstance(seen, Described) else self.describe(seen)
         codes = [group.encode(one) for group, one in zip(self.groups, features, strict=True)]
         pools = [pool for _, pool in codes if pool is not None]
         summary = self.trunk(torch.cat([position, *pools]))
@@ -49,10 +56,10 @@ class SharedNetwork(nn.Module):
         logits = torch.cat([*scores, self.others(summary)]).T @ self.members
         return logits, self.value(summary)[0]
 
-    def _describe(self, observations: Tensor) -> Any:
+    def describe(self, observations: Tensor) -> Described:
         columns = observations.T.to(torch.float32, memory_format=torch.contiguous_format, copy=True)
         fields = self.game.layout.split(columns.T, self.memory)
-        return self.features(torch, {name: field.t() for name, field in fields.items()})
+        return Described(*self.features(torch, {name: one.t() for name, one in fields.items()}))
 
 
 class _EncodedGroup(nn.Module):

@@ -23,6 +23,7 @@ from pigpen.train.algos.mappo.sequences import packed_minibatches
 from pigpen.train.networks.kinds import build_network
 from pigpen.train.networks.mlp import Critic
 from pigpen.train.networks.recurrent import Recurrent, blank_state, step
+from pigpen.train.networks.shared import SharedNetwork
 from pigpen.train.recipes.schema import PolicyRecipe
 
 _CRITIC_WIDTHS = 48, 32
@@ -71,13 +72,13 @@ class MappoRecipe(PolicyRecipe):
         require_memory("mappo.n_envs × mappo.n_steps", 4 * numbers * seats * mappo.n_steps)
 
 
-Inputs = tuple[Tensor, Tensor, Tensor]
+Inputs = tuple[Any, Tensor, Tensor]
 
 
 class Samples(NamedTuple):
     """Decisions: what the networks were given, on their device, and the move that was drawn."""
 
-    observations: Tensor
+    observations: Any  # a tensor, or a shared network's features of it
     overviews: Tensor
     states: Tensor
     masks: np.ndarray
@@ -152,7 +153,11 @@ class Mappo(Algorithm):
 
     def _judge(self, turns: Decisions) -> tuple[Inputs, Tensor, np.ndarray, Tensor]:
         """The networks' inputs for these turns, and their logits, values and next states."""
-        observations, overviews = self._tensor(turns.observations), self._tensor(turns.overviews)
+        observations: Any = self._tensor(turns.observations)
+        if isinstance(self.policy, SharedNetwork):
+            # Keeping the features for the learning pass saves about a sixth of the time.
+            observations = self.policy.describe(observations)
+        overviews = self._tensor(turns.overviews)
         states = self._states.index_select(0, self._tensor(turns.slots))
         logits, own_values, next_states = step(self.policy, observations, states)
         values = to_numpy(self.critic(overviews) if self.critic else own_values)
