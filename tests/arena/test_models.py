@@ -8,7 +8,7 @@ import pigpen
 import pigpen.train
 from pigpen.arena.suites import SUITES
 from pigpen.jobs import processes
-from tests.jobs.in_process import jobs_in_this_process, run_here
+from tests.jobs.in_process import run_here
 
 DECK = {"players": 2, "match": "suit", "suits": 4, "ranks": 2}
 ZIP_COMMANDS = [
@@ -48,8 +48,7 @@ def _small(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     small = SUITES["buta-memory-v0"]._replace(ranks=(2,), games_a_deck=40)
     monkeypatch.setitem(SUITES, small.name, small)
-    with jobs_in_this_process():
-        yield
+    monkeypatch.setattr(processes, "run", run_here)
 
 
 @pytest.mark.parametrize("line", ZIP_COMMANDS)
