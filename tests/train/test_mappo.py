@@ -160,7 +160,7 @@ def test_no_tensor_stays_behind_on_the_processor(monkeypatch, recipe):
     ("recipe", "changes"),
     [
         ("pig-selfplay", {"opponents": ["greedy", "champion"]}),
-        ("buta-memory", MIXED | {"opponents": "safe"}),
+        ("buta-memory", MIXED | {"opponents": "safe", "mappo.muon": True}),
     ],
 )
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, recipe, changes):

@@ -14,7 +14,6 @@ from pigpen.games.cards import CARDS, members
 from pigpen.solver.buta.best_response import best_response
 from pigpen.solver.buta.states import observe_movers, rebuild
 from pigpen.train.algos.buta_td.algorithm import TdSelfPlay
-from pigpen.train.algos.buta_td.muon import Muon
 from pigpen.train.algos.buta_td.network import (
     TALLIES,
     VS_BEST,
@@ -27,6 +26,7 @@ from pigpen.train.algos.buta_td.network import (
 from pigpen.train.algos.buta_td.policy import FLIP_BOOST, LookAheadPolicy
 from pigpen.train.algos.buta_td.settings import TdSettings
 from pigpen.train.algos.buta_td.successors import LookAhead
+from pigpen.train.algos.muon import Muon
 from pigpen.train.loop import train_run
 from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.starting import resume_run, start_run

@@ -23,7 +23,6 @@ from pigpen.games.cards import JOKERS
 from pigpen.games.chance import CHOOSING, NEXT_GAME, below, draw, fraction
 from pigpen.games.state import NOBODY, RUNNING, TRUNCATED, seats_from
 from pigpen.train.algos.buta_td.features import describe, seat_after
-from pigpen.train.algos.buta_td.muon import Muon
 from pigpen.train.algos.buta_td.network import (
     OUTPUTS,
     VS_BEST,
@@ -35,6 +34,7 @@ from pigpen.train.algos.buta_td.network import (
 )
 from pigpen.train.algos.buta_td.settings import TdSettings
 from pigpen.train.algos.buta_td.successors import LookAhead, Moves, add_to, clear
+from pigpen.train.algos.muon import Muon
 
 # The value against `safe` has this weight in the loss, and in the choice of a move in training.
 _SAFE_WEIGHT = 0.3

@@ -20,6 +20,7 @@ from pigpen.train.algos.base import Algorithm, Row, Setup, checked_device
 from pigpen.train.algos.distribution import MaskedDistribution, to_numpy
 from pigpen.train.algos.mappo.seats import Decisions, LearnerSeats, Overview
 from pigpen.train.algos.mappo.sequences import packed_minibatches
+from pigpen.train.algos.muon import Muon
 from pigpen.train.networks.kinds import build_network
 from pigpen.train.networks.mlp import Critic
 from pigpen.train.networks.recurrent import Recurrent, blank_state, step
@@ -29,6 +30,7 @@ from pigpen.train.recipes.schema import PolicyRecipe
 _CRITIC_WIDTHS = 48, 32
 _MAX_GRAD_NORM = 0.5
 _LEAST_SPREAD = 1e-3
+_LEAST_FOR_MUON = 8  # A narrower matrix is taken for a head, which Adam trains better.
 _LOSSES = "train/policy_gradient_loss", "train/value_loss", "train/entropy_loss"
 
 
@@ -37,6 +39,7 @@ class MappoSettings(Settings):
     n_steps: Count = Field(16, ge=1, le=100_000)
     self_play: float = Field(0.15, ge=0, le=1)
     central_critic: bool = True
+    muon: bool = False
     learning_rate: float = Field(3e-3, gt=0, le=1)
     ent_coef: float = Field(0.015, ge=0, le=10)
     gae_lambda: float = Field(0.7, ge=0, le=1)
@@ -47,7 +50,7 @@ class MappoSettings(Settings):
 class MappoRecipe(PolicyRecipe):
     fixed_keys = (
         *PolicyRecipe.fixed_keys,
-        *(f"mappo.{key}" for key in ("n_envs", "self_play", "central_critic")),
+        *(f"mappo.{key}" for key in ("n_envs", "self_play", "central_critic", "muon")),
     )
 
     mappo: MappoSettings = MappoSettings.parse({})
@@ -119,7 +122,14 @@ class Mappo(Algorithm):
             overview=Overview(config) if self.critic else None,
         )
         self._weights = [one for one in network.parameters() if one.requires_grad]
-        self.optimizer = torch.optim.Adam(self._weights, eps=1e-5, fused=True)
+        matrices, others = list[Tensor](), list[Tensor]()
+        for one in self._weights:
+            hidden = one.ndim == 2 and min(one.shape) >= _LEAST_FOR_MUON
+            (matrices if settings.muon and hidden else others).append(one)
+        adam = torch.optim.Adam([{"params": others}], eps=1e-5, fused=True)
+        self._optimizers: dict[str, Any] = {"optimizer": adam}  # by their names in a checkpoint
+        if matrices:
+            self._optimizers["muon"] = Muon(matrices, torch.float32)
         self._states = blank_state(self.policy, self.seats.slots)
         self._losses = np.zeros(len(_LOSSES) + 1)  # Their sums, and how many.
         # Each deal of Pig is dealt afresh, so a return ends with the reward for its deal.
@@ -134,7 +144,8 @@ class Mappo(Algorithm):
             raise InputError("training has diverged; try a lower mappo.learning_rate")
         self.network.train()
         remaining = 1 - steps / self.recipe.steps
-        self.optimizer.param_groups[0]["lr"] = self.settings.learning_rate * remaining
+        for optimizer in self._optimizers.values():
+            optimizer.param_groups[0]["lr"] = self.settings.learning_rate * remaining
         for minibatch in self._minibatches(rollout, returns, rng):
             self._learn(minibatch, self.settings.ent_coef * remaining)
         return len(returns)
@@ -221,10 +232,11 @@ class Mappo(Algorithm):
         errors = [to_numpy(value) - returns for value in values]
         weight = 2 * self.settings.value_weight / len(returns)
         gradients = [self._tensor(one) for one in (slopes, *(weight * one for one in errors))]
-        self.optimizer.zero_grad()
+        self.network.zero_grad()
         torch.autograd.backward([logits, *values], gradients)
         nn.utils.clip_grad_norm_(self._weights, _MAX_GRAD_NORM)
-        self.optimizer.step()
+        for optimizer in self._optimizers.values():
+            optimizer.step()
         self._losses += policy_loss, errors[-1] @ errors[-1] / len(returns), -entropy, 1
 
     def _tensor(self, array: np.ndarray) -> Tensor:
@@ -240,7 +252,7 @@ class Mappo(Algorithm):
 
     def snapshot(self) -> dict[str, Any]:
         return {
-            "optimizer": self.optimizer.state_dict()["state"],
+            **{name: one.state_dict()["state"] for name, one in self._optimizers.items()},
             "games": [part.snapshot() for part in self.seats.parts],
             "tally": self.seats.tally.sums.tolist(),
             "losses": self._losses.tolist(),
@@ -248,8 +260,8 @@ class Mappo(Algorithm):
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
-        optimizer = self.optimizer
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": snapshot["optimizer"]})
+        for name, optimizer in self._optimizers.items():
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": snapshot[name]})
         for part, saved in zip(self.seats.parts, snapshot["games"], strict=True):
             part.restore(saved)
         self.seats.tally.sums[:] = snapshot["tally"]

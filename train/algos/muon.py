@@ -20,7 +20,7 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         (group,) = self.param_groups
-        for matrix in group["params"]:
+        for matrix in (one for one in group["params"] if one.grad is not None):
             momentum = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
             momentum.lerp_(matrix.grad, 1 - MOMENTUM)
             update = _orthogonalised(matrix.grad.lerp(momentum, MOMENTUM).to(self._dtype))
