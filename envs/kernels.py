@@ -36,9 +36,6 @@ class Kernels(Protocol):
     def observe(self, game: State, seat: int, out: np.ndarray, mask: np.ndarray, /) -> None:
         """Fill `mask`, and `out`, whose length says which memory level is wanted."""
 
-    def observe_recent(self, game: State, seat: int, out: np.ndarray, /) -> None:
-        """Add the fields of the memory level "recent", which `observe` leaves out."""
-
     def imagine(self, seen: np.ndarray, game: State, /) -> None:
         """Make `game` one in which seat 0 observes `seen`. Only `own_encodings` need this."""
 
@@ -47,3 +44,10 @@ class Kernels(Protocol):
 
     def fetch(self, states: np.ndarray, row: int, /) -> None:
         """Prefetch a state that a loop is about to reach. It may do nothing."""
+
+
+class RecentKernels(Kernels, Protocol):
+    """Those of a game that has the memory level "recent"."""
+
+    def observe_recent(self, game: State, seat: int, out: np.ndarray, /) -> None:
+        """Add the fields of that level, which `observe` leaves out."""

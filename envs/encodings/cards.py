@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from pigpen.core.jit import State, kernel, specialise
 from pigpen.envs.batch.loops import Loops
 from pigpen.envs.encodings.interface import Array, Encoding, Game, Turns
-from pigpen.envs.kernels import Kernels
+from pigpen.envs.kernels import RecentKernels
 from pigpen.envs.layout import RECENT, Field
 
 # `specialise` puts a game's own kernels under this name.
-rules = cast(Kernels, None)
+rules = cast(RecentKernels, None)
 
 
 class Cards(Encoding):
