@@ -8,8 +8,8 @@ from typing import Any as _Any
 
 import lazy_loader
 
+from pigpen import built_in_games as _built_in_games  # noqa: F401
 from pigpen.core.version import __version__ as __version__
-from pigpen.registration import register as _register
 
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
@@ -47,7 +47,3 @@ def __getattr__(name: str) -> _Any:
         return _load(name)
     hint = f"; use {_INSTEAD[name]}" if name in _INSTEAD else ""
     raise AttributeError(f"module 'pigpen' has no attribute {name!r}{hint}")
-
-
-_register("buta-v1", "pigpen.envs.buta.spec:BUTA")
-_register("pig-v1", "pigpen.envs.pig.spec:PIG", parallel=True)

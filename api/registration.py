@@ -3,13 +3,14 @@
 import gymnasium
 import pettingzoo
 
-from pigpen.envs.registry import add_game
+from pigpen.envs.registry import Part, Registration, add_game
 from pigpen.envs.spec import NAMESPACE
 
 
-def register(game_id: str, entry_point: str, *, parallel: bool = False) -> None:
+def register(game_id: str, entry_point: str, *, parallel: bool = False, **parts: str) -> None:
     """`entry_point` names a `GameSpec`. `parallel` adds PettingZoo's parallel interface."""
-    add_game(game_id, entry_point)
+    named = {name: Part(path) for name, path in parts.items()}
+    add_game(Registration(id=game_id, spec=Part(entry_point), **named))
     env_id, kwargs = NAMESPACE + game_id, {"game": game_id}
     pettingzoo.register("aec", env_id, "pigpen.envs.factories:make_aec", kwargs=kwargs)
     if parallel:

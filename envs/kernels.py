@@ -36,7 +36,7 @@ class Kernels(Protocol):
     def observe(self, game: State, seat: int, out: np.ndarray, mask: np.ndarray, /) -> None:
         """Fill `mask`, and `out`, whose length says which memory level is wanted."""
 
-    def imagine(self, seen: np.ndarray, game: State, /) -> None:
+    def state_from_observation(self, seen: np.ndarray, game: State, /) -> None:
         """Make `game` one in which seat 0 observes `seen`. Only `own_encodings` need this."""
 
     def win_share(self, game: State, seat: int, /) -> float:

@@ -175,7 +175,7 @@ def look_at(
 def look_through_cards(cards: Array, legal: Array, room: Array, scales: Array, out: Arrays) -> None:
     seen, masks, real = out
     for turn in range(len(cards)):
-        rules.imagine(cards[turn], room[0])
+        rules.state_from_observation(cards[turn], room[0])
         look(room[0], 0, scales, seen[turn], masks[turn], real[turn])
         for action in range(masks.shape[1]):
             masks[turn, action] = legal[turn, np.uintp(real[turn, action])] != 0

@@ -5,7 +5,7 @@ import numpy as np
 from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, each
 from pigpen.core.jit.rows import prefetch
-from pigpen.envs.buta.observation import ACTIONS, imagine, observe, observe_recent
+from pigpen.envs.buta.observation import ACTIONS, observe, observe_recent, state_from_observation
 from pigpen.games.buta import rules
 from pigpen.games.buta.rules import allowed, compare, legal, start, win_share
 from pigpen.games.state import TERMINATED, all_seats
@@ -16,11 +16,11 @@ __all__ = [
     "acting",
     "allowed",
     "fetch",
-    "imagine",
     "legal",
     "observe",
     "observe_recent",
     "start",
+    "state_from_observation",
     "step",
     "win_share",
 ]

@@ -137,7 +137,7 @@ def observe_recent(game: State, seat: int, out: np.ndarray) -> None:
 
 
 @kernel
-def imagine(seen: np.ndarray, game: State) -> None:
+def state_from_observation(seen: np.ndarray, game: State) -> None:
     """Make `game` one in which seat 0 observes `seen`. What that does not show is made up."""
     game.players = min(max(seen[AT.players], 0), MAX_PLAYERS)
     game.match_rank, game.play_from_hand = seen[AT.match_rank], seen[AT.play_from_hand]

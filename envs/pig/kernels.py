@@ -5,7 +5,7 @@ import numpy as np
 from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, each
 from pigpen.core.jit.rows import prefetch
-from pigpen.envs.pig.observation import ACTIONS, imagine, observe
+from pigpen.envs.pig.observation import ACTIONS, observe, state_from_observation
 from pigpen.games.pig import rules
 from pigpen.games.pig.deals import start, win_share
 from pigpen.games.pig.rules import allowed, legal
@@ -18,10 +18,10 @@ __all__ = [
     "acting",
     "allowed",
     "fetch",
-    "imagine",
     "legal",
     "observe",
     "start",
+    "state_from_observation",
     "step",
     "win_share",
 ]

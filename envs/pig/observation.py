@@ -126,7 +126,7 @@ def observe_in_order(
 
 
 @kernel
-def imagine(seen: np.ndarray, game: State) -> None:
+def state_from_observation(seen: np.ndarray, game: State) -> None:
     """Make `game` one in which seat 0 observes `seen`. What that does not show is made up."""
     game.players = min(max(seen[AT.players], 0), MAX_PLAYERS)
     game.letters, game.free_pace = seen[AT.letters], seen[AT.free_pace]

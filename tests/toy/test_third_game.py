@@ -26,7 +26,7 @@ ppo = { games = 64, rollout = 16, minibatch = 256, epochs = 2 }
 
 @pytest.fixture(autouse=True)
 def nim(monkeypatch):
-    monkeypatch.setattr(registry, "_ENTRY_POINTS", dict(registry._ENTRY_POINTS))
+    monkeypatch.setattr(registry, "_GAMES", dict(registry._GAMES))
     register("nim-v0", "tests.toy.spec:NIM")
 
 

@@ -1,0 +1,29 @@
+"""The registrations of Pigpen's own two games."""
+
+from pigpen.registration import register
+
+register(
+    "buta-v1",
+    "pigpen.envs.buta.spec:BUTA",
+    cpus="pigpen.agents.buta.cpus:CPUS",
+    suites="pigpen.arena.buta.suites:SUITES",
+    algorithms="pigpen.train.algos.buta_td.algorithm:ALGORITHMS",
+    regret="pigpen.train.evaluation.buta_regret",
+    levels="pigpen.play.buta.levels:LEVELS",
+    terminal="pigpen.play.terminal.buta",
+    browser="pigpen.play.web.buta",
+    web_module="pigpen.play.web_export.buta",
+    commands="pigpen.cli.buta.commands:COMMANDS",
+)
+register(
+    "pig-v1",
+    "pigpen.envs.pig.spec:PIG",
+    parallel=True,
+    cpus="pigpen.agents.pig.cpus:CPUS",
+    suites="pigpen.arena.pig.suites:SUITES",
+    critic="pigpen.train.algos.mappo.pig_critic",
+    levels="pigpen.play.pig.levels:LEVELS",
+    terminal="pigpen.play.terminal.pig",
+    browser="pigpen.play.web.pig",
+    web_module="pigpen.play.web_export.pig",
+)
