@@ -1,4 +1,4 @@
-"""Measures the Buta no Shippo champion on fresh deals, and rewrites docs/results.md.
+"""Measures the Buta no Shippo champion on fresh deals, and rewrites docs/strength.md.
 
 Run `python -m benchmarks.buta_champion`.
 """

@@ -1,4 +1,4 @@
-"""Measures a player who follows the rulebook against each level, and rewrites docs/table.md.
+"""Measures a player who follows the rulebook against each level, and rewrites docs/playing.md.
 
 Run `python -m benchmarks.levels`, or name one game after it. With `--candidates` it prints the same
 figures for other possible levels, on other deals, which is how the levels are chosen.
@@ -22,7 +22,7 @@ from pigpen.games.pig.state import LOOK, TOUCH, WAIT
 from pigpen.play.levels import LEVELS, Level, pig_level
 from pigpen.play.web.parts import web_part
 
-PAGE = Path(__file__).parents[1] / "docs" / "table.md"
+PAGE = Path(__file__).parents[1] / "docs" / "playing.md"
 GAMES = 4000
 CHOOSING_SEED, REPORTING_SEED = 0, 1_000_000
 PLAYER = {"buta": "tips", "pig": "greedy"}

@@ -1,4 +1,4 @@
-"""Measures the Pig champions on `pig-v1`, on fresh deals, and rewrites docs/results.md.
+"""Measures the Pig champions on `pig-v1`, on fresh deals, and rewrites docs/strength.md.
 
 Run `python -m benchmarks.pig_champion [suite] [stalls] [exploiter]`. With `--agent FILE` it
 measures that file in the champion's place, and only prints.

@@ -5,7 +5,7 @@ from typing import Any
 
 import pigpen
 
-PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+PAGE = Path(__file__).parents[1] / "docs" / "strength.md"
 SEED = 1
 
 Result = dict[str, Any]

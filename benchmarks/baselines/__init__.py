@@ -1,1 +1,1 @@
-"""Stock Stable-Baselines3 learners on both games. docs/results.md explains the method."""
+"""Stock Stable-Baselines3 learners on both games. docs/strength.md explains the method."""

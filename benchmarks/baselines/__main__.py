@@ -1,4 +1,4 @@
-"""Train the baselines, three seeds each, and rewrite the figures in docs/results.md."""
+"""Train the baselines, three seeds each, and rewrite the figures in docs/strength.md."""
 
 import argparse
 import json
@@ -30,7 +30,7 @@ def main() -> None:
         results = (json.loads(RESULTS.read_text()) if RESULTS.exists() else {}) | {name: runs}
         write_atomically(RESULTS, json.dumps(results) + "\n")
         measured = {one: (baselines[one], results[one]) for one in baselines if one in results}
-        rewrite_section(DOCS / "results.md", "baselines", report.table(measured))
+        rewrite_section(DOCS / "strength.md", "baselines", report.table(measured))
         write_atomically(DOCS / "images" / "baselines.png", report.chart(measured))
 
 

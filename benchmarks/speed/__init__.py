@@ -1,1 +1,1 @@
-"""Pigpen's speed beside that of its peers. docs/results.md explains the method."""
+"""Pigpen's speed beside that of its peers. docs/speed.md explains the method."""

@@ -1,4 +1,4 @@
-"""Measure Pigpen beside its peers, and rewrite the figures in docs/results.md."""
+"""Measure Pigpen beside its peers, and rewrite the figures in docs/speed.md."""
 
 import argparse
 import contextlib
@@ -85,7 +85,7 @@ def _machine() -> str:
 
 
 def _rewrite_manual(parts: dict[str, Any]) -> None:
-    rewrite_section(DOCS / "results.md", "speed", report.tables(parts))
+    rewrite_section(DOCS / "speed.md", "speed", report.tables(parts))
     if "one-core" in parts:
         write_atomically(DOCS / "images" / "speed.png", report.chart(parts["one-core"]["figures"]))
 

@@ -67,7 +67,7 @@ def test_the_manuals_program_measures_the_people(connect, tmp_path, monkeypatch,
     Tab.open(client, "buta", watch=True).play_until()
     places = [Tab.open(client, "buta").play_until()["places"] for _ in range(4)]
     won = sum((one[0] == 1) / one.count(1) for one in places) / 4
-    exec(next(one for one in blocks(ROOT / "docs/table.md", "python") if "win_shares" in one))
+    exec(next(one for one in blocks(ROOT / "docs/playing.md", "python") if "win_shares" in one))
     assert capsys.readouterr().out.startswith(f"People won {won:.0%} of 4 games against ['safe']")
 
 
