@@ -37,7 +37,7 @@ def save_chart(bands: Sequence[Band], folder: Path) -> None:
         write_atomically(folder / name, picture(figure, name.partition(".")[2]))
 
 
-def figure_of(bands: Sequence[Band]) -> "Figure":
+def figure_of(bands: Sequence[Band], legend_title: str = "The seeds' mean and range") -> "Figure":
     """A panel for each measure, because curves of different measures must not share an axis."""
     from matplotlib.figure import Figure
 
@@ -62,7 +62,7 @@ def figure_of(bands: Sequence[Band]) -> "Figure":
         lettering.write(axes.yaxis.label, measure, 36)
         if not has_steps:
             axes.set(xlabel="At the end of training", xticks=[], xlim=(-0.6, len(here) - 0.4))
-    title = "The seeds' mean and range"
+    title = legend_title
     if len(seeds) > len(methods):
         title += f", for {len(methods)} of {len(seeds)} methods"
     if any(line.is_dashed() for axes in figure.axes for line in axes.get_lines()):
@@ -123,7 +123,7 @@ def _draw(axes: "Axes", band: Band, tint: str) -> Any:
     if not band.steps:
         axes.axhspan(band.min[0], band.max[0], **shade).sticky_edges.y.clear()
         return axes.axhline(band.mean[0], color=tint, linestyle="--")
-    if band.seeds > 1:
+    if band.min != band.max:
         axes.fill_between(band.steps, band.min, band.max, **shade)
     style = ".-" if len(band.steps) <= _MOST_POINTS_MARKED else "-"
     return axes.plot(band.steps, band.mean, style, color=tint)[0]
