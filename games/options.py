@@ -1,11 +1,12 @@
 """What the rule options of all games have in common."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from pigpen.core.errors import InputError
 from pigpen.core.validation import Settings
 
 MAX_LIMIT = 1_000_000_000
@@ -34,6 +35,38 @@ class Rules(Settings):
     def why_no_decisions(self) -> str | None:
         """Why there is nothing to learn at this table, or `None` if there is."""
         return None
+
+    def why_unknown_options(self, known: Collection[str], who: str) -> str | None:
+        """Say why code that follows the rules by itself cannot be trusted with this table.
+
+        A solver, for example, would ignore an option that was added after it was written. So it
+        lists the options that it knows, and refuses a table that has any other, whatever its value.
+
+        Args:
+            known: The names of all the options that the code follows, or can safely ignore.
+            who: What to call that code in the message, such as "the solver".
+
+        Returns:
+            A message that names the unknown options, or `None` if there are none.
+        """
+        unknown = [repr(name) for name in type(self).model_fields if name not in known]
+        if not unknown:
+            return None
+        noun = "option" if len(unknown) == 1 else "options"
+        return f"{who} does not know the rule {noun} {', '.join(unknown)}"
+
+    def refuse_unknown_options(self, known: Collection[str], who: str) -> None:
+        """Raise the message of `why_unknown_options`, if it has one.
+
+        Args:
+            known: The names of all the options that the code follows, or can safely ignore.
+            who: What to call that code in the message, such as "the solver".
+
+        Raises:
+            InputError: The table has an option that is not in `known`.
+        """
+        if reason := self.why_unknown_options(known, who):
+            raise InputError(reason)
 
     def same_rules(self, other: "Rules") -> bool:
         """Whether an agent that was trained at one of the tables is fit for the other."""
