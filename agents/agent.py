@@ -31,6 +31,18 @@ class Agent(ABC):
         self.name, self.game, self.memory = name, game, game.layout.memory(memory)
         self._rng = np.random.default_rng(checked_seed(seed))
 
+    @property
+    def model_hash(self) -> str | None:
+        """Sixteen hexadecimal digits that stand for the contents of the model it plays by.
+
+        Copies of a file have the same hash, and so do two training runs that came out identical.
+        Other weights give another, as does taking the best move instead of drawing one. A CPU that
+        a model guides, such as `search`, has that model's hash. It is `None` for a CPU that follows
+        a rule, and for an agent of your own, whose contents Pigpen cannot know.
+        """
+        guide = getattr(self, "model", None)
+        return guide.model_hash if isinstance(guide, Agent) else None
+
     @abstractmethod
     def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """Float32 weights of the actions, in any scale, for inputs that are known to be sound."""

@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Container
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pigpen.agents.agent import Agent, certain
+from pigpen.agents.hashing import hash_of
 from pigpen.agents.metadata import KEY, Metadata, read_metadata
+from pigpen.agents.onnx_parts import network_of
 from pigpen.core.errors import AgentError, InputError
 from pigpen.envs.encodings import Encoding, Turns
 from pigpen.games.options import Rules
@@ -72,6 +75,10 @@ class ExportedAgent(Agent):
         self.has_win_chances = "win_chances" in outputs
         self.stateful = self.sees_forced_turns = state_size > 0
         self._states = np.zeros((0, state_size), np.float32)  # by row, as far as rows have come
+
+    @cached_property
+    def model_hash(self) -> str:
+        return hash_of([network_of(self.content), f"sample={self.metadata.sample}"])
 
     def trained_tables(self) -> list[Rules]:
         return self.metadata.trained_tables()

@@ -14,6 +14,7 @@ from torch import nn
 from pigpen.agents import metadata
 from pigpen.agents.custom import is_from
 from pigpen.agents.exported import ExportedAgent
+from pigpen.agents.hashing import hash_of
 from pigpen.core.errors import InputError, brief
 from pigpen.envs.encodings import Encoding
 from pigpen.envs.layout import RECENT
@@ -21,7 +22,7 @@ from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.train.exporting import converters, environment
 from pigpen.train.exporting.cpu_module import CpuModule
-from pigpen.train.exporting.models import Model, snapshot, uncompiled
+from pigpen.train.exporting.models import Model, contents, snapshot, uncompiled
 from pigpen.train.exporting.wrappers import Wrapping, unwrap
 
 TEST_VECTORS = 4
@@ -51,6 +52,9 @@ class ModelAgent(ExportedAgent):
         scaling = wrapping.scaling(seen, encoder.n_actions)
         if not scaling:
             environment.refuse_lost_wrapper(model, wrapping, encoder)
+        # A module may keep what it last computed, so it is hashed before it is run.
+        manner = f"sample={model.sample}, replace_masked={model.replace_masked}"
+        self.model_hash = hash_of([*contents(model.module), *contents(scaling), manner])
         self._cpu = cpu = CpuModule(model, game, encoder, scaling, wrapping.skips_forced, seen)
         description = metadata.Metadata(
             format=metadata.FORMAT_WITH_STATE if cpu.state_size else metadata.FORMAT_WITHOUT_STATE,

@@ -1,10 +1,12 @@
 """A user's model as one kind of torch module, with what is known of its training."""
 
 import copy
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import torch
 from gymnasium import spaces
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
@@ -53,3 +55,19 @@ def snapshot(module: nn.Module, replaced: dict[int, Any] | None = None) -> nn.Mo
         for name, child in list(part.named_children()):
             setattr(part, name, uncompiled(child))
     return own.cpu().eval().requires_grad_(False)
+
+
+def contents(module: nn.Module) -> Iterator[bytes | str]:
+    """What makes a module this one and no other: its layers, their weights and their settings."""
+    for path, layer in module.named_modules():
+        yield f"{path}: {type(layer).__name__}"
+        # Weights may also be plain attributes, which `state_dict` would miss.
+        own = dict(layer.named_parameters(recurse=False)) | dict(layer.named_buffers(recurse=False))
+        for name, value in sorted((vars(layer) | own).items()):
+            if isinstance(value, Tensor):
+                numbers = value.detach().cpu().to_dense().flatten().contiguous()
+                yield from (name, numbers.view(torch.uint8).numpy().tobytes())
+            elif isinstance(value, np.ndarray):
+                yield from (name, value.tobytes())
+            elif isinstance(value, int | float | str):
+                yield f"{name}={value}"
