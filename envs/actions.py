@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.core.errors import InputError, brief, whole_number
+from pigpen.core.errors import InputError, as_array, brief, whole_number
 from pigpen.envs.batch.loops import any_outside
 from pigpen.envs.encodings import Encoding
 from pigpen.envs.spec import GameSpec
@@ -28,20 +28,24 @@ def checked_actions(space: GameSpec | Encoding, actions: Any, count: int) -> np.
 def action_array(actions: Any, count: int) -> np.ndarray:
     """The same for a kernel that checks the range itself."""
     if not (type(actions) is np.ndarray and actions.dtype is _WHOLE and actions.flags.carray):
-        actions = _as_kernels_take(actions)
+        actions = _as_kernels_take(actions, count)
     if actions.shape != (count,):
-        raise InputError(f"expected {count} actions in a flat array, not shape {actions.shape}")
+        raise _wrong_shape(actions, count)
     return actions  # type: ignore[no-any-return]
 
 
-def _as_kernels_take(actions: Any) -> np.ndarray:
-    try:
-        array = np.asarray(actions)
-    except ValueError:
-        raise InputError(f"actions must be whole numbers, not {brief(actions)}") from None
+def _as_kernels_take(actions: Any, count: int) -> np.ndarray:
+    array = as_array("actions", actions)
     if array.dtype.kind not in "iu":
-        raise InputError(f"actions must be whole numbers, not {array.dtype}")
+        found = brief(actions) if array.dtype == object else array.dtype
+        raise InputError(f"actions must be whole numbers, not {found}")
+    if array.size != count:  # A broadcast array may be far too large to copy.
+        raise _wrong_shape(array, count)
     return np.array(array, _WHOLE, order="C")
+
+
+def _wrong_shape(actions: np.ndarray, count: int) -> InputError:
+    return InputError(f"expected {count} actions in a flat array, not shape {actions.shape}")
 
 
 class MaskChecker:

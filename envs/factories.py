@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pigpen.core.errors import InputError, as_array, brief
 from pigpen.envs.adapters.pettingzoo_aec import AecEnv
 from pigpen.envs.adapters.pettingzoo_parallel import ParallelEnv
 from pigpen.envs.batch.all_seats import Batch
@@ -46,7 +47,7 @@ def decode(
     """
     if isinstance(observation, Mapping) and "observation" in observation:
         observation = observation["observation"]
-    spec, array = get_game(game), np.asarray(observation)
+    spec, array = get_game(game), as_array("an observation", observation)
     found = encoding_of_size(spec, array.shape[-1]) if array.ndim else None
     return _named_or(found, spec, memory, encoding).decode(array)
 
@@ -62,6 +63,8 @@ def encode(
     Without `memory` or `encoding`, the fields' names tell which it is.
     """
     spec = get_game(game)
+    if not isinstance(fields, Mapping):
+        raise InputError(f"fields must be a dict such as decode returns, not {brief(fields)}")
     found = min(all_encodings(spec), key=lambda one: len({*one.layout.starts._fields} ^ {*fields}))
     return _named_or(found, spec, memory, encoding).encode(fields)
 

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from pigpen.core.errors import InputError, pick, unknown
+from pigpen.core.errors import InputError, as_array, pick, unknown
 
 # The memory level that shows each event once, so a seat that has it must be shown all its turns.
 RECENT = "recent"
@@ -73,7 +73,7 @@ class Layout:
         }
 
     def decode(self, observation: ArrayLike, memory: str) -> dict[str, Any]:
-        array, memory = np.asarray(observation), self.memory(memory)
+        array, memory = as_array("an observation", observation), self.memory(memory)
         if array.shape[-1:] != (self.sizes[memory],) or array.dtype.kind not in "biuf":
             sizes = ", ".join(f"{level!r} has {size}" for level, size in self.sizes.items())
             raise InputError(
@@ -99,7 +99,7 @@ class Layout:
 
 
 def _checked(field: Field, given: ArrayLike) -> np.ndarray:
-    value = np.asarray(given)
+    value = as_array(f"field {field.name!r}", given)
     value = value[..., None] if field.size == 1 else value
     if value.shape[-1:] != (field.size,):
         raise InputError(f"field {field.name!r} takes {field.size} numbers, not {value.shape}")

@@ -5,7 +5,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pigpen.core.errors import InputError, brief, plain, unknown
+import numpy as np
+
+from pigpen.core.errors import InputError, brief, length, plain, unknown
 from pigpen.games.options import Rules
 
 MAX_TABLES = 1000
@@ -32,10 +34,15 @@ def _checked_values(
         raise InputError(f"vary takes only rules: {unknown('rule', name, kind.model_fields)}")
     if name in fixed:
         raise InputError(f"{name} is both fixed at {brief(fixed[name])} and varied; leave one out")
-    values = plain(given)
-    if not (isinstance(values, list | tuple | range) and values):
+    is_array = isinstance(given, np.ndarray) and given.ndim > 0
+    if not (is_array or isinstance(given, list | tuple | range)) or length(given) == 0:
         raise InputError(f"vary needs a list of values for {name}, not {brief(given)}")
-    return values
+    if length(given) > MAX_TABLES:
+        raise InputError(
+            f"vary lists too many values for {name}: {brief(given)}; "
+            f"the limit is {MAX_TABLES:,} combinations"
+        )
+    return [plain(value) for value in given]
 
 
 def _table(kind: type[Rules], fixed: Mapping[str, Any], drawn: dict[str, Any]) -> Rules:

@@ -7,20 +7,19 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from pigpen.core.errors import InputError, brief, pick
+from pigpen.core.errors import InputError, as_array, brief, pick
 from pigpen.envs.adapters.inner_envs import InnerEnvs
 from pigpen.envs.batch.single_agent import SingleAgentBatch
 from pigpen.envs.render.modes import METADATA
 
 Infos = dict[str, Any]
 _KEYS = [(key, f"_{key}") for key in ("action_mask", "turns", "illegal_action", "win_shares")]
-_TIMINGS = {mode.value.lower(): mode for mode in AutoresetMode}
+_AUTORESET_MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 
 
 class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
     def __init__(self, batch: SingleAgentBatch, autoreset_mode: AutoresetMode | str) -> None:
-        timing = str(getattr(autoreset_mode, "value", autoreset_mode)).replace("_", "")
-        self.autoreset_mode = _TIMINGS[pick("autoreset_mode", timing, _TIMINGS)]
+        self.autoreset_mode = _checked_autoreset_mode(autoreset_mode)
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.config, self.render_mode = batch.config, batch.config.render_mode
         self.num_envs, self.tables = batch.size, self.config.describe_tables()
@@ -40,7 +39,7 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         if not isinstance(options, Mapping | None):
             raise InputError(f"reset options must be a dict, not {brief(options)}")
         deal = dict(options or {})
-        chosen = np.asarray(deal.pop("reset_mask", self._everywhere))
+        chosen = as_array("reset_mask", deal.pop("reset_mask", self._everywhere))
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
             raise InputError(f"reset_mask must be {self.num_envs} booleans")
         if not chosen.all():
@@ -127,3 +126,11 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         if self.config.varied:
             infos["table_index"], infos["_table_index"] = self.table_indices() * rows, rows.copy()
         return infos
+
+
+def _checked_autoreset_mode(given: object) -> AutoresetMode:
+    """The mode itself, or its name as "SameStep" or "same_step"."""
+    if isinstance(given, AutoresetMode):
+        return given
+    name = given.replace("_", "") if isinstance(given, str) else given
+    return _AUTORESET_MODES[pick("autoreset_mode", name, _AUTORESET_MODES)]

@@ -24,7 +24,7 @@ def agent_names(players: int) -> list[str]:
 
 def seat_of(agent: object, players: int) -> int:
     names = agent_names(players)
-    if agent not in names:
+    if not isinstance(agent, str) or agent not in names:
         raise InputError(unknown("agent", agent, names))
     return names.index(agent)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pigpen.core.errors import InputError, brief, unknown, whole_number
+from pigpen.core.errors import InputError, brief, length, plain, unknown, whole_number
 from pigpen.core.memory import require_memory
 from pigpen.envs.encodings import get_encoding
 from pigpen.envs.registry import game_ids, get_game
@@ -38,8 +38,12 @@ class Engine:
         _refuse_if_too_large(game, table, self.size, seen)
         self.states = np.zeros(self.size, game.state)
         table.write(self.states)
-        self._varied, self.blanks = varied, blank_games(game, varied)
+        self._varied, self.blanks = varied, initial_states(game, varied)
         self.started = False
+
+    @property
+    def initial_states(self) -> np.ndarray:
+        return self.blanks
 
     def all_rows(self) -> np.ndarray:
         return np.arange(self.size)
@@ -93,9 +97,9 @@ class Engine:
 
     def seeds(self, seed: Any) -> np.ndarray:
         """One for each game, from one seed or from a list. `None` there goes on."""
-        if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
-            if len(seed) != self.size:
-                raise InputError(f"expected one seed or {self.size}, not {len(seed)}")
+        if isinstance(seed, list | tuple | range) or np.ndim(seed) > 0:
+            if length(seed) != self.size:
+                raise InputError(f"expected one seed or {self.size}, not {brief(length(seed))}")
             seed = [self._next_seed(row) if one is None else one for row, one in enumerate(seed)]
             return np.array([checked_seed(one) for one in seed], np.int64)
         return batch_seeds(seed, self.size)
@@ -119,8 +123,10 @@ class Engine:
         """Play one step, adding to `rewards[row, seat]`. Uses up `rows`; returns those going on."""
         return rows[: self.game.loops.advance(self.states, rows, reward, rewards)]
 
-    def blank_rewards(self) -> np.ndarray:
+    def zero_rewards(self) -> np.ndarray:
         return np.zeros((self.size, self.players))
+
+    blank_rewards = zero_rewards
 
     def win_shares(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Each seat's share of the win in finished games, as `(games, max_players)`."""
@@ -130,13 +136,16 @@ class Engine:
         return shares.take(chosen, axis=0)
 
 
-def blank_games(game: GameSpec, tables: Sequence[Rules]) -> np.ndarray:
+def initial_states(game: GameSpec, tables: Sequence[Rules]) -> np.ndarray:
     """A state for each table, with its rules but no deal. Equal tables share a `table_index`."""
     blanks, indices = np.zeros(len(tables), game.state), dict[Rules, int]()
     for row, table in enumerate(tables):
         table.write(blanks[row : row + 1])
         blanks["table_index"][row] = indices.setdefault(table, len(indices))
     return blanks
+
+
+blank_games = initial_states
 
 
 def checked_deal(game: GameSpec, options: object) -> Deal | None:
@@ -157,8 +166,7 @@ def checked_deal(game: GameSpec, options: object) -> Deal | None:
 
 def _plain(given: Any, depth: int = 2) -> Any:
     """Lists and Python numbers in place of any other sequences and NumPy's numbers."""
-    if isinstance(given, np.ndarray | np.generic):
-        return given.tolist()
+    given = plain(given, depth=0)
     if depth and isinstance(given, Iterable) and not isinstance(given, str | Mapping):
         return [_plain(part, depth - 1) for part in islice(given, _LONGEST_DEAL)]
     return given

@@ -58,7 +58,8 @@ class SingleAgentBatch:
         self.max_forced_turns = _NO_LIMIT if yes_or_no("skip_forced", skip_forced) else 0
         self.moves: list[int] | None = None  # If a list, it collects the moves of game 0.
         self._max_steps, self._steps = 0, np.zeros(self.size, np.int64)
-        if max_episode_steps not in (None, -1):  # Both mean no limit to `gymnasium.make`.
+        # To `gymnasium.make`, both None and -1 mean that there is no limit.
+        if max_episode_steps is not None and not _is_minus_one(max_episode_steps):
             self._max_steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_LIMIT)
         self._all_rows, self._nowhere = self.engine.all_rows(), np.zeros(self.size, np.bool_)
         self._everywhere = ~self._nowhere
@@ -200,3 +201,7 @@ class SingleAgentBatch:
             raw[rows], self.engine.started = before, started
             self.moves = None if moves is None else moves[:recorded]
             raise
+
+
+def _is_minus_one(given: object) -> bool:
+    return isinstance(given, int | np.integer) and bool(given == -1)

@@ -114,10 +114,12 @@ class Encoding(ABC):
         """Room for real actions, which is already right where they never change."""
         return np.arange(self.n_actions, dtype=np.int8)[None].repeat(count, axis=0)
 
-    def blank(self, count: int) -> Turns:
+    def empty_turns(self, count: int) -> Turns:
         seen = np.empty((count, self.size), self.dtype)
         masks = np.empty((count, self.n_actions), np.int8)
         return Turns(seen, masks, self.blank_real_actions(count))
+
+    blank = empty_turns
 
     def observe(self, states: Array, games: Array, seats: Array) -> Turns:
         """`games` and `seats` are contiguous int64 arrays that the caller vouches for."""

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from pigpen.core.errors import InputError
+from pigpen.core.errors import InputError, as_array
 from pigpen.core.jit import State, kernel, specialise
 from pigpen.core.jit.rows import scratch
 from pigpen.envs.batch.loops import Loops
@@ -71,7 +71,7 @@ class Scaled(Encoding):
         return numbers
 
     def decode(self, observations: ArrayLike) -> dict[str, Any]:
-        array = np.asarray(observations)
+        array = as_array("an observation", observations)
         if array.shape[-1:] != (self.size,) or array.dtype.kind != "f":
             raise InputError(
                 f"a {self.name} observation with memory {self.memory!r} is {self.size} floats; "
@@ -83,10 +83,12 @@ class Scaled(Encoding):
         values: Array = self.scaled(np, super().encode(fields))
         return values
 
-    def cut(self, observations: Any, field: str, size: int = 1) -> Any:
+    def columns(self, observations: Any, field: str, size: int = 1) -> Any:
         """`size` columns of the cards encoding, from the start of `field` on."""
         start = getattr(self.game.layout.starts, field)
         return observations[:, start : start + size]
+
+    cut = columns
 
 
 def constant(xp: Any, values: ArrayLike, beside: Any, dtype: type = np.float32) -> Any:

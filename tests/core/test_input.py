@@ -1,5 +1,6 @@
 """Numbers that users pass in, and commands that they copy out."""
 
+import itertools
 import sys
 from typing import Literal
 
@@ -9,7 +10,7 @@ import pytest
 from pydantic import StrictBool, StrictInt
 
 from pigpen import InputError
-from pigpen.core.errors import whole_number
+from pigpen.core.errors import describe_error, whole_number
 from pigpen.core.text import shell_command
 from pigpen.core.validation import Count, Settings
 
@@ -42,6 +43,21 @@ def test_what_is_no_whole_number_in_python_is_none_in_numpy(given):
         whole_number("games", given, 0, 9)
     with pytest.raises(InputError, match=rf"not {given}$"):
         Trial.parse({"steps": given})
+
+
+@pytest.mark.parametrize("given", [range(10**20), itertools.count(), np.broadcast_to(1, 10**12)])
+def test_a_setting_without_end_is_refused_by_its_key(given):
+    with pytest.raises(InputError, match=r"^widths "):
+        Trial.parse({"widths": given})
+    with pytest.raises(InputError, match=r"^extra\.sizes\.1 "):
+        Trial.parse({"extra": {"sizes": [0, given]}})
+
+
+def test_an_error_is_described_whole_and_on_one_line():
+    error = RuntimeError("Export failed.\n" + "Some advice.\n" * 500 + "  The cause.")
+    advice = "Some advice. " * 500
+    assert describe_error(error) == f"RuntimeError: Export failed. {advice}The cause."
+    assert describe_error(MemoryError()) == "MemoryError"
 
 
 @pytest.mark.parametrize(

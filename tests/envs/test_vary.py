@@ -122,7 +122,7 @@ def test_a_fixed_deal_must_fit_every_table_whichever_is_drawn():
         ({"vary": {"players": [2, 9]}}, "from 2 to 5, not 9"),
         ({"vary": {"players": [2, 5]}, "ranks": 2}, r"deck size .*where vary gives players=5"),
         ({"vary": {"players": [2, 3]}, "players": 2}, "both fixed at 2 and varied"),
-        ({"vary": {"max_turns": range(10, 10**9)}}, "999,999,990 combinations.* 1,000"),
+        ({"vary": {"max_turns": range(60, 660), "jokers": [0, 2]}}, "1,200 combinations.* 1,000"),
         ({"vary": {"jokers": [0, 2]}, "match": "suit", "encoding": "suits"}, "and jokers=2"),
         ({"vary": {"players": [2, 4]}, "opponents": ["safe"] * 2}, "each of the 3 other seats"),
         (
