@@ -2,13 +2,28 @@
 
 from pigpen.games.buta.options import ButaRules
 
-# Also the most for which the general solver's whole-number values, up to `cards!`, fit 32 bits.
+# The solvers, `Position`, `search` and the review rebuild a game from these options alone. Whoever
+# adds an option must teach it to them before listing it here.
+KNOWN_OPTIONS = frozenset(
+    {"players", "preset", "match", "hand", "jokers", "after_take", "suits", "ranks", "max_turns"}
+)
+
+# The general solver's values are whole numbers of up to `cards!`, and 12! is the last in 32 bits.
 MAX_CARDS = 12
-_BYTES_A_POSITION = 5
+GENERAL_BYTES_A_POSITION = 5
 # All the layers of 4 suits by 8 ranks take 470 MB. Fewer suits take less, whatever their ranks.
 _MAX_RANKS_IN_MEMORY = 8
 
+# Each of these takes about 8 seconds of one core, and the next size up takes 20 to 30.
+_MAX_QUICK_CARDS = 11
+_MAX_QUICK_RANKS = 9
+
 SUIT_COUNT_RULES = "2 players, match 'suit', hands and no jokers"
+
+
+def why_unknown_options(rules: ButaRules, who: str = "the solver") -> str | None:
+    """Name the options of this table that would be ignored, or return `None` if there are none."""
+    return rules.why_unknown_options(KNOWN_OPTIONS, who)
 
 
 def only_suits_count(rules: ButaRules) -> bool:
@@ -16,8 +31,20 @@ def only_suits_count(rules: ButaRules) -> bool:
     return rules.players == 2 and rules.match == "suit" and rules.hand and not rules.jokers
 
 
+def is_quick_to_solve(rules: ButaRules) -> bool:
+    """Whether a solver takes this table in about ten seconds.
+
+    The size decides and not a clock, so that a game gets the same review on every machine.
+    """
+    if only_suits_count(rules):
+        return rules.suits < 4 or rules.ranks <= _MAX_QUICK_RANKS
+    return rules.players == 2 and rules.deck_size <= _MAX_QUICK_CARDS
+
+
 def why_unsolvable(rules: ButaRules) -> str | None:
-    """Why the whole solution cannot be worked out on the spot and held in memory."""
+    """Say why the whole solution cannot be worked out on the spot and held in memory."""
+    if problem := why_unknown_options(rules):
+        return problem
     if not only_suits_count(rules):
         return why_no_general_solution(rules)
     if rules.suits < 4 or rules.ranks <= _MAX_RANKS_IN_MEMORY:
@@ -30,14 +57,26 @@ def why_unsolvable(rules: ButaRules) -> str | None:
 
 
 def why_no_general_solution(rules: ButaRules) -> str | None:
+    """Say why the general solver cannot take this table, or return `None` if it can."""
+    if problem := why_unknown_options(rules):
+        return problem
     if rules.players != 2:
         return f"exact solving is for 2 players, not {rules.players}"
-    if (cards := rules.deck_size) <= MAX_CARDS:
+    if rules.deck_size <= MAX_CARDS:
         return None
-    # Each card is in the tail, a hand or the pile, and a pile has one of its cards on top.
-    positions = 3**cards + cards * 4 ** (cards - 1)
+    positions = general_positions(rules.deck_size)
+    gibibytes = positions * GENERAL_BYTES_A_POSITION / 2**30
     return (
-        f"a deck of {cards} cards is too large to solve: it has {positions:.2g} positions and "
-        f"would need {positions * _BYTES_A_POSITION / 2**30:.2g} GiB; the limit is {MAX_CARDS} "
-        f"cards with the jokers, as with suits 3 and ranks 4, or any deck with {SUIT_COUNT_RULES}"
+        f"a deck of {rules.deck_size} cards is too large to solve: it has {positions:.2g} "
+        f"positions and would need {gibibytes:.2g} GiB; the limit is {MAX_CARDS} cards with the "
+        f"jokers, as with suits 3 and ranks 4, or any deck with {SUIT_COUNT_RULES}"
     )
+
+
+def general_positions(cards: int) -> int:
+    """How many positions the general solver has for a deck of this size."""
+    # With an empty pile, each card is in the tail or in one of the two hands. Otherwise one card
+    # is on top of the pile, and each of the others may be in the pile too.
+    with_empty_pile: int = 3**cards
+    with_top_card: int = cards * 4 ** (cards - 1)
+    return with_empty_pile + with_top_card

@@ -33,43 +33,55 @@ class TailRange(NamedTuple):
     fewest: int
 
     def holds(self, states: np.ndarray) -> np.ndarray:
+        """Which of these games are in this part."""
         tails = np.bitwise_count(states["tail"])
         inside: np.ndarray = (self.fewest <= tails) & (tails <= self.most)
         return inside
 
 
 def stages(deck_size: int) -> list[TailRange]:
-    """Quarters of the deck. The last is halved again, because most games are decided in it."""
+    """Split a game into quarters of the deck, and halve the last, where most games are decided."""
     ends = sorted({deck_size * eighths // 8 for eighths in (0, 1, 2, 4, 6, 8)}, reverse=True)
     return [TailRange(most, below + 1) for most, below in pairwise(ends)]
 
 
 def record_games(
-    rules: ButaRules, agents: Sequence[Agent], games: int, seed: int, seats: int = MAX_PLAYERS
+    rules: ButaRules,
+    agents: Sequence[Agent],
+    games: int,
+    seed: int,
+    seats: int = MAX_PLAYERS,
+    first_seat: int = 0,
 ) -> Decisions:
-    """Play with `agents[seat]` in each seat, and record the decisions of the first `seats`."""
+    """Play with `agents[seat]` in each seat, and record `seats` seats from `first_seat` on."""
     # An agent in both seats is asked once a turn, as it would be in any other match.
     distinct = list(dict.fromkeys(agents))
-    lineup = Lineup(BUTA, distinct, np.tile([distinct.index(one) for one in agents], (games, 1)))
+    seating = [distinct.index(agent) for agent in agents]
+    lineup = Lineup(BUTA, distinct, np.tile(seating, (games, 1)))
     engine = Engine(BUTA, rules, games)
-    rows, rewards, deciding, seen = engine.all_rows(), engine.blank_rewards(), [], []
-    engine.start(rows, deal_seeds(seed, range(games)))
-    lineup.begin(rows)
-    while len(rows):
-        lineup.choose(engine.states, rows)
-        movers = engine.states["mover"][rows]
-        has_choice = (engine.states["hands"][rows, movers] != 0) & rules.hand
-        deciding.append(rows[has_choice & (movers < seats)])
-        seen.append(engine.states[deciding[-1]])
-        rows = engine.advance(rows, 0, rewards)
-    states = np.concatenate(seen)
+    running, rewards = engine.all_rows(), engine.zero_rewards()
+    engine.start(running, deal_seeds(seed, range(games)))
+    lineup.begin(running)
+
+    games_by_turn, states_by_turn = [], []
+    while len(running):
+        lineup.choose(engine.states, running)
+        movers = engine.states["mover"][running]
+        has_choice = (engine.states["hands"][running, movers] != 0) & rules.hand
+        is_recorded = (first_seat <= movers) & (movers < first_seat + seats)
+        deciding = running[has_choice & is_recorded]
+        games_by_turn.append(deciding)
+        states_by_turn.append(engine.states[deciding])
+        running = engine.advance(running, 0, rewards)
+
+    states = np.concatenate(states_by_turn)
     return Decisions(
-        states,
-        np.concatenate(deciding),
-        states["moves"][np.arange(len(states)), states["mover"]],
-        int((engine.states["status"] == TRUNCATED).sum()),
-        engine.win_shares(),
-        lineup.illegal,
+        states=states,
+        games=np.concatenate(games_by_turn),
+        actions=states["moves"][np.arange(len(states)), states["mover"]],
+        truncated=int((engine.states["status"] == TRUNCATED).sum()),
+        shares=engine.win_shares(),
+        illegal=lineup.illegal,
     )
 
 

@@ -1,5 +1,6 @@
 """The win rate that an agent gives away in its own games."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -16,69 +17,97 @@ DEFAULT_GAMES = 1000
 # Every decision is held in memory, and every game may stall until `max_turns`.
 MAX_TURNS_IN_ALL = 10_000_000
 _DECISIONS_AT_ONCE = 65_536
+_SEATS = 2
+_FEWEST_DEALS = 2  # An interval needs two samples.
 
 
 def checked_games(games: int, table: ButaRules) -> int:
+    """Refuse a number of games whose decisions might not fit in memory."""
     most = MAX_TURNS_IN_ALL // table.max_turns
     return whole_number(f"with max_turns {table.max_turns:,}, games", games, 2, most)
 
 
 class OwnGames:
-    """Plays the games at once. `states` are the positions in which the agent had a choice."""
+    """An agent's games against `vs`, or against itself. They are played when this is made.
+
+    The agent plays both seats of every deal, so that the luck of the deal cancels out. Against
+    itself that takes one game a deal, and against `vs` two.
+
+    Attributes:
+        states: The positions in which the agent had a choice.
+        shares: For each deal, the agent's share of the win as a mean over the two seats.
+    """
 
     def __init__(
         self, table: ButaRules, agent: Agent, vs: Agent | None, games: int, seed: int
     ) -> None:
-        self._table, self._count, self._seed = table, games, seed
-        # Against itself both seats are the agent's, and a game's figure is their mean.
-        self._seats = 2 if vs is None else 1
-        played = record_games(table, [agent, vs or agent], games, seed, self._seats)
-        self.states, self._games, self._actions = played.states, played.games, played.actions
-        self.shares = played.shares[:, : self._seats].mean(axis=1)
-        self._truncated, self._illegal = played.truncated, played.illegal[:, : self._seats].sum()
+        self._table, self._seed = table, seed
+        if vs is None:
+            self._deal_count = games
+            first = second = record_games(table, [agent, agent], games, seed)
+            rounds = [first]
+        else:
+            deals = self._deal_count = max(math.ceil(games / _SEATS), _FEWEST_DEALS)
+            first = record_games(table, [agent, vs], deals, seed, seats=1, first_seat=0)
+            second = record_games(table, [vs, agent], deals, seed, seats=1, first_seat=1)
+            rounds = [first, second]
+
+        self.states = np.concatenate([one.states for one in rounds])
+        self.shares = (first.shares[:, 0] + second.shares[:, 1]) / _SEATS
+        self._deals = np.concatenate([one.games for one in rounds])
+        self._actions = np.concatenate([one.actions for one in rounds])
+        self._game_count = self._deal_count * len(rounds)
+        self._truncated = sum(one.truncated for one in rounds)
+        self._illegal = int(first.illegal[:, 0].sum() + second.illegal[:, 1].sum())
 
     def regrets(self, move_values: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        """What each decision gave away. The values of all moves at once would fill the memory."""
+        """What each decision gave away, given a function that values the moves in some states."""
         lost = np.empty(len(self.states))
+        # The values of all the moves at once would fill the memory.
         for start in range(0, len(lost), _DECISIONS_AT_ONCE):
             rows = slice(start, start + _DECISIONS_AT_ONCE)
-            lost[rows] = _taken(move_values(self.states[rows]), self._actions[rows])
+            lost[rows] = _regrets_of(self._actions[rows], move_values(self.states[rows]))
         return lost
 
     def result(self, values: np.ndarray) -> Result:
         """The summary, from the values of the moves in all of `states`."""
-        return self.summary(_taken(values, self._actions))
+        return self.summary(_regrets_of(self._actions, values))
 
     def by_game(self, lost: np.ndarray) -> np.ndarray:
-        return np.bincount(self._games, lost, self._count) / self._seats
+        """For each deal, the regret of one game: the sum of `lost`, as a mean over the seats."""
+        return np.bincount(self._deals, lost, self._deal_count) / _SEATS
 
     def summary(self, lost: np.ndarray) -> Result:
-        def among(rows: np.ndarray) -> Result:
-            return {"decisions": int(rows.sum()), **regret_per_game(self.by_game(lost * rows))}
+        """The win rate and the regret as JSON-ready data, given what each decision gave away."""
+
+        def regret_among(chosen: np.ndarray) -> Result:
+            by_game = self.by_game(np.where(chosen, lost, 0))
+            return {"decisions": int(chosen.sum()), **regret_per_game(by_game)}
 
         return {
-            "games": self._count,
+            "games": self._game_count,
             "seed": self._seed,
             **win_rate(Rate.of(self.shares)),
-            "illegal_actions": int(self._illegal),
+            "illegal_actions": self._illegal,
             "truncated": self._truncated,
-            **among(np.ones(len(lost), bool)),
+            **regret_among(np.ones(len(lost), bool)),
             "stages": [
-                {"tail": list(stage), **among(stage.holds(self.states))}
+                {"tail": list(stage), **regret_among(stage.holds(self.states))}
                 for stage in stages(self._table.deck_size)
             ],
         }
 
 
 def regret_per_game(by_game: np.ndarray) -> Result:
+    """The mean of independent samples of a game's regret, and its 95% interval."""
     interval = mean_interval(by_game)
-    assert interval is not None  # There are at least two games.
+    assert interval is not None  # There are at least two samples.
     return {
         "regret_per_game": float(by_game.mean()),
         "regret_per_game_ci": [max(end, 0.0) for end in interval],
     }
 
 
-def _taken(values: np.ndarray, actions: np.ndarray) -> np.ndarray:
+def _regrets_of(actions: np.ndarray, values: np.ndarray) -> np.ndarray:
     lost: np.ndarray = regrets(values)[np.arange(len(values)), actions]
     return lost

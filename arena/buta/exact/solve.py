@@ -1,7 +1,7 @@
-"""`pigpen.solve`, and what `pigpen solve` prints."""
+"""`pigpen.solve`: the value of a table, and an agent's distance from perfect play."""
 
 import logging
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from pigpen.agents.loader import load_agent
 from pigpen.agents.tables import choose_table, is_untrained
 from pigpen.agents.trust import trusting
 from pigpen.arena.buta.exact.own_games import DEFAULT_GAMES, OwnGames, checked_games
+from pigpen.arena.buta.exact.solve_result import SolveResult, WinRates
 from pigpen.arena.results import distinct_names, heading
 from pigpen.core.errors import AgentError, InputError
 from pigpen.core.files import PathLike
@@ -21,13 +22,18 @@ from pigpen.games.chance import checked_seed
 from pigpen.solver.buta import general
 from pigpen.solver.buta.best_response import best_response
 from pigpen.solver.buta.graph import Graph
-from pigpen.solver.buta.limits import SUIT_COUNT_RULES, only_suits_count, why_no_general_solution
+from pigpen.solver.buta.limits import (
+    SUIT_COUNT_RULES,
+    only_suits_count,
+    why_no_general_solution,
+    why_unknown_options,
+)
 from pigpen.solver.buta.suit_count.folder import SolutionFolder, stored_rules
 from pigpen.solver.buta.suit_count.layers import check_memory
 from pigpen.solver.buta.suit_count.layout import LayerLayout, rounding_error
 from pigpen.solver.buta.suit_count.lookup import opening_value, solve_in_passing
 
-_USUAL = {"players": 2, "suits": 3, "ranks": 3}
+_DEFAULT_TABLE = {"players": 2, "suits": 3, "ranks": 3}
 _DIGITS = 6
 
 
@@ -41,61 +47,106 @@ def solve(
     trust: bool = False,
     progress: bool = False,
     **rules: Any,
-) -> dict[str, Any]:
-    """Solve two-player Buta no Shippo, and return what `pigpen solve --json` prints.
+) -> SolveResult:
+    """Solve two-player Buta no Shippo, and measure an agent against perfect play.
 
-    The table is the agent's own if that can be solved, and otherwise has 3 suits by 3 ranks;
-    `rules` change it. `keep` is a folder in which to store the solution; one that holds a solution
-    needs no rules. With an `agent`, the result has its win rate and regret in `games` games
-    against `vs` or itself, and on a small deck its exploitability.
+    With `match="suit"`, hands and no jokers any deck can be solved, and otherwise decks of up to
+    12 cards. Endless play is a draw, and a draw is half a win.
+
+    Args:
+        agent: An agent to measure, in any form that `load_agent` takes. The result then has its
+            win rate and regret, and with up to 12 cards its exploitability.
+        vs: The opponent in the agent's games. By default the agent plays itself.
+        games: How many games the agent plays, 1,000 by default. Against `vs` each deal is played
+            from both seats, so the number is rounded up to an even one of at least 4. The games
+            times `max_turns` may not exceed 10 million.
+        seed: The seed of the deals, or `None` for a random one.
+        keep: A folder in which to store the solution of a table with `match="suit"`, hands and no
+            jokers. If it already holds a solution, that is read, and no rules are needed.
+        trust: Whether a Stable-Baselines3 `.zip` may run the code inside it.
+        progress: Whether to show a progress bar.
+        **rules: Rule options. They change the agent's own table if that can be solved, and
+            otherwise a table of 2 players with 3 suits by 3 ranks. `max_turns` limits only the
+            agent's games.
+
+    Returns:
+        What `pigpen solve --json` prints.
+
+    Raises:
+        InputError: No solver takes the table, the memory or the disk cannot hold its solution,
+            or an argument is wrong.
+        AgentError: The agent or its opponent failed.
+
+    Example:
+        >>> import pigpen
+        >>> result = pigpen.solve(suits=2, ranks=3)
+        >>> result["value_fraction"]
+        '47/120'
     """
-    limit = {"max_turns": rules.pop("max_turns")} if "max_turns" in rules else {}
-    if agent is None and limit:
+    turn_limit = {"max_turns": rules.pop("max_turns")} if "max_turns" in rules else {}
+    if agent is None and turn_limit:
         raise InputError("the solver has no max_turns: it scores endless play as a draw")
     if agent is None and (vs is not None or games is not None):
         raise InputError("vs and games describe an agent's games, so name the agent too")
     given = [one for one in (agent, vs) if one is not None]
     with trusting(trust):
         agents = [load_agent(one, BUTA.name) for one in given]
-    player, opponent, *_ = *agents, None, None
-    table, seed = _table(agents, rules, keep), checked_seed(seed)
-    limited = table.changed(limit)
-    games = checked_games(DEFAULT_GAMES if games is None else games, limited)
+    player = None if agent is None else agents[0]
+    opponent = None if vs is None else agents[1]
+    table, seed = _choose_table(agents, rules, keep), checked_seed(seed)
+    played_table = table.changed(turn_limit)
+    games = checked_games(DEFAULT_GAMES if games is None else games, played_table)
     is_small = why_no_general_solution(table) is None
 
-    folder = None if keep is None else SolutionFolder(keep, table)
-    if folder:
-        folder.complete(progress=progress)
-        for one in agents:
-            if isinstance(one, Perfect) and one.kept is None:
-                one.kept = folder
+    folder = None
+    if keep is not None:
+        folder = _complete_folder(keep, table, agents, progress)
     elif not is_small:
         check_memory(LayerLayout(table))  # A refusal should not have to wait for the games.
-    played = None if player is None else OwnGames(limited, player, opponent, games, seed)
+
+    # The games come first, because a large solution is not kept, and is read as it is worked out.
+    played = None if player is None else OwnGames(played_table, player, opponent, games, seed)
     states = np.zeros(0, BUTA.state) if played is None else played.states
-
     if is_small:
-        result, values = _solve_small(table, player, states, progress)
+        solved = _solve_small(table, player, states, progress)
     else:
-        result, values = _solve_large(table, folder, states, progress)
+        solved = _solve_large(table, folder, states, progress)
+
     names = distinct_names(given, [one.name for one in agents])
+    untrained = [name for name, one in zip(names, agents, strict=True) if is_untrained(one, table)]
+    result = {
+        **heading("solve", BUTA),
+        "table": table.options(),
+        "untrained": list(dict.fromkeys(untrained)),
+        **solved.figures,
+    }
     if played:
-        result |= {"agent": names[0], "vs": names[-1]} | played.result(values)
-    untrained = {name: is_untrained(one, table) for name, one in zip(names, agents, strict=True)}
-    about = {"table": table.options(), "untrained": list(filter(untrained.get, untrained))}
-    return heading("solve", BUTA) | about | result
+        result |= {"agent": names[0], "model_hash": agents[0].model_hash}
+        result |= {"vs": names[-1], "vs_model_hash": agents[-1].model_hash}
+        result |= played.result(solved.move_values)
+    return cast(SolveResult, result)
 
 
-def _table(agents: list[Agent], rules: dict[str, Any], keep: PathLike | None) -> ButaRules:
+class _Solved(NamedTuple):
+    figures: dict[str, Any]  # the keys of the result that come from the solver
+    move_values: np.ndarray  # for the positions that were asked about
+
+
+def _choose_table(agents: list[Agent], rules: dict[str, Any], keep: PathLike | None) -> ButaRules:
+    """The table of the solution in `keep`, or else that of the agents with `rules` changed."""
+
     def why_not(table: ButaRules) -> str | None:
+        if problem := why_unknown_options(table):
+            return problem
         if only_suits_count(table):
             return None
-        problem = None if keep is None else f"a solution can be kept only with {SUIT_COUNT_RULES}"
-        return why_no_general_solution(table) or problem
+        if problem := why_no_general_solution(table):
+            return problem
+        return None if keep is None else f"a solution can be kept only with {SUIT_COUNT_RULES}"
 
     stored = None if keep is None or rules else stored_rules(keep)
     table = stored or choose_table(
-        BUTA, agents, rules, usual=_USUAL, possible=lambda one: not why_not(one)
+        BUTA, agents, rules, usual=_DEFAULT_TABLE, possible=lambda one: why_not(one) is None
     )
     assert isinstance(table, ButaRules)
     if problem := why_not(table):
@@ -103,49 +154,67 @@ def _table(agents: list[Agent], rules: dict[str, Any], keep: PathLike | None) ->
     return table
 
 
+def _complete_folder(
+    keep: PathLike, table: ButaRules, agents: list[Agent], progress: bool
+) -> SolutionFolder:
+    """Solve what `keep` lacks, and let any `perfect` among the agents play from it."""
+    folder = SolutionFolder(keep, table)
+    folder.complete(progress=progress)
+    for agent in agents:
+        if isinstance(agent, Perfect) and agent.kept is None:
+            agent.kept = folder
+    return folder
+
+
 def _solve_small(
     table: ButaRules, agent: Agent | None, states: np.ndarray, progress: bool
-) -> tuple[dict[str, Any], np.ndarray]:
-    """By the general solver, which alone gives fractions and best responses."""
+) -> _Solved:
+    """Use the general solver, which alone gives fractions and best responses."""
     size = Graph(table).size
-    with Progress("positions", size * (2 if agent else 1), shown=progress) as bar:
-        exploitation = _exploit(table, agent, bar) if agent else {}
+    passes = 2 if agent else 1  # The best response goes through every position too.
+    with Progress("positions", passes * size, shown=progress) as bar:
+        exploitability = _exploitability(table, agent, bar) if agent else {}
         solution = general.solve(table, bar.advance)
-    result = _value(size, float(solution.value), 0.0) | {"value_fraction": str(solution.value)}
-    return result | exploitation, solution.move_values(states)
+    figures = _value_figures(size, float(solution.value), rounding=0.0)
+    figures["value_fraction"] = str(solution.value)
+    return _Solved(figures | exploitability, solution.move_values(states))
 
 
 def _solve_large(
     table: ButaRules, folder: SolutionFolder | None, states: np.ndarray, progress: bool
-) -> tuple[dict[str, Any], np.ndarray]:
+) -> _Solved:
+    """Use the suit-count solver, or its kept solution."""
     layout = LayerLayout(table)
     if folder:
-        value, values = opening_value(folder.layers[-1]), folder.move_values(states)
+        value, move_values = opening_value(folder.layers[-1]), folder.move_values(states)
     else:
         with Progress("positions", layout.positions, shown=progress) as bar:
-            value, values = solve_in_passing(layout, states, bar.advance)
-    return _value(layout.positions, value, rounding_error(table.deck_size)), values
+            value, move_values = solve_in_passing(layout, states, bar.advance)
+    figures = _value_figures(layout.positions, value, rounding_error(table.deck_size))
+    return _Solved(figures, move_values)
 
 
-def _exploit(table: ButaRules, agent: Agent, progress: Progress) -> dict[str, Any]:
+def _exploitability(table: ButaRules, agent: Agent, progress: Progress) -> dict[str, Any]:
     try:
         response = best_response(table, agent, progress.advance)
     except InputError as error:
+        # At a suit-count table, an agent that has no best response still gets its regret.
         if isinstance(error, AgentError) or not only_suits_count(table):
             raise
         logging.getLogger("pigpen").info(f"The exploitability is left out: {error}.")
         return {}
     rate = (response.first + response.second) / 2
     return {
-        "best_response": _by_seat(response.first, response.second),
+        "best_response": _win_rates(response.first, response.second),
         "best_response_win_rate": round(rate, _DIGITS),
         "exploitability": max(0.0, round(rate - 0.5, _DIGITS)),
     }
 
 
-def _value(positions: int, value: float, error: float) -> dict[str, Any]:
-    return {"positions": positions, "value": _by_seat(value, 1 - value), "rounding_error": error}
+def _value_figures(positions: int, opener_share: float, rounding: float) -> dict[str, Any]:
+    value = _win_rates(opener_share, 1 - opener_share)
+    return {"positions": positions, "value": value, "rounding_error": rounding}
 
 
-def _by_seat(first: float, second: float) -> dict[str, float]:
+def _win_rates(first: float, second: float) -> WinRates:
     return {"first": round(first, _DIGITS), "second": round(second, _DIGITS)}
