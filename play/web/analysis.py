@@ -10,6 +10,17 @@ from pigpen.envs.match import Match, Record
 from pigpen.play.web.pig_coach import moves_for_a_person
 
 
+def picks(match: Match, seat: int, coach: Agent) -> dict[str, Any]:
+    """The Coach's advice in any game: the `chance` that `coach` picks each legal move of `seat`."""
+    observation, mask = match.observe(seat, coach.memory)
+    chances = coach.probabilities(observation[None], mask[None])[0]
+    moves = [
+        {"action": action, "name": match.game.actions[action], "chance": float(chances[action])}
+        for action in np.flatnonzero(mask).tolist()
+    ]
+    return {"seat": seat, "moves": moves}
+
+
 def advice(match: Match, seat: int, coach: Agent) -> dict[str, Any]:
     """How often `coach` would make each of the moves that `seat` has."""
     if match.game.name == "pig" and seat in match.record.people:

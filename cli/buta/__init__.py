@@ -1,0 +1,1 @@
+"""The commands that only Buta no Shippo has."""

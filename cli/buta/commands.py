@@ -1,0 +1,7 @@
+"""The part `commands` of Buta no Shippo. Every `pigpen --help` imports it, so keep it light."""
+
+from collections.abc import Callable
+
+from pigpen.cli.buta import review, solve
+
+COMMANDS: dict[str, Callable[..., None]] = {"solve": solve.command, "review": review.command}

@@ -1,0 +1,46 @@
+"""The Coach and the Review of Buta no Shippo. They can take seconds, and run in several threads.
+
+The solver and the review are imported on first use, so that the server starts sooner.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pigpen.agents.agent import Agent
+from pigpen.arena.buta.review.habits import WHY_TAKE
+from pigpen.core.errors import AgentError, InputError
+from pigpen.envs.match import Match, Record
+from pigpen.play.web.analysis import picks
+
+
+def advice(match: Match, seat: int, coach: Agent) -> dict[str, Any]:
+    """How often `coach` would make each move, and why, if it would mostly take the pile."""
+    moves = picks(match, seat, coach)["moves"]
+    taking_cards = match.view(seat)["matching"]
+    chance_to_take = sum(move["chance"] for move in moves if move["action"] in taking_cards)
+    return {"seat": seat, "moves": moves, "why": WHY_TAKE if chance_to_take > 0.5 else None}
+
+
+def move_values(match: Match, seat: int, coach: Agent) -> Mapping[str, Any]:
+    """The win chance of `seat`, which is to move, after each of its moves."""
+    from pigpen.arena.buta.review.coach import move_values
+    from pigpen.arena.buta.review.judge import NoWinChancesError
+    from pigpen.solver.buta.position import Position
+
+    observation, _ = match.observe(seat, "perfect")
+    try:
+        return move_values(Position.from_observation(observation, seat), coach)
+    except NoWinChancesError:
+        # Nothing has failed, so this is an answer, which a visitor may be told too.
+        return {"error": f"{coach.name} gives no win chances. Choose champion to see them."}
+    except AgentError:
+        raise
+    except InputError as error:  # This is the coach's failure too, as with a damaged solution.
+        raise AgentError(coach.name, f"gives no win chances: {error}") from None
+
+
+def review(record: Record) -> Mapping[str, Any]:
+    """The review of a whole game, as `pigpen.review` gives it."""
+    from pigpen.arena.buta.review.game import review
+
+    return review(record)
