@@ -1,0 +1,65 @@
+// Checking what the game tells us.
+
+export class CpuError extends Error {
+  /** @override */
+  name = "CpuError";
+}
+
+/**
+ * @param {unknown} condition
+ * @param {string} message
+ * @returns {asserts condition}
+ */
+export function need(condition, message) {
+  if (!condition) throw new CpuError(message);
+}
+
+/** @param {unknown} value */
+export const show = (value) =>
+  (typeof value === "string"
+    ? `"${value}"`
+    : Array.isArray(value)
+      ? `[${value}]`
+      : String(value)
+  ).slice(0, 80);
+
+/**
+ * @param {string} what
+ * @param {number} value
+ * @param {number} least
+ * @param {number} most
+ */
+export function whole(what, value, least, most) {
+  need(
+    Number.isInteger(value) && value >= least && value <= most,
+    `${what} must be a whole number from ${least} to ${most}, not ${show(value)}`,
+  );
+  return value;
+}
+
+/**
+ * @template {string | number | boolean} T
+ * @param {string} what
+ * @param {T} value
+ * @param {T[]} choices
+ */
+export function oneOf(what, value, choices) {
+  need(
+    choices.includes(value),
+    `${what} must be ${choices.map(show).join(" or ")}, not ${show(value)}`,
+  );
+  return value;
+}
+
+/**
+ * An object with no keys but these. A misspelt one would otherwise change play without a word.
+ * @param {string} what
+ * @param {object} value
+ * @param {string[]} keys
+ */
+export function record(what, value, keys) {
+  need(value && typeof value === "object", `${what} must be an object, not ${show(value)}`);
+  for (const key of Object.keys(value)) {
+    need(keys.includes(key), `unknown key ${show(key)} in ${what}; choose from ${keys.join(", ")}`);
+  }
+}
