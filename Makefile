@@ -14,8 +14,8 @@ SOURCE := agents arena cli configs core envs games jobs play solver train
 
 export ORT_DISABLE_TELEMETRY = 1
 
-.PHONY: demo setup speed lint typecheck build/installed
-.PHONY: test test-install test-libraries test-lowest
+.PHONY: demo setup docs speed lint typecheck build/installed
+.PHONY: test test-slow test-all test-install test-libraries test-lowest test-tools
 
 demo: setup
 	$(BIN)/pigpen train buta-quick
@@ -68,16 +68,29 @@ node_modules/.installed: package.json package-lock.json
 speed: $(PEERS)/.installed
 	$(PEERS)/bin/python -m benchmarks.speed $(PARTS)
 
+# A warning fails the build, and a broken link is a warning.
+docs: setup
+	$(BIN)/python -m docs.tools
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --fresh-env docs build/docs
+	@echo "Open build/docs/index.html in a browser."
+
 # Without a browser or Node their tests are skipped, and pytest says so.
-test: setup $(if $(shell command -v npm),node_modules/.installed)
+test-tools: setup $(if $(shell command -v npm),node_modules/.installed)
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
 		|| $(BIN)/playwright install chromium || echo "Chromium could not be installed."
-	$(BIN)/python -m pytest -n 2
+
+test: test-tools
+	$(BIN)/python -m pytest -n 2 -m "not slow"
+
+test-slow: test-tools
+	$(BIN)/python -m pytest -n 2 -m slow
+
+test-all: test test-slow
 
 test-install:
 	PYTHON=$(PYTHON) TORCH_INDEX=$(TORCH_INDEX) .ci/install
 
-# The slow tests with other projects' libraries, which `make test` leaves out.
+# The tests with other projects' libraries, which need an environment of their own.
 test-libraries: $(LIBRARIES)/.installed
 	$(LIBRARIES)/bin/python -m pytest -n 2 tests/libraries
 
