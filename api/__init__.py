@@ -1,7 +1,8 @@
 """Reinforcement-learning environments for the card games Buta no Shippo and Pig.
 
-Importing this package registers the environments with PettingZoo and Gymnasium. The public names
-stand in `__init__.pyi`, and load on first use, which keeps the import quick.
+Importing this package registers its environments, and those of installed games, with PettingZoo
+and Gymnasium. The public names are listed in `__init__.pyi`. Each loads on first use, which keeps
+the import quick.
 """
 
 from typing import Any as _Any
@@ -9,6 +10,8 @@ from typing import Any as _Any
 import lazy_loader
 
 from pigpen import built_in_games as _built_in_games  # noqa: F401
+from pigpen import installed_games as _installed_games
+from pigpen import model_loader as _model_loader  # noqa: F401
 from pigpen.core.version import __version__ as __version__
 
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
@@ -26,11 +29,8 @@ _MANY_GAMES = (
 _INSTEAD = {
     **dict.fromkeys(("make", "make_env", "env"), _ONE_GAME),
     **dict.fromkeys(("make_vec", "make_vector", "vector"), _MANY_GAMES),
-    **{
-        f"{game}{version}": _ONE_GAME.replace("buta", game)
-        for game in ("buta", "pig")
-        for version in ("", "_v0", "_v1")
-    },
+    **dict.fromkeys(("buta", "buta_v0", "buta_v1"), _ONE_GAME),
+    **dict.fromkeys(("pig", "pig_v0", "pig_v1"), _ONE_GAME.replace("buta", "pig")),
     "parallel_env": 'pettingzoo.make("parallel", "pigpen/pig-v1")',
     **dict.fromkeys(("load", "load_model", "make_agent"), "pigpen.load_agent"),
     **dict.fromkeys(("bench", "benchmark", "evaluate_policy"), "pigpen.evaluate"),
@@ -47,3 +47,7 @@ def __getattr__(name: str) -> _Any:
         return _load(name)
     hint = f"; use {_INSTEAD[name]}" if name in _INSTEAD else ""
     raise AttributeError(f"module 'pigpen' has no attribute {name!r}{hint}")
+
+
+# This comes last, so that an installed package finds every public name in place.
+_installed_games.register_installed_games()

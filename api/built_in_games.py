@@ -5,6 +5,7 @@ from pigpen.registration import register
 register(
     "buta-v1",
     "pigpen.envs.buta.spec:BUTA",
+    rules="pigpen.games.buta.options:ButaRules",
     cpus="pigpen.agents.buta.cpus:CPUS",
     suites="pigpen.arena.buta.suites:SUITES",
     algorithms="pigpen.train.algos.buta_td.algorithm:ALGORITHMS",
@@ -19,6 +20,7 @@ register(
     "pig-v1",
     "pigpen.envs.pig.spec:PIG",
     parallel=True,
+    rules="pigpen.games.pig.options:PigRules",
     cpus="pigpen.agents.pig.cpus:CPUS",
     suites="pigpen.arena.pig.suites:SUITES",
     critic="pigpen.train.algos.mappo.pig_critic",

@@ -1,7 +1,7 @@
 """The list of commands, and how their errors reach the user."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
@@ -15,8 +15,6 @@ from pigpen.cli import (
     leaderboard,
     play,
     replay,
-    review,
-    solve,
     sweep,
     tournament,
     train,
@@ -24,23 +22,38 @@ from pigpen.cli import (
 from pigpen.cli.output import command_output, echo
 from pigpen.core.errors import InputError
 from pigpen.core.version import __version__
+from pigpen.envs.registry import registrations, warn_once
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
-_COMMANDS = (
-    play,
-    train,
-    export,
-    bench,
-    compare,
-    tournament,
-    leaderboard,
-    sweep,
-    exploit,
-    solve,
-    replay,
-    review,
-)
+Command = Callable[..., None]
+
+# In the order of `pigpen --help`. The commands of single games follow them.
+_SHARED_COMMANDS: dict[str, Command] = {
+    "play": play.command,
+    "train": train.command,
+    "export": export.command,
+    "bench": bench.command,
+    "compare": compare.command,
+    "tournament": tournament.command,
+    "leaderboard": leaderboard.command,
+    "sweep": sweep.command,
+    "exploit": exploit.command,
+    "replay": replay.command,
+}
+
+
+def commands() -> dict[str, Command]:
+    """Every command by its name, apart from the group `pigpen agents`."""
+    found = dict(_SHARED_COMMANDS)
+    for game in registrations():
+        own = None if game.commands is None else game.commands.load_or_warn()
+        for name, command in (own or {}).items():
+            if name in found or name == "agents":
+                warn_once(f"Pigpen leaves out the command {name!r} of {game.name}: it is taken")
+            else:
+                found[name] = command
+    return found
 
 
 def _app(arguments: Sequence[str]) -> typer.Typer:
@@ -48,10 +61,8 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(root)
     chosen = next((word for word in arguments if not word.startswith("-")), None)
-    for module in _COMMANDS:
-        name = module.__name__.rpartition(".")[2]
-        command = module.command if name == chosen else lambda: None
-        app.command(name, help=module.command.__doc__)(command)
+    for name, command in commands().items():
+        app.command(name, help=command.__doc__)(command if name == chosen else lambda: None)
     app.add_typer(agents.app, name="agents")
     return app
 
@@ -68,9 +79,9 @@ def root(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Bad input gets one line, and no traceback."""
-    app = _app(sys.argv[1:] if arguments is None else arguments)
     try:
         with command_output():
+            app = _app(sys.argv[1:] if arguments is None else arguments)
             return app(arguments, prog_name="pigpen", standalone_mode=False) or 0
     except (InputError, OSError) as error:
         return _fail(str(error))

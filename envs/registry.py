@@ -1,11 +1,13 @@
 """The registered games. A game's code is loaded only when it is first asked for."""
 
 import copyreg
+import logging
 from dataclasses import dataclass
+from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
-from pigpen.core.errors import InputError, brief, unknown
+from pigpen.core.errors import InputError, brief, describe_error, unknown
 from pigpen.envs.spec import NAMESPACE, GameSpec
 
 
@@ -16,7 +18,19 @@ class Part:
     path: str
 
     def load(self) -> Any:
-        return resolve_name(self.path)
+        """Import the part. If that fails, an `InputError` names the path and the cause."""
+        try:
+            return resolve_name(self.path)
+        except (Exception, SystemExit) as error:
+            raise InputError(f"cannot load {self.path}: {describe_error(error)}") from error
+
+    def load_or_warn(self) -> Any | None:
+        """`load`, for code that goes through every game, which one broken game must not stop."""
+        try:
+            return self.load()
+        except InputError as error:
+            warn_once(f"Pigpen leaves out a part of a game: {error}")
+            return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +39,7 @@ class Registration:
 
     id: str
     spec: Part
+    rules: Part | None = None
     cpus: Part | None = None
     suites: Part | None = None
     critic: Part | None = None
@@ -36,12 +51,30 @@ class Registration:
     web_module: Part | None = None
     commands: Part | None = None
 
+    @property
+    def name(self) -> str:
+        """The id without its version."""
+        return self.id.rpartition("-v")[0]
 
+    @property
+    def built_in(self) -> bool:
+        """Whether the game comes with Pigpen."""
+        return self.spec.path.startswith("pigpen.")
+
+
+# By name, in the order of registration. Pigpen's own games come first.
 _GAMES: dict[str, Registration] = {}
 
 
 def add_game(registration: Registration) -> None:
-    _GAMES[registration.id] = registration
+    """Add a game. Registering the same spec again, as a notebook does, renews its parts."""
+    known = _GAMES.get(registration.name)
+    if known is not None and (known.id, known.spec) != (registration.id, registration.spec):
+        raise InputError(
+            f"cannot register {registration.id} from {registration.spec.path}: the name "
+            f"{known.name!r} is taken by {known.id} from {known.spec.path}"
+        )
+    _GAMES[registration.name] = registration
 
 
 def registrations() -> list[Registration]:
@@ -49,33 +82,59 @@ def registrations() -> list[Registration]:
 
 
 def registration_of(game: GameSpec) -> Registration:
-    return _GAMES[game.id]
+    if game.name not in _GAMES:
+        raise InputError(f"{game.id} is not registered; call pigpen.registration.register first")
+    return _GAMES[game.name]
 
 
 def game_ids() -> list[str]:
-    return list(_GAMES)
+    return [registration.id for registration in _GAMES.values()]
 
 
 def game_names() -> list[str]:
-    return [game_id.rpartition("-v")[0] for game_id in _GAMES]
+    return list(_GAMES)
+
+
+def all_games() -> list[GameSpec]:
+    """The spec of every game. One that cannot be loaded is left out, with a warning."""
+    games = []
+    for name in game_names():
+        try:
+            games.append(get_game(name))
+        except InputError as error:
+            warn_once(f"Pigpen leaves out the game {name!r}: {error}")
+    return games
 
 
 def get_game(name: str) -> GameSpec:
     """The spec of "buta", "buta-v1" or "pigpen/buta-v1". Each game has one version."""
-    given = name.lower().removeprefix(NAMESPACE) if isinstance(name, str) else ""
-    ids = dict(zip(game_names(), game_ids(), strict=True))
-    bare, _, version = given.rpartition("-v")
-    if bare in ids and version.isdecimal() and given != ids[bare]:
-        raise InputError(f"this Pigpen has no {given}; use {ids[bare]!r}, and see CHANGELOG.md")
-    if (registration := _GAMES.get(ids.get(given, given))) is None:
-        raise InputError(unknown("game", name, [*ids, *ids.values()]))
-    spec: GameSpec = registration.spec.load()
+    registration = find_registration(name)
+    spec = registration.spec.load()
+    if not isinstance(spec, GameSpec) or spec.id != registration.id:
+        raise InputError(
+            f"{registration.spec.path} must be the GameSpec of {registration.id}, not {brief(spec)}"
+        )
     return spec
 
 
+def find_registration(name: str) -> Registration:
+    """The registration of a game that is named as for `get_game`. Nothing is loaded."""
+    given = name.lower().removeprefix(NAMESPACE) if isinstance(name, str) else ""
+    if given in _GAMES:
+        return _GAMES[given]
+    bare, _, version = given.rpartition("-v")
+    if bare not in _GAMES or not version.isdecimal():
+        raise InputError(unknown("game", name, [*game_names(), *game_ids()]))
+    registration = _GAMES[bare]
+    if given != registration.id:
+        advice = ", and see CHANGELOG.md" if registration.built_in else ""
+        raise InputError(f"this Pigpen has no {given}; use {registration.id!r}{advice}")
+    return registration
+
+
 def stored_game(env_id: object) -> GameSpec:
-    """The spec that a file names, which a newer Pigpen may have written."""
-    known = [NAMESPACE + game_id for game_id in _GAMES]
+    """The spec that a file names. A newer Pigpen, or one with more games, may have written it."""
+    known = [NAMESPACE + game_id for game_id in game_ids()]
     if env_id not in known:
         raise InputError(
             f"it was made for environment {brief(env_id)}, and this Pigpen has {', '.join(known)}"
@@ -83,13 +142,24 @@ def stored_game(env_id: object) -> GameSpec:
     return get_game(str(env_id))
 
 
-def _unpickle(registration: Registration) -> GameSpec:
-    add_game(registration)  # A worker process does not know the games that a script registered.
-    return get_game(registration.id)
+@cache
+def warn_once(message: str) -> None:
+    """Log what is wrong with an installed game, however often the fault is met."""
+    logging.getLogger("pigpen").warning(message)
 
 
 def _pickle(spec: GameSpec) -> tuple[Any, ...]:
-    return _unpickle, (registration_of(spec),)
+    registration = registration_of(spec)
+    parts = {name: part.path for name, part in vars(registration).items() if isinstance(part, Part)}
+    return _unpickle, (registration.id, parts.pop("spec"), parts)
+
+
+def _unpickle(game_id: str, entry_point: str, parts: dict[str, str] | None = None) -> GameSpec:
+    """Saved Stable-Baselines3 models call this by its name, some of them without `parts`."""
+    if game_id not in game_ids():  # A worker process lacks the games that a script registered.
+        named = {name: Part(path) for name, path in (parts or {}).items()}
+        add_game(Registration(id=game_id, spec=Part(entry_point), **named))
+    return get_game(game_id)
 
 
 copyreg.pickle(GameSpec, _pickle)
