@@ -19,13 +19,15 @@ from pigpen.envs.registry import get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.games.pig.state import LOOK, TOUCH, WAIT
-from pigpen.play.levels import LEVELS, Level, pig_level
-from pigpen.play.web.parts import web_part
+from pigpen.play.levels import Level, levels_of
+from pigpen.play.pig.levels import pig_level
+from pigpen.play.web.parts import browser_part
 
 PAGE = Path(__file__).parents[1] / "docs" / "playing.md"
 GAMES = 4000
 CHOOSING_SEED, REPORTING_SEED = 0, 1_000_000
 PLAYER = {"buta": "tips", "pig": "greedy"}
+PLAYERS_SEAT = 0b1  # Seat 0, as a bit mask.
 # The page's tick at its usual speed. A browser test holds the page to this figure.
 TICK_MS = 950
 # Reaction times are log-normal, and 19 of 20 lie between 0.55 and 1.8 seconds.
@@ -54,7 +56,7 @@ TABLES = {
 
 
 class Reactions:
-    """Holds back the moves of seat 0 in Pig, as a person's are held back at the browser table.
+    """Holds back the moves of seat 0 in Pig, as a person's are held back in the browser.
 
     The page shows a tick's result, and plays what the person has pressed when the next tick ends,
     or as soon after as the move is possible. The person takes one reaction time to choose each move
@@ -63,48 +65,67 @@ class Reactions:
 
     def __init__(self, games: int, rng: np.random.Generator) -> None:
         self._rng = rng
-        # The tick of the deal at whose end the press has been made.
-        self._card, self._nose = np.zeros(games), np.zeros(games)
+        # For each game, the tick of the deal by whose end the person has pressed a card, or the
+        # nose. The second is infinite until there is a reason to touch.
+        self._card_pressed = np.zeros(games)
+        self._nose_pressed = np.zeros(games)
 
     def delay(self, states: np.ndarray) -> None:
+        """Replace each move of seat 0 that has not been pressed yet by `WAIT`."""
         moves, tick = states["moves"][:, 0], states["tick"]
-        reaction = self._rng.lognormal(np.log(MEDIAN_REACTION_MS), REACTION_SPREAD, (2, len(tick)))
-        for_card, for_nose = tick + reaction // TICK_MS
-        self._card[tick == 0], self._nose[tick == 0] = for_card[tick == 0], np.inf
+        shape = (2, len(tick))
+        reactions_ms = self._rng.lognormal(np.log(MEDIAN_REACTION_MS), REACTION_SPREAD, shape)
+        card_due, nose_due = tick + reactions_ms // TICK_MS
+
+        new_deal = tick == 0
+        self._card_pressed[new_deal] = card_due[new_deal]
+        self._nose_pressed[new_deal] = np.inf
         touching = moves == TOUCH
-        self._nose = np.where(touching & np.isinf(self._nose), for_nose, self._nose)
-        ready = (moves != LOOK) & (tick >= np.where(touching, self._nose, self._card))
-        self._card[ready] = for_card[ready] + 1
-        moves[~ready] = WAIT
+        just_spotted = touching & np.isinf(self._nose_pressed)
+        self._nose_pressed[just_spotted] = nose_due[just_spotted]
+
+        pressed = np.where(touching, self._nose_pressed, self._card_pressed)
+        played = (moves != LOOK) & (tick >= pressed)
+        # The person starts on the next move once this one has been shown, a tick later.
+        self._card_pressed[played] = card_due[played] + 1
+        moves[~played] = WAIT
 
 
 def win_shares(game: GameSpec, table: Rules, level: Level, seed: int, games: int) -> np.ndarray:
     """The player's share of the win in each game. It sits in seat 0, marked as a person."""
-    engine = Engine(game, web_part(game).with_person(table.changed(level["rules"]), 0), games)
-    engine.states["people"] = 1
-    rows, rewards = engine.all_rows(), engine.blank_rewards()
+    engine = Engine(game, browser_part(game).with_person(table.changed(level["rules"]), 0), games)
+    engine.states["people"] = PLAYERS_SEAT
+    rows, rewards = engine.all_rows(), engine.zero_rewards()
     engine.start(rows, seed + rows)
     agents = [load_agent(name, game.name) for name in (PLAYER[game.name], level["cpu"])]
-    lineup = Lineup(game, agents, np.tile(np.arange(table.players) > 0, (games, 1)))
+    agent_by_seat = [0 if seat == 0 else 1 for seat in range(table.players)]
+    lineup = Lineup(game, agents, np.tile(agent_by_seat, (games, 1)))
     reactions = Reactions(games, np.random.default_rng(seed))
     while len(rows):
         lineup.choose(engine.states, rows)
         if game.name == "pig":
             reactions.delay(engine.states)
         rows = engine.advance(rows, 0, rewards)
-        rows = rows[engine.states["playing"][rows] & 1 == 1]  # A player who is out has lost.
+        still_in = (engine.states["playing"][rows] & PLAYERS_SEAT) != 0
+        rows = rows[still_in]  # A player who is out has lost, so the rest need not be played.
     return engine.win_shares()[:, 0]
 
 
 def results(name: str, levels: Mapping[str, Level], seed: int) -> str:
+    """A Markdown table of the player's win rate at each of `TABLES`, with a column a level."""
     game, rows = get_game(name), []
     for options in TABLES[name]:
         table = game.rules.parse(options)
-        shares = [win_shares(game, table, level, seed, GAMES) for level in levels.values()]
-        cells = [f"{s.mean():.1%} ± {100 * margin(s.mean(), mean_interval(s)):.1f}" for s in shares]
-        label = f"{table.players} players" + ", passing together" * ("together" in options.values())
+        label = f"{table.players} players"
+        if options.get("pace") == "together":
+            label += ", passing together"
+        cells = [with_margin(win_shares(game, table, one, seed, GAMES)) for one in levels.values()]
         rows.append([label, f"{table.fair_share:.1%}", *cells])
     return markdown_table([game.title, "Fair share", *levels], rows)
+
+
+def with_margin(shares: np.ndarray) -> str:
+    return f"{shares.mean():.1%} ± {100 * margin(shares.mean(), mean_interval(shares)):.1f}"
 
 
 def described(level: Level) -> str:
@@ -113,14 +134,15 @@ def described(level: Level) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", nargs="?", choices=list(LEVELS), help="measure only this game")
+    parser.add_argument("game", nargs="?", choices=list(TABLES), help="measure only this game")
     parser.add_argument("--candidates", action="store_true", help="compare others, and only print")
     arguments = parser.parse_args()
-    for name in [arguments.game] if arguments.game else LEVELS:
+    for name in [arguments.game] if arguments.game else TABLES:
         if arguments.candidates:
             table = results(name, {described(one): one for one in CANDIDATES[name]}, CHOOSING_SEED)
         else:
-            levels = {f"{key.title()}: {described(one)}": one for key, one in LEVELS[name].items()}
+            named = levels_of(get_game(name)).items()
+            levels = {f"{key.title()}: {described(one)}": one for key, one in named}
             table = results(name, levels, REPORTING_SEED)
             rewrite_section(PAGE, f"{name}-levels", table)
         print(table, end="\n\n", flush=True)

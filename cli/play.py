@@ -10,62 +10,75 @@ from pigpen.cli.output import echo
 from pigpen.core.errors import InputError
 
 TerminalFlag = Annotated[bool, typer.Option("--terminal", help="Use the terminal, not a browser.")]
-PortFlag = Annotated[int | None, typer.Option("--port", help="The browser table's port.")]
-NoBrowserFlag = Annotated[
-    bool, typer.Option("--no-browser", help="Print the table's address without opening it.")
+PortFlag = Annotated[
+    int | None,
+    typer.Option("--port", help="The server's port. The default is 8529, or else any free one."),
 ]
+NoBrowserFlag = Annotated[
+    bool, typer.Option("--no-browser", help="Print the page's address without opening it.")
+]
+_CPU_HELP = (
+    f"{AGENT_HELP} Repeat it for more. In the browser they take the seats in turn. At the "
+    "terminal one fills every other seat, and several take one each."
+)
+_SAVE_HELP = (
+    "With --terminal: save a replay here, however the game ends. It replaces a game that was "
+    "saved earlier, and no other file."
+)
 
 
 @with_rule_flags
 def command(
     *,
     game: GameFlag = None,
-    cpu: Annotated[
-        list[str] | None, typer.Option(help=f"{AGENT_HELP} Repeat it for more.", metavar="AGENT")
-    ] = None,
+    cpu: Annotated[list[str] | None, typer.Option(help=_CPU_HELP, metavar="AGENT")] = None,
     terminal: TerminalFlag = False,
     port: PortFlag = None,
     no_browser: NoBrowserFlag = False,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same deal.")] = None,
-    save: Annotated[
-        Path | None, typer.Option(help="With --terminal: save a replay here.", metavar="FILE")
+    seed: Annotated[
+        int | None, typer.Option(help="Fixes the deals and the CPUs' chance.", metavar="N")
     ] = None,
+    save: Annotated[Path | None, typer.Option(help=_SAVE_HELP, metavar="FILE")] = None,
     record: Annotated[
         Path | None,
-        typer.Option(help="Save a replay of each finished game here.", metavar="FOLDER"),
+        typer.Option(help="Save each finished game here, with its result.", metavar="FOLDER"),
     ] = None,
     share: Annotated[
         bool, typer.Option("--share", help="Serve the local network, with a link and a QR code.")
     ] = False,
     address: Annotated[
         str | None,
-        typer.Option(help="With --share: which of this machine's addresses.", metavar="IP"),
+        typer.Option(help="With --share: which of this machine's IPv4 addresses.", metavar="IP"),
     ] = None,
     trust: TrustFlag = False,
     rules: dict[str, Any],
 ) -> None:
-    """Play against CPUs, in a browser or in the terminal."""
+    """Play against CPUs, in a browser or in the terminal.
+
+    A model named with --cpu opens the table that it was trained on, and rule options change that
+    table. If several models were trained on different tables, give at least one rule option.
+    """
     from pigpen.agents.trust import trusting
     from pigpen.play.opening import browser_opening, terminal_game
     from pigpen.play.recording import Recorder
 
     if address is not None and not share:
-        raise InputError("--address needs --share; without it the table stays on 127.0.0.1")
+        raise InputError("--address needs --share; without it the server stays on 127.0.0.1")
     if terminal and share:
-        raise InputError("--share serves the browser table, so leave out --terminal")
+        raise InputError("--share serves the browser, so leave out --terminal")
     if save and not terminal:
         raise InputError("--save needs --terminal; in the browser, the page has a button for it")
     recorder = None if record is None else Recorder(record)
     if terminal:
-        from pigpen.play.terminal.table import YOU, TerminalTable
+        from pigpen.play.terminal.session import YOU, TerminalSession
 
         with trusting(trust):
             live = terminal_game(game, cpu or [], rules, seed)
         try:
-            TerminalTable(live, save).play()
+            TerminalSession(live, save).play()
         finally:
             if recorder and (live.match.over or YOU not in live.match.playing):
-                echo(f"Recorded as {recorder.save(live.match)}.")
+                echo(f"Recorded as {recorder.save(live)}.")
     else:
         from pigpen.play.web.server import serve
         from pigpen.play.web.sharing import Share

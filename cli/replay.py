@@ -7,33 +7,48 @@ import typer
 
 from pigpen.cli.output import echo
 from pigpen.cli.play import NoBrowserFlag, PortFlag, TerminalFlag
-from pigpen.core.errors import InputError
+
+_GIF_HELP = (
+    "Write an animation here instead, with a frame for each step, or 1,000 evenly spaced ones. "
+    "It replaces a GIF that this command made, and no other file."
+)
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help="A saved replay.", metavar="FILE")],
+    file: Annotated[Path, typer.Argument(help="A saved replay or a recording.", metavar="FILE")],
     terminal: TerminalFlag = False,
-    gif: Annotated[Path | None, typer.Option(help="Write an animation here instead.")] = None,
+    gif: Annotated[Path | None, typer.Option(help=_GIF_HELP, metavar="FILE")] = None,
     port: PortFlag = None,
     no_browser: NoBrowserFlag = False,
 ) -> None:
-    """Step through a saved game, or make a GIF of it."""
+    """Step through a saved game, or make a GIF of it.
+
+    The game opens in the browser. One that the browser cannot show opens in the terminal.
+    """
     from pigpen.envs.replay import count_steps, load_replay
+    from pigpen.play.web.parts import has_browser_part
 
     record = load_replay(file)
     if gif:
         from pigpen.play.gif import write_gif
 
-        if gif.exists() and gif.samefile(file):
-            raise InputError(f"--gif would overwrite the replay {file}; choose another name")
-        frames, moments = write_gif(record, gif), count_steps(record) + 1
-        spaced = f", evenly spaced over {moments - 1:,} steps" * (frames < moments)
-        echo(f"Wrote {gif}: {frames:,} frame{'s' * (frames > 1)}{spaced}.")
-    if terminal:
+        frames = write_gif(record, gif)
+        echo(f"Wrote {gif}: {_describe_frames(frames, count_steps(record))}.")
+        if not terminal:
+            return
+    if terminal or not has_browser_part(record.game):
         from pigpen.play.terminal.replay import step_through
 
         step_through(record)
-    elif not gif:
+    else:
         from pigpen.play.web.server import serve_replay
 
         serve_replay(record, port=port, open_browser=not no_browser)
+
+
+def _describe_frames(frames: int, steps: int) -> str:
+    if frames == 1:
+        return "1 frame"
+    if frames <= steps:
+        return f"{frames:,} frames, evenly spaced over {steps:,} steps"
+    return f"{frames:,} frames"

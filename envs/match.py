@@ -1,4 +1,4 @@
-"""One game, played a move at a time. The PettingZoo environments and the tables are built on it."""
+"""One game, played a move at a time. The PettingZoo environments and the front ends use it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -16,26 +16,52 @@ from pigpen.games.options import Rules
 from pigpen.games.state import TRUNCATED
 
 _ONLY_ROW = np.zeros(1, np.int64)
-_MAX_MOVE = 127
+_MAX_MOVE = 127  # A state keeps each move in one signed byte.
 
 
 @dataclass
 class Record:
-    """All that is needed to play a game again."""
+    """All that is needed to play a game again. `pigpen.play.load_replay` returns one.
+
+    Attributes:
+        game: The game's spec, whose `name` is "buta" or "pig" for Pigpen's own games.
+        table: The rule options, as attributes such as `table.players`.
+        seed: The seed, which fixes the deal and all chance in play.
+        deal: The options of `reset` that fixed the deal, if there were any.
+        people: The seats where a person sat.
+        moves: Actions of the encoding "cards", step after step, and within a step by seat.
+        agents: The name of each seat's agent, or `None` for a person. It is empty if the names
+            are not known. A seat that changed hands reads like "safe, then tips".
+        model_hashes: The `model_hash` of each seat's agent, or `None` where no model sat. The
+            hashes of a seat that changed hands are joined as its names are. It is empty if the
+            hashes are not known.
+
+    Example:
+        >>> import pettingzoo
+        >>> import pigpen.play
+        >>> env = pettingzoo.make("aec", "pigpen/buta-v1", players=2)
+        >>> env.reset(seed=7)
+        >>> pigpen.play.save_replay(env, "game.json")
+        >>> record = pigpen.play.load_replay("game.json")
+        >>> record.game.name, record.table.players, record.seed, record.moves
+        ('buta', 2, 7, [])
+    """
 
     game: GameSpec
     table: Rules
     seed: int
     deal: Deal | None = None
     people: tuple[int, ...] = ()
-    # Step after step, and within a step by seat.
     moves: list[int] = field(default_factory=list)
-    # The name of each seat's agent, where that is known. It has no effect on play.
     agents: tuple[str | None, ...] = ()
+    model_hashes: tuple[str | None, ...] = ()
 
 
 class Match:
-    """A game in progress. `people` are the seats where a person sits."""
+    """A game in progress.
+
+    `people` are the seats where a person sits, and `reward` is an index into `game.rewards`.
+    """
 
     def __init__(
         self,
@@ -47,7 +73,8 @@ class Match:
         reward: int = 0,
     ) -> None:
         seats = {whole_number("a person's seat", seat, 0, table.players - 1) for seat in people}
-        self.game, self.table, self._reward = game, table, reward
+        self.game, self.table = game, table
+        self._reward = reward
         self.states = np.zeros(1, game.state)
         table.write(self.states)
         self.states["people"] = sum(1 << seat for seat in seats)
@@ -56,15 +83,19 @@ class Match:
         if deal := checked_deal(game, deal):
             game.fix_deal(self.states, deal)
         self.record = Record(game, table, seed, deal, tuple(sorted(seats)))
-        self.rewards = np.zeros(game.max_players)  # of the last step
-        self.to_move = int(self.states["acting"][0])  # the set of seats that the step waits for
+        # Each seat's reward for the last step.
+        self.rewards = np.zeros(game.max_players)
+        # The seats whose moves this step still waits for, as a bit mask.
+        self.to_move = int(self.states["acting"][0])
 
     @property
     def acting(self) -> list[int]:
+        """The seats that have to move now."""
         return members(self.to_move)
 
     @property
     def playing(self) -> list[int]:
+        """The seats that are still in the game."""
         return members(self.states["playing"][0])
 
     @property
@@ -82,12 +113,14 @@ class Match:
         return shares[0].tolist()  # type: ignore[no-any-return]
 
     def next_seed(self) -> int:
+        """The seed of the game that follows this one in a seeded series."""
         return draw(self.record.seed, NEXT_GAME)
 
     def observe(self, seat: int, memory: str) -> tuple[np.ndarray, np.ndarray]:
+        """The observation and the action mask of `seat`, in the encoding "cards"."""
         seat = whole_number("a seat", seat, 0, self.table.players - 1)
         cards = get_encoding(self.game, "cards", memory)
-        observations, masks, _ = cards.observe(self.states, _ONLY_ROW, _ONLY_ROW + seat)
+        observations, masks, _ = cards.observe(self.states, _ONLY_ROW, np.array([seat], np.int64))
         return observations[0], masks[0]
 
     def view(self, seat: int | None) -> dict[str, Any]:
@@ -117,10 +150,10 @@ class Match:
         self.move([int(moves[seat]) for seat in acting])
 
     def move(self, moves: list[int]) -> bool | None:
-        """The quick way in: moves that are known to fit a byte, for the lowest seats in `to_move`.
+        """Play moves for the lowest seats in `to_move`, with fewer checks than `step` makes.
 
-        Returns `None` if one is not allowed, and then plays none. Otherwise it returns whether
-        they brought rewards or put a seat out.
+        Each move must be known to fit a byte. The result is `None` if one is not allowed, and
+        then none is played. Otherwise it is whether they brought rewards or put a seat out.
         """
         to_move, eventful = self.game.loops.move_one(
             self.states, self.to_move, bytes(moves), self._reward, self.rewards

@@ -23,13 +23,17 @@ FORMAT = 1
 MAX_MOVES = 500_000
 MAX_NAME = 200
 MAX_BYTES = 8 * 2**20  # Room for that many moves after an editor has indented them.
+# What stands between the names, or the hashes, of the agents that followed each other in one seat.
+THEN = ", then "
 
 
 def _whole(value: Any) -> Any:
     """Other programs write 7 as 7.0 or "7". A float too large to be exact is left to be refused."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return int(value)
-    return int(value) if isinstance(value, str) and re.fullmatch("[0-9]{1,20}", value) else value
+    if isinstance(value, str) and re.fullmatch("[0-9]{1,20}", value):
+        return int(value)
+    return value
 
 
 _Whole = Annotated[StrictInt, BeforeValidator(_whole)]
@@ -45,13 +49,36 @@ class _Stored(Settings):
     people: Annotated[list[_Whole], Field(fail_fast=True)] = []  # noqa: RUF012
     moves: Annotated[list[_Whole], Field(fail_fast=True)]
     agents: Any = None
+    model_hashes: Any = None
     needs: list[str] = []  # noqa: RUF012
 
 
 def save_replay(source: Any, path: PathLike) -> None:
-    """Save the game so far. `source` is a single Pigpen environment, wrapped or not."""
-    bare = getattr(source, "unwrapped", source)
-    record = getattr(bare, "record", bare)
+    """Save the game so far as a replay, which `pigpen replay` shows.
+
+    A replay holds the seed, so that of an unfinished game gives away the cards to come.
+
+    Args:
+        source: A single PettingZoo or Gymnasium environment of Pigpen's, wrapped or not, or a
+            record from `load_replay`. Batches and vector environments keep no moves.
+        path: The JSON file to write. A file that is already there is replaced.
+
+    Raises:
+        InputError: `source` is not one game that has been reset, the game has more than 500,000
+            moves, or the file cannot be written.
+
+    Example:
+        >>> import pettingzoo
+        >>> import pigpen.play
+        >>> env = pettingzoo.make("aec", "pigpen/buta-v1", encoding="cards")
+        >>> env.reset(seed=0)
+        >>> env.step(54)
+        >>> pigpen.play.save_replay(env, "game.json")
+        >>> pigpen.play.load_replay("game.json").moves
+        [54]
+    """
+    unwrapped = getattr(source, "unwrapped", source)
+    record = getattr(unwrapped, "record", unwrapped)
     if not isinstance(record, Record):
         raise InputError(
             f"cannot save a replay of {type(source).__name__}; give one game: "
@@ -61,7 +88,30 @@ def save_replay(source: Any, path: PathLike) -> None:
 
 
 def load_replay(path: PathLike) -> Record:
-    """Read a replay, and check every move against the rules."""
+    """Read a replay or a recording, and check every move against the rules.
+
+    Args:
+        path: A JSON file of at most 8 MiB and 500,000 moves. One from an older Pigpen is migrated
+            as it is read, and the file itself is left as it is.
+
+    Returns:
+        The game's `Record`: its table, seed and moves, and who sat where.
+
+    Raises:
+        InputError: The file cannot be read, is no replay, comes from a newer Pigpen, or has a move
+            that breaks the rules. The message names the first such move.
+
+    Example:
+        >>> from pathlib import Path
+        >>> import pigpen.play
+        >>> _ = Path("duel.json").write_text(
+        ...     '{"format": 1, "env_id": "pigpen/buta-v1", "table": {"players": 2},'
+        ...     ' "seed": "7", "moves": [54, 54]}'
+        ... )
+        >>> record = pigpen.play.load_replay("duel.json")
+        >>> record.table.players, record.moves
+        (2, [54, 54])
+    """
     return parse_replay(read_json(path, MAX_BYTES), str(path))
 
 
@@ -80,26 +130,32 @@ def parse_replay(data: Any, name: str = "the data") -> Record:
 
 
 def replay_json(record: Record) -> str:
+    """The text of a replay file."""
     _check_length(record.moves)
-    rules, deal = record.table.model_dump(mode="json"), _plain_deal(record.deal or {})
-    needed_rules = [name for name in rules if not _is_implied(name, record.table)]
-    stored = {
+    rules = record.table.model_dump(mode="json")
+    deal = _plain_deal(record.deal or {})
+    stored: dict[str, Any] = {
         "format": FORMAT,
         "env_id": record.game.env_id,
         "table": rules,
         "seed": str(record.seed),  # As a number, JavaScript would round it to another deal.
         "deal": deal or None,
         "people": list(record.people),
-        **({"agents": record.agents} if record.agents else {}),
-        # A file may leave out whatever has its default, so it has to say what it cannot lose.
-        "needs": [*needed_rules, *deal, *["people"] * bool(record.people)],
-        "moves": record.moves,
     }
+    if record.agents:
+        stored["agents"] = record.agents
+    if record.model_hashes:
+        stored["model_hashes"] = record.model_hashes
+    # A file may leave out whatever has its default, so it has to say what it cannot lose.
+    stored["needs"] = [name for name in rules if not _is_implied(name, record.table)] + list(deal)
+    if record.people:
+        stored["needs"].append("people")
+    stored["moves"] = record.moves
     return json.dumps(stored, separators=(",", ":"), default=operator.index) + "\n"
 
 
 def replay_steps(record: Record) -> Iterator[Match]:
-    """One and the same `Match`, at the start and after each whole step."""
+    """The game at its start and after each whole step. It is the same `Match` object each time."""
     match = Match(record.game, record.table, record.seed, record.deal, record.people)
     yield match
     waiting = match.acting
@@ -118,6 +174,7 @@ def replay_steps(record: Record) -> Iterator[Match]:
 
 
 def count_steps(record: Record) -> int:
+    """The number of whole steps. Counting them plays the game, so it also checks every move."""
     return sum(1 for _ in replay_steps(record)) - 1
 
 
@@ -127,14 +184,25 @@ def _record(data: dict[str, Any]) -> Record:
         _check_length(data["moves"])
     stored = _Stored.parse(data)
     _refuse_gaps(stored)
-    table, people = game.rules.parse(stored.table), tuple(sorted(set(stored.people)))
-    agents = _agent_names(stored.agents, table.players)
-    return Record(game, table, stored.seed, stored.deal, people, stored.moves, agents)
+    table = game.rules.parse(stored.table)
+    agents = _text_by_seat(stored.agents, table.players)
+    return Record(
+        game=game,
+        table=table,
+        seed=stored.seed,
+        deal=stored.deal,
+        people=tuple(sorted(set(stored.people))),
+        moves=stored.moves,
+        agents=agents,
+        model_hashes=_text_by_seat(stored.model_hashes, table.players) if agents else (),
+    )
 
 
 def _refuse_gaps(stored: _Stored) -> None:
     """A default in the place of a lost value would show another game, often with legal moves."""
-    given = stored.table | (stored.deal or {}) | ({"people": True} if stored.people else {})
+    given = stored.table | (stored.deal or {})
+    if stored.people:
+        given["people"] = stored.people
     for name in (*given, *stored.needs):
         if given.get(name) is None:
             state = "null" if name in given else "missing"
@@ -149,12 +217,12 @@ def _is_implied(name: str, table: Rules) -> bool:
         return False
 
 
-def _agent_names(given: Any, players: int) -> tuple[str | None, ...]:
-    """Anything but a name or null for each seat is ignored: it may be another program's key."""
-    fits = isinstance(given, list) and len(given) == players
-    if not fits or not all(isinstance(name, str | None) for name in given):
+def _text_by_seat(given: Any, players: int) -> tuple[str | None, ...]:
+    """Anything but a string or null for each seat is ignored: it may be another program's key."""
+    has_every_seat = isinstance(given, list) and len(given) == players
+    if not has_every_seat or not all(isinstance(text, str | None) for text in given):
         return ()
-    return tuple(name and printable(name[:MAX_NAME]) for name in given)
+    return tuple(None if text is None else printable(text[:MAX_NAME]) for text in given)
 
 
 def _check_length(moves: Sized) -> None:
@@ -164,14 +232,16 @@ def _check_length(moves: Sized) -> None:
 
 def _plain_deal(options: Mapping[Any, Any]) -> dict[str, Any]:
     """The reset options that can fix a deal, which are numbers and lists of them."""
-    plain = {}
+    deal = {}
     for name, value in options.items():
         with contextlib.suppress(TypeError):  # The game ignored this option too.
-            plain[str(name)] = _numbers(value)
-    return plain
+            deal[str(name)] = _numbers(value)
+    return deal
 
 
 def _numbers(value: Any, depth: int = 2) -> Any:
-    if depth and not isinstance(value, int | str) and getattr(value, "ndim", 1):
+    """`value` as an int, or as lists of ints that nest up to `depth`. Else it is a `TypeError`."""
+    is_scalar = isinstance(value, int | str) or getattr(value, "ndim", None) == 0
+    if depth > 0 and not is_scalar:
         return [_numbers(part, depth - 1) for part in value]
     return operator.index(value)

@@ -1,4 +1,4 @@
-"""The browser and terminal tables, and replays."""
+"""The two front ends, which are the browser and the terminal, and replays."""
 
 from pigpen.envs.replay import load_replay, save_replay
 

@@ -1,7 +1,9 @@
-"""People and CPUs at one table. The browser and the terminal both play through this."""
+"""One game of people and CPUs. The browser and the terminal both play through this."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,18 +13,23 @@ from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.tables import is_untrained
 from pigpen.core.errors import InputError, brief, whole_number
 from pigpen.envs.batch.lineup import CALLER, Lineup
-from pigpen.envs.match import Match
-from pigpen.envs.replay import replay_steps
+from pigpen.envs.match import Match, Record
+from pigpen.envs.replay import THEN, replay_steps
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.play.levels import without_level
 
 _ONLY_ROW = np.zeros(1, np.int64)
-# An old replay may have played under another rule for ties, which no new game inherits.
-_REPLAYS_ONLY = {"people_win_ties"}
 
 # For each agent with a state, the key of the game whose turns so far that state holds.
-_followed: WeakKeyDictionary[Agent, object] = WeakKeyDictionary()
+_game_in_state: WeakKeyDictionary[Agent, object] = WeakKeyDictionary()
+
+
+class _Identity(NamedTuple):
+    """What a replay says of an agent. Two models can have the same name."""
+
+    name: str
+    model_hash: str | None
 
 
 class LiveGame:
@@ -39,12 +46,13 @@ class LiveGame:
             raise InputError(f"the table has {table.players} seats, not {len(seats)}")
         self.seats = list(seats)
         people = [seat for seat, agent in enumerate(seats) if agent is None]
-        self.match = Match(game, for_new_game(table), seed, people=people)
+        self.match = Match(game, table, seed, people=people)
         self._lineup = _lineup(game, self.seats)
-        self._key, self._steps = object(), 0
-        # For each seat, the names of the agents that have moved there, in order.
-        self._movers: list[dict[str, None]] = [{} for _ in seats]
-        self._name_seats()
+        self._key = object()
+        self._steps = 0
+        # For each seat, the agents that have moved there, in the order of their first moves.
+        self._movers: list[list[_Identity]] = [[] for _ in seats]
+        self._note_agents()
 
     @property
     def people_to_move(self) -> list[int]:
@@ -52,38 +60,48 @@ class LiveGame:
 
     def step(self, moves_of_people: Mapping[int, int]) -> None:
         """Play one step, with a move for each of `people_to_move`. A refusal changes nothing."""
-        match, people = self.match, self.people_to_move
+        self._check(moves_of_people)
+        stateful = dict.fromkeys(agent for agent in self.seats if agent and agent.stateful)
+        # If the step fails, some agents have seen a turn that was never played. So their entries
+        # are removed here, and put back only once the step has been played.
+        for agent in stateful:
+            if _game_in_state.pop(agent, None) is not self._key:
+                self._rebuild_state(agent)
+        acting, states = self.match.acting, self.match.states.copy()
+        self._lineup.choose(states, _ONLY_ROW)
+        moves_of_cpus = {seat: int(states["moves"][0, seat]) for seat in acting}
+        self.match.step(moves_of_cpus | dict(moves_of_people))
+        for agent in stateful:
+            _game_in_state[agent] = self._key
+        self._steps += 1
+        self._note_movers(acting)
+
+    def swap(self, seat: int, agent: Agent) -> None:
+        """Let `agent` take over a CPU's seat."""
+        seat = whole_number("the seat", seat, 0, len(self.seats) - 1)
+        if self.seats[seat] is None:
+            raise InputError(f"seat {seat} is yours")
+        seats = self.seats.copy()
+        seats[seat] = agent
+        self._lineup = _lineup(self.match.game, seats)
+        self.seats = seats
+        _game_in_state.pop(agent, None)
+        self._note_agents()
+
+    def renamed_record(self, new_names: Mapping[str, str]) -> Record:
+        """A copy of the game's record, in which the agents in `new_names` have those names."""
+        return replace(self.match.record, agents=self._names(new_names))
+
+    def _check(self, moves_of_people: Mapping[int, int]) -> None:
+        """Refuse a person's wrong move before any agent is asked for its own."""
+        people = self.people_to_move
         if set(moves_of_people) != set(people):
             raise InputError(
                 f"the people who move now are in seats {people}, not {brief(list(moves_of_people))}"
             )
         for seat, move in moves_of_people.items():
-            if not match.allowed(seat, move):
+            if not self.match.allowed(seat, move):
                 raise InputError(f"seat {seat} may not make move {brief(move)} now")
-        # The keys are put back last, because a failure leaves agents that saw an unplayed step.
-        stateful = dict.fromkeys((one for one in self.seats if one and one.stateful), self._key)
-        for agent in stateful:
-            if _followed.pop(agent, None) is not self._key:
-                self._rebuild_state(agent)
-        states = match.states.copy()
-        self._lineup.choose(states, _ONLY_ROW)
-        chosen = {seat: int(states["moves"][0, seat]) for seat in match.acting}
-        match.step(chosen | dict(moves_of_people))
-        _followed.update(stateful)
-        self._steps += 1
-        for seat in chosen:
-            if mover := self.seats[seat]:
-                self._movers[seat][mover.name] = None
-        self._name_seats()
-
-    def swap(self, seat: int, agent: Agent) -> None:
-        """Let `agent` take over a CPU's seat."""
-        if self.seats[whole_number("the seat", seat, 0, len(self.seats) - 1)] is None:
-            raise InputError(f"seat {seat} is yours")
-        seats = [*self.seats[:seat], agent, *self.seats[seat + 1 :]]
-        self.seats, self._lineup = seats, _lineup(self.match.game, seats)
-        _followed.pop(agent, None)
-        self._name_seats()
 
     def _rebuild_state(self, agent: Agent) -> None:
         """Ask `agent` again in every earlier turn of its seats, and discard its answers."""
@@ -92,11 +110,37 @@ class LiveGame:
         for earlier in islice(replay_steps(self.match.record), self._steps):
             alone.choose(earlier.states.copy(), _ONLY_ROW)
 
-    def _name_seats(self) -> None:
-        self.match.record.agents = tuple(
-            None if agent is None else ", then ".join(movers) or agent.name
-            for agent, movers in zip(self.seats, self._movers, strict=True)
+    def _note_movers(self, seats: Sequence[int]) -> None:
+        for seat in seats:
+            agent = self.seats[seat]
+            if agent is not None and _identity(agent) not in self._movers[seat]:
+                self._movers[seat].append(_identity(agent))
+                self._note_agents()
+
+    def _note_agents(self) -> None:
+        record = self.match.record
+        record.agents = self._names({})
+        record.model_hashes = tuple(
+            THEN.join(one.model_hash for one in agents if one.model_hash) or None
+            for agents in self._agents_by_seat()
         )
+
+    def _names(self, new_names: Mapping[str, str]) -> tuple[str | None, ...]:
+        return tuple(
+            THEN.join(new_names.get(one.name, one.name) for one in agents) or None
+            for agents in self._agents_by_seat()
+        )
+
+    def _agents_by_seat(self) -> list[list[_Identity]]:
+        """For each seat, the agents that have moved there, or else the one that sits there."""
+        return [
+            [] if agent is None else movers or [_identity(agent)]
+            for agent, movers in zip(self.seats, self._movers, strict=True)
+        ]
+
+
+def _identity(agent: Agent) -> _Identity:
+    return _Identity(agent.name, agent.model_hash)
 
 
 def _lineup(game: GameSpec, seats: Sequence[Agent | None]) -> Lineup:
@@ -108,17 +152,14 @@ def _lineup(game: GameSpec, seats: Sequence[Agent | None]) -> Lineup:
     return Lineup(game, agents, np.array([indices]))
 
 
-def for_new_game(table: Rules) -> Rules:
-    return table.parse(table.model_dump(exclude=_REPLAYS_ONLY))
-
-
 def warns_of(agent: Agent, table: Rules) -> bool:
     """Whether to say that a model is untrained, which is pointless where there is no decision.
 
     A level only makes the CPUs quicker or slower, so it does not count as another table.
     """
-    tables = table, without_level(agent.game.name, table)
-    return table.why_no_decisions() is None and all(is_untrained(agent, one) for one in tables)
+    if table.why_no_decisions() is not None:
+        return False
+    return is_untrained(agent, table) and is_untrained(agent, without_level(agent.game, table))
 
 
 def default_opponent(game: GameSpec, table: Rules) -> str:

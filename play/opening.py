@@ -1,7 +1,7 @@
 """The game, table and CPUs that `pigpen play` opens with, from as little as the user names."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
@@ -9,24 +9,31 @@ from pigpen.agents.loader import load_agent
 from pigpen.agents.opponents import load_opponents
 from pigpen.agents.tables import choose_table, game_of
 from pigpen.core.errors import InputError
-from pigpen.envs.registry import game_names, get_game
+from pigpen.envs.registry import all_games, registration_of
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.play.live_game import LiveGame, default_opponent
+from pigpen.play.web.parts import browser_part
 
-# How deals and episodes ended in training says nothing of how people want to play.
-_TRAINING_ONLY = {"time_up", "episode"}
+
+class Opening(NamedTuple):
+    """What the page opens with. `None` leaves that choice to the page."""
+
+    game: GameSpec | None
+    table: Rules | None
+    cpus: list[Agent]
 
 
 def terminal_game(
     game_name: str | None, cpus: Sequence[str], rules: Mapping[str, Any], seed: int | None
 ) -> LiveGame:
     """A person in seat 0. One CPU fills every other seat, and several take one each."""
-    game = game_of(cpus, game_name or _game_with(rules))
+    game = _game_meant(game_name, cpus, rules)
     agents = [load_agent(cpu, game.name) for cpu in cpus]
-    # The number of seats is no rule of the user's, so models that disagree still need one.
+    # Several CPUs imply the number of seats. It is kept apart from the user's own rules, because
+    # it must not count as a choice between models that were trained at different tables.
     seats = {"players": len(agents) + 1} if len(agents) > 1 else {}
-    table = opening_table(game, agents, rules, seats).changed({**seats, **rules})
+    table = opening_table(game, agents, rules, usual=seats).changed({**seats, **rules})
     agents, lineup = load_opponents(agents or default_opponent(game, table), game, table.players)
     _refuse_misfits(game, table, agents)
     return LiveGame(game, table, [None, *(agents[index] for index in lineup)], seed)
@@ -34,24 +41,25 @@ def terminal_game(
 
 def browser_opening(
     game_name: str | None, cpus: Sequence[str], rules: Mapping[str, Any]
-) -> tuple[GameSpec | None, Rules | None, list[Agent]]:
-    """`None` leaves a choice to the page. It has both games, so the CPUs may be of either."""
-    from pigpen.play.web.parts import web_part
-
+) -> Opening:
+    """The page can switch between its games, so the CPUs may be of any of them."""
     if not (game_name or cpus or rules):
-        return None, None, []
-    game = game_of(cpus, game_name or _game_with(rules))
-    agents = [
-        load_agent(cpu, game_name or game_of([cpu, *cpus], _game_with(rules)).name) for cpu in cpus
-    ]
+        return Opening(None, None, [])
+    game = _game_meant(game_name, cpus, rules)
+    usual = browser_part(game).OPENING
+    agents = []
+    for cpu in cpus:
+        # A name that every game has, such as "random", follows the CPUs that are named with it.
+        own_game = _game_meant(game_name, [cpu, *cpus], rules)
+        browser_part(own_game)  # This refuses a CPU that could never sit down in the page.
+        agents.append(load_agent(cpu, own_game.name))
     if not (agents or rules):
-        return game, None, []
-    usual = web_part(game).OPENING
+        return Opening(game, None, [])
     if agents and game.rules.parse(usual).why_no_decisions():
         usual = {}  # Whoever names a CPU wants to see it decide.
     table = opening_table(game, agents, rules, usual)
     _refuse_misfits(game, table, agents)
-    return game, table, agents
+    return Opening(game, table, agents)
 
 
 def opening_table(
@@ -59,15 +67,24 @@ def opening_table(
 ) -> Rules:
     """The table of the user's own models, or else the `usual` one, with `rules` changed."""
     table = choose_table(game, agents, rules, usual=usual)
-    return table.parse(table.model_dump(exclude=_TRAINING_ONLY - rules.keys()))
+    # How games ended in a model's training says nothing of how people want them to end.
+    training_endings = game.rules.ENDINGS - rules.keys() - usual.keys()
+    return table.parse(table.model_dump(exclude=set(training_endings)))
 
 
-def _game_with(rules: Mapping[str, Any]) -> str | None:
-    """The game, if only one has all these options: `--word PIG` can only mean Pig."""
-    games = [
-        name for name in game_names() if rules.keys() <= get_game(name).rules.model_fields.keys()
-    ]
-    return games[0] if len(games) == 1 else None
+def _game_meant(named: str | None, cpus: Sequence[str], rules: Mapping[str, Any]) -> GameSpec:
+    """The game that is named, or else the one that the rule options and the CPUs point to."""
+    if named or not rules:
+        return game_of(cpus, named)
+    fitting = [game for game in all_games() if rules.keys() <= game.rules.model_fields.keys()]
+    # An installed variant has all the options of its original, and must not take its place.
+    likely = [game for game in fitting if registration_of(game).built_in] or fitting
+    if not cpus:
+        return likely[0] if likely else game_of(cpus)
+    game_of_cpus = game_of(cpus)
+    if len(likely) == 1 and game_of_cpus not in fitting:
+        return likely[0]
+    return game_of_cpus
 
 
 def _refuse_misfits(game: GameSpec, table: Rules, agents: Sequence[Agent]) -> None:

@@ -3,14 +3,22 @@
 import json
 import secrets
 import tempfile
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from pigpen.core.errors import InputError
 from pigpen.core.files import write_atomically
 from pigpen.envs.match import Match
 from pigpen.envs.replay import replay_json
+from pigpen.play.live_game import LiveGame
+
+
+class _Saved(NamedTuple):
+    path: Path
+    holds_the_end: bool
 
 
 class Recorder:
@@ -24,21 +32,33 @@ class Recorder:
             cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
             raise InputError(f"cannot record games in {folder}: {cause}") from None
         self.folder = folder
-        # For each game its file, and whether that holds the game's end.
-        self._saved: WeakKeyDictionary[Match, tuple[Path, bool]] = WeakKeyDictionary()
+        self._saved: WeakKeyDictionary[LiveGame, _Saved] = WeakKeyDictionary()
 
-    def save(self, match: Match, visitor: str | None = None) -> Path:
-        """Save the game, unless that has been done. If it has ended since, complete its file."""
-        path, ended = self._saved.get(match) or (self._new_path(match), None)
-        if ended != match.over:
-            facts = {"win_shares": _win_shares(match), "visitor": visitor}
-            stored = json.loads(replay_json(match.record)) | facts
-            write_atomically(path, json.dumps(stored, separators=(",", ":")) + "\n")
-            self._saved[match] = path, match.over
+    def save(
+        self,
+        live: LiveGame,
+        *,
+        visitor: str | None = None,
+        coach: bool = False,
+        full_names: Mapping[str, str] | None = None,
+    ) -> Path:
+        """Save the game, unless that has been done. If it has ended since, complete its file.
+
+        `coach` is whether the person had the Coach open. `full_names` gives the host's own name
+        for each agent whose path is hidden from visitors.
+        """
+        match, saved = live.match, self._saved.get(live)
+        if saved and saved.holds_the_end == match.over:
+            return saved.path
+        path = saved.path if saved else self._new_path(match)
+        replay = json.loads(replay_json(live.renamed_record(full_names or {})))
+        facts = {"win_shares": _win_shares(match), "visitor": visitor, "coach": coach}
+        write_atomically(path, json.dumps(replay | facts, separators=(",", ":")) + "\n")
+        self._saved[live] = _Saved(path, holds_the_end=match.over)
         return path
 
     def _new_path(self, match: Match) -> Path:
-        """The random part lets several tables write to one folder."""
+        """The random part lets several servers write to one folder."""
         now = datetime.now(UTC)
         return self.folder / f"{match.game.name}-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(4)}.json"
 

@@ -1,1 +1,1 @@
-"""The terminal table. `table.py` runs any game through its `TerminalPart`; see `parts.py`."""
+"""The terminal. `session.py` runs any game through its `TerminalPart`, from `parts.py`."""

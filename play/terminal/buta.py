@@ -10,29 +10,35 @@ from pigpen.envs.spec import View
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP, FLIP_AT
 from pigpen.games.cards import FIRST_JOKER
-from pigpen.play.terminal.words import read_card, read_number, read_rank
+from pigpen.play.terminal.screen import WIDTH
+from pigpen.play.terminal.words import Move, read_card, read_number, read_rank
 
 MOVE_WORDS = ("flip", "play", "joker")
 
 
 def help_text(table: ButaRules) -> str:
     likeness = "suit" if table.match == "suit" else "suit or rank"
-    rules = (
-        "In turn, put a card on the pile. "
-        f"If it has the same {likeness} as the card under it, you take the whole pile"
-        + " and move again" * (table.after_take == "again")
-        + ". You may play the cards that you took, instead of flipping" * table.hand
-        + ", so taking the pile on purpose can pay: it spares you risky flips" * table.hand
-        + ". A joker puts all your cards back on the pile" * bool(table.jokers)
-        + ". When the tail runs out, the fewest cards win."
-    )
+    again = " and move again" if table.after_take == "again" else ""
+    rules = [
+        "In turn, put a card on the pile.",
+        f"If it has the same {likeness} as the card under it, you take the whole pile{again}.",
+    ]
     moves = [
         "  Enter, flip   flip the next card of the tail",
         f"  flip 7        flip that position of the tail, from 1 to {table.deck_size}",
-        *["  qd, 10h       play that card from your hand"] * table.hand,
-        *["  joker         play a joker from your hand"] * (table.hand and table.jokers > 0),
     ]
-    return "\n".join([textwrap.fill(rules, 78), "", *moves])
+    if table.hand:
+        rules.append(
+            "You may play the cards that you took, instead of flipping, so taking the pile on "
+            "purpose can pay: it spares you risky flips."
+        )
+        moves.append("  qd, 10h       play that card from your hand")
+    if table.jokers:
+        rules.append("A joker puts all your cards back on the pile.")
+    if table.hand and table.jokers:
+        moves.append("  joker         play a joker from your hand")
+    rules.append("When the tail runs out, the fewest cards win.")
+    return "\n".join([textwrap.fill(" ".join(rules), WIDTH), "", *moves])
 
 
 def board(view: View, table: ButaRules, names: Sequence[str]) -> list[str]:
@@ -44,7 +50,7 @@ def board(view: View, table: ButaRules, names: Sequence[str]) -> list[str]:
     danger = f"Would take {counted(view['pile_size'] + 1)}:"
     for label, cards in ("Safe to play:", safe), (danger, view["matching"]):
         lines += textwrap.wrap(
-            card_names(cards), 78, initial_indent=f"{label} ", subsequent_indent=" " * 14
+            card_names(cards), WIDTH, initial_indent=f"{label} ", subsequent_indent=" " * 14
         )
     return lines
 
@@ -54,8 +60,8 @@ def has_choice(view: View) -> bool:
     return True
 
 
-def usual_move(view: View) -> tuple[int, str]:
-    return FLIP, "flip"
+def usual_move(view: View) -> Move:
+    return Move(FLIP, "flip")
 
 
 def read_move(words: list[str], view: View, table: ButaRules) -> int | None:
@@ -64,9 +70,10 @@ def read_move(words: list[str], view: View, table: ButaRules) -> int | None:
     named = words[1:] if words[0] in ("play", "p") else words
     card = read_card(named)
     if named in (["joker"], ["x"], ["x1"], ["x2"]):
-        card = max([FIRST_JOKER, *view["hand"]])
+        card = next((held for held in reversed(view["hand"]) if held >= FIRST_JOKER), FIRST_JOKER)
     if card is None:
-        if table.hand and words != ["q"] and (not named or read_rank(named) is not None):
+        half_named = not named or read_rank(named) is not None
+        if table.hand and half_named and words != ["q"]:  # On its own, "q" means quit.
             raise InputError("Name the card by rank and suit, as in 'qd' or '10h'.")
         return None
     if not table.hand:

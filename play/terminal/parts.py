@@ -1,15 +1,21 @@
-"""What the terminal table needs to know of each game."""
+"""What the terminal needs to know of a game: its part `terminal`."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from pigpen.core.errors import pick
-from pigpen.envs.spec import GameSpec, View
-from pigpen.play.terminal import buta, pig
+from pigpen.envs.match import Match
+from pigpen.envs.registry import registration_of
+from pigpen.envs.spec import View
+from pigpen.play.terminal.plain import PlainPart
+from pigpen.play.terminal.words import Move
 
 
 class TerminalPart(Protocol):
-    """A module for one game. `table` is that game's own kind of `Rules`."""
+    """A module or object that shows one game at the terminal, and reads a person's moves.
+
+    A game without one is shown as its text render and a list of the legal moves. In each method,
+    `view` is what the person's seat sees, and `table` is the game's own kind of `Rules`.
+    """
 
     @property
     def MOVE_WORDS(self) -> Sequence[str]:
@@ -19,20 +25,24 @@ class TerminalPart(Protocol):
         """The rules in brief, and what to type."""
 
     def board(self, view: View, table: Any, names: Sequence[str]) -> list[str]:
-        """The lines shown before the person moves."""
+        """The lines shown before the person moves, and at the end. `names` are the seats'."""
 
     def has_choice(self, view: View) -> bool:
-        """Whether the person has anything to decide in this step."""
+        """Whether to ask the person. If not, `usual_move` is made for them."""
 
-    def usual_move(self, view: View) -> tuple[int, str]:
-        """The move that Enter makes, and its name."""
+    def usual_move(self, view: View) -> Move:
+        """The move that Enter makes, as a pair of its action and its name."""
 
     def read_move(self, words: list[str], view: View, table: Any) -> int | None:
-        """The move typed, or `None` if it is no move. An illegal one raises `InputError`."""
+        """The move that the typed `words` name, in lower case, or `None` if they name no move.
+
+        Raises:
+            InputError: The move is not legal now. The person is shown the message.
+        """
 
 
-_PARTS: dict[str, TerminalPart] = {"buta": buta, "pig": pig}
-
-
-def terminal_part(game: GameSpec) -> TerminalPart:
-    return _PARTS[pick("game for the terminal", game.name, _PARTS)]
+def terminal_part(match: Match, seat: int) -> TerminalPart:
+    """The part that shows `match` to the person in `seat`."""
+    registered = registration_of(match.game).terminal
+    part: TerminalPart = PlainPart(match, seat) if registered is None else registered.load()
+    return part

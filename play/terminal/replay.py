@@ -1,8 +1,8 @@
 """Stepping through a replay at the terminal."""
 
-from itertools import islice
+from itertools import islice, zip_longest
 
-from pigpen.envs.match import Record
+from pigpen.envs.match import Match, Record
 from pigpen.envs.replay import count_steps, replay_steps
 from pigpen.play.terminal import words
 from pigpen.play.terminal.screen import Screen
@@ -10,34 +10,63 @@ from pigpen.play.terminal.screen import Screen
 _HELP = "Enter: next step. b: back. A number: that step. end: the last. quit: leave."
 
 
+class _Cursor:
+    """A place in a replay."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._rewind()
+
+    def go_to(self, step: int) -> Match:
+        if step < self._step:  # A move cannot be undone, so going back replays from the start.
+            self._rewind()
+        for match in islice(self._steps, step - self._step):
+            self._match = match
+        self._step = step
+        return self._match
+
+    def _rewind(self) -> None:
+        self._steps = replay_steps(self._record)
+        self._match = next(self._steps)
+        self._step = 0
+
+
 def step_through(record: Record) -> None:
     """Show one step for each Enter. At the end of the input, show all that are left."""
-    screen, text, last = Screen(), record.game.renderer().text, count_steps(record)
-    screen.say(f"{record.game.title}: {record.table.label()}", "bold")
-    for seat, name in enumerate(record.agents):
-        screen.say(f"player_{seat}: {name or 'a person'}")
-    screen.say(_HELP, "dim")
-    steps, shown, asking = replay_steps(record), -1, True
-    wanted: int | None = 0
-    while wanted is not None and wanted <= last:
-        if wanted <= shown:  # A move cannot be undone, so going back replays from the start.
-            steps, shown = replay_steps(record), -1
-        match, shown = next(islice(steps, wanted - shown - 1, None)), wanted
-        screen.show(["", *text(match.view(None), record.table).splitlines()])
-        if shown == last and not match.over:
+    screen, renderer = Screen(), record.game.renderer()
+    _introduce(screen, record)
+    cursor, last = _Cursor(record), count_steps(record)
+    step: int | None = 0
+    input_has_ended = False
+    while step is not None and step <= last:
+        match = cursor.go_to(step)
+        screen.show(["", *renderer.text(match.view(None), record.table).splitlines()])
+        if step == last and not match.over:
             screen.say("The replay ends here, before the end of the game.")
-        try:
-            wanted = _ask(screen, shown, last) if asking else shown + 1
-        except EOFError:
-            wanted, asking = shown + 1, False
+        if not input_has_ended:
+            try:
+                step = _ask(screen, step, last)
+                continue
+            except EOFError:
+                input_has_ended = True
+        step += 1
+
+
+def _introduce(screen: Screen, record: Record) -> None:
+    screen.say(f"{record.game.title}: {record.table.label()}", "bold")
+    for seat, (name, model_hash) in enumerate(zip_longest(record.agents, record.model_hashes)):
+        model = f" (model {model_hash})" if model_hash else ""
+        screen.say(f"player_{seat}: {name or 'a person'}{model}")
+    screen.say(_HELP, "dim")
 
 
 def _ask(screen: Screen, shown: int, last: int) -> int | None:
     """The step to show next, or `None` to leave."""
+    prompt = f"Step {shown} of {last}"
+    if shown == last:
+        prompt += " [Enter: leave]"
     while True:
-        typed = words.split(
-            screen.ask(f"Step {shown} of {last}{' [Enter: leave]' * (shown == last)}")
-        )
+        typed = words.split(screen.ask(prompt))
         if not typed or typed[0] in ("next", "n"):
             return shown + 1
         if typed[0] in ("back", "b"):
@@ -48,5 +77,7 @@ def _ask(screen: Screen, shown: int, last: int) -> int | None:
             return None
         if (number := words.read_number(typed)) is not None:
             return min(number, last)
-        known = typed[0] in words.HELP
-        screen.say(_HELP if known else words.not_understood(typed, ["next", "back", "end"]), "dim")
+        if typed[0] in words.HELP:
+            screen.say(_HELP, "dim")
+        else:
+            screen.say(words.not_understood(typed, ["next", "back", "end"]), "dim")

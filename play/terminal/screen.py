@@ -13,8 +13,9 @@ from rich.text import Text
 from pigpen.core.text import printable
 from pigpen.games.cards import SUITS
 
+WIDTH = 78  # Longer lines are wrapped.
 SUIT_SIGNS = "♠♥♦♣"
-_CARD_NAME = re.compile(rf"\b(10|[2-9AKQJ])([{SUITS}])\b")
+_CARD_NAME = re.compile(rf"\b(?P<rank>10|[2-9AKQJ])(?P<suit>[{SUITS}])\b")
 _PAUSE_SECONDS = 0.35
 
 
@@ -27,7 +28,7 @@ class Screen:
             with contextlib.suppress(io.UnsupportedOperation):
                 sys.stdin.reconfigure(errors="replace")
         self._console = Console(soft_wrap=True)
-        self._live = sys.stdin.isatty() and sys.stdout.isatty()
+        self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
 
     def say(self, text: str = "", style: str = "") -> None:
         self._console.print(Text("\n".join(map(printable, text.split("\n"))), style))
@@ -37,7 +38,7 @@ class Screen:
         for line in map(printable, lines):
             text = Text(self._with_signs(line), style)
             for card in _CARD_NAME.finditer(line):
-                text.stylize("bold red" if card[2] in "HD" else "bold", *card.span())
+                text.stylize("bold red" if card["suit"] in "HD" else "bold", *card.span())
             text.highlight_words(["finger on nose", "joker"], "bold yellow")
             self._console.print(text)
 
@@ -54,9 +55,9 @@ class Screen:
 
     def pause(self) -> None:
         """Wait for a moment, so that the person can read each move."""
-        if self._live:
+        if self._interactive:
             time.sleep(_PAUSE_SECONDS)
 
     def _with_signs(self, line: str) -> str:
         signs = SUIT_SIGNS if self._console.encoding.startswith("utf") else SUITS
-        return _CARD_NAME.sub(lambda card: card[1] + signs[SUITS.index(card[2])], line)
+        return _CARD_NAME.sub(lambda card: card["rank"] + signs[SUITS.index(card["suit"])], line)

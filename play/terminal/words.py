@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from pigpen.core.errors import brief
 from pigpen.games.cards import RANKS, SUITS
@@ -31,8 +32,16 @@ _CARDS = {
 }
 
 
+class Move(NamedTuple):
+    """A move, and what the prompt calls it."""
+
+    action: int
+    name: str
+
+
 def split(line: str) -> list[str]:
     """Lower-case words. Full-width letters, as a Japanese keyboard types them, count as plain."""
+    # U+FE0F follows a suit sign that was typed as an emoji.
     return re.findall(r"[^\s,.\ufe0f]+", unicodedata.normalize("NFKC", line).lower())
 
 
@@ -50,6 +59,7 @@ def read_number(words: list[str]) -> int | None:
 
 
 def not_understood(words: list[str], known: Iterable[str]) -> str:
+    """The reply to `words`, which suggests the nearest of the `known` words."""
     nearest = difflib.get_close_matches(words[0][:20], [*known, HELP[0], QUIT[0]], n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest and nearest[0] != words[0] else ""
     return f"{brief(' '.join(words))} means nothing here.{hint} Type 'help' to see what does."

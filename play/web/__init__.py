@@ -1,1 +1,1 @@
-"""The browser table: a local server, and the page in `static/`."""
+"""The browser front end: a local server, and the page in `static/`."""

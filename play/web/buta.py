@@ -1,23 +1,29 @@
-"""What the browser table needs to know of Buta no Shippo."""
+"""What the server needs to know of Buta no Shippo. This module is a `BrowserPart`."""
 
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
 from pigpen.envs.match import Match
-from pigpen.games.buta import options as buta_table
+from pigpen.games.buta import options
 from pigpen.games.buta.rules import FLIP_AT
 from pigpen.games.buta.view import events
 from pigpen.games.cards import CARDS
 from pigpen.games.options import Rules
+from pigpen.play.web import buta_advice
+from pigpen.play.web.parts import MoveRange
 
 OPENING = {"preset": "standard"}
-PRESETS = {name: {"preset": name} for name in buta_table.PRESETS}
-MOVES = {"play": (0, CARDS), "flip": (FLIP_AT, CARDS)}
+PRESETS = {name: {"preset": name} for name in options.PRESETS}
+MOVES = {"play": MoveRange(0, CARDS), "flip": MoveRange(FLIP_AT, CARDS)}
 RECENT_TURNS = 20
-# More turns than there are cards cannot pass without a flip, unless somebody takes the pile on
-# purpose.
+# A game has stalled after this many turns without a flip. That is more turns than there are cards,
+# so it happens only when somebody keeps taking the pile on purpose.
 STALL_TURNS = 60
+
+advice = buta_advice.advice
+move_values = buta_advice.move_values
+review = buta_advice.review
 
 
 def with_person(table: Rules, seat: int) -> Rules:
@@ -36,6 +42,8 @@ def view(match: Match, seat: int | None) -> dict[str, Any]:
 
 
 class ButaHistory:
+    """The last turns, and how long ago a card was flipped."""
+
     def __init__(self) -> None:
         self._recent: deque[dict[str, Any]] = deque(maxlen=RECENT_TURNS)
         self._turns = self._last_flip = 0

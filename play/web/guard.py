@@ -1,17 +1,18 @@
-"""Keeping other sites' pages away from the table, and the table's page away from other sites."""
+"""Keeping other sites' pages away from the server, and Pigpen's page away from other sites."""
 
 from collections.abc import Sequence
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pigpen.play.web.refusals import refusal
 
 _OWN_NAMES = ("127.0.0.1", "localhost")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
-    # A shared table's address holds its token.
+    # The address of a shared page holds its token.
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
@@ -30,17 +31,18 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        problem = _foreign(Headers(scope=scope), self._names)
-        app = JSONResponse({"error": problem}, 403) if problem else self.app
+        problem = _why_foreign(Headers(scope=scope), self._names)
+        app = refusal(scope, problem, 403) if problem else self.app
         await app(scope, receive, send_with_headers)
 
 
-def _foreign(headers: Headers, names: Sequence[str]) -> str | None:
+def _why_foreign(headers: Headers, names: Sequence[str]) -> str | None:
+    """Why the request is refused, or `None` if it comes from the page itself."""
     host = headers.get("host", "").lower()
-    # Any port will do, so that the table can be reached through an SSH tunnel.
+    # Any port will do, so that the server can be reached through an SSH tunnel.
     name, colon, port = host.partition(":")
     if name not in names or (colon and not port.isdecimal()):
-        return f"this table answers only to {', '.join(dict.fromkeys(names))}"
+        return f"this server answers only to {', '.join(dict.fromkeys(names))}"
     if any(origin != f"http://{host}" for origin in headers.getlist("origin")):
-        return "this table answers only to its own page"
+        return "this server answers only to its own page"
     return None

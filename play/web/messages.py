@@ -39,6 +39,7 @@ class Consult(Message):
 class Step(Message):
     # The step that the page is showing, so that a repeated message plays no second move.
     step: int
+    # One of the game's kinds of move, and which of that kind: a card or a position, for example.
     move: str | None = None
     which: int = 0
 
@@ -56,8 +57,10 @@ AnyMessage = TypeVar("AnyMessage", bound=Message)
 
 
 async def read(request: Request, kind: type[AnyMessage]) -> AnyMessage:
+    """The request's body, checked as a message of this `kind`."""
     # A form on another site cannot send this type.
-    if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
+    media_type, _, _ = request.headers.get("content-type", "").partition(";")
+    if media_type.strip() != "application/json":
         raise HTTPException(415, "a message must be sent as application/json")
     body = b""
     try:
@@ -66,7 +69,8 @@ async def read(request: Request, kind: type[AnyMessage]) -> AnyMessage:
             if len(body) > MAX_BYTES:
                 raise HTTPException(413, f"a message can be at most {MAX_BYTES:,} bytes long")
         data = json.loads(body)
-        json.dumps(data, ensure_ascii=False).encode()  # Half a surrogate pair could not be echoed.
+        # This refuses half of a surrogate pair, which an error message could not send back.
+        json.dumps(data, ensure_ascii=False).encode()
     except (ValueError, RecursionError, ClientDisconnect):
         raise InputError("the message is not valid JSON") from None
     return kind.parse(data)

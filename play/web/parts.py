@@ -1,13 +1,24 @@
-"""What the browser table needs to know of each game."""
+"""What the server needs to know of a game to show it in the browser: its part `browser`."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
-from pigpen.core.errors import pick
-from pigpen.envs.match import Match
+from pigpen.agents.agent import Agent
+from pigpen.core.errors import InputError
+from pigpen.envs.match import Match, Record
+from pigpen.envs.registry import registration_of
 from pigpen.envs.spec import GameSpec, View
 from pigpen.games.options import Rules
-from pigpen.play.web import buta, pig
+
+# A question to a coach about one seat of a game. The answer goes to the page as JSON.
+Question = Callable[[Match, int, Agent], Mapping[str, Any]]
+
+
+class MoveRange(NamedTuple):
+    """The engine's moves of one kind, such as playing a card, which has one for each card."""
+
+    first: int
+    size: int
 
 
 class History(Protocol):
@@ -17,37 +28,59 @@ class History(Protocol):
         """Note the step that `match` has just played."""
 
     def view(self, match: Match) -> View:
-        """`recent`, the last moves, and `stalled`, beside anything of the game's own."""
+        """The last moves as `recent`, whether the game is `stalled`, and the game's own keys."""
 
 
-class WebPart(Protocol):
-    """A module for one game."""
+class BrowserPart(Protocol):
+    """A module that serves one game to the page.
+
+    The page draws each game with scripts of its own, in `play/web/static/`, so only a game inside
+    Pigpen can have this part. A game without it is played at the terminal.
+    """
 
     @property
     def OPENING(self) -> Mapping[str, Any]:
         """The rule options that the page opens with."""
 
     @property
-    def PRESETS(self) -> Mapping[str, Mapping[str, Any]]: ...
+    def PRESETS(self) -> Mapping[str, Mapping[str, Any]]:
+        """The rule options that each of the page's preset buttons sets."""
 
     @property
-    def MOVES(self) -> Mapping[str, tuple[int, int]]:
-        """For each kind of move that a person has, the engine's first such move and how many."""
+    def MOVES(self) -> Mapping[str, MoveRange]:
+        """The kinds of move that a person has, by the names that the page sends."""
 
-    def with_person(self, table: Rules, seat: int) -> Rules:
+    def with_person(self, table: Any, seat: int) -> Rules:
         """The table as it is played when a person sits in `seat`."""
 
-    def without_people(self, table: Rules, people: Sequence[int]) -> Rules:
-        """The table that was asked for, before `with_person`."""
+    def without_people(self, table: Any, people: Sequence[int]) -> Rules:
+        """The table that the page shows for a replay, in which `with_person` may have had a say."""
 
-    def view(self, match: Match, seat: int | None) -> View: ...
+    def view(self, match: Match, seat: int | None) -> View:
+        """What the page is told of the game for `seat`, or for a spectator if that is `None`."""
 
     def history(self, match: Match) -> History:
         """The empty history of a game that has just started."""
 
+    def advice(self, match: Match, seat: int, coach: Agent) -> dict[str, Any]:
+        """The Coach's advice: how often `coach` would make each of the moves that `seat` has."""
 
-_PARTS: dict[str, WebPart] = {"buta": buta, "pig": pig}
+    @property
+    def move_values(self) -> Question | None:
+        """The Coach's win chance for each move, or `None` if the game has none."""
+
+    @property
+    def review(self) -> Callable[[Record], Mapping[str, Any]] | None:
+        """The Review of a finished game, or `None` if the game has none."""
 
 
-def web_part(game: GameSpec) -> WebPart:
-    return _PARTS[pick("game for the browser", game.name, _PARTS)]
+def has_browser_part(game: GameSpec) -> bool:
+    return registration_of(game).browser is not None
+
+
+def browser_part(game: GameSpec) -> BrowserPart:
+    registered = registration_of(game).browser
+    if registered is None:
+        raise InputError(f"the browser cannot show {game.title}; add --terminal to play it")
+    part: BrowserPart = registered.load()
+    return part

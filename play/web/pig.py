@@ -1,4 +1,4 @@
-"""What the browser table needs to know of Pig."""
+"""What the server needs to know of Pig. This module is a `BrowserPart`."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -6,43 +6,69 @@ from typing import Any
 
 import numpy as np
 
+from pigpen.agents.agent import Agent
 from pigpen.envs.match import Match
 from pigpen.games.cards import FIRST_JOKER, members
-from pigpen.games.options import Rules
+from pigpen.games.options import MAX_LIMIT
+from pigpen.games.pig.options import PigRules
 from pigpen.games.pig.state import DRAW, PASS_CARD, TOUCH, WAIT, has_four
 from pigpen.games.pig.view import events
-from pigpen.play.levels import DEFAULT_LEVEL, LEVELS
+from pigpen.play.levels import DEFAULT_LEVEL
+from pigpen.play.pig.levels import LEVELS
+from pigpen.play.web.analysis import picks
+from pigpen.play.web.parts import MoveRange
+from pigpen.play.web.pig_coach import moves_for_a_person
 
-PRESETS = {
-    pace: {"pace": pace, **LEVELS["pig"][DEFAULT_LEVEL]["rules"]} for pace in ("free", "together")
-}
+PRESETS = {pace: {"pace": pace, **LEVELS[DEFAULT_LEVEL]["rules"]} for pace in ("free", "together")}
 OPENING = PRESETS["free"]
 MOVES = {
-    "pass": (PASS_CARD, FIRST_JOKER),
-    "draw": (DRAW, 1),
-    "touch": (TOUCH, 1),
-    "wait": (WAIT, 1),
+    "pass": MoveRange(PASS_CARD, FIRST_JOKER),
+    "draw": MoveRange(DRAW, 1),
+    "touch": MoveRange(TOUCH, 1),
+    "wait": MoveRange(WAIT, 1),
 }
 RECENT_TICKS = 20
 # Even on Easy, some CPU spots a paw within this many ticks in all but one deal of thousands.
 STALL_TICKS = 30
+NOSES_NOTE = "The Coach does not watch the noses. Spotting a paw is up to you."
+
+move_values = None
+review = None
 
 
-def with_person(table: Rules, seat: int) -> Rules:
-    """A person's hands are as quick as the person, so chance never holds them back."""
-    speeds = np.full(table.players, table.options()["speed"])
+def advice(match: Match, seat: int, coach: Agent) -> dict[str, Any]:
+    """What `coach` would do in `seat`. For a CPU's seat these are the agent's own moves."""
+    if seat not in match.record.people:
+        return picks(match, seat, coach)
+    return {"seat": seat, "moves": moves_for_a_person(match, seat, coach), "why": NOSES_NOTE}
+
+
+def with_person(table: PigRules, seat: int) -> PigRules:
+    # A person's hands are as quick as the person, so chance never holds them back.
+    speeds = np.full(table.players, table.speed, float)
     speeds[seat] = 1
-    return table.changed({"speed": speeds})
+    changes: dict[str, Any] = {"speed": speeds, "people_win_ties": True}
+    # Slow CPUs can reach the limit of ticks after the person is out, which would leave the match
+    # without winners. Where every deal has a loser, the match is sure to end without a limit.
+    if table.time_up == "smallest_sets":
+        changes["max_cycles"] = MAX_LIMIT
+    return table.changed(changes)
 
 
-def without_people(table: Rules, people: Sequence[int]) -> Rules:
-    speeds = set(np.delete(np.full(table.players, table.options()["speed"]), list(people)))
-    return table.changed({"speed": speeds.pop()}) if people and len(speeds) == 1 else table
+def without_people(table: PigRules, people: Sequence[int]) -> PigRules:
+    # An old replay may have had another rule for ties, which is no option of the page's.
+    table = table.changed({"people_win_ties": True})
+    speeds = np.full(table.players, table.speed, float)
+    speeds_of_cpus = set(np.delete(speeds, list(people)))
+    if people and len(speeds_of_cpus) == 1:
+        return table.changed({"speed": speeds_of_cpus.pop()})
+    return table
 
 
 def view(match: Match, seat: int | None) -> dict[str, Any]:
     """The engine's view, and for the coach how often each rank has come to the nearest seat."""
-    fields = match.game.layout.split(match.observe(seat or 0, "seen")[0], "seen")
+    observation, _ = match.observe(0 if seat is None else seat, "seen")
+    fields = match.game.layout.split(observation, "seen")
     return match.view(seat) | {
         name: fields[name].tolist() for name in ("times_received", "times_passed")
     }
@@ -54,6 +80,7 @@ class PigHistory:
     def __init__(self, match: Match) -> None:
         self._recent: deque[dict[str, Any]] = deque(maxlen=RECENT_TICKS)
         self._hands = match.states["hands"][0].tolist()
+        # For each tick of this deal in which noses were touched, the seats that touched.
         self._touches: list[list[int]] = []
         self._ticks = self._last_touch = 0
         self._gone_out: list[int] = []
@@ -75,19 +102,22 @@ class PigHistory:
     def view(self, match: Match) -> dict[str, Any]:
         state = match.states[0]
         # CPUs alone have a time limit, and a person who has yet to touch can still end the deal.
-        helpless = state["people"] & state["touched"]
+        person_has_touched = bool(state["people"] & state["touched"])
         return {
             "recent": list(self._recent),
-            "stalled": bool(helpless and self._ticks - self._last_touch >= STALL_TICKS),
+            "stalled": person_has_touched and self._ticks - self._last_touch >= STALL_TICKS,
             "people_win_ties": bool(state["people_win_ties"]),
             "gone_out": list(self._gone_out),
         }
 
     def _end_deal(self, end: dict[str, Any], deal: int) -> None:
         """Add to the event the seats that touched in each tick, and the hands of four of a kind."""
-        end["deal"], end["touches"], self._touches = deal, self._touches, []
+        end["deal"] = deal
+        end["touches"] = self._touches
+        self._touches = []
         # Whether all the others touched in one tick, so that the loser had no paw to follow.
-        end["unwarned"] = len(end["first"]) == sum(map(bool, self._hands)) - 1
+        seats_dealt_in = [seat for seat, hand in enumerate(self._hands) if hand]
+        end["unwarned"] = len(end["first"]) == len(seats_dealt_in) - 1
         end["fours"] = [
             {"seat": seat, "cards": members(hand)}
             for seat, hand in enumerate(self._hands)

@@ -4,7 +4,7 @@ import copy
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
@@ -16,9 +16,8 @@ from pigpen.envs.match import Match, Record
 from pigpen.envs.replay import MAX_MOVES, count_steps, replay_json, replay_steps
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
-from pigpen.play.live_game import LiveGame, for_new_game
-from pigpen.play.web import analysis
-from pigpen.play.web.parts import History, web_part
+from pigpen.play.live_game import LiveGame
+from pigpen.play.web.parts import History, browser_part
 
 # One `skip` plays for about this long, so that the page can show how far it has come.
 SKIP_SECONDS = 0.3
@@ -30,24 +29,37 @@ class Turn(NamedTuple):
     """A copy of a game, which a coach can think about while the game goes on."""
 
     match: Match
-    seat: int | None  # the one to advise, if there is one
+    seat: int | None  # The seat to advise, if there is one.
 
     def advice(self, coach: Agent) -> dict[str, Any] | None:
         """What `coach` would do in that seat."""
         if coach.stateful:
             raise InputError(f"{coach.name} remembers earlier turns, so it cannot coach")
-        return None if self.seat is None else analysis.advice(self.match, self.seat, coach)
+        if self.seat is None:
+            return None
+        return browser_part(self.match.game).advice(self.match, self.seat, coach)
+
+    def move_values(self, coach: Agent) -> Mapping[str, Any]:
+        """The chance of winning after each of that seat's moves, as `coach` judges it."""
+        value_moves = browser_part(self.match.game).move_values
+        if value_moves is None or self.seat is None:
+            raise InputError("there is no move to value now")
+        return value_moves(self.match, self.seat, coach)
 
 
 class Room(ABC):
-    """`table` is the one that was asked for, and `person` the player's seat if there is one."""
+    """A game as one tab sees it.
+
+    `table` is the one that was asked for, and `person` is the player's seat if there is one.
+    """
 
     history: History
 
     def __init__(self, game: GameSpec, table: Rules, person: int | None) -> None:
         self.game, self.table, self.person = game, table, person
+        self.part = browser_part(game)
         self.step = 0
-        self.review: dict[str, Any] | None = None
+        self._review: Mapping[str, Any] | None = None
 
     @property
     @abstractmethod
@@ -65,6 +77,17 @@ class Room(ABC):
     def whole_record(self) -> Record:
         """The record, once no move can be added to it."""
 
+    def review(self, record: Record) -> Mapping[str, Any]:
+        """The Review of `whole_record()`. It is kept, for a request that is sent again."""
+        if self.part.review is None:
+            raise InputError(f"{self.game.title} has no Review")
+        if self._review is None:
+            self._review = self.part.review(record)
+        return self._review
+
+    def note_coach(self) -> None:  # noqa: B027
+        """Take note that the page has the Coach open."""
+
     def state(self) -> dict[str, Any]:
         """All that the page is ever sent of a game. The seed would reveal every hidden card."""
         return {
@@ -73,7 +96,7 @@ class Room(ABC):
             "rules": self.table.model_dump(mode="json"),
             "people": self.match.record.people,
             "step": self.step,
-            "view": web_part(self.game).view(self.match, self.person),
+            "view": self.part.view(self.match, self.person),
             "history": self.history.view(self.match),
         }
 
@@ -81,7 +104,8 @@ class Room(ABC):
         """The seat is the player's if it is to move, or for a spectator the next mover's."""
         match = copy.copy(self.match)
         match.states = match.states.copy()
-        return Turn(match, next((one for one in match.acting if self.person in (None, one)), None))
+        seats = [seat for seat in match.acting if self.person is None or seat == self.person]
+        return Turn(match, seats[0] if seats else None)
 
 
 class LiveRoom(Room):
@@ -90,22 +114,24 @@ class LiveRoom(Room):
     def __init__(
         self, game: GameSpec, table: Rules, seats: list[Agent | None], seed: int | None
     ) -> None:
-        super().__init__(game, table, seats.index(None) if None in seats else None)
+        super().__init__(game, table, person=seats.index(None) if None in seats else None)
         if self.person is not None:
-            table = web_part(game).with_person(table, self.person)
-        self._live = LiveGame(game, table, seats, seed)
-        self.history = web_part(game).history(self.match)
+            table = self.part.with_person(table, self.person)
+        self.live = LiveGame(game, table, seats, seed)
+        self.history = self.part.history(self.match)
         self._given_up = self._drawn = self._begun = False
+        # Whether the Coach was open at any time before the player's result was known.
+        self.coached = False
 
     @property
     def match(self) -> Match:
-        return self._live.match
+        return self.live.match
 
     @property
     def finished(self) -> bool:
-        """A game with a person in it has no limit of its own, but must still fit a replay."""
-        full = len(self.match.record.moves) + self.table.players > MAX_MOVES
-        return self.match.over or self._given_up or full
+        # A game with a person in it has no limit of its own, but must still fit a replay.
+        replay_is_full = len(self.match.record.moves) + self.table.players > MAX_MOVES
+        return self.match.over or self._given_up or replay_is_full
 
     @property
     def decided(self) -> bool:
@@ -116,14 +142,21 @@ class LiveRoom(Room):
     def play(self, move: str | None, which: int) -> None:
         if self.finished:
             raise InputError("the game is over")
-        people = self._live.people_to_move
-        if bool(people) != (move is not None):
-            raise InputError("it is your turn" if people else "it is not your turn")
-        with _sole_use(self._live.seats):
-            self._live.step({seat: self._engine_move(move, which) for seat in people})
+        people = self.live.people_to_move
+        if people and move is None:
+            raise InputError("it is your turn")
+        if move is not None and not people:
+            raise InputError("it is not your turn")
+        with _sole_use(self.live.seats):
+            self.live.step({seat: self._engine_move(move, which) for seat in people})
         self.history.add(self.match)
         self.step += 1
-        self._begun |= move is not None or self.person is None
+        if move is not None or self.person is None:
+            self._begun = True
+
+    def note_coach(self) -> None:
+        if not self.decided:
+            self.coached = True
 
     def skip(self) -> None:
         """Play on towards the end of a game that only CPUs are left in."""
@@ -135,7 +168,7 @@ class LiveRoom(Room):
 
     def swap(self, seat: int, agent: Agent) -> None:
         """Let `agent` take over a CPU's seat from the next step on."""
-        self._live.swap(seat, agent)
+        self.live.swap(seat, agent)
 
     def give_up(self) -> None:
         self._given_up = True
@@ -157,7 +190,7 @@ class LiveRoom(Room):
 
     def state(self) -> dict[str, Any]:
         return super().state() | {
-            "cpus": [agent and agent.name for agent in self._live.seats],
+            "cpus": [None if agent is None else agent.name for agent in self.live.seats],
             "finished": self.finished,
             "drawn": self._drawn,
             # Whether there is anything to lose by leaving.
@@ -165,17 +198,16 @@ class LiveRoom(Room):
         }
 
     def _engine_move(self, move: str | None, which: int) -> int:
-        moves = web_part(self.game).MOVES
-        first, count = moves[pick("move", move, moves)]
-        return first + whole_number("which", which, 0, count - 1)
+        moves = self.part.MOVES[pick("move", move, self.part.MOVES)]
+        return moves.first + whole_number("which", which, 0, moves.size - 1)
 
 
 class ReplayRoom(Room):
     """A recorded game, seen by a spectator."""
 
     def __init__(self, record: Record) -> None:
-        table = web_part(record.game).without_people(for_new_game(record.table), record.people)
-        super().__init__(record.game, table, None)
+        table = browser_part(record.game).without_people(record.table, record.people)
+        super().__init__(record.game, table, person=None)
         self._record = record
         self._last = count_steps(record)
         self._rewind()
@@ -212,7 +244,7 @@ class ReplayRoom(Room):
     def _rewind(self) -> None:
         self._steps = replay_steps(self._record)
         self._match, self.step = next(self._steps), 0
-        self.history = web_part(self.game).history(self._match)
+        self.history = self.part.history(self._match)
 
 
 @contextmanager

@@ -4,8 +4,9 @@ import copy
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
@@ -15,12 +16,17 @@ from pigpen.agents.loader import load_agent, load_file
 from pigpen.core.errors import InputError, unknown
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
-from pigpen.play.levels import DEFAULT_LEVEL, LEVELS
-from pigpen.play.live_game import warns_of
+from pigpen.play.levels import DEFAULT_LEVEL, levels_of
+from pigpen.play.live_game import default_opponent, warns_of
 from pigpen.play.opening import opening_table
-from pigpen.play.web.parts import web_part
+from pigpen.play.web.parts import browser_part
 
 log = logging.getLogger(__name__)
+
+
+class _FileVersion(NamedTuple):
+    path: Path
+    modified: int
 
 
 class Roster:
@@ -29,11 +35,11 @@ class Roster:
     def __init__(self, given: Sequence[Agent]) -> None:
         self._given = list(given)
         self._built_in: dict[tuple[GameSpec, str], Agent] = {}
-        self._saved: dict[tuple[Path, int], Agent | None] = {}
+        self._saved: dict[_FileVersion, Agent | None] = {}
 
-    def home(self, game: GameSpec) -> Rules:
+    def usual_table(self, game: GameSpec) -> Rules:
         """The table for a game that the command line has not opened."""
-        usual = web_part(game).OPENING
+        usual = browser_part(game).OPENING
         try:
             return opening_table(game, self._given, {}, usual)
         except InputError:  # The models disagree, and the page has its own way to choose.
@@ -45,11 +51,11 @@ class Roster:
         given = [
             one.name for one in self._given if one.game.name == game.name and one.name in listed
         ]
-        names = given or [LEVELS[game.name][DEFAULT_LEVEL]["cpu"]]
-        cpus = [names[turn % len(names)] for turn in range(table.players - first_seat)]
-        return [*[None] * first_seat, *cpus]
+        in_turn = cycle(given or [_usual_cpu(game, table)])
+        return [None if seat < first_seat else next(in_turn) for seat in range(table.players)]
 
     def listing(self, game: GameSpec, table: Rules) -> list[dict[str, Any]]:
+        """What the page's pickers say of each agent that can sit at `table`."""
         about = {name: cpu.about for name, cpu in built_in_cpus(game).items()}
         return [
             {
@@ -63,6 +69,7 @@ class Roster:
         ]
 
     def agent(self, game: GameSpec, table: Rules, name: str) -> Agent:
+        """The agent called `name`. The folder is slow to read, so it is looked at last."""
         agents = self._agents(game, table, with_folder=False)
         if name not in agents:
             agents = self._agents(game, table)
@@ -76,6 +83,7 @@ class Roster:
         if agent.stateful and isinstance(agent, CustomAgent):
             with suppress(Exception):  # A user's object can refuse to be copied in any way.
                 return copy.deepcopy(agent)
+            return agent  # The games then take turns at it.
         return agent.separate()
 
     def _agents(self, game: GameSpec, table: Rules, with_folder: bool = True) -> dict[str, Agent]:
@@ -85,19 +93,25 @@ class Roster:
             if (game, name) not in self._built_in:
                 self._built_in[game, name] = load_agent(name, game.name)
         agents = {name: self._built_in[game, name] for name in fitting}
-        for agent in (*(self._read_folder() if with_folder else ()), *self._given):
+        saved = self._read_folder() if with_folder else []
+        for agent in saved + self._given:
             if agent.game.name == game.name and agent.name not in built_in:
                 agents[agent.name] = agent
         return agents
 
     def _read_folder(self) -> list[Agent]:
-        """The folder as it is now, so that an agent can be added while the table is open."""
+        """The folder as it is now, so that an agent can be added while the server runs."""
         known, saved = self._saved, {}
         for name, path in saved_agents().items():
-            version = path, path.stat().st_mtime_ns
+            version = _FileVersion(path, path.stat().st_mtime_ns)
             saved[version] = known[version] if version in known else _load(name, path)
         self._saved = saved  # Other threads read this too, so it is replaced whole.
         return [agent for agent in saved.values() if agent]
+
+
+def _usual_cpu(game: GameSpec, table: Rules) -> str:
+    level = levels_of(game).get(DEFAULT_LEVEL)
+    return level["cpu"] if level else default_opponent(game, table)
 
 
 def _load(name: str, path: Path) -> Agent | None:

@@ -20,7 +20,6 @@ from starlette.staticfiles import StaticFiles
 from pigpen.agents.agent import Agent
 from pigpen.core.errors import AgentError, InputError
 from pigpen.core.files import PathLike
-from pigpen.play.web import analysis
 from pigpen.play.web.guard import Guard
 from pigpen.play.web.messages import (
     Consult,
@@ -32,6 +31,7 @@ from pigpen.play.web.messages import (
     TableChoice,
     read,
 )
+from pigpen.play.web.refusals import OLD_LINK, refusal
 from pigpen.play.web.rooms import LiveRoom, ReplayRoom, Room, Turn
 from pigpen.play.web.sharing import Door
 from pigpen.play.web.store import GameStore
@@ -52,7 +52,10 @@ _TYPES = {
 
 
 class _PageFiles(StaticFiles):
-    """Starlette asks `mimetypes`, which on Windows reads a registry that is often wrong."""
+    """The page's files, with fixed media types.
+
+    Starlette would ask `mimetypes`, which on Windows reads a registry that is often wrong.
+    """
 
     def file_response(self, full_path: PathLike, *arguments: Any, **options: Any) -> Response:
         response = super().file_response(full_path, *arguments, **options)
@@ -62,6 +65,7 @@ class _PageFiles(StaticFiles):
 
 
 def make_app(store: GameStore) -> Starlette:
+    """The page's files, and under `/api` a route with the name of each handler below."""
     for_store = [opening, offer, open_game, open_replay]
     for_room = [
         look,
@@ -77,18 +81,15 @@ def make_app(store: GameStore) -> Starlette:
         move_values,
         close,
     ]
-    api = [
-        Route(f"{prefix}/{handler.__name__}", handler, methods=["POST"])
-        for prefix, handlers in (("", for_store), ("/rooms/{key}", for_room))
-        for handler in handlers
-    ]
+    api = [Route(f"/{one.__name__}", one, methods=["POST"]) for one in for_store]
+    api += [Route(f"/rooms/{{key}}/{one.__name__}", one, methods=["POST"]) for one in for_room]
     guards = [Middleware(Guard)]
     if share := store.share:
         guards = [Middleware(Guard, [share.address]), Middleware(Door, share.token)]
     app = Starlette(
         routes=[Mount("/api", routes=api), Mount("/", _PageFiles(directory=STATIC, html=True))],
         middleware=[*guards, Middleware(QuietStop)],
-        exception_handlers={InputError: _refusal, HTTPException: _refusal},
+        exception_handlers={InputError: _refuse, HTTPException: _refuse},
     )
     app.state.store, app.state.workers = store, Workers()
     return app
@@ -134,7 +135,7 @@ async def look(request: Request) -> Response:
 async def step(request: Request) -> Response:
     message, room = await read(request, Step), _room(request)
     return await _state_after(
-        request, room, lambda: _at(room, message.step).play(message.move, message.which)
+        request, room, lambda: _still_at(room, message.step).play(message.move, message.which)
     )
 
 
@@ -180,10 +181,9 @@ async def review(request: Request) -> Response:
     await read(request, Message)
     room = _room(request)
     record = await _locked(request, room, room.whole_record)
-    # The room keeps the answer, so a request that is sent again does not start again.
+    # A request that is sent again waits here, and then gets the answer that the room has kept.
     async with _workers(request).lock("review", room):
-        room.review = room.review or await _in_thread(request, lambda: analysis.review(record))
-    return JSONResponse(room.review)
+        return JSONResponse(await _in_thread(request, lambda: room.review(record)))
 
 
 async def advice(request: Request) -> Response:
@@ -191,7 +191,7 @@ async def advice(request: Request) -> Response:
 
 
 async def move_values(request: Request) -> Response:
-    return JSONResponse(await _consult(request, _move_values))
+    return JSONResponse(await _consult(request, Turn.move_values))
 
 
 async def close(request: Request) -> Response:
@@ -229,7 +229,8 @@ def _room_of(request: Request, kind: type[AnyRoom]) -> AnyRoom:
     return room
 
 
-def _at(room: Room, step: int) -> Room:
+def _still_at(room: Room, step: int) -> Room:
+    """`room`, provided that its game is still at the step which the page is showing."""
     if step != room.step:
         raise HTTPException(409, "the game has moved on")
     return room
@@ -245,6 +246,8 @@ async def _locked(request: Request, room: Room, job: Callable[[], Result]) -> Re
 
 
 async def _state_after(request: Request, room: Room, action: Callable[[], None]) -> Response:
+    """Carry out `action`, record the game if that has decided it, and answer with its state."""
+
     def job() -> Response:
         action()
         _store(request).record(room, _visitor(request))
@@ -255,30 +258,25 @@ async def _state_after(request: Request, room: Room, action: Callable[[], None])
 
 async def _consult(request: Request, question: Callable[[Turn, Agent], Result]) -> Result:
     """Ask a coach. The game is locked only to be copied, so it can go on meanwhile."""
-    message, room, roster = await read(request, Consult), _room(request), _store(request).roster
+    message, room = await read(request, Consult), _room(request)
+    roster = _store(request).roster
+    # The Coach shows facts of the game even when this request is refused or has to wait.
+    room.note_coach()
     async with _workers(request).lock(question, room, message.coach):
-        turn = await _locked(request, room, lambda: _at(room, message.step).turn())
+        turn = await _locked(request, room, lambda: _still_at(room, message.step).turn())
         return await _in_thread(
             request, lambda: question(turn, roster.agent(room.game, room.table, message.coach))
         )
 
 
-def _move_values(turn: Turn, coach: Agent) -> dict[str, Any]:
-    if turn.match.game.name != "buta" or turn.seat is None:
-        raise InputError("there is no move to value now")
-    try:
-        return analysis.move_values(turn.match.observe(turn.seat, "perfect")[0], turn.seat, coach)
-    except AgentError:
-        raise
-    except InputError as error:  # This is the coach's failure too, as with a damaged solution.
-        raise AgentError(coach.name, f"gives no win chances: {error}") from None
-
-
-async def _refusal(request: Request, error: Exception) -> Response:
+async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+        # This is where a shared link leads once the server has been started without `--share`.
+        is_old_link = error.status_code == 404 and request.method != "POST"
+        problem = OLD_LINK if is_old_link else error.detail
+        return refusal(request.scope, problem, error.status_code, error.headers)
     # What an agent raises can name the host's files, so a visitor is not told it.
     if isinstance(error, AgentError) and _store(request).share:
         log.error("For a visitor, %s", error)
-        return JSONResponse({"error": "the agent failed; the host's terminal says why"}, 400)
-    return JSONResponse({"error": str(error)}, 400)
+        return refusal(request.scope, "the agent failed; the host's terminal says why", 400)
+    return refusal(request.scope, str(error), 400)

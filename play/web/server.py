@@ -1,4 +1,4 @@
-"""Starting the browser table."""
+"""Starting the server that the browser talks to."""
 
 import errno
 import socket
@@ -32,12 +32,12 @@ def serve(
     share: Share | None = None,
     recorder: Recorder | None = None,
 ) -> None:
-    """Serve the table until interrupted. `cpus`, of either game, take the seats in turn."""
+    """Serve the page until interrupted. `cpus`, of any of its games, take the seats in turn."""
     _run(GameStore(game, table, cpus, seed, share=share, recorder=recorder), port, open_browser)
 
 
 def serve_replay(record: Record, *, port: int | None, open_browser: bool) -> None:
-    """Serve a table that steps through `record`, until interrupted."""
+    """Serve a page that steps through `record`, until interrupted."""
     _run(GameStore(record.game, replay=record), port, open_browser)
 
 
@@ -64,7 +64,10 @@ def make_server(store: GameStore) -> uvicorn.Server:
     config = uvicorn.Config(
         make_app(store),
         log_level="warning",
-        access_log=False,  # Every path of a shared table holds its token.
+        access_log=False,  # Every path of a shared page holds its token.
+        # Windows' default loop closes its listener when a connection is dropped before it has been
+        # accepted (CPython #93821). The selector loop, the default elsewhere, goes on listening.
+        loop="asyncio:SelectorEventLoop",
         lifespan="off",
         ws="none",
         proxy_headers=False,
@@ -77,11 +80,12 @@ def _run(store: GameStore, port: int | None, open_browser: bool) -> None:
     share = store.share
     with ExitStack() as sockets:
         listeners = [sockets.enter_context(listen(port))]
-        port = listeners[0].getsockname()[1]
+        _, port = listeners[0].getsockname()
         if share and share.address != HOST:
             listeners.append(sockets.enter_context(listen(port, share.address)))
-        server, url = make_server(store), share.link(port) if share else f"http://{HOST}:{port}/"
-        print(f"The table is at {url} (Ctrl+C stops it)", flush=True)
+        server = make_server(store)
+        url = share.link(port) if share else f"http://{HOST}:{port}/"
+        print(f"The page is at {url} (Ctrl+C stops it)", flush=True)
         if share:
             invite(share, port)
         if open_browser:  # Some browsers do not return until they are closed.

@@ -14,11 +14,11 @@ from pigpen.envs.registry import get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
 from pigpen.games.options import Rules
-from pigpen.play.levels import LEVELS
+from pigpen.play.levels import levels_of
 from pigpen.play.live_game import default_opponent
 from pigpen.play.recording import Recorder
 from pigpen.play.web.messages import NewGame, TableChoice
-from pigpen.play.web.parts import web_part
+from pigpen.play.web.parts import browser_part
 from pigpen.play.web.rooms import LiveRoom, ReplayRoom, Room
 from pigpen.play.web.roster import Roster
 from pigpen.play.web.sharing import Share, hide_paths
@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class GameStore:
+    """`game`, `table`, `cpus` and `seed` are what the command line has named, if anything."""
+
     def __init__(
         self,
         game: GameSpec | None = None,
@@ -40,14 +42,13 @@ class GameStore:
         share: Share | None = None,
         recorder: Recorder | None = None,
     ) -> None:
-        if share:
-            hide_paths(cpus)
+        self._full_names = hide_paths(cpus) if share else {}
         self.share, self._recorder = share, recorder
         self.bookings = Bookings(SHARED_LIMITS if share else PRIVATE_LIMITS, clock)
         self.game = game or game_of(cpus)
         self.replay, self.roster = replay, Roster(cpus)
-        # The page drops the tables that it remembers when it first sees an id that is not None,
-        # so that the command line wins over them.
+        # When the page sees a new id here, it drops the choices that it remembers, so that the
+        # command line wins over them. Without anything on the command line there is no id.
         self.opening_id = secrets.token_hex(8) if game or cpus else None
         self.server_id = secrets.token_hex(8)
         self._table = table
@@ -61,12 +62,12 @@ class GameStore:
         # A preset keeps only the number of players.
         presets = {
             name: game.rules.parse({**options, "players": table.players})
-            for name, options in web_part(game).PRESETS.items()
+            for name, options in browser_part(game).PRESETS.items()
         }
         return {
             "rules": table.model_dump(mode="json"),
             "presets": {name: rules.model_dump(mode="json") for name, rules in presets.items()},
-            "levels": LEVELS[game.name],
+            "levels": levels_of(game),
             "agents": self.roster.listing(game, table),
             "cpus": self.roster.defaults(game, table, first_seat=1),
             "watched_cpus": self.roster.defaults(game, table, first_seat=0),
@@ -74,6 +75,7 @@ class GameStore:
         }
 
     def open_game(self, message: NewGame, visitor: Visitor = HOST) -> str:
+        """Start the game that `message` asks for, and return the key of its room."""
         if message.token and (key := self.bookings.key_of(visitor, message.token)):
             return key
         game, table = self._chosen(message)
@@ -98,7 +100,7 @@ class GameStore:
 
     def open_replay(self) -> str:
         if self.replay is None:
-            raise InputError("this table has no replay; open one with 'pigpen replay FILE'")
+            raise InputError("this server has no replay; open one with 'pigpen replay FILE'")
         return self.bookings.add(ReplayRoom(self.replay), HOST)
 
     def room(self, key: str) -> Room | None:
@@ -108,14 +110,20 @@ class GameStore:
         """Save a game that has its result. A full disk is the host's trouble, not the player's."""
         if self._recorder and isinstance(room, LiveRoom) and room.decided:
             try:
-                self._recorder.save(room.match, visitor.alias)
+                self._recorder.save(
+                    room.live,
+                    visitor=visitor.alias,
+                    coach=room.coached,
+                    full_names=self._full_names,
+                )
             except InputError as error:
                 log.error("A game is not recorded: %s", error)
 
     def _chosen(self, choice: TableChoice) -> tuple[GameSpec, Rules]:
         game = get_game(choice.game)
+        browser_part(game)  # This refuses a game that the page cannot show.
         if choice.rules is not None:
             return game, game.rules.parse(choice.rules)
         if game is self.game and self._table:
             return game, self._table
-        return game, self.roster.home(game)
+        return game, self.roster.usual_table(game)

@@ -23,11 +23,11 @@ class Visitor(NamedTuple):
 
     @property
     def alias(self) -> str | None:
-        """Tells visitors apart in a recording, and gives away neither cookie nor address."""
+        """The visitor's label in a recording, which gives away neither cookie nor address."""
         return hashlib.sha256(self.browser.encode()).hexdigest()[:8] if self.browser else None
 
 
-# At a table that is not shared, every request is this visitor's.
+# On a server that is not shared, every request is this visitor's.
 HOST = Visitor("", "")
 
 
@@ -35,11 +35,12 @@ class Limits(NamedTuple):
     """The most games at once."""
 
     in_all: int
-    a_device: int
-    a_browser: int
+    per_device: int
+    per_browser: int
 
 
-PRIVATE_LIMITS, SHARED_LIMITS = Limits(64, 64, 64), Limits(256, 32, 8)
+PRIVATE_LIMITS = Limits(in_all=64, per_device=64, per_browser=64)
+SHARED_LIMITS = Limits(in_all=256, per_device=32, per_browser=8)
 
 
 @dataclass
@@ -47,14 +48,15 @@ class _Booking:
     room: Room
     visitor: Visitor
     token: str | None
-    used: float
+    last_used: float
 
 
 class Bookings:
     """The games in progress, each under a key that only its visitor is told. It is thread-safe."""
 
     def __init__(self, limits: Limits, clock: Callable[[], float] = time.monotonic) -> None:
-        self._limits, self._clock, self._lock = limits, clock, threading.Lock()
+        self._limits, self._clock = limits, clock
+        self._lock = threading.Lock()
         self._bookings: dict[str, _Booking] = {}  # The one unused for longest comes first.
 
     def add(self, room: Room, visitor: Visitor, token: str | None = None) -> str:
@@ -76,7 +78,8 @@ class Bookings:
             self._drop_idle()
             if (booking := self._bookings.pop(key, None)) is None:
                 return None
-            self._bookings[key], booking.used = booking, self._clock()
+            booking.last_used = self._clock()
+            self._bookings[key] = booking  # This moves it to the end.
             return booking.room
 
     def close(self, key: str) -> None:
@@ -87,13 +90,14 @@ class Bookings:
         """Closed tabs leave their games behind, so a visitor's own oldest one may have to go."""
         limits, own = self._limits, self._keys_of(visitor)
         on_device = sum(one.visitor.device == visitor.device for one in self._bookings.values())
-        full, crowded = len(self._bookings) >= limits.in_all, on_device >= limits.a_device
-        if own and (full or crowded or len(own) >= limits.a_browser):
+        server_is_full = len(self._bookings) >= limits.in_all
+        device_is_full = on_device >= limits.per_device
+        if own and (server_is_full or device_is_full or len(own) >= limits.per_browser):
             del self._bookings[own[0]]
-        elif full:
-            raise HTTPException(429, f"the table is full, with {limits.in_all} games; try later")
-        elif crowded:
-            raise HTTPException(429, f"one device can have {limits.a_device} games; try later")
+        elif server_is_full:
+            raise HTTPException(429, f"the server is full, with {limits.in_all} games; try later")
+        elif device_is_full:
+            raise HTTPException(429, f"one device can have {limits.per_device} games; try later")
 
     def _keys_of(self, visitor: Visitor) -> list[str]:
         bookings = self._bookings.items()
@@ -101,4 +105,6 @@ class Bookings:
 
     def _drop_idle(self) -> None:
         earliest = self._clock() - IDLE_SECONDS
-        self._bookings = {key: one for key, one in self._bookings.items() if one.used >= earliest}
+        self._bookings = {
+            key: one for key, one in self._bookings.items() if one.last_used >= earliest
+        }

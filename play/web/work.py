@@ -14,11 +14,11 @@ from pigpen.play.web.visitors import Visitor
 
 Result = TypeVar("Result")
 
-THREADS_A_DEVICE = 64
+THREADS_PER_DEVICE = 64
 
 
 class Workers:
-    """A lock or a semaphore lasts only while a request holds it or waits for it."""
+    """Threads and locks for the requests. A lock lasts only while one holds it or waits for it."""
 
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
@@ -29,7 +29,10 @@ class Workers:
         return self._locks.setdefault(subject, asyncio.Lock())
 
     async def run(self, visitor: Visitor, job: Callable[[], Result]) -> Result:
-        """One device's slow jobs could fill a pool, and Ctrl-C would have to wait for them."""
+        """Run `job` in a thread of its own.
+
+        A pool would not do: one device's slow jobs could fill it, and Ctrl-C would wait for them.
+        """
         future: Future[Result] = Future()
         future.set_running_or_notify_cancel()
 
@@ -39,7 +42,8 @@ class Workers:
             except BaseException as error:
                 future.set_exception(error)
 
-        async with self._threads.setdefault(visitor.device, asyncio.Semaphore(THREADS_A_DEVICE)):
+        threads = self._threads.setdefault(visitor.device, asyncio.Semaphore(THREADS_PER_DEVICE))
+        async with threads:
             threading.Thread(target=work, daemon=True).start()
             return await asyncio.wrap_future(future)
 
@@ -54,4 +58,4 @@ class QuietStop:
         try:
             await self.app(scope, receive, send)
         except asyncio.CancelledError:
-            await JSONResponse({"error": "the table has closed"}, 503)(scope, receive, send)
+            await JSONResponse({"error": "the server has stopped"}, 503)(scope, receive, send)

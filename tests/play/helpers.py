@@ -23,8 +23,11 @@ def play_until(live, stop=lambda view: False):
     return live.match
 
 
-def write_cpu(path, game, *tables, **training):
-    """An exported CPU that likes every legal move equally, made without torch."""
+def write_cpu(path, game, *tables, weight=100, **training):
+    """An exported CPU that likes every legal move equally, made without torch.
+
+    Files with another `weight` play alike, but are other models.
+    """
     game = get_game(game)
     sizes = {"observation": game.layout.sizes["table"], "action_mask": len(game.actions)}
     graph = helper.make_graph(
@@ -35,7 +38,7 @@ def write_cpu(path, game, *tables, **training):
         "cpu",
         [helper.make_tensor_value_info(n, TensorProto.INT8, ["batch", sizes[n]]) for n in sizes],
         [helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["batch", len(game.actions)])],
-        [helper.make_tensor("weight", TensorProto.FLOAT, [], np.float32([100]))],
+        [helper.make_tensor("weight", TensorProto.FLOAT, [], np.float32([weight]))],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
     metadata = Metadata(

@@ -1,4 +1,4 @@
-"""What a CPU that remembers is shown at the tables, which both play through `LiveGame`."""
+"""What a CPU that remembers is shown in the front ends, which both play through `LiveGame`."""
 
 import io
 import threading
@@ -17,7 +17,7 @@ from pigpen.envs.registry import get_game
 from pigpen.games.buta.rules import FLIP, FLIP_AT
 from pigpen.games.pig.state import LOOK
 from pigpen.play.live_game import LiveGame
-from pigpen.play.terminal.table import TerminalTable
+from pigpen.play.terminal.session import TerminalSession
 from pigpen.play.web.messages import NewGame
 from pigpen.play.web.store import GameStore
 from tests.play.helpers import play_until
@@ -96,7 +96,7 @@ def test_at_the_terminal_no_forced_turn_is_skipped_for_recent_even_without_a_sta
     flips.memory = "recent"
     monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 20))
     live = new_game([None, pigpen.load_agent(flips, "buta")], rules={"players": 2, "ranks": 3})
-    TerminalTable(live).play()
+    TerminalSession(live).play()
     assert seen == in_the_environment(live.match.record, "recent")[1]
 
 

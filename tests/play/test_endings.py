@@ -13,7 +13,7 @@ from pigpen.games.pig.state import LOOK, TOUCH
 from pigpen.play import gif, save_replay
 from pigpen.play.live_game import LiveGame
 from pigpen.play.terminal.parts import terminal_part
-from pigpen.play.terminal.table import TerminalTable
+from pigpen.play.terminal.session import TerminalSession
 from tests.play.endings import ENDINGS
 
 
@@ -27,7 +27,7 @@ def test_an_ending_is_told_and_drawn(ending, tmp_path, pigpen_command, monkeypat
     for seat in range(table.players):
         assert renderer.describe_events(match.view(seat), table, names) == told
         assert "player_1" in " ".join(
-            terminal_part(match.game).board(match.view(seat), table, names)
+            terminal_part(match, seat).board(match.view(seat), table, names)
         )
 
     save_replay(match, file)
@@ -57,7 +57,7 @@ def test_cpus_run_out_of_time_once_the_person_is_out(rules, words, capsys, monke
     game, cpu = get_game("pig"), pigpen.load_agent(tires, "pig")
     monkeypatch.setattr("sys.stdin", io.StringIO("look\n" * 5000))
     live = LiveGame(game, game.rules.parse(rules), [None, cpu, cpu, cpu], seed=0)
-    TerminalTable(live).play()
+    TerminalSession(live).play()
     shown = capsys.readouterr().out
     assert "Nobody touched in 200 ticks" in shown
     assert words in shown

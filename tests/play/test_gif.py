@@ -52,7 +52,11 @@ def test_a_game_without_moves_is_one_frame(unplayed, tmp_path):
         assert animation.n_frames == 1
 
 
-def test_the_gif_never_replaces_its_replay(unplayed, refusal):
-    before = unplayed.read_bytes()
-    assert "would overwrite the replay" in refusal("replay", unplayed, "--gif", unplayed)
-    assert unplayed.read_bytes() == before
+def test_a_gif_replaces_only_one_that_was_made_here(unplayed, tmp_path, refusal, pigpen_command):
+    Image.new("RGB", (4, 4)).save(tmp_path / "holiday.gif")
+    for file in unplayed, tmp_path / "holiday.gif":
+        before = file.read_bytes()
+        assert f"would overwrite {file}" in refusal("replay", unplayed, "--gif", file)
+        assert file.read_bytes() == before
+    for _ in range(2):
+        assert "1 frame." in pigpen_command("replay", unplayed, "--gif", tmp_path / "new.gif").out

@@ -3,8 +3,8 @@
 import pigpen
 from benchmarks.levels import win_shares
 from pigpen.envs.registry import get_game
-from pigpen.play.levels import LEVELS
 from pigpen.play.live_game import warns_of
+from pigpen.play.pig.levels import LEVELS
 from pigpen.play.web.rooms import LiveRoom
 
 PIG = get_game("pig")
@@ -14,16 +14,14 @@ TABLE = PIG.rules.parse({"pace": "free"})
 def test_easy_gives_more_than_a_fair_share_normal_about_that_and_hard_less():
     easy, normal, hard = (
         win_shares(PIG, TABLE, level, seed=2_000_000, games=400).mean() - TABLE.fair_share
-        for level in LEVELS["pig"].values()
+        for level in LEVELS.values()
     )
     assert easy > 0.1 > normal > -0.1 > hard
 
 
 def test_a_level_makes_no_model_untrained_but_other_chances_do():
     champion = pigpen.load_agent("champion-v1", "pig")
-    assert not any(
-        warns_of(champion, TABLE.changed(one["rules"])) for one in LEVELS["pig"].values()
-    )
+    assert not any(warns_of(champion, TABLE.changed(one["rules"])) for one in LEVELS.values())
     assert warns_of(champion, TABLE.changed({"speed": 0.1}))
 
 

@@ -10,7 +10,7 @@ from tests.play.helpers import FIXTURES, write_cpu
 
 @pytest.fixture
 def served(pigpen_command, monkeypatch):
-    """What a command hands to the browser table."""
+    """What a command hands to the server."""
 
     def run(*arguments):
         calls = []

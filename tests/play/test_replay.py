@@ -1,3 +1,4 @@
+import io
 import itertools
 import json
 import random
@@ -23,7 +24,7 @@ from pigpen.envs.replay import (
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.pig.state import LOOK
 from pigpen.play import load_replay, save_replay
-from pigpen.play.live_game import LiveGame
+from pigpen.play.web.rooms import LiveRoom
 from tests.play.helpers import FIXTURES, RELEASED, cpu_game, play_until
 
 
@@ -66,9 +67,9 @@ def test_a_released_replay_of_pig_ends_as_it_did_also_when_saved_again(path, nam
 def test_a_new_game_at_an_old_replays_table_gives_the_person_the_ties():
     record = load_replay(RELEASED / "replays" / "pig-person-in-the-draw.json")
     cpu = pigpen.load_agent("greedy")
-    live = LiveGame(record.game, record.table, [None, cpu, cpu])
-    assert live.match.states["people_win_ties"] == 1
-    assert "people_win_ties" not in replay_json(live.match.record)
+    room = LiveRoom(record.game, record.table, [None, cpu, cpu], seed=0)
+    assert room.match.states["people_win_ties"] == 1
+    assert "people_win_ties" not in replay_json(room.match.record)
 
 
 @pytest.mark.parametrize(
@@ -272,3 +273,14 @@ def test_a_fuzzed_replay_loads_or_is_refused_in_one_line(path, game):
 def test_the_agents_names_are_kept_where_they_are_names(path, given, names):
     path.write_text(json.dumps(stored(agents=given)))
     assert load_replay(path).agents == names
+
+
+def test_the_hashes_of_models_are_kept_and_shown(path, pigpen_command, monkeypatch):
+    champion = pigpen.load_agent("champion", "buta")
+    live = cpu_game("buta", "safe", players=2)
+    live.swap(1, champion)
+    save_replay(live.match, path)
+    assert load_replay(path).model_hashes == (None, champion.model_hash)
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    shown = pigpen_command("replay", path, "--terminal").out
+    assert f"player_0: safe\nplayer_1: champion (model {champion.model_hash})\n" in shown

@@ -15,9 +15,9 @@ from pigpen.envs.replay import replay_steps
 from pigpen.games.buta.rules import FLIP, FLIP_AT
 from pigpen.games.cards import NAMES
 from pigpen.games.pig.state import DRAW, LOOK, PASS_CARD, TOUCH, WAIT
-from pigpen.play import load_replay
-from pigpen.play.terminal import buta, pig, table, words
-from tests.play.helpers import FIXTURES, write_cpu
+from pigpen.play import load_replay, save_replay
+from pigpen.play.terminal import buta, pig, session, words
+from tests.play.helpers import FIXTURES, cpu_game, write_cpu
 
 ENTERS = "\n" * 5000
 
@@ -100,6 +100,34 @@ def test_save_never_overwrites_a_file_of_another_game(typing):
     assert not Path("buta-3.json").exists()
 
 
+def test_save_flag_replaces_an_earlier_game_and_no_other_file(typing):
+    duel = ["play", "--cpu", "flip", "--players", 2, "--ranks", 3]
+    for seed in 1, 2:
+        typing(ENTERS, *duel, "--seed", seed, "--save", "game.json", "--record", "games")
+        assert load_replay("game.json").seed == seed
+    Path("notes.json").write_text('{"moves": "precious"}')
+    Path("cpu.onnx").write_bytes(b"\xff\x00")
+    save_replay(cpu_game("buta").match, "of-a-program.json")
+    for file in "notes.json", "cpu.onnx", "of-a-program.json", *Path("games").iterdir():
+        before, ran = Path(file).read_bytes(), typing(ENTERS, *duel, "--save", file)
+        assert ran.status != 0
+        assert f"--save would overwrite {file}" in ran.err
+        assert Path(file).read_bytes() == before
+
+
+def test_a_file_that_is_replaced_during_the_game_is_kept_and_so_is_the_game(typing):
+    class Meddling(io.StringIO):
+        def readline(self):
+            Path("game.json").write_text("precious")
+            return super().readline()
+
+    ran = typing(Meddling("save game.json\n"), "play", "--cpu", "flip", "--save", "game.json")
+    assert "game.json exists already" in ran.out
+    assert "Saved to buta-1.json" in ran.out
+    assert Path("game.json").read_text() == "precious"
+    assert load_replay("buta-1.json").people == (0,)
+
+
 def test_a_bad_place_to_save_is_refused_before_the_game(refusal, tmp_path):
     assert "is a folder" in refusal("play", "--terminal", "--save", tmp_path)
     assert "needs --terminal" in refusal("play", "--save", tmp_path / "game.json")
@@ -113,8 +141,8 @@ def test_an_exported_cpu_opens_its_table_and_is_marked_at_another(typing, tmp_pa
     assert "not trained for this" in typing("", "play", "--cpu", "cpu.onnx", "--players", 5).out
 
 
-def test_a_table_that_stalls_gives_the_prompt_back(typing, monkeypatch):
-    monkeypatch.setattr(table, "_MOST_STEPS_UNASKED", 5)
+def test_a_game_that_stalls_gives_the_prompt_back(typing, monkeypatch):
+    monkeypatch.setattr(session, "_MOST_STEPS_UNASKED", 5)
     ran = typing("", "play", "--cpu", "greedy", "--pace", "free", "--speed", 1e-12, "--seed", 0)
     assert "tick 6" in ran.out
 

@@ -9,7 +9,7 @@ import pigpen
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.envs.registry import get_game
 from pigpen.envs.replay import load_replay, parse_replay, replay_json, replay_steps
-from pigpen.play.levels import LEVELS
+from pigpen.play.levels import levels_of
 from pigpen.play.web import rooms
 from tests.play.helpers import FIXTURES, cpu_game, play_until, write_cpu
 from tests.play.web.helpers import Tab, table
@@ -37,7 +37,7 @@ def test_every_built_in_cpu_that_fits_is_listed_and_the_default_is_seated(connec
     client, (game, chosen) = connect(), table(name, **rules)
     assert list(agents(offer(client, name, **rules))) == list(built_in_cpus(game, chosen))
     seats = Tab.open(client, name, rules=rules).state["cpus"]
-    assert seats == [None] + [LEVELS[name]["normal"]["cpu"]] * (chosen.players - 1)
+    assert seats == [None] + [levels_of(game)["normal"]["cpu"]] * (chosen.players - 1)
 
 
 def test_given_files_set_the_table_of_their_game_and_take_turns_in_the_seats(connect, tmp_path):
@@ -204,6 +204,18 @@ def test_skipping_calling_a_draw_and_reviewing_wait_for_their_time(connect):
     assert tab.send("look").json() == tab.state
 
 
+def test_a_match_that_a_person_has_left_is_skipped_to_its_winners():
+    game, rules = table("pig", players=5, max_cycles=3)
+    room = rooms.LiveRoom(game, rules, [None, *[pigpen.load_agent("greedy")] * 4], seed=0)
+    while 0 in room.match.playing:
+        view = room.state()["view"]
+        room.play(*("pass", view["hand"][view["tick"] % 4]) if view["can_pass"] else ("wait", 0))
+    while not room.finished:
+        room.skip()
+    state = room.state()
+    assert (len(state["view"]["winners"]), len(state["history"]["gone_out"])) == (2, 3)
+
+
 def test_a_repeated_request_opens_one_game(connect):
     client = connect()
     first, again, other = (Tab.open(client, "buta", token=token).key for token in "aab")
@@ -231,7 +243,7 @@ def test_a_game_stops_while_it_still_fits_a_replay(connect, monkeypatch, tmp_pat
 @pytest.mark.parametrize("game", ["buta", "pig"])
 def test_a_replay_can_be_sought_both_ways(connect, game):
     record = play_until(cpu_game(game)).record
-    views = [rooms.web_part(get_game(game)).view(match, None) for match in replay_steps(record)]
+    views = [rooms.browser_part(get_game(game)).view(match, None) for match in replay_steps(record)]
     client = connect(get_game(game), replay=record)
     key = client.post("open_replay", json={}).json()["key"]
     tab = Tab(lambda route, message: client.post(route, json=message), key)

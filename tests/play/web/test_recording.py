@@ -2,6 +2,10 @@
 
 import io
 import json
+import os
+import re
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +13,7 @@ import pigpen
 from pigpen.envs.replay import load_replay, replay_steps
 from pigpen.play.recording import Recorder
 from pigpen.play.web.sharing import Share
+from tests.play.helpers import write_cpu
 from tests.play.web.helpers import Tab, table
 from tests.test_manual import ROOT, blocks
 
@@ -37,7 +42,7 @@ def test_each_finished_game_is_saved_once_with_its_seats_and_result(connect, tmp
     *_, match = replay_steps(record := load_replay(file))
     assert (match.over, record.people, record.agents) == (True, (0,), (None, "flip, then tips"))
     (game,) = recorded(file.parent)
-    assert (game["win_shares"], game["visitor"]) == (match.win_shares(), None)
+    assert (game["win_shares"], game["visitor"], game["coach"]) == (match.win_shares(), None, False)
 
 
 def test_a_person_who_is_out_has_lost_even_without_watching_the_end(connect, tmp_path):
@@ -51,24 +56,78 @@ def test_a_person_who_is_out_has_lost_even_without_watching_the_end(connect, tmp
     assert sorted(game["win_shares"]) == [0, 0, 1, 1]
 
 
-def test_the_games_of_one_visitor_can_be_told_from_anothers(connect, tmp_path):
-    client = connect(*DUEL, share=Share("127.0.0.1"), recorder=Recorder(tmp_path))
-    for stays in True, False, False:
-        Tab.open(client, "buta").play_until()
-        if not stays:
-            client.cookies.clear()
-    visitors = [game["visitor"] for game in recorded(tmp_path)]
-    assert sorted(map(visitors.count, visitors)) == [1, 2, 2]
+def test_a_browser_stays_one_visitor_when_it_or_the_server_is_restarted(connect, tmp_path):
+    first, second = (
+        connect(*DUEL, share=Share("127.0.0.1"), recorder=Recorder(tmp_path)) for _ in range(2)
+    )
+    Tab.open(first, "buta").play_until()
+    first.cookies.jar.clear_session_cookies()  # This is what a restart does to a browser.
+    Tab.open(first, "buta").play_until()
+    second.cookies = first.cookies
+    Tab.open(second, "buta").play_until()
+    second.cookies.clear()
+    Tab.open(second, "buta").play_until()
+    assert sorted(Counter(game["visitor"] for game in recorded(tmp_path)).values()) == [1, 3]
 
 
-def test_the_manuals_program_measures_the_people(connect, tmp_path, monkeypatch, capsys):
+def test_the_coach_counts_only_while_the_result_is_open(connect, tmp_path):
+    cpus = [pigpen.load_agent("greedy")]
+    client = connect(*table("pig", players=4), cpus, seed=0, recorder=Recorder(tmp_path))
+    tab = Tab.open(client, "pig")
+    assert not tab.play_until(lambda view: 0 not in view["seats"])["over"]
+    tab.ask("advice", "greedy")
+    tab.play_until()
+    assert [game["coach"] for game in recorded(tmp_path)] == [False]
+
+
+def test_a_seat_that_passes_between_two_models_of_one_name_has_both(
+    connect, tmp_path, agent_folder
+):
+    file = write_cpu(agent_folder / "mine.onnx", "buta", {})
+    hashes = [pigpen.load_agent(file).model_hash]
+    client = connect(*DUEL, recorder=Recorder(tmp_path / "games"))
+    tab = Tab.open(client, "buta", cpus=[None, "mine"])
+    tab.play_until(lambda view: view["turn"] == 4)
+    os.utime(write_cpu(file, "buta", {}, weight=99), (0, 0))
+    hashes.append(pigpen.load_agent(file).model_hash)
+    tab.send("swap", seat=1, cpu="mine")
+    tab.play_until()
+    (game,) = recorded(tmp_path / "games")
+    assert game["agents"] == [None, "mine, then mine"]
+    assert game["model_hashes"] == [None, ", then ".join(hashes)]
+
+
+def test_the_manuals_program_keeps_models_and_coached_games_apart(
+    connect, tmp_path, monkeypatch, capsys
+):
     monkeypatch.chdir(tmp_path)
-    client = connect(*DUEL, seed=0, recorder=Recorder(tmp_path / "games"))
-    Tab.open(client, "buta", watch=True).play_until()
-    places = [Tab.open(client, "buta").play_until()["places"] for _ in range(4)]
-    won = sum((one[0] == 1) / one.count(1) for one in places) / 4
-    exec(next(one for one in blocks(ROOT / "docs/playing.md", "python") if "win_shares" in one))
-    assert capsys.readouterr().out.startswith(f"People won {won:.0%} of 4 games against ['safe']")
+    expected = []
+    for weight in 100, 99:  # The run is trained again, so both models have the same path.
+        cpu = pigpen.load_agent(str(write_cpu(Path("run/cpu.onnx"), "buta", {}, weight=weight)))
+        name = f"{cpu.name} ({cpu.model_hash})"
+        options = {"seed": weight, "share": Share("127.0.0.1"), "recorder": Recorder(Path("games"))}
+        client = connect(*DUEL, [cpu], **options)
+        Tab.open(client, "buta", watch=True).play_until()
+        for coach, games in ("without the Coach", 3), ("with the Coach", 1):
+            won = 0
+            for _ in range(games):
+                tab = Tab.open(client, "buta")
+                if coach == "with the Coach":
+                    tab.ask("advice", "safe")
+                places = tab.play_until()["places"]
+                won += 1 / places.count(1) if places[0] == 1 else 0
+            expected.append(f"{won / games:.0%} of {games} games against {name}, {coach}")
+        saved = json.loads(tab.send("replay").json()["text"])
+        assert (saved["agents"][1], saved["model_hashes"][1]) == ("cpu.onnx", cpu.model_hash)
+    older = saved | {"win_shares": [1, 0], "visitor": None}
+    del older["model_hashes"]
+    Path("games/older.json").write_text(json.dumps(older))
+    expected.append("100% of 1 games against cpu.onnx (hash unknown), Coach unknown")
+
+    capsys.readouterr()
+    (program,) = blocks(ROOT / "docs/sharing.md", "python")
+    exec(program, {})
+    assert sorted(re.findall("People won (.*)", capsys.readouterr().out)) == sorted(expected)
 
 
 def test_a_folder_that_fails_later_costs_no_move_and_is_tried_again(connect, tmp_path):

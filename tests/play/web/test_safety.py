@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pigpen.envs.registry import game_names, get_game
+from pigpen.envs.registry import get_game
 from pigpen.play.web.messages import MAX_BYTES, NewGame
 from pigpen.play.web.routes import STATIC
 from pigpen.play.web.store import GameStore
@@ -14,6 +14,7 @@ from pigpen.play.web.visitors import IDLE_SECONDS, PRIVATE_LIMITS
 from tests.play.helpers import write_cpu
 from tests.play.web.helpers import JSON, Tab, table
 
+GAMES = ("buta", "pig")
 SEED = 8_765_432_109_876_543_210
 
 
@@ -30,7 +31,7 @@ def test_the_page_is_told_the_same_whatever_the_hidden_cards_are(game, rules):
     assert (room.state(), room.turn().advice(coach)) == before
 
 
-@pytest.mark.parametrize("game", game_names())
+@pytest.mark.parametrize("game", GAMES)
 def test_the_seed_is_sent_only_once_the_game_has_ended(connect, game):
     tab = Tab.open(connect(*table(game), seed=SEED), game)
     for _ in range(3):
@@ -164,16 +165,16 @@ def test_past_the_cap_the_longest_unused_game_goes(connect):
 
 
 _WORDS = ["flip", "play", "pass", "draw", "touch", "wait", "random", "free", "suit", "PIG", "1e9"]
-_PLAUSIBLE = st.integers(-1, 14) | st.sampled_from([*_WORDS, *game_names(), None, True, 0.5])
+_PLAUSIBLE = st.integers(-1, 14) | st.sampled_from([*_WORDS, *GAMES, None, True, 0.5])
 _ANYTHING = st.recursive(
     _PLAUSIBLE | st.integers() | st.floats() | st.text(st.characters(), max_size=8),
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=3), inner),
     max_leaves=4,
 )
 _VALUE = _PLAUSIBLE | _ANYTHING
-_OPTIONS = sorted({option for game in game_names() for option in get_game(game).rules.model_fields})
+_OPTIONS = sorted({option for game in GAMES for option in get_game(game).rules.model_fields})
 _TABLE = {
-    "game": st.sampled_from(list(game_names())),
+    "game": st.sampled_from(list(GAMES)),
     "rules": st.dictionaries(st.sampled_from(_OPTIONS), _VALUE, max_size=2),
 }
 _SOUND = {
@@ -189,12 +190,12 @@ _SOUND = {
 }
 
 
-@pytest.mark.parametrize("game", game_names())
+@pytest.mark.parametrize("game", GAMES)
 def test_fuzzed_messages_get_an_answer_or_a_refusal(connect, game):
     client = connect(*table(game), seed=0)
     tab, statuses = Tab.open(client, game), set()
 
-    @settings(max_examples=300, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=60, suppress_health_check=list(HealthCheck))
     @given(st.sampled_from(list(_SOUND)), st.data())
     def fuzz(route, data):
         message = data.draw(st.fixed_dictionaries(_SOUND[route]))

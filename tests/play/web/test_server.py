@@ -1,5 +1,6 @@
-"""Starting the table from the command line."""
+"""Starting the server from the command line."""
 
+import asyncio
 import re
 import signal
 import socket
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 
 from pigpen.play.web import server
+from pigpen.play.web.store import GameStore
 from tests.play.web.helpers import TIMEOUT, Tab
 
 WITHOUT_TORCH = """
@@ -44,6 +46,14 @@ def test_play_serves_without_torch_and_stops_while_an_agent_thinks():
             assert "Traceback" not in process.stderr.read()
         finally:
             process.kill()
+
+
+def test_windows_gets_the_loop_whose_listener_outlives_a_dropped_connection(monkeypatch):
+    config = server.make_server(GameStore()).config
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        make_loop = config.get_loop_factory()
+    assert make_loop is asyncio.SelectorEventLoop
 
 
 def test_a_port_in_use_gets_a_clear_message(refusal):

@@ -1,5 +1,6 @@
-"""A table for the local network. The interfaces are made up, and all traffic stays on loopback."""
+"""Sharing on the local network. The interfaces are made up, and all traffic stays on loopback."""
 
+import io
 import json
 import re
 import socket
@@ -14,7 +15,7 @@ from starlette.exceptions import HTTPException
 
 import pigpen
 from pigpen.play.web import server, store
-from pigpen.play.web.sharing import Share
+from pigpen.play.web.sharing import Share, invite
 from pigpen.play.web.visitors import Bookings, Limits, Visitor
 from tests.play.helpers import write_cpu
 from tests.play.web.helpers import TIMEOUT, Tab, table
@@ -42,7 +43,7 @@ def interfaces(monkeypatch):
 
 @pytest.fixture
 def shared(serve):
-    """Start a shared table. The result makes a new visitor, who has cookies of their own."""
+    """Start a shared server. The result makes a new visitor, who has cookies of their own."""
     clients = []
 
     def start(*arguments, **options):
@@ -83,6 +84,11 @@ def started(monkeypatch, pigpen_command):
         ({"docker0": "172.17.0.1", "eth0": "10.0.0.5", "wlan0": "192.168.1.7"}, "192.168.1.7"),
         ({"virbr0": "192.168.122.1", "utun3": "10.8.0.2", "en0": "172.20.10.2"}, "172.20.10.2"),
         ({"down": "192.168.1.7", "eth0": "169.254.3.3", "eth1": "10.0.0.5"}, "10.0.0.5"),
+        ({"VMware Network Adapter VMnet1": "192.168.9.2", "Wi-Fi": "10.0.0.23"}, "10.0.0.23"),
+        ({"VirtualBox Host-Only Network": "192.168.56.2", "Wi-Fi": "10.0.0.23"}, "10.0.0.23"),
+        ({"Ethernet 2": "192.168.56.1", "Wi-Fi": "10.0.0.23"}, "10.0.0.23"),
+        ({"vEthernet (WSL)": "192.168.80.1", "vEthernet (External)": "10.0.0.23"}, "10.0.0.23"),
+        ({"docker0": "172.17.0.1", "wlan0": "10.42.0.1"}, "10.42.0.1"),
         ({"eth0": "11.22.33.44"}, "127.0.0.1"),
         ({}, "127.0.0.1"),
     ],
@@ -116,6 +122,22 @@ def test_the_command_prints_a_new_link_and_its_qr_code(interfaces, started):
     assert dark[: len(squares)] == squares
 
 
+def test_the_qr_code_is_left_out_of_a_pipe_that_has_no_blocks(interfaces, monkeypatch):
+    interfaces()
+    pipe = io.TextIOWrapper(io.BytesIO(), "cp1252", errors="backslashreplace", write_through=True)
+    monkeypatch.setattr("sys.stdout", pipe)
+    invite(Share("192.168.1.7"), 8529)
+    assert pipe.buffer.getvalue().startswith(b"The QR code is left out")
+    assert b"\\u" not in pipe.buffer.getvalue()
+
+
+def test_an_old_link_gets_a_plain_page_from_a_server_that_is_not_shared(connect):
+    client = connect()
+    page = client.get(client.base_url.join(f"/{Share('127.0.0.1').token}/"))
+    assert (page.status_code, page.headers["content-type"]) == (404, "text/html; charset=utf-8")
+    assert "<p>This link is old or incomplete." in page.text
+
+
 def test_only_share_listens_beyond_the_loopback_address(interfaces, started, monkeypatch):
     interfaces(wlan0="192.168.1.7")
     asked, listen = [], server.listen
@@ -137,14 +159,17 @@ def test_without_the_token_a_visitor_gets_nothing(shared):
             for method in "GET", "POST":
                 url = client.base_url.copy_with(raw_path=(root + path).encode())
                 answer = client.request(method, url, json={})
-                assert (answer.status_code, list(answer.json())) == (403, ["error"])
+                assert answer.status_code == 403
+                assert "link is old or incomplete" in answer.text
+                kind = "text/html" if method == "GET" else "application/json"
+                assert answer.headers["content-type"].startswith(kind)
                 assert token not in answer.text + str(answer.headers)
     page = client.get(client.base_url.join(f"/{token}"), follow_redirects=True)
     assert "<title>Pigpen</title>" in page.text
     assert page.headers["referrer-policy"] == "same-origin"
 
 
-def test_the_host_and_origin_must_still_be_the_tables_own(serve):
+def test_the_host_and_origin_must_still_be_the_servers_own(serve):
     url = serve(share=Share("192.168.1.7")).url.replace("192.168.1.7", "127.0.0.1")
     with httpx.Client(timeout=TIMEOUT, trust_env=False) as client:
         for host, origin, status in (
@@ -167,22 +192,22 @@ def test_visitors_get_neither_each_others_games_nor_each_others_deals(shared):
     assert seeds[0] == seeds[1] == "7" != seeds[2]
 
 
-def test_a_full_table_refuses_the_newcomer(shared, monkeypatch):
-    monkeypatch.setattr(store, "SHARED_LIMITS", Limits(in_all=3, a_device=3, a_browser=2))
+def test_a_full_server_refuses_the_newcomer(shared, monkeypatch):
+    monkeypatch.setattr(store, "SHARED_LIMITS", Limits(in_all=3, per_device=3, per_browser=2))
     visitor = shared(*DUEL)
     ann, bob, cat = visitor(), visitor(), visitor()
     oldest = Tab.open(ann, "buta")
     many = [Tab.open(bob, "buta") for _ in range(5)]
     assert [tab.send("look").status_code for tab in many] == [404, 404, 404, 200, 200]
     refused = cat.post("open_game", json={"game": "buta"})
-    assert (refused.status_code, "table is full" in refused.text) == (429, True)
+    assert (refused.status_code, "server is full" in refused.text) == (429, True)
     assert oldest.play_until()["over"]
     oldest.send("close")
     assert Tab.open(cat, "buta").play_until()["over"]
 
 
-def test_one_device_cannot_fill_the_table():
-    bookings = Bookings(Limits(in_all=9, a_device=2, a_browser=2))
+def test_one_device_cannot_fill_the_server():
+    bookings = Bookings(Limits(in_all=9, per_device=2, per_browser=2))
     keys = [bookings.add("room", Visitor(browser, "phone")) for browser in "ab"]
     with pytest.raises(HTTPException, match="one device can have 2 games"):
         bookings.add("room", Visitor("c", "phone"))

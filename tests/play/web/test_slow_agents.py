@@ -1,17 +1,14 @@
 """Whatever one game is waiting for, the others go on. A `Gate` stands in for slowness."""
 
-import functools
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import pigpen
-from pigpen.play.web import analysis, roster
-from pigpen.solver.buta import values
+from pigpen.play.web import buta, roster
 from tests.play.helpers import write_cpu
 from tests.play.web.helpers import TIMEOUT, Tab, button, full_speed, open_at, table
 
@@ -85,10 +82,11 @@ def test_a_step_that_is_sent_again_meanwhile_is_played_once(connect, gate):
 
 @pytest.mark.parametrize("route", ["advice", "move_values"])
 def test_a_slow_coach_holds_up_not_even_its_own_game(connect, gate, monkeypatch, route):
-    def move_values(observation, seat, coach):
-        return {"seat": seat, "flip": coach.act(observation[None], np.ones((1, 55))).tolist()}
+    def move_values(match, seat, coach):
+        observation, mask = match.observe(seat, "perfect")
+        return {"seat": seat, "flip": coach.act(observation[None], mask[None]).tolist()}
 
-    monkeypatch.setattr(analysis, "move_values", move_values)
+    monkeypatch.setattr(buta, "move_values", move_values)
     client = connect(*DUEL, [gate.agent()], seed=0)
     tab = Tab.open(client, "buta", cpus=[None, "safe"])
     tab.play_until(lambda view: view["mover"] == 0)
@@ -116,7 +114,7 @@ def test_the_page_plays_on_and_can_change_a_coach_that_is_thinking(serve, visit,
 
 
 def test_one_review_does_not_wait_for_another(connect, gate, monkeypatch):
-    monkeypatch.setattr(analysis, "review", gate.before(lambda record: {"seed": record.seed}))
+    monkeypatch.setattr(buta, "review", gate.before(lambda record: {"seed": record.seed}))
     client = connect(*DUEL, seed=0)
     held = [gate.hold(others_can_play(client).send, "review") for _ in range(2)]
     gate.open.set()
@@ -154,17 +152,3 @@ def test_games_take_turns_at_an_agent_whose_state_cannot_be_copied(connect):
     tabs = [Tab.open(client, "buta", watch=True) for _ in range(2)]
     with ThreadPoolExecutor(2) as pool:
         assert [state["step"] for state in pool.map(Tab.step, tabs)] == [1, 1]
-
-
-def test_threads_that_need_the_same_solution_solve_it_once(monkeypatch):
-    company, solves = threading.Barrier(2), []
-
-    def solve(rules):
-        solves.append(rules)
-        with suppress(threading.BrokenBarrierError):
-            company.wait(0.5)
-
-    monkeypatch.setattr(values, "_solve_in_memory", functools.cache(solve))
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(values.solution_for, [DUEL[1].changed({"ranks": 2})] * 2))
-    assert len(solves) == 1

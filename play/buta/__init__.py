@@ -1,0 +1,1 @@
+"""What both front ends know of Buta no Shippo."""
