@@ -1,4 +1,4 @@
-"""Measures the Pig champions on `pig-v1`, on fresh deals, and rewrites docs/strength.md.
+"""Measures the Pig champion on `pig-v1`, on fresh deals, and rewrites docs/strength.md.
 
 Run `python -m benchmarks.pig_champion [suite] [stalls] [exploiter]`. With `--agent FILE` it
 measures that file in the champion's place, and only prints.
@@ -23,7 +23,7 @@ from pigpen.core.progress import Progress
 from pigpen.envs.registry import get_game
 from tests.arena.policies import PigStaller
 
-GAME, OLD = "pig-v1", "champion-v0"
+GAME = "pig-v1"
 SUITE = SUITES[GAME]
 # The suite's 250 deals cannot tell apart agents that are a point apart, so its matchups get more.
 # Deals among watchers, and at the largest table, are long and few are needed there.
@@ -57,12 +57,12 @@ def suite(new: str) -> Rows:
         numbers = (100 * one for one in (found["difference"], *found["difference_ci"]))
         return "{:+.2f} ({:+.2f} to {:+.2f})".format(*numbers)
 
-    yield ["Against", "Win rate", "Points above `balanced`", f"Points above `{OLD}`"]
+    yield ["Against", "Win rate", "Points above `balanced`"]
     parts = {f"`{name}`": [index] for index, name in enumerate(SUITE.opponents)}
     for title, columns in {"All three": slice(None), **parts}.items():
-        own, *others = (scores(one)[:, columns].mean(axis=(0, 1)) for one in (new, "balanced", OLD))
+        own, balanced = (scores(one)[:, columns].mean(axis=(0, 1)) for one in (new, "balanced"))
         rate = Rate.of(own)
-        yield [title, shown(rate.value, rate.interval()), *(gap(own, other) for other in others)]
+        yield [title, shown(rate.value, rate.interval()), gap(own, balanced)]
 
 
 def stalls(new: str) -> Rows:
@@ -73,9 +73,9 @@ def stalls(new: str) -> Rows:
         sizes = 3, 4, 6, 13
         return truncated([measure(agent, GAME, agent, 10 * size, players=size) for size in sizes])
 
-    yield ["", "`champion`", f"`{OLD}`"]
-    yield ["The staller's wins against two; 66.7% is fair", staller(new), staller(OLD)]
-    yield ["Truncated matches among 3, 4, 6 and 13", alone(new), alone(OLD)]
+    yield ["", "`champion`"]
+    yield ["The staller's wins against two; 66.7% is fair", staller(new)]
+    yield ["Truncated matches among 3, 4, 6 and 13", alone(new)]
 
 
 def exploiter(new: str) -> Rows:

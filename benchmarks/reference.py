@@ -91,12 +91,9 @@ def _play(
     found: dict[str, list[np.ndarray]] = {field: [] for field in fields}
     for seeds in np.array_split(spawn_seeds(0, 0, count), math.ceil(count / GAMES_AT_ONCE)):
         engine = Engine(game, game.rules.parse(options), len(seeds))
-        lineup = np.tile([distinct.index(cpu) for cpu in cpus], (len(seeds), 1))
-        lineup, rows, rewards = (
-            Lineup(game, agents, lineup),
-            engine.all_rows(),
-            engine.blank_rewards(),
-        )
+        agent_by_seat = np.tile([distinct.index(cpu) for cpu in cpus], (len(seeds), 1))
+        lineup = Lineup(game, agents, agent_by_seat)
+        rows, rewards = engine.all_rows(), engine.zero_rewards()
         engine.start(rows, seeds)
         while len(rows):
             lineup.choose(engine.states, rows)

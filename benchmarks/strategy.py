@@ -23,6 +23,8 @@ from pigpen.solver.buta.values import move_values
 
 PAGE = Path(__file__).parents[1] / "docs" / "strategy.md"
 SEED = 2
+# The batches get a seed of their own, far from those that the arena and training use.
+DEALS_SEED = SEED << 32
 STAGES = {"52 to 27": (27, 52), "26 to 7": (7, 26), "6 to 1": (1, 6)}  # cards in the tail
 # MATCHES[a, b] says whether b takes the pile when it is played on a.
 MATCHES = np.array([np.isin(range(CARDS), members(matching(card, 1))) for card in range(CARDS)])
@@ -35,7 +37,7 @@ def record(game: str, agent: str, games: int, **rules: Any) -> Turns:
     player = pigpen.load_agent(agent, game, seed=SEED)
     memory = player.game.layout.memories[-1]
     batch = pigpen.make_batch(game, games, memory=memory, reward="win", encoding="cards", **rules)
-    step, running, parts = batch.reset(seed=SEED << 32), np.ones(games, bool), defaultdict(list)
+    step, running, parts = batch.reset(seed=DEALS_SEED), np.ones(games, bool), defaultdict(list)
     won = np.zeros((games, batch.players))
     while running.any():
         # Games that have ended start again, and are given any legal action.
@@ -53,6 +55,7 @@ def record(game: str, agent: str, games: int, **rules: Any) -> Turns:
 
 
 def rate(turns: Turns, hits: np.ndarray, among: np.ndarray) -> str:
+    """The mean of `hits` over the turns `among`, or a dash if there are too few of those."""
     if among.sum() < 30:
         return "–"
     games = turns["game"]
@@ -62,29 +65,34 @@ def rate(turns: Turns, hits: np.ndarray, among: np.ndarray) -> str:
 
 def by_stage(turns: Turns, title: str, hits: np.ndarray, among: np.ndarray) -> list[str]:
     tail = turns["tail_size"]
-    return [
-        title,
-        *(rate(turns, hits, among & (a <= tail) & (tail <= b)) for a, b in STAGES.values()),
-    ]
+    return [title, *(rate(turns, hits, among & within(tail, stage)) for stage in STAGES.values())]
+
+
+def within(values: np.ndarray, span: tuple[int, int]) -> np.ndarray:
+    lowest, highest = span
+    return (lowest <= values) & (values <= highest)
 
 
 def positions_and_counting() -> Iterator[str]:
     batch = pigpen.make_batch("buta", 200_000, preset="standard")
-    batch.reset(seed=SEED << 32)
+    batch.reset(seed=DEALS_SEED)
     order = batch.engine.states["order"][:, :52]
+    # Of the 51 other cards, 15 match the first.
+    spread_by_chance = np.sqrt((15 / 51) * (36 / 51) / len(order))
     rates = MATCHES[order[:, :1], order[:, 1:]].mean(axis=0)
     yield (
         f"Over {len(order):,} deals, the 51 other positions match the first card {rates.min():.1%} "
         f"to {rates.max():.1%} of the time. Their spread is {100 * rates.std(ddof=1):.2f} points, "
-        f"where chance alone gives {100 * np.sqrt(15 / 51 * 36 / 51 / len(order)):.2f}."
+        f"where chance alone gives {100 * spread_by_chance:.2f}."
     )
     turns = record("buta", "flip", 5000, preset="standard")
     tail = turns["tail_size"]
     counted = (_unseen(turns) * (turns["top"] @ MATCHES)).sum(axis=1) / tail
     matched = MATCHES[turns["top"].argmax(axis=1), order[turns["game"], 52 - tail]]
     rows = []
-    for low in np.arange(0, 1, 0.2):
-        among = (turns["pile_size"] > 0) & (low <= counted) & (counted < low + 0.2 + (low > 0.7))
+    fifths = np.digitize(counted, [0.2, 0.4, 0.6, 0.8])
+    for fifth in range(5):
+        among = (turns["pile_size"] > 0) & (fifths == fifth)
         rows.append([f"{counted[among].mean():.1%}", rate(turns, matched, among)])
     yield markdown_table(["Chance by counting", "Flips that matched"], rows)
 
@@ -92,7 +100,7 @@ def positions_and_counting() -> Iterator[str]:
 def habits() -> Iterator[str]:
     rows = []
     for players in 2, 4:
-        turns = record("buta", "champion-v0", 1500, players=players)
+        turns = record("buta", "champion", 1500, players=players)
         unsafe = (turns["top"] @ MATCHES).astype(bool)
         safe, card = (turns["hand"] == 1) & ~unsafe, turns["action"].clip(max=CARDS - 1)
         flips, could_shed = turns["action"] == FLIP, safe.any(axis=1)
@@ -100,7 +108,7 @@ def habits() -> Iterator[str]:
         sheds = ~flips & ~takes
         catches = np.where(safe, _unseen(turns) @ MATCHES.T.astype(np.float32), -1)
         as_tip_5 = catches[np.arange(len(card)), card] == catches.max(axis=1)
-        following = turns["holder"] == 2
+        following = turns["holder"] == 2  # the cards of the next seat
         traps = safe & (following @ (~MATCHES).T.astype(np.float32) == 0)
         chosen_trap = sheds & traps[np.arange(len(card)), card]
         is_real_choice = traps.any(axis=1) & (safe & ~traps).any(axis=1)
@@ -115,7 +123,7 @@ def habits() -> Iterator[str]:
             ),
         ):
             rows.append([players, *by_stage(turns, title, hits, among)])
-    yield markdown_table(["Players", "`champion-v0`", *(f"Tail {name}" for name in STAGES)], rows)
+    yield markdown_table(["Players", "`champion`", *(f"Tail {name}" for name in STAGES)], rows)
 
 
 def stakes_and_jokers() -> Iterator[str]:
@@ -142,7 +150,7 @@ def stakes_and_jokers() -> Iterator[str]:
 
 
 def advice() -> Iterator[str]:
-    champion = pigpen.load_agent("champion-v0", "buta")
+    champion = pigpen.load_agent("champion", "buta")
 
     class Obedient:
         """The champion, held to tip 4."""
@@ -159,8 +167,8 @@ def advice() -> Iterator[str]:
     rows = []
     for name, agent, games in (
         ("`tips`", "tips", 100_000),
-        ("`champion-v0`, held to tip 4", Obedient(), 4000),
-        ("`champion-v0`", champion, 4000),
+        ("`champion`, held to tip 4", Obedient(), 4000),
+        ("`champion`", champion, 4000),
     ):
         results = (pigpen.evaluate(agent, "buta", "safe", games, SEED, players=n) for n in (2, 4))
         cells = (
@@ -209,7 +217,7 @@ def perfect_play(keep: str) -> Iterator[str]:
         )
     ]
     tail, held = turns["tail_size"], turns["counts"][:, 0]
-    sizes = (f"{held[(a <= tail) & (tail <= b)].mean():.1f}" for a, b in STAGES.values())
+    sizes = (f"{held[within(tail, stage)].mean():.1f}" for stage in STAGES.values())
     rows.append(["Cards in its hand, on average", *sizes])
     yield markdown_table(["Perfect play", *(f"Tail {name}" for name in STAGES)], rows)
 
@@ -223,7 +231,7 @@ def looking() -> Iterator[str]:
         best, tick = turns["hand"].max(axis=1), turns["tick"]
         for title, most in ("No pair", 1), ("A pair", 2), ("Three of a kind", 3):
             spans = (0, 0), (1, 2), (3, 7), (8, 127)
-            among = (free & (best == most) & (a <= tick) & (tick <= b) for a, b in spans)
+            among = (free & (best == most) & within(tick, span) for span in spans)
             rows.append(
                 [players, title, *(rate(turns, turns["action"] == LOOK, one) for one in among)]
             )
@@ -231,6 +239,7 @@ def looking() -> Iterator[str]:
 
 
 def _unseen(turns: Turns) -> np.ndarray:
+    """1 for each card that is still in the tail. These games have no jokers."""
     return ((1 - turns["seen"]) * (np.arange(CARDS) < 52)).astype(np.float32)
 
 
