@@ -3,39 +3,56 @@
 import { ask, randomToken } from "./api.js";
 import { saveSettings, settings } from "./memory.js";
 
-const USUAL_LEVEL = "normal";
-
-export const choiceFor = (game) => ({
+const DEFAULT_LEVEL = "normal";
+const DEFAULT_CHOICE = {
+  // `null` asks for the rules that the server opens the game with.
   rules: null,
   watch: false,
   level: null,
+  // The agent that was chosen for every CPU, and by seat those that were chosen one by one.
+  everyCpu: null,
   cpus: [],
-  ...settings.choices[game],
-});
+};
 
-export function choose(game, changes) {
-  saveSettings({
-    game,
-    choices: { ...settings.choices, [game]: { ...choiceFor(game), ...changes } },
-  });
+export const choiceFor = (gameName) => ({ ...DEFAULT_CHOICE, ...settings.choices[gameName] });
+
+export function choose(gameName, changes) {
+  const choice = { ...choiceFor(gameName), ...changes };
+  saveSettings({ game: gameName, choices: { ...settings.choices, [gameName]: choice } });
 }
 
 /** Whether `rules` have these options. `preset` only says where the other options came from. */
 export const hasOptions = (rules, options) =>
   Object.keys(options).every((name) => name === "preset" || options[name] === rules[name]);
 
-/** Each seat's agent, or `null` for the player: its own pick, else the level's, else the server's. */
-export function cpusFor({ watch, level, cpus }, offer) {
-  const isListed = (name) => offer.agents.some((agent) => agent.name === name);
-  return (watch ? offer.watched_cpus : offer.cpus).map(
-    (usual, seat) => usual && [cpus[seat], offer.levels[level]?.cpu, usual].find(isListed),
-  );
+/**
+ * The options of the level that a preset has to keep. That is the level whose CPU is in every
+ * seat, or else the one that was last chosen, or else the one that these rules belong to.
+ */
+export function levelOptions({ game, rules, cpus }, { levels }) {
+  const all = Object.values(levels);
+  const level =
+    all.find(({ cpu }) => cpus.every((name) => name === null || name === cpu)) ??
+    levels[choiceFor(game).level] ??
+    all.find((one) => hasOptions(rules, one.rules));
+  return level?.rules ?? {};
+}
+
+/** Each seat's agent, or `null` for the player. The most specific choice that is on offer wins. */
+export function cpusFor({ watch, level, everyCpu, cpus }, offer) {
+  const isOffered = (name) => offer.agents.some((agent) => agent.name === name);
+  const defaults = watch ? offer.watched_cpus : offer.cpus;
+  return defaults.map((byDefault, seat) => {
+    if (byDefault === null) return null;
+    return [cpus[seat], everyCpu, offer.levels[level]?.cpu, byDefault].find(isOffered);
+  });
 }
 
 /** What the server was started with. An old tab can outlast it, so each new game asks again. */
 export async function askOpening() {
   const opening = await ask("opening");
-  if (opening.id && opening.id !== settings.openingId && !opening.replay)
+  const isNewCommandLine = opening.id && opening.id !== settings.openingId;
+  if (isNewCommandLine && !opening.replay)
     saveSettings({ openingId: opening.id, game: opening.game, choices: {} });
   return opening;
 }
@@ -45,10 +62,10 @@ export async function openGame(opening, { game = settings.game ?? opening.game, 
   const choice = { ...choiceFor(game), ...changes };
   const offer = await ask("offer", { game, rules: choice.rules });
   // The level fills in the options that remembered rules lack.
-  const lacking = choice.rules && offer.levels[choice.level ?? USUAL_LEVEL].rules;
+  const fromLevel = choice.rules ? offer.levels[choice.level ?? DEFAULT_LEVEL].rules : {};
   const opened = await ask("open_game", {
     game,
-    rules: { ...offer.rules, ...lacking, ...choice.rules },
+    rules: { ...offer.rules, ...fromLevel, ...choice.rules },
     watch: choice.watch,
     cpus: cpusFor(choice, offer),
     token: randomToken(),

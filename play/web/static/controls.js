@@ -1,10 +1,10 @@
-// What the buttons, sliders and keys round the table do.
+// What the buttons, sliders and keys round the felt do.
 
 import { confirmThen, focusGame, showDialog } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { keep, saveSettings, settings } from "./memory.js";
 import { dropStrayClick } from "./presses.js";
-import { changed, leaveFor, review, save, seek, session, skip } from "./session.js";
+import { changed, leaveFor, refreshAgents, review, save, seek, session, skip } from "./session.js";
 
 const DRAWING = {
   title: "Call a draw?",
@@ -19,6 +19,7 @@ const OWN_KEYS = {
   ASIDE: [" ", "ArrowUp", "ArrowDown"],
 };
 
+// Whether the player last moved the focus with Tab, and not with the pointer.
 let tabbing = true;
 // The driver that has yet to send the slider's position.
 let seeking = null;
@@ -26,6 +27,15 @@ let seeking = null;
 function stepOnce() {
   session.driver.pause(true);
   session.driver.step();
+}
+
+function stepBack() {
+  seek((step) => step - 1);
+}
+
+function toggleMute() {
+  saveSettings({ muted: !settings.muted });
+  changed();
 }
 
 function togglePause() {
@@ -40,19 +50,30 @@ function togglePanel(setting, id) {
 
 function onKey(event) {
   const { key, target } = event;
-  const { driver, replaying } = session;
   if (key === "Tab") tabbing = true;
   if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog")) return;
   if (tabbing && OWN_KEYS[target.tagName]?.includes(key)) return;
-  const plain = key.length === 1 ? key.toLowerCase() : key;
-  const watching = driver.state.view.seat === null;
-  if (plain === "p" || (watching && key === " ")) event.repeat || togglePause();
-  else if (plain === "m") event.repeat || byId("mute").click();
-  else if (watching && key === "ArrowRight") stepOnce();
-  else if (replaying && key === "ArrowLeft") seek((step) => step - 1);
-  else if (!driver.table.press(plain, event.repeat)) return;
+  if (!press(key.length === 1 ? key.toLowerCase() : key, event.repeat)) return;
   event.preventDefault();
   focusGame();
+}
+
+/** Act on a key, and return whether it has a meaning. `repeated` says that it is held down. */
+function press(key, repeated) {
+  const { driver, replaying } = session;
+  const watching = driver.state.view.seat === null;
+  if (key === "p" || (watching && key === " ")) {
+    if (!repeated) togglePause();
+  } else if (key === "m") {
+    if (!repeated) toggleMute();
+  } else if (watching && key === "ArrowRight") {
+    stepOnce();
+  } else if (replaying && key === "ArrowLeft") {
+    stepBack();
+  } else {
+    return driver.table.press(key, repeated);
+  }
+  return true;
 }
 
 /** The game follows the slider. Steps that it passes while a request is on its way are left out. */
@@ -65,9 +86,14 @@ function onSlide({ target }) {
   });
 }
 
-/** After a button of the bars the keys play the game again, unless it is made for pressing on. */
+/** After a button of the bars the keys play the game again. The step buttons keep the focus. */
 function onBarClick({ target }) {
   if (target.closest("button:not(#step, #back)")) focusGame();
+}
+
+/** The list is asked for as the player reaches for a picker, so that it is new when that opens. */
+function onReach({ target }) {
+  if (target.matches(".picker, #coach-agent")) refreshAgents();
 }
 
 const CLICKS = {
@@ -75,13 +101,10 @@ const CLICKS = {
   watch: () => leaveFor({ watch: session.driver.state.view.seat !== null }),
   pause: togglePause,
   step: stepOnce,
-  back: () => seek((step) => step - 1),
+  back: stepBack,
   skip,
   save,
-  mute() {
-    saveSettings({ muted: !settings.muted });
-    changed();
-  },
+  mute: toggleMute,
   "review-open": review,
   "menu-open": () => showDialog("menu"),
   "help-open": () => showDialog(`help-${session.game.name}`),
@@ -107,8 +130,8 @@ export function wireControls() {
   byId("position").onpointerdown = () => session.driver.pause(true);
   byId("position").oninput = onSlide;
   for (const bar of document.querySelectorAll("header, footer")) bar.onclick = onBarClick;
-  for (const button of document.querySelectorAll("[data-close]"))
-    button.addEventListener("click", () => button.closest("dialog").close());
+  for (const type of ["pointerover", "focusin"]) document.addEventListener(type, onReach);
+  addEventListener("focus", refreshAgents); // The player may be back from `pigpen agents add`.
   // The game waits while a dialog is open, or the tab is hidden.
   for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = plan;
   for (const type of ["dialogopen", "visibilitychange"]) document.addEventListener(type, plan);

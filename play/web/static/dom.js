@@ -38,6 +38,7 @@ export function vary(element, variables) {
   return element;
 }
 
+/** Switch classes on or off: `{sad: true}` adds the class `sad`. */
 export function flag(element, classes) {
   for (const [name, on] of Object.entries(classes)) element.classList.toggle(name, Boolean(on));
   return element;

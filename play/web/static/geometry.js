@@ -11,6 +11,7 @@ const straight = (dx, dy) => Math.hypot(dx, dy);
  */
 export function measure(curve, distance = straight) {
   const points = range(SAMPLES + 1).map((index) => curve(index / SAMPLES));
+  // How far along the curve each point lies.
   const reached = [0];
   for (const index of range(SAMPLES)) {
     const [from, to] = points.slice(index, index + 2);
@@ -18,11 +19,12 @@ export function measure(curve, distance = straight) {
   }
   const length = reached[SAMPLES];
   function at(share) {
-    const index = reached.findIndex(
-      (far, index) => index === SAMPLES || (index && far >= share * length),
-    );
-    const [from, to] = points.slice(index - 1, index + 1);
-    const part = (share * length - reached[index - 1]) / (reached[index] - reached[index - 1] || 1);
+    const wanted = share * length;
+    let end = 1; // The wanted point lies on the segment that ends at this point.
+    while (end < SAMPLES && reached[end] < wanted) end += 1;
+    const [from, to] = points.slice(end - 1, end + 1);
+    const segment = reached[end] - reached[end - 1];
+    const part = segment > 0 ? (wanted - reached[end - 1]) / segment : 0;
     return {
       x: from.x + (to.x - from.x) * part,
       y: from.y + (to.y - from.y) * part,
@@ -34,8 +36,9 @@ export function measure(curve, distance = straight) {
 
 /** Call `layOut` before the first paint, and whenever one of `elements` changes size. */
 export function whenResized(elements, layOut) {
-  const observer = new ResizeObserver(() =>
-    elements[0].isConnected ? layOut() : observer.disconnect(),
-  );
+  const observer = new ResizeObserver(() => {
+    if (elements[0].isConnected) layOut();
+    else observer.disconnect();
+  });
   for (const element of elements) observer.observe(element);
 }

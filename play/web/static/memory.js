@@ -1,21 +1,44 @@
 // All that the page remembers. A tab keeps its own settings, game and scores across a reload, and
 // a new tab starts with the settings that were last changed in this browser.
 
-const NAME = "pigpen";
+const STORAGE_KEY = "pigpen";
 const FORMAT = 2;
-const USUAL_SETTINGS = {
+const DEFAULT_SETTINGS = {
   format: FORMAT,
   game: null,
-  // For each game: `{rules, watch, level, cpus}`, where `cpus` are the seats chosen one by one.
+  // The next game of each kind, by the game's name. `choices.js` describes an entry.
   choices: {},
+  // The slider's position and the Coach's agent, by the game's name.
   speeds: {},
   coaches: {},
+  // Whether the Coach and the list of the last moves are open.
   coaching: false,
   listing: innerWidth >= 1200,
   muted: false,
-  // The command line that these settings have taken in.
+  // The server's id for the command line that these settings have taken in.
   openingId: null,
 };
+
+// Any use of a storage throws where site data is blocked, and a write also when it is full. The
+// page then plays as usual, and forgets at a reload.
+
+function read(storage) {
+  try {
+    return JSON.parse(globalThis[storage].getItem(STORAGE_KEY));
+  } catch {
+    return null;
+  }
+}
+
+/** Returns whether the value was stored. */
+function write(storage, value) {
+  try {
+    globalThis[storage].setItem(STORAGE_KEY, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** Format 1 had no number, and its levels of Pig left these options at the rules' defaults. */
 function migrated(stored) {
@@ -28,19 +51,15 @@ function migrated(stored) {
 }
 
 function recallTab() {
-  const stored = JSON.parse(sessionStorage.getItem(NAME));
-  const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
-  // A duplicated tab starts with a copy of the storage, and must not share the original's game.
-  const duplicate = stored?.open && !reloaded && !document.wasDiscarded;
-  const own = stored?.settings ?? migrated(JSON.parse(localStorage.getItem(NAME)));
+  const stored = read("sessionStorage");
+  const storedSettings = stored?.settings ?? migrated(read("localStorage"));
   return {
     key: null,
     server: null,
     kept: {},
     scores: {},
     ...stored,
-    ...(duplicate && { key: null }),
-    settings: { ...USUAL_SETTINGS, ...own },
+    settings: { ...DEFAULT_SETTINGS, ...storedSettings },
   };
 }
 
@@ -48,12 +67,15 @@ function recallTab() {
 export const tab = recallTab();
 export const { settings } = tab;
 
+/** Returns whether the changes will outlast a reload. */
 export function saveTab(changes = {}) {
-  sessionStorage.setItem(NAME, JSON.stringify(Object.assign(tab, { open: true }, changes)));
+  Object.assign(tab, changes);
+  return write("sessionStorage", tab);
 }
 
 export function saveSettings(changes) {
-  localStorage.setItem(NAME, JSON.stringify(Object.assign(settings, changes)));
+  Object.assign(settings, changes);
+  write("localStorage", settings);
   saveTab();
 }
 
@@ -61,6 +83,3 @@ export function saveSettings(changes) {
 export function keep(changes) {
   saveTab({ kept: { ...tab.kept, ...changes } });
 }
-
-addEventListener("pagehide", () => saveTab({ open: false }));
-addEventListener("pageshow", () => saveTab());

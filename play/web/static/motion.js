@@ -1,10 +1,14 @@
-// Cards in flight. Nothing here changes the table, so with reduced motion it can all be skipped.
+// Cards in flight. Nothing here changes what the felt shows, so with reduced motion it can all be skipped.
 
 import { cardBack, cardFace } from "./art/cards.js";
 import { byId, h, px, range, vary } from "./dom.js";
 
 const reduced = matchMedia("(prefers-reduced-motion: reduce)");
 const EASING = "cubic-bezier(.3, .1, .25, 1)";
+// A shorter flight would last only a frame or two.
+const SHORTEST_FLIGHT_MS = 40;
+const CONFETTI_SCRAPS = 70;
+const CONFETTI_HUES = [345, 42, 160, 15, 200];
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -26,11 +30,11 @@ export function spot(element, changes = {}) {
  * over on the way. `hiding` is the element that already shows the card at its destination.
  */
 export async function fly(card, from, to, ms, { turn = false, delay = 0, hiding = null } = {}) {
-  if (reduced.matches || ms < 40) return;
+  if (reduced.matches || ms < SHORTEST_FLIGHT_MS) return;
   const size = Math.max(from.width, to.width, 1);
   const sides = h(".sides", {}, card === null ? cardBack() : cardFace(card), turn && cardBack());
   const flight = vary(h(".flight", {}, sides), { card: px(size) });
-  const swing = ((((to.angle - from.angle) % 360) + 540) % 360) - 180;
+  const swing = shortestTurn(to.angle - from.angle);
   const pose = ({ x, y, width }, angle) => ({
     transform: `translate(${x}px, ${y}px) rotate(${angle}deg) scale(${width / size})`,
   });
@@ -47,14 +51,17 @@ export async function fly(card, from, to, ms, { turn = false, delay = 0, hiding 
   flight.remove();
 }
 
+/** The turn of at most 180 degrees, either way, that ends where a turn by `degrees` does. */
+const shortestTurn = (degrees) => degrees - 360 * Math.round(degrees / 360);
+
 /** A stream of cards, of which the last leaves first. */
 export function flock(cards, from, to, ms) {
   const stagger = (0.5 * ms) / cards.length;
-  const flights = cards.map((card, index) =>
-    fly(card, { ...from, angle: from.angle + ((index * 7) % 15) - 7 }, to, ms, {
-      delay: (cards.length - 1 - index) * stagger,
-    }),
-  );
+  const flights = cards.map((card, index) => {
+    const tilt = ((index * 7) % 15) - 7; // This scatters the cards by up to 7 degrees either way.
+    const delay = (cards.length - 1 - index) * stagger;
+    return fly(card, { ...from, angle: from.angle + tilt }, to, ms, { delay });
+  });
   return Promise.all(flights);
 }
 
@@ -65,9 +72,10 @@ export function bounce(element) {
 
 export function confetti() {
   if (reduced.matches) return;
-  for (const index of range(70)) {
-    const scrap = vary(h(".confetti"), { hue: [345, 42, 160, 15, 200][index % 5] });
-    const [x, drift] = [Math.random() * innerWidth, (Math.random() - 0.5) * 260];
+  for (const index of range(CONFETTI_SCRAPS)) {
+    const scrap = vary(h(".confetti"), { hue: CONFETTI_HUES[index % CONFETTI_HUES.length] });
+    const x = Math.random() * innerWidth;
+    const drift = (Math.random() - 0.5) * 260;
     const path = [
       `translate(${x}px, -20px) rotate3d(1, 1, 1, 0deg)`,
       `translate(${x + drift}px, ${innerHeight + 20}px) rotate3d(1, 1, 1, ${600 + 9 * index}deg)`,

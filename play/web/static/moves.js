@@ -7,6 +7,6 @@ export function showMoves(game, state) {
   fill(
     byId("moves-list"),
     lines.toReversed().map((line) => h("li", {}, line)),
-    !lines.length && h("li.note", {}, "None yet."),
+    lines.length === 0 && h("li.note", {}, "None yet."),
   );
 }

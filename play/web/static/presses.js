@@ -2,57 +2,60 @@
 
 import { byId } from "./dom.js";
 
-// A button that the game has brought takes no press for this long, which outlasts a slow reaction.
-const DEAF_MS = 1200;
-// Nor does it until the presses have paused for this long, so that hammering never gets through.
+// A button that the game has just shown or moved is locked for longer than a slow reaction takes.
+const LOCK_MS = 1200;
+// It stays locked until the presses have paused for this long, so that hammering never gets through.
 const HAMMERING_MS = 400;
 // A second tap this soon after the first, and this close to it, is part of the same gesture.
-const [GESTURE_MS, GESTURE_PX] = [350, 12];
-// The nose is in a race, and a list or a slider acts before its click.
-const EXEMPT = ".nose, select, input, label";
+const GESTURE_MS = 350;
+const GESTURE_PX = 12;
+// The system's own idea of a double click counts too, since its user may have made it slower.
+const SLOWEST_DOUBLE_CLICK_MS = 1050;
+// A game marks a button that is pressed in a race as instant. A list or slider acts before its click.
+const EXEMPT = ".nose, [data-instant], select, input, label";
 
-// For each deaf button: `{until, timer}`.
-const deaf = new WeakMap();
+// For each locked button: `{until, timer}`.
+const locks = new WeakMap();
 let lastTap = { time: -Infinity };
 
-/** Where each visible button lies in its row. Only the player opens a dialog, so those are known. */
-function places() {
+/** Each visible button's distance from the left. A dialog never opens unasked, so it is left out. */
+function buttonPlaces() {
   const buttons = [...document.querySelectorAll(`button:not(${EXEMPT}, dialog *)`)];
-  return new Map(buttons.filter((one) => one.offsetParent).map((one) => [one, one.offsetLeft]));
+  const visible = buttons.filter((button) => button.offsetParent);
+  return new Map(visible.map((button) => [button, button.offsetLeft]));
 }
 
-/** Call the result once the game has changed the page: it deafens the buttons that came or moved. */
+/** Call the result once the game has changed the page: it locks the buttons that came or moved. */
 export function watchButtons() {
-  const before = places();
+  const before = buttonPlaces();
   return () => {
-    for (const [button, place] of places()) {
+    for (const [button, place] of buttonPlaces()) {
       const moved = !before.has(button) || Math.abs(place - before.get(button)) > GESTURE_PX;
-      if (moved) deafen(button, DEAF_MS);
+      if (moved) lock(button, LOCK_MS);
     }
   };
 }
 
-function deafen(button, ms) {
+function lock(button, ms) {
   const until = performance.now() + ms;
-  if (deaf.get(button)?.until > until) return;
-  clearTimeout(deaf.get(button)?.timer);
-  function hear() {
-    deaf.delete(button);
+  if (locks.get(button)?.until > until) return;
+  clearTimeout(locks.get(button)?.timer);
+  function unlock() {
+    locks.delete(button);
     button.ariaDisabled = null;
   }
-  deaf.set(button, { until, timer: setTimeout(hear, ms) });
+  locks.set(button, { until, timer: setTimeout(unlock, ms) });
   button.ariaDisabled = true;
 }
 
 /** Whether this is the second half of a double click. Only a button of the bars may take both. */
-function repeatsGesture({ detail, clientX: x, clientY: y, target }, button) {
-  if (!detail || target.closest(EXEMPT)) return false; // A key's click has no detail.
+function repeatsGesture({ detail: clickCount, clientX: x, clientY: y, target }, button) {
+  if (clickCount === 0 || target.closest(EXEMPT)) return false; // A key's click has no count.
   const time = performance.now();
-  // The system's own idea of a double click counts too, since its user may have made it slower.
-  const soon = time - lastTap.time < (detail === 2 ? 3 * GESTURE_MS : GESTURE_MS);
+  const soon = time - lastTap.time < (clickCount === 2 ? SLOWEST_DOUBLE_CLICK_MS : GESTURE_MS);
   const close = Math.hypot(x - lastTap.x, y - lastTap.y) < GESTURE_PX;
-  const again = button && button === lastTap.button && !byId("felt").contains(button);
-  if (soon && close && !again) return true;
+  const sameBarButton = button && button === lastTap.button && !byId("felt").contains(button);
+  if (soon && close && !sameBarButton) return true;
   lastTap = { time, x, y, button };
   return false;
 }
@@ -60,7 +63,7 @@ function repeatsGesture({ detail, clientX: x, clientY: y, target }, button) {
 /** Listen for clicks with this, ahead of every other listener. */
 export function dropStrayClick(event) {
   const button = event.target.closest("button");
-  if (deaf.has(button)) deafen(button, HAMMERING_MS);
+  if (locks.has(button)) lock(button, HAMMERING_MS);
   else if (!repeatsGesture(event, button)) return;
   event.stopPropagation();
   event.preventDefault();

@@ -5,6 +5,7 @@ import { focusGame } from "./dialogs.js";
 import { flag, h } from "./dom.js";
 import { keep, tab } from "./memory.js";
 import { confetti } from "./motion.js";
+import { signalMore } from "./scrolling.js";
 import { playSound } from "./sound.js";
 import { counted, report, seatName } from "./words.js";
 
@@ -13,16 +14,14 @@ const DRAWN = { title: "A draw.", summary: "The game had stalled." };
 
 /** `{title, summary, rows, winners}`, with rows of `{seat, place, detail, won, lost}`, best first. */
 export function outcomeOf(game, state) {
-  const { rows = [], ...words } = state.view.over
-    ? game.outcome(state)
-    : state.drawn
-      ? DRAWN
-      : UNFINISHED;
-  return { ...words, rows, winners: rows.filter((row) => row.won).map((row) => row.seat) };
+  const stopped = state.drawn ? DRAWN : UNFINISHED;
+  const { title, summary, rows = [] } = state.view.over ? game.outcome(state) : stopped;
+  const winners = rows.filter((row) => row.won).map((row) => row.seat);
+  return { title, summary, rows, winners };
 }
 
 export function resultCard(host, state, { title, summary, rows, winners }, score) {
-  const starred = rows.length > 0 && score.games > 0 && !score.mixed;
+  const showsWins = rows.length > 0 && score.games > 0 && !score.mixed;
   const line = ({ seat, place, detail, won, lost }) => {
     const row = h(
       "li",
@@ -31,7 +30,7 @@ export function resultCard(host, state, { title, summary, rows, winners }, score
       face(seat),
       h("b", {}, seatName(state, seat)),
       h("span.detail", {}, detail),
-      starred && h("span.wins", { title: "Games won so far" }, `★ ${score.wins[seat]}`),
+      showsWins && h("span.wins", { title: "Games won so far" }, `★ ${score.wins[seat]}`),
     );
     return flag(row, { won, lost, sad: lost });
   };
@@ -39,14 +38,17 @@ export function resultCard(host, state, { title, summary, rows, winners }, score
     card.hidden = true;
     focusGame();
   }
+  function onkeydown({ key }) {
+    if (key === "Escape") hide();
+  }
   // The card takes the focus, and not its first button, which a late Space would press.
   const card = h(
     "section.result",
-    { "aria-label": "Result", tabindex: -1, onkeydown: ({ key }) => key === "Escape" && hide() },
+    { "aria-label": "Result", tabindex: -1, onkeydown },
     h("h2", {}, title),
     h("p", {}, summary),
-    h("ol", {}, rows.map(line)),
-    starred && h("p.note", {}, `★ Wins in ${counted(score.games, "game")} at this table`),
+    signalMore(h(".places.scrolls", {}, h("ol", {}, rows.map(line)))),
+    showsWins && h("p.note", {}, `★ Wins in ${counted(score.games, "game")} at this table`),
     score.mixed && h("p.note", {}, "The CPUs were changed during this game, so it is not scored."),
     h(
       ".buttons",
@@ -58,7 +60,7 @@ export function resultCard(host, state, { title, summary, rows, winners }, score
       ),
       host.review && h("button", { onclick: host.review }, "Review"),
       h("button", { onclick: host.save }, "Save replay"),
-      h("button", { onclick: hide }, "See the table"),
+      h("button", { onclick: hide }, "Hide"),
     ),
   );
   report(title, summary);

@@ -6,8 +6,16 @@ import { outcomeOf } from "./result.js";
 const seriesOf = ({ game, rules, cpus }) =>
   JSON.stringify([game, { ...rules, preset: null }, cpus]);
 
-// `played` has every series in which the game has made a step since the player's first move.
-const progress = () => tab.kept.score ?? { step: 0, played: [], counted: false, credited: false };
+const NEW_GAME = {
+  step: 0,
+  // Every series in which the game has made a step since the player's first move.
+  played: [],
+  // Whether the game is in its series' `games`, and whether its winners are in its `wins`.
+  counted: false,
+  credited: false,
+};
+
+const progress = () => tab.kept.score ?? NEW_GAME;
 const totals = (series, state) => tab.scores[series] ?? { games: 0, wins: state.cpus.map(() => 0) };
 
 /** `{games, wins, mixed}`, with the wins by seat. A `mixed` game has had its CPUs changed. */
@@ -29,11 +37,12 @@ export function keepScore(game, state) {
     const { games, wins } = totals(played[0], state);
     const winners = ended ? outcomeOf(game, state).winners : [];
     const score = {
-      games: games + !counted,
-      wins: wins.map((won, seat) => won + winners.includes(seat)),
+      games: counted ? games : games + 1,
+      wins: wins.map((won, seat) => (winners.includes(seat) ? won + 1 : won)),
     };
     saveTab({ scores: { ...tab.scores, [played[0]]: score } });
-    [counted, credited] = [true, ended];
+    counted = true;
+    credited = ended;
   }
   keep({ score: { step: state.step, played, counted, credited } });
 }

@@ -1,74 +1,100 @@
-// A seat at either table: a face, a name, and the agent that plays there, which is also its picker.
+// A seat in either game: a face, a name, and the agent that plays there, which is also its picker.
 
 import { face } from "./art/faces.js";
 import { focusGame } from "./dialogs.js";
 import { fill, h, vary } from "./dom.js";
-import { seatName } from "./words.js";
+import { listAgents, UNTRAINED } from "./pickers.js";
+import { report, seatName } from "./words.js";
 
-const UNTRAINED = "not trained for this table";
+// A path of more characters than this is shortened.
 const LONG_PATH = 24;
-
-export function agentOptions(agents) {
-  return agents.map(({ name, about, untrained }) =>
-    h("option", { value: name, title: about }, untrained ? `${name} (${UNTRAINED})` : name),
-  );
-}
+// The keys with which a closed list selects another option, apart from letters and digits.
+const BROWSING_KEY = /^(Arrow.+|Page.+|Home|End)$/;
 
 /** A name in full, but of a long path only the last folder and the file. */
-function agentLabel(name) {
+function shortName(name) {
   const parts = name.split(/[\\/]/).filter(Boolean);
   return name.length > LONG_PATH && parts.length > 2 ? `…/${parts.slice(-2).join("/")}` : name;
 }
 
+/** Cut a name after its spaces and separators, which are where it may go on to another line. */
+const piecesOf = (name) => name.match(/[^\s/\\_.:,=-]*[\s/\\_.:,=-]+|.+/g);
+
+/** In a closed list, a key that is only meant to look round would swap the CPU at once. */
+function refuseBrowsingKeys(event) {
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  const isCharacter = event.key.length === 1 && event.key !== " ";
+  if (!isCharacter && !BROWSING_KEY.test(event.key)) return;
+  event.preventDefault();
+  if (!isCharacter) report("To change this CPU, open its list with Space.");
+}
+
 export class Seat {
+  #host;
+  #number;
+  #label = h("span.agent-name");
+  #agentName = null;
+  // Only a CPU of a live game has a picker and a warning, and only the player has a score.
+  #picker = null;
+  #warning = null;
+  #score = null;
+
   /** `onFace` and `beside` are the game's own additions. */
-  constructor(host, state, seat, { onFace = [], beside = [] }) {
-    const name = seatName(state, seat);
-    Object.assign(this, { host, seat, label: h("span") });
-    this.portrait = h(".portrait", {}, face(seat), onFace);
-    if (state.cpus[seat] && !host.replaying) {
-      const onchange = () => this.#pick();
-      this.picker = h("select.picker", { "aria-label": `Agent of ${name}`, onchange });
-      this.warning = h(
-        "span.untrained",
-        { title: `This model was ${UNTRAINED}` },
-        "untrained here",
-      );
+  constructor(host, state, number, { onFace = [], beside = [] }) {
+    this.#host = host;
+    this.#number = number;
+    const name = seatName(state, number);
+    if (state.cpus[number] && !host.replaying) {
+      this.#picker = h("select.picker", {
+        "aria-label": `Agent of ${name}`,
+        onchange: () => this.#pick(),
+        onkeydown: refuseBrowsingKeys,
+      });
+      const title = `This model was ${UNTRAINED}`;
+      this.#warning = h("span.untrained", { title }, "untrained here");
     }
-    this.score = seat === state.view.seat && h("span.score", { hidden: true });
-    const agent = state.cpus[seat] ? h(".agent", {}, this.label, this.picker) : null;
+    if (number === state.view.seat) this.#score = h("span.score", { hidden: true });
+    const agent = state.cpus[number] ? h(".agent", {}, this.#label, this.#picker) : null;
+    this.portrait = h(".portrait", {}, face(number), onFace);
     this.element = h(
       ".seat",
-      { role: "group", "aria-label": name, "data-seat": seat },
+      { role: "group", "aria-label": name, "data-seat": number },
       this.portrait,
-      h(".plate", {}, h("b.name", {}, name), agent, this.score, this.warning),
+      h(".plate", {}, h("b.name", {}, name), agent, this.#score, this.#warning),
       beside,
     );
   }
 
   showAgent(state) {
-    const name = state.cpus[this.seat];
-    // Filling the picker again would disturb its list if that is open.
-    if (!name || name === this.shown) return;
-    this.shown = this.label.parentNode.title = name;
-    vary(fill(this.label, agentLabel(name)), { length: agentLabel(name).length });
-    if (!this.picker) return;
+    const name = state.cpus[this.#number];
+    if (!name) return;
+    if (name !== this.#agentName) this.#showName(name);
+    if (!this.#picker) return;
+    const { agents } = this.#host;
+    const offered = agents.find((agent) => agent.name === name);
     // An agent plays on after its file has left the agent folder, and so the server's list.
-    const listed = this.host.agents.find((agent) => agent.name === name);
-    fill(this.picker, agentOptions([...this.host.agents, ...(listed ? [] : [{ name }])]));
-    this.picker.value = name;
-    this.warning.hidden = !listed?.untrained;
+    listAgents(this.#picker, offered ? agents : [...agents, { name }], name);
+    this.#warning.hidden = !offered?.untrained;
   }
 
   showScore({ games, wins, mixed }) {
-    const text = mixed ? "not scored" : `won ${wins[this.seat]} of ${games}`;
-    if (this.score) fill(this.score, text).hidden = !games && !mixed;
+    if (!this.#score) return;
+    this.#score.textContent = mixed ? "not scored" : `won ${wins[this.#number]} of ${games}`;
+    this.#score.hidden = games === 0 && !mixed;
+  }
+
+  #showName(name) {
+    this.#agentName = name;
+    this.#label.parentNode.title = name;
+    const shown = shortName(name);
+    const pieces = piecesOf(shown).map((piece) => h("bdi", {}, piece));
+    vary(fill(this.#label, pieces), { length: shown.length });
   }
 
   /** The seat goes on showing the old agent until the server has seated the new one. */
   #pick() {
-    this.host.swap(this.seat, this.picker.value);
-    this.picker.value = this.shown;
+    this.#host.swap(this.#number, this.#picker.value);
+    this.#picker.value = this.#agentName;
     focusGame();
   }
 }

@@ -1,29 +1,27 @@
 // The game in this tab: starting it, leaving it, and keeping the page in step with it.
 
-import { ask, Refusal } from "./api.js";
-import { buta } from "./buta/game.js";
+import { ask, NOT_FOUND, Refusal, SERVER_ERROR } from "./api.js";
 import { showBars, showChoices } from "./bars.js";
 import { askOpening, choiceFor, choose, hasOptions, openGame } from "./choices.js";
-import { showCoach } from "./coach.js";
+import { showCoach, showCoaches } from "./coach.js";
 import { confirmThen, focusGame, showDialog } from "./dialogs.js";
 import { byId, fill, h } from "./dom.js";
 import { Driver } from "./driver.js";
+import { GAMES } from "./games.js";
 import { keep, saveTab, settings, tab } from "./memory.js";
 import { sleep } from "./motion.js";
 import { showMoves } from "./moves.js";
 import { serverAnswered, showProblem } from "./notices.js";
-import { pig } from "./pig/game.js";
 import { outcomeOf, resultCard } from "./result.js";
 import { keepScore, scoreOf } from "./score.js";
-import { openSetup } from "./setup.js";
+import { SetupPanel } from "./setup.js";
 import { capital } from "./words.js";
 
-export const NOT_FOUND = 404;
-const SERVER_ERROR = 500;
 // How long to wait before asking whether a server that has failed is back.
 const RECOVERY_MS = 5000;
-const GAMES = { buta, pig };
-const USUAL_SPEED = 3;
+// How long the browser is given to store a download.
+const DOWNLOAD_MS = 60_000;
+const DEFAULT_SPEED = 3;
 const LEAVING = {
   title: "Leave this game?",
   text: "It is not finished, and you cannot come back to it.",
@@ -35,22 +33,30 @@ const SAVING = {
   yes: "End and save",
 };
 
-/** The game on the table, what the server offers for it, and its driver. */
+/** The game that shows, what the server offers for it, and its driver. */
 export const session = { game: null, offer: null, driver: null, replaying: false };
+// Starts can overtake each other, and only the latest is shown.
 let latestStart = 0;
+let refreshingAgents = false;
 
-const speed = () => settings.speeds[session.game.name] ?? USUAL_SPEED;
+const speed = () => settings.speeds[session.game.name] ?? DEFAULT_SPEED;
 
 /** Say what went wrong. `inPlay` is for a message to the game, whose next answer settles it. */
-export async function failed(error, inPlay = false) {
+export async function failed(error, { inPlay = false } = {}) {
   if (!(error instanceof Refusal)) reportError(error);
   // There is nothing left to lose, so a new game need not ask first.
   if (error.status === NOT_FOUND && session.driver) session.driver.state.begun = false;
-  const down = error.status >= SERVER_ERROR;
-  showProblem(error.message, inPlay || down);
-  if (!down || !session.driver) return;
-  do await sleep(RECOVERY_MS);
-  while (!(await ask("opening").catch(() => false)));
+  const serverIsDown = error.status >= SERVER_ERROR;
+  showProblem(error.message, { untilAnswered: inPlay || serverIsDown });
+  if (serverIsDown && session.driver) await waitForServer();
+}
+
+async function waitForServer() {
+  let answer = null;
+  while (!answer) {
+    await sleep(RECOVERY_MS);
+    answer = await ask("opening").catch(() => null);
+  }
   serverAnswered();
 }
 
@@ -64,96 +70,130 @@ export function leaveFor(changes) {
 
 /** Start a game like the last, but for `changes` to its `game` or to the rest of its choice. */
 export async function start(changes = {}) {
-  const mine = ++latestStart;
+  latestStart += 1;
+  const thisStart = latestStart;
   try {
     const opening = await askOpening();
     const { key } = await (opening.replay ? ask("open_replay") : openGame(opening, changes));
-    await sitDown(key, opening, () => mine === latestStart);
+    await sitDown(key, opening, () => thisStart === latestStart);
   } catch (error) {
     failed(error);
   }
 }
 
+/** Show the server's game `key` in place of the one that shows. */
 export async function sitDown(key, { replay: replaying, server }, stillWanted = () => true) {
   const state = await ask(`rooms/${key}/look`);
   const offer = await ask("offer", { game: state.game, rules: state.rules });
   if (!stillWanted()) return;
-  const listener = { arrived, changed, failed: (error) => failed(error, true) };
-  const [game, driver] = [GAMES[state.game], new Driver(key, state, listener)];
+  const game = GAMES[state.game];
+  const listener = { arrived, changed, failed: (error) => failed(error, { inPlay: true }) };
+  const driver = new Driver(key, state, listener);
   session.driver?.close();
   Object.assign(session, { game, offer, driver, replaying });
-  document.body.classList.toggle("replaying", replaying);
   saveTab({ key, server, kept: key === tab.key ? tab.kept : {} });
   if (!replaying) choose(game.name, { rules: state.rules, watch: state.view.seat === null });
   arrived(state);
   driver.paused = tab.kept.paused ?? replaying;
   driver.table = new game.Table(hostFor(driver), state);
-  showProblem(null);
-  fill(byId("flights"));
-  fill(byId("felt"), driver.table.element).className = game.name;
-  byId("felt").ariaLabel = `${game.title} table. ${game.keys}`;
-  byId("speed").value = speed();
-  driver.table.draw(state);
-  showChoices(session, Object.values(GAMES), { leaveFor, setLevel, customise });
-  changed();
-  focusGame();
+  showNewGame();
   driver.plan();
 }
 
-/** What a table, or its result card, may ask of the page. */
+function showNewGame() {
+  const { game, driver, replaying } = session;
+  document.body.classList.toggle("replaying", replaying);
+  showProblem(null);
+  fill(byId("flights"));
+  const felt = fill(byId("felt"), driver.table.element);
+  felt.className = game.name;
+  felt.ariaLabel = `${game.title}. ${game.keys}`;
+  byId("speed").value = speed();
+  driver.table.draw(driver.state);
+  showChoices(session, Object.values(GAMES), { leaveFor, setLevel, customise });
+  showCoaches(session);
+  changed();
+  focusGame();
+}
+
+/** What a game's `Table`, or its result card, may ask of the page. */
 function hostFor(driver) {
   return {
-    agents: session.offer.agents,
+    get agents() {
+      return session.offer.agents;
+    },
     replaying: session.replaying,
     speed,
     save,
     skip,
-    review: session.game.review && review,
+    review: session.game.review ? review : null,
     again: () => start(),
     wake: () => driver.pause(false),
     swap(seat, cpu) {
-      const { name } = session.game;
-      choose(name, { cpus: Object.assign([...choiceFor(name).cpus], { [seat]: cpu }) });
+      const cpus = [...choiceFor(session.game.name).cpus];
+      cpus[seat] = cpu;
+      choose(session.game.name, { cpus });
       driver.send("swap", { seat, cpu });
     },
   };
 }
 
+/** Bring the pickers up to date with the agent folder, which can change during a game. */
+export async function refreshAgents() {
+  if (refreshingAgents) return;
+  const { driver } = session;
+  const { game, rules } = driver.state;
+  refreshingAgents = true;
+  // If the server refuses, the pickers keep the list that they have.
+  const offer = await ask("offer", { game, rules }).catch(() => null);
+  refreshingAgents = false;
+  if (!offer || driver.closed) return;
+  session.offer = offer;
+  for (const seat of driver.table.seats) seat.showAgent(driver.state);
+  showCoaches(session);
+}
+
 /** Seat the level's CPU everywhere. The game goes on, unless it is over or needs other options. */
 function setLevel(level) {
   const { game, offer, driver } = session;
-  const [{ cpu, rules }, { state }] = [offer.levels[level], driver];
-  const changes = { level, cpus: [] };
-  if (state.finished || !hasOptions(state.rules, rules))
-    return leaveFor({ game: game.name, rules: { ...state.rules, ...rules }, ...changes });
+  const { cpu, rules } = offer.levels[level];
+  const { state } = driver;
+  const changes = { level, everyCpu: null, cpus: [] };
+  if (state.finished || !hasOptions(state.rules, rules)) {
+    leaveFor({ game: game.name, rules: { ...state.rules, ...rules }, ...changes });
+    return;
+  }
   choose(game.name, changes);
-  state.cpus.forEach((name, seat) => name !== null && driver.send("swap", { seat, cpu }));
+  for (const [seat, name] of state.cpus.entries())
+    if (name !== null) driver.send("swap", { seat, cpu });
 }
 
 /** What was set in the panel is a draft until it is dealt, so "Keep playing" does not lose it. */
 function customise() {
   const { game, offer } = session;
   const choice = { ...choiceFor(game.name), rules: offer.rules, ...tab.kept.draft };
-  openSetup(game, choice, offer, (draft) => {
+  function deal(draft) {
     keep({ draft });
     leaveFor({ game: game.name, ...draft });
-  });
+  }
+  new SetupPanel(game, choice, deal).open(offer);
 }
 
-/** The server has sent a state, which the table has yet to show. */
+/** The server has sent a state, which the felt has yet to show. */
 function arrived(state) {
   serverAnswered();
   if (!session.replaying) keepScore(session.game, state);
 }
 
-/** Bring everything round the table up to date with the driver. */
+/** Bring everything round the felt up to date with the driver. */
 export function changed() {
   const { game, driver } = session;
   const { state, table, paused } = driver;
   keep({ paused });
   const result = byId("felt").querySelector(".result");
-  if (!state.finished) result?.remove();
-  else if (!result && !table.behind) {
+  if (!state.finished) {
+    result?.remove();
+  } else if (!result && !table.behind) {
     byId("felt").append(resultCard(hostFor(driver), state, outcomeOf(game, state), scoreOf(state)));
     focusGame();
   }
@@ -164,46 +204,54 @@ export function changed() {
   if (settings.listing) showMoves(game, state);
 }
 
-/** Have the server play out a game that only CPUs are left in. */
+/** Have the server play out a game that only CPUs are left in. Each request plays a part of it. */
 export async function skip() {
   const { driver } = session;
-  for (let before = null; !driver.state.finished && driver.state.step !== before;) {
-    before = driver.state.step;
+  while (!driver.state.finished) {
+    const before = driver.state.step;
     await driver.send("skip");
+    if (driver.state.step === before) return; // The request has failed.
   }
 }
 
-export function seek(stepFrom) {
+/** Go to another step of a replay. `nextStep(step)` gives it, once earlier requests are done. */
+export function seek(nextStep) {
   session.driver.paused = true;
-  session.driver.send("seek", (state) => ({ step: Math.max(0, stepFrom(state.step)) }));
+  session.driver.send("seek", (state) => ({ step: Math.max(0, nextStep(state.step)) }));
 }
 
 export async function review() {
   const { game, driver, replaying } = session;
-  const show = (step) => {
+  function goTo(step) {
     byId("review").close();
     seek(() => step);
-  };
+  }
   fill(byId("review-body"), h("p", {}, "Going through the game…"));
   showDialog("review");
   const content = await ask(`rooms/${driver.key}/review`).then(
-    (answer) => game.review(driver.state, answer, replaying && show),
+    (answer) => game.review(driver.state, answer, replaying ? goTo : null),
     (error) => h("p", {}, capital(error.message)),
   );
   if (!driver.closed) fill(byId("review-body"), content);
 }
 
-export async function save() {
+export function save() {
+  const { driver } = session;
+  async function endAndSave() {
+    await driver.send("give_up");
+    if (driver.state.finished) downloadReplay();
+  }
+  if (driver.table.playing && !driver.state.finished) confirmThen(SAVING, endAndSave);
+  else downloadReplay();
+}
+
+async function downloadReplay() {
   const { game, driver } = session;
-  if (driver.table.playing && !driver.state.finished)
-    return confirmThen(SAVING, () =>
-      driver.send("give_up").then(() => driver.state.finished && save()),
-    );
   try {
     const { text } = await ask(`rooms/${driver.key}/replay`);
     const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
     h("a", { href, download: `${game.name}-replay.json` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
   } catch (error) {
     failed(error);
   }

@@ -7,14 +7,15 @@ import { ask } from "./api.js";
 import { cpusFor } from "./choices.js";
 import { showDialog } from "./dialogs.js";
 import { byId, fill, h, range } from "./dom.js";
-import { agentOptions } from "./seat.js";
+import { agentOptions } from "./pickers.js";
 import { capital } from "./words.js";
 
-const MOST = 1_000_000_000;
+const LARGEST_LIMIT = 1_000_000_000;
 
 /** The wide digits and signs of a Japanese keyboard as the usual ones. */
 export const narrow = (text) => text.normalize("NFKC");
 
+/** A list of `choices`, each of which is `[value, text]`. */
 export function oneOf(name, label, choices, problem) {
   const element = (current) =>
     h(
@@ -32,6 +33,7 @@ export function numberFrom(name, label, least, most, problem) {
   return oneOf(name, label, choices, problem);
 }
 
+/** A text field. `show` turns the option into text, and `read` turns text into the option. */
 export function typed(name, label, { show = String, read, problem, ...attributes }) {
   const element = (value) => h("input", { value: show(value), autocomplete: "off", ...attributes });
   return { name, label, element, read: (text) => read(text.trim()), problem };
@@ -42,83 +44,123 @@ export function limit(name, label, least) {
   return typed(name, label, {
     inputmode: "numeric",
     read: (text) => Number(narrow(text).replace(/[, ](?=\d{3}\b)/g, "")),
-    problem: (rules) =>
-      !(Number.isInteger(rules[name]) && rules[name] >= least(rules) && rules[name] <= MOST) &&
-      `Type a whole number from ${least(rules)} to a billion.`,
+    problem(rules) {
+      const value = rules[name];
+      if (Number.isInteger(value) && value >= least(rules) && value <= LARGEST_LIMIT) return null;
+      return `Type a whole number from ${least(rules)} to a billion.`;
+    },
   });
 }
 
-/** Let the player change `choice`, and call `start` with its new `rules` and `cpus`. */
-export function openSetup(game, choice, firstOffer, start) {
-  const [form, refusal] = ["setup-form", "setup-problem"].map(byId);
-  const cpus = [...choice.cpus];
-  let latest;
+/** One opening of the panel. */
+export class SetupPanel {
+  #form = byId("setup-form");
+  #refusal = byId("setup-problem");
+  #game;
+  #choice;
+  #deal;
+  // The offer whose seats and agents the pickers show, as JSON.
+  #shownOffer = null;
+  // Answers can overtake each other, and only that to the latest request counts.
+  #latestRequest = null;
 
-  function showPickers(offer) {
-    const pickers = cpusFor({ ...choice, cpus }, offer).map((value, seat) => {
-      const onchange = ({ target }) => {
-        cpus[seat] = target.value;
-        all.value = "";
-      };
-      const picker = value && h("select", { onchange }, agentOptions(offer.agents));
-      return picker && Object.assign(picker, { value });
+  /** The player changes a copy of `choice`, and `deal` gets its `rules`, `everyCpu` and `cpus`. */
+  constructor(game, choice, deal) {
+    this.#game = game;
+    this.#choice = { ...choice, cpus: [...choice.cpus] };
+    this.#deal = deal;
+  }
+
+  open(offer) {
+    const fields = this.#game.controls.map(({ name, label, element }) => {
+      const control = element(this.#choice.rules[name]);
+      control.name = name;
+      return field(label, control);
     });
-    function fillAll({ target: { value } }) {
-      pickers.forEach((picker, seat) => value && picker && (cpus[seat] = picker.value = value));
-    }
-    const all = h(
-      "select",
-      { onchange: fillAll },
-      h("option", { value: "" }, "Choose…"),
-      agentOptions(offer.agents),
-    );
-    fill(
-      byId("setup-cpus"),
-      field("Every CPU", all),
-      pickers.map((picker, seat) => picker && field(`CPU${seat}`, picker)),
-    );
+    fill(byId("setup-rules"), fields);
+    byId("setup-rules").oninput = () => this.#refresh();
+    this.#form.onsubmit = (event) => this.#submit(event);
+    this.#showPickers(offer);
+    this.#refresh(); // A draft may have other seats, and the agent folder other agents.
+    showDialog("setup");
   }
 
-  /** The offer for the form as it stands. Nothing if it is wrong, or has changed meanwhile. */
-  async function check() {
-    const rules = Object.fromEntries(
-      game.controls.map(({ name, read }) => [name, read(form.elements[name].value)]),
-    );
-    for (const { name, problem } of game.controls) {
-      const text = problem?.(rules) || "";
-      form.elements[name].ariaInvalid = text !== "";
-      form.elements[name].nextSibling.textContent = text;
-    }
-    refusal.textContent = "";
-    const asked = (latest = !firstWrong() && ask("offer", { game: game.name, rules }));
-    try {
-      const offer = await asked;
-      return asked === latest && offer;
-    } catch (error) {
-      refusal.textContent = capital(error.message);
-    }
+  async #refresh() {
+    const offer = await this.#check();
+    if (offer) this.#showPickers(offer);
   }
 
-  const firstWrong = () => form.querySelector("[aria-invalid=true]");
-  const fields = game.controls.map(({ name, label, element }) =>
-    field(label, Object.assign(element(choice.rules[name]), { name })),
-  );
-  async function refresh() {
-    const offer = await check();
-    if (offer) showPickers(offer);
-  }
-  fill(byId("setup-rules"), fields).oninput = refresh;
-  form.onsubmit = async (event) => {
+  async #submit(event) {
     event.preventDefault();
-    const offer = await check();
-    if (!offer || !byId("setup").open) return firstWrong()?.focus();
-    byId("setup").close();
-    start({ rules: offer.rules, cpus });
-  };
-  refusal.textContent = "";
-  showPickers(firstOffer);
-  if (choice.rules !== firstOffer.rules) refresh(); // These rules may have other seats.
-  showDialog("setup");
+    const offer = await this.#check();
+    if (!offer) {
+      this.#firstInvalid()?.focus();
+    } else if (byId("setup").open) {
+      byId("setup").close();
+      const { everyCpu, cpus } = this.#choice;
+      this.#deal({ rules: offer.rules, everyCpu, cpus });
+    }
+  }
+
+  #showPickers(offer) {
+    const wanted = JSON.stringify([offer.cpus, offer.agents]);
+    if (wanted === this.#shownOffer) return;
+    this.#shownOffer = wanted;
+    const choice = this.#choice;
+    const options = () => agentOptions(offer.agents);
+    const forAll = h("select", {}, h("option", { value: "" }, "Choose…"), options());
+    const seats = cpusFor(choice, offer).flatMap((name, seat) =>
+      name === null ? [] : [{ seat, picker: h("select", {}, options()) }],
+    );
+    function showChoice() {
+      const names = cpusFor(choice, offer);
+      for (const { seat, picker } of seats) picker.value = names[seat];
+      const allAgree = seats.every(({ seat }) => names[seat] === choice.everyCpu);
+      forAll.value = allAgree ? choice.everyCpu : "";
+    }
+    forAll.onchange = () => {
+      choice.everyCpu = forAll.value || null;
+      choice.cpus = [];
+      showChoice();
+    };
+    for (const { seat, picker } of seats) {
+      picker.onchange = () => {
+        choice.cpus[seat] = picker.value;
+        showChoice();
+      };
+    }
+    showChoice();
+    const seatFields = seats.map(({ seat, picker }) => field(`CPU${seat}`, picker));
+    fill(byId("setup-cpus"), field("Every CPU", forAll), seatFields);
+  }
+
+  /** The offer for the form as it stands, or `null` if it is wrong or has changed meanwhile. */
+  async #check() {
+    const { controls, name: game } = this.#game;
+    const inputs = this.#form.elements;
+    const rules = Object.fromEntries(
+      controls.map(({ name, read }) => [name, read(inputs[name].value)]),
+    );
+    for (const { name, problem } of controls) {
+      const text = problem?.(rules) || "";
+      inputs[name].ariaInvalid = text !== "";
+      inputs[name].nextSibling.textContent = text;
+    }
+    this.#refusal.textContent = "";
+    const request = this.#firstInvalid() ? null : ask("offer", { game, rules });
+    this.#latestRequest = request;
+    try {
+      const offer = await request;
+      return request === this.#latestRequest ? offer : null;
+    } catch (error) {
+      this.#refusal.textContent = capital(error.message);
+      return null;
+    }
+  }
+
+  #firstInvalid() {
+    return this.#form.querySelector("[aria-invalid=true]");
+  }
 }
 
 function field(label, control) {

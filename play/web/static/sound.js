@@ -3,32 +3,66 @@
 import { settings } from "./memory.js";
 
 const VOLUME = 0.05;
-// Each note is `[start, seconds, first pitch, last pitch, wave]`, with the pitches in hertz.
+const FADED_VOLUME = VOLUME / 50;
+
+/** Notes of a steady pitch, each of which starts `apart` seconds after the one before. */
+function tune(pitches, { apart, seconds }) {
+  return pitches.map((pitch, index) => ({
+    delay: apart * index,
+    seconds,
+    from: pitch,
+    to: pitch,
+    wave: "triangle",
+  }));
+}
+
+// A note glides `from` one pitch `to` another, in hertz, while it fades.
 const SOUNDS = {
-  card: [[0, 0.06, 520, 260, "triangle"]],
-  touch: [[0, 0.1, 500, 760, "sine"]],
+  card: [{ seconds: 0.06, from: 520, to: 260, wave: "triangle" }],
+  touch: [{ seconds: 0.1, from: 500, to: 760, wave: "sine" }],
   oink: [
-    [0, 0.09, 150, 230, "sawtooth"],
-    [0.11, 0.14, 220, 120, "sawtooth"],
+    { seconds: 0.09, from: 150, to: 230, wave: "sawtooth" },
+    { delay: 0.11, seconds: 0.14, from: 220, to: 120, wave: "sawtooth" },
   ],
-  joker: [[0, 0.3, 400, 1100, "sine"]],
-  win: [523, 659, 784, 1047].map((pitch, index) => [0.11 * index, 0.22, pitch, pitch, "triangle"]),
-  end: [392, 330].map((pitch, index) => [0.18 * index, 0.28, pitch, pitch, "triangle"]),
+  joker: [{ seconds: 0.3, from: 400, to: 1100, wave: "sine" }],
+  win: tune([523, 659, 784, 1047], { apart: 0.11, seconds: 0.22 }),
+  end: tune([392, 330], { apart: 0.18, seconds: 0.28 }),
 };
 
-let context;
+let context = null;
+let lastSoundTime = null;
+
+/** Returns whether sound is wanted and allowed. Browsers allow none before a first click or key. */
+function wake() {
+  if (settings.muted || !navigator.userActivation.hasBeenActive) return false;
+  context ??= new AudioContext();
+  // iOS stops the context when the screen locks or a call comes in, and never starts it again.
+  if (context.state !== "running") context.resume().catch(() => {});
+  return true;
+}
+
+/** iOS may refuse to start a context at any other moment than during a click or a key. */
+export function wakeSoundOnGestures() {
+  for (const type of ["pointerup", "click", "keydown"])
+    document.addEventListener(type, wake, { capture: true });
+}
 
 export function playSound(name) {
-  // Browsers allow no sound before the first click or key.
-  if (settings.muted || !navigator.userActivation?.hasBeenActive) return;
-  context ??= new AudioContext();
-  for (const [start, seconds, from, to, type] of SOUNDS[name]) {
-    const [begin, end] = [context.currentTime + start, context.currentTime + start + seconds];
-    const [tone, volume] = [new OscillatorNode(context, { type }), new GainNode(context)];
-    tone.frequency.setValueAtTime(from, begin).exponentialRampToValueAtTime(to, end);
-    volume.gain.setValueAtTime(VOLUME, begin).exponentialRampToValueAtTime(VOLUME / 50, end);
-    tone.connect(volume).connect(context.destination);
-    tone.start(begin);
-    tone.stop(end);
-  }
+  if (!wake()) return;
+  // A stopped context's clock stands still, so its sounds would pile up and all play at once.
+  if (context.state !== "running" && context.currentTime === lastSoundTime) return;
+  lastSoundTime = context.currentTime;
+  for (const note of SOUNDS[name]) playNote(note);
+}
+
+function playNote({ delay = 0, seconds, from, to, wave }) {
+  const begin = context.currentTime + delay;
+  const end = begin + seconds;
+  const tone = new OscillatorNode(context, { type: wave });
+  const volume = new GainNode(context);
+  tone.frequency.setValueAtTime(from, begin).exponentialRampToValueAtTime(to, end);
+  volume.gain.setValueAtTime(VOLUME, begin).exponentialRampToValueAtTime(FADED_VOLUME, end);
+  tone.connect(volume).connect(context.destination);
+  tone.start(begin);
+  tone.stop(end);
 }

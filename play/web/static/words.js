@@ -8,7 +8,8 @@ const lists = new Intl.ListFormat("en-GB");
 export const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 export const listed = (items) => lists.format(items);
 export const letters = (word) => [...new Intl.Segmenter().segment(word)].map((one) => one.segment);
-export const ordinal = (place) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`; // up to 20
+/** "1st", "2nd" and so on. It is right up to "20th", and no game has that many seats. */
+export const ordinal = (place) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`;
 export const percent = (chance) => `${(100 * chance).toFixed(1)}%`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -21,9 +22,11 @@ export function seatName(state, seat) {
 /** "You flip", "CPU1 flips", "You and CPU2 win". */
 export function sentence(state, seats, verb) {
   const names = [seats].flat().map((seat) => seatName(state, seat));
-  const bare = names.length > 1 || names[0] === "You";
-  return `${listed(names)} ${verb}${bare ? "" : /(ch|ss|o)$/.test(verb) ? "es" : "s"}`;
+  const isThirdPerson = names.length === 1 && names[0] !== "You";
+  return `${listed(names)} ${isThirdPerson ? thirdPerson(verb) : verb}`;
 }
+
+const thirdPerson = (verb) => (/(ch|ss|o)$/.test(verb) ? `${verb}es` : `${verb}s`);
 
 /** Say it to screen readers only. */
 export function announce(text) {

@@ -99,7 +99,7 @@ def _no_browser(why):
 
 
 # Not for the whole session: while Playwright runs, no other test can start an event loop.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     expect.set_options(timeout=1000 * TIMEOUT)
     system = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))

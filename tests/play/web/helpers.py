@@ -10,7 +10,9 @@ TIMEOUT = 180  # seconds; a first game compiles the rules, perhaps on a busy mac
 _CLIENT = httpx.Client(timeout=TIMEOUT, trust_env=False)
 DEAF_MS = 1200  # A button that the game has just brought takes no press for this long.
 JSON = {"Content-Type": "application/json"}
-UPRIGHT, SIDEWAYS = {"width": 360, "height": 640}, {"width": 640, "height": 360}
+UPRIGHT = {"width": 360, "height": 640}
+SIDEWAYS = {"width": 640, "height": 360}
+LOW = {"width": 568, "height": 280}  # This is a small sideways phone that shows its address bar.
 PHONE = {"viewport": UPRIGHT, "has_touch": True, "is_mobile": True}
 # The page lays itself out when its size is observed, and a new observer is told after it.
 AFTER_LAYOUT = """() => new Promise((resolve) => new ResizeObserver((_, observer) => {

@@ -4,11 +4,17 @@ import { h, picture } from "../dom.js";
 
 export const FIRST_JOKER = 52;
 export const RANKS = ["A", "K", "Q", "J", "10", "9", "8", "7", "6", "5", "4", "3", "2"];
+export const SUIT_SIGNS = ["♠", "♥", "♦", "♣"];
+const SUIT_COLOURS = ["black", "red", "red", "black"];
 const RANK_NAMES = ["ace", "king", "queen", "jack", ...RANKS.slice(4)];
 const SUIT_NAMES = ["spades", "hearts", "diamonds", "clubs"];
 
-// Each in a box of 100 by 100.
-const SUITS = [
+export const cardId = (suit, rank) => RANKS.length * suit + rank;
+export const suitOf = (card) => Math.floor(card / RANKS.length);
+export const rankOf = (card) => card % RANKS.length;
+
+// Each is drawn in a box of 100 by 100.
+const SUIT_SHAPES = [
   "M50 3C34 24 6 38 6 59c0 13 10 21 21 21 8 0 15-4 19-10-1 12-5 20-13 27h34c-8-7-12-15-13-27 4 6 11 10 19 10 11 0 21-8 21-21C94 38 66 24 50 3Z",
   "M50 95C24 70 4 54 4 32 4 17 15 8 28 8c10 0 18 6 22 15C54 14 62 8 72 8c13 0 24 9 24 24 0 22-20 38-46 63Z",
   "M50 0Q67 27 90 50 67 73 50 100 33 73 10 50 33 27 50 0Z",
@@ -18,22 +24,19 @@ const STAR = "M50 2l14 32 35 3-26 23 8 35-31-18-31 18 8-35L1 37l35-3Z";
 
 // For each number: the heights of the pairs of pips, and of the pips down the middle.
 const PIPS = {
-  2: [[], [30, 110]],
-  3: [[], [28, 70, 112]],
-  4: [[55, 85], []],
-  5: [[48, 92], [70]],
-  6: [[28, 70, 112], []],
-  7: [[26, 70, 114], [48]],
-  8: [
-    [26, 70, 114],
-    [48, 92],
-  ],
-  9: [[25, 55, 85, 115], [70]],
-  10: [
-    [25, 55, 85, 115],
-    [40, 100],
-  ],
+  2: { pairs: [], singles: [30, 110] },
+  3: { pairs: [], singles: [28, 70, 112] },
+  4: { pairs: [55, 85], singles: [] },
+  5: { pairs: [48, 92], singles: [70] },
+  6: { pairs: [28, 70, 112], singles: [] },
+  7: { pairs: [26, 70, 114], singles: [48] },
+  8: { pairs: [26, 70, 114], singles: [48, 92] },
+  9: { pairs: [25, 55, 85, 115], singles: [70] },
+  10: { pairs: [25, 55, 85, 115], singles: [40, 100] },
 };
+
+// The pips below the middle of a card are upside down.
+const MIDDLE_Y = 70;
 
 const GOLD = 'fill="#f5b93c" stroke="#b9791a" stroke-width="1" stroke-linejoin="round"';
 const HATS = {
@@ -67,7 +70,7 @@ function middle(rank, shape) {
     const halo = '<circle cx="50" cy="72" r="28" fill="#fdeccb"/>';
     return halo + pip(shape, 50, 72, 40);
   }
-  const [pairs, singles] = PIPS[rank];
+  const { pairs, singles } = PIPS[rank];
   const places = [
     ...pairs.flatMap((y) => [
       [38, y],
@@ -75,13 +78,14 @@ function middle(rank, shape) {
     ]),
     ...singles.map((y) => [50, y]),
   ];
-  return places.map(([x, y]) => pip(shape, x, y, rank > 6 ? 18 : 21, y > 70)).join("");
+  const size = places.length > 6 ? 18 : 21;
+  return places.map(([x, y]) => pip(shape, x, y, size, y > MIDDLE_Y)).join("");
 }
 
 function describe(card) {
   if (card >= FIRST_JOKER) return { rank: "joker", shape: STAR, colour: "purple" };
-  const suit = Math.floor(card / 13);
-  return { rank: RANKS[card % 13], shape: SUITS[suit], colour: suit % 3 ? "red" : "black" };
+  const suit = suitOf(card);
+  return { rank: RANKS[rankOf(card)], shape: SUIT_SHAPES[suit], colour: SUIT_COLOURS[suit] };
 }
 
 function corner(rank, shape) {
@@ -115,7 +119,6 @@ export const cardBack = () => h(".card.back");
 export const rankName = (rank) => RANK_NAMES[rank];
 
 export function cardName(card) {
-  return card >= FIRST_JOKER
-    ? "joker"
-    : `${rankName(card % 13)} of ${SUIT_NAMES[Math.floor(card / 13)]}`;
+  if (card >= FIRST_JOKER) return "joker";
+  return `${rankName(rankOf(card))} of ${SUIT_NAMES[suitOf(card)]}`;
 }

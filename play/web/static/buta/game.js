@@ -1,10 +1,10 @@
-// All that the page round the table knows of Buta no Shippo.
+// All that the page round the felt knows of Buta no Shippo. `games.js` describes the members.
 
-import { FIRST_JOKER, miniCard } from "../art/cards.js";
+import { cardId, FIRST_JOKER, miniCard } from "../art/cards.js";
 import { section } from "../coach.js";
 import { flag, h, range, vary } from "../dom.js";
 import { limit, numberFrom, oneOf } from "../setup.js";
-import { counted, percent, seatName, sentence } from "../words.js";
+import { counted, percent, sentence } from "../words.js";
 import { reviewOf } from "./review.js";
 import { outcome } from "./stories.js";
 import { ButaTable } from "./table.js";
@@ -16,6 +16,8 @@ export const buta = {
   Table: ButaTable,
   outcome,
   review: reviewOf,
+  hasWinChances: true,
+  isOthersTurn: ({ view }) => view.seat !== null && view.mover !== view.seat,
   presets: { standard: "Standard", suit_only: "Suit only", hand: "Play from hand" },
   controls: [
     numberFrom("players", "Players", 2, 5),
@@ -56,20 +58,14 @@ export const buta = {
 
   facts(state) {
     const { view } = state;
-    return [
-      view.tail_size > 0 && odds(view),
-      seenCards(state),
-      state.rules.hand && view.hands && hands(state),
-    ];
+    return [view.tail_size > 0 && odds(view), seenCards(state)];
   },
 };
 
 function tooFewCards({ players, suits, ranks, jokers }) {
   const cards = suits * ranks + jokers;
-  return (
-    cards < 2 * players &&
-    `That makes ${cards} cards, and ${players} players need at least ${2 * players}.`
-  );
+  if (cards >= 2 * players) return null;
+  return `That makes ${cards} cards, and ${players} players need at least ${2 * players}.`;
 }
 
 function odds({ matches_in_tail: matches, tail_size: size }) {
@@ -84,26 +80,19 @@ function odds({ matches_in_tail: matches, tail_size: size }) {
 }
 
 function seenCards({ view, rules }) {
-  const deck = range(rules.suits).flatMap((suit) =>
-    range(rules.ranks).map((rank) => 13 * suit + rank),
+  const suitedCards = range(rules.suits).flatMap((suit) =>
+    range(rules.ranks).map((rank) => cardId(suit, rank)),
   );
-  const cell = (card) => {
-    const seen = view.seen.includes(card);
-    return flag(Object.assign(miniCard(card), { ariaHidden: !seen }), { unseen: !seen });
-  };
-  const grid = h(
-    ".seen",
-    {},
-    [...deck, ...range(rules.jokers).map((joker) => FIRST_JOKER + joker)].map(cell),
-  );
+  const jokers = range(rules.jokers).map((joker) => FIRST_JOKER + joker);
+  function cell(card) {
+    const unseen = !view.seen.includes(card);
+    const element = miniCard(card);
+    element.ariaHidden = unseen;
+    return flag(element, { unseen });
+  }
+  const grid = h(".seen", {}, [...suitedCards, ...jokers].map(cell));
   return section(
     `Cards seen: ${view.seen.length} of ${view.deck_size}`,
     vary(grid, { columns: rules.ranks }),
   );
-}
-
-function hands(state) {
-  const line = (hand, seat) =>
-    h(".open-hand", {}, h("b", {}, seatName(state, seat)), hand.map(miniCard));
-  return section("Hands", state.view.hands.map(line));
 }

@@ -3,29 +3,34 @@
 import { cardFace, cardName } from "../art/cards.js";
 import { fill, flag, h, picture, px, vary } from "../dom.js";
 
-// In card widths: how far apart cards lie at most and at least, and how far apart rows lie.
-const [LOOSE, TIGHT, ROW] = [1.08, 0.46, 0.98];
-const SMALLEST = 24; // pixels
-const [CHECK, CROSS] = ["M5.5 10.5l3 3 6-7", "M6.5 6.5l7 7m0-7l-7 7"];
+// These four are in card widths.
+const CARD_HEIGHT = 1.4;
+const WIDEST_SPACING = 1.08;
+const NARROWEST_SPACING = 0.46;
+const ROW_SPACING = 0.98;
+const SMALLEST_CARD_PX = 22;
+// A finger cannot be trusted to hit a narrower strip of a card than this.
+const FINGER_PX = 44;
+const CHECK = "M5.5 10.5l3 3 6-7";
+const CROSS = "M6.5 6.5l7 7m0-7l-7 7";
 
 export class Hand {
+  element = h(".hand", { role: "group", "aria-label": "Hand" });
+  cards = [];
+  // Whether so little of each card shows that a tap could easily hit its neighbour.
+  crowded = false;
+  // The element of each card. A card keeps it, so that it slides to its new place.
   #places = new Map();
-
-  constructor(onPlay) {
-    this.onPlay = onPlay;
-    this.cards = [];
-    this.element = h(".hand", { role: "group", "aria-label": "Hand" });
-  }
 
   show(cards, matching) {
     this.cards = cards;
-    // A card keeps its element, so that it slides to its new place.
     for (const [card, place] of this.#places) {
       if (!cards.includes(card)) {
         place.remove();
         this.#places.delete(card);
       }
     }
+    // The last card comes first, because a new card is inserted before the one that follows it.
     for (const card of cards.toReversed()) {
       const place = this.#places.get(card) ?? this.#add(card);
       const matches = matching.includes(card);
@@ -38,49 +43,47 @@ export class Hand {
 
   /** Use the largest cards with which all the rows fit the height that the style sheet allows. */
   layOut() {
-    if (!this.element.isConnected) return; // A table without hands never attaches this element.
-    const count = this.cards.length;
+    if (!this.element.isConnected) return; // Rules without a hand never attach this element.
     const style = getComputedStyle(this.element);
-    const rowsAt = (width) =>
-      Math.ceil(count / (Math.floor(this.#room(width) / (TIGHT * width)) + 1)) || 1;
-    const heightAt = (width) => width * (1.4 + ROW * (rowsAt(width) - 1));
+    const maxHeight = parseFloat(style.maxHeight);
     let width = parseFloat(style.getPropertyValue("--largest"));
-    while (width > SMALLEST && heightAt(width) > parseFloat(style.maxHeight)) width -= 1;
-    const [room, across] = [this.#room(width), Math.ceil(count / rowsAt(width))];
-    const apart = Math.min(LOOSE * width, room / Math.max(across - 1, 1));
-    // The cards are centred on the table, and not on the room beside the seat, while that fits.
-    const beside = this.element.parentNode.clientWidth - this.element.clientWidth;
-    const start = Math.max(0, (room - beside - apart * (across - 1)) / 2);
-    this.cards.forEach((card, index) => {
-      const x = start + apart * (index % across);
-      vary(this.placeOf(card), { x: px(x), y: px(ROW * width * Math.floor(index / across)) });
-    });
-    vary(this.element, { card: px(width), height: px(heightAt(width)) });
+    while (width > SMALLEST_CARD_PX && this.#arrange(width).height > maxHeight) width -= 1;
+
+    const { room, perRow, spacing, height } = this.#arrange(width);
+    // The cards are centred on the felt, and not on the room beside the seat, while that fits.
+    const seatWidth = this.element.parentNode.clientWidth - this.element.clientWidth;
+    const start = Math.max(0, (room - seatWidth - spacing * (perRow - 1)) / 2);
+    for (const [index, card] of this.cards.entries()) {
+      const x = start + spacing * (index % perRow);
+      const y = ROW_SPACING * width * Math.floor(index / perRow);
+      vary(this.placeOf(card), { x: px(x), y: px(y) });
+    }
+    vary(this.element, { card: px(width), height: px(height) });
+    this.crowded = Math.min(spacing, width) < FINGER_PX;
   }
 
-  #room(width) {
-    return Math.max(this.element.clientWidth - width, 0);
+  /** How cards of this `width` would lie. `room` is the range of their left edges. */
+  #arrange(width) {
+    const room = Math.max(this.element.clientWidth - width, 0);
+    const mostPerRow = Math.floor(room / (NARROWEST_SPACING * width)) + 1;
+    const rows = Math.max(Math.ceil(this.cards.length / mostPerRow), 1);
+    const perRow = Math.ceil(this.cards.length / rows);
+    const spacing = Math.min(WIDEST_SPACING * width, room / Math.max(perRow - 1, 1));
+    return { room, perRow, spacing, height: width * (CARD_HEIGHT + ROW_SPACING * (rows - 1)) };
   }
 
   placeOf(card) {
     return this.#places.get(card);
   }
 
-  indexOf(place) {
-    return this.cards.findIndex((card) => this.placeOf(card) === place);
+  cardAt(place) {
+    return this.cards.find((card) => this.placeOf(card) === place);
   }
 
   #add(card) {
-    const place = h(
-      ".held",
-      { role: "button", onclick: () => this.onPlay(card) },
-      cardFace(card),
-      h("span.mark"),
-    );
-    this.element.insertBefore(
-      place,
-      this.placeOf(this.cards[this.cards.indexOf(card) + 1]) ?? null,
-    );
+    const place = h(".held", { role: "button" }, cardFace(card), h("span.mark"));
+    const nextCard = this.cards[this.cards.indexOf(card) + 1];
+    this.element.insertBefore(place, this.placeOf(nextCard) ?? null);
     this.#places.set(card, place);
     return place;
   }

@@ -3,15 +3,16 @@
 import { cardName } from "../art/cards.js";
 import { counted, ordinal, sentence } from "../words.js";
 
-export const GOAL = "Fewest cards wins";
-
+/** The rules in a few lines, each as `{full, brief}`. A line that goes without saying has no brief. */
 export function ruleLines({ match, hand, jokers, after_take }) {
+  const alike = match === "suit" ? "suit" : "suit or rank";
   const lines = [
-    match === "suit" ? "The same suit takes the pile" : "The same suit or rank takes the pile",
-    hand ? "Taken cards can be played" : "Pure luck, at every level",
-    jokers > 0 && "A joker sends your cards back",
-    after_take === "again" && "The taker goes again",
-    GOAL,
+    { full: `The same ${alike} takes the pile`, brief: `Same ${alike} takes` },
+    hand && { full: "Taken cards can be played" },
+    !hand && { full: "Pure luck, at every level", brief: "Pure luck" },
+    jokers > 0 && { full: "A joker sends your cards back", brief: "Jokers" },
+    after_take === "again" && { full: "The taker goes again", brief: "Taker goes again" },
+    { full: "Fewest cards wins", brief: "Fewest cards wins" },
   ];
   return lines.filter(Boolean);
 }
@@ -25,26 +26,32 @@ export function turnStory(state) {
   const story = `${sentence(state, seat, type)} the ${cardName(card)}`;
   if (!effect?.cards) return `${story}.`;
   const cards = counted(effect.cards, "card");
-  return effect.type === "take"
-    ? `${story}. A match! ${sentence(state, seat, "take")} ${cards}.`
-    : `${story}, which sends back ${cards}.`;
+  if (effect.type === "joker") return `${story}, which sends back ${cards}.`;
+  const again = state.view.mover === seat ? ` ${sentence(state, seat, "go")} again.` : "";
+  return `${story}. A match! ${sentence(state, seat, "take")} ${cards}.${again}`;
 }
 
 export function yourTurn({ mover, seat, top, pile_size: size }) {
   if (mover === null || mover !== seat) return "";
-  return `Your turn. ${top === null ? "The pile is empty." : `The ${cardName(top)} tops a pile of ${size}.`}`;
+  if (top === null) return "Your turn. The pile is empty.";
+  return `Your turn. The ${cardName(top)} tops a pile of ${size}.`;
 }
 
 export function outcome(state) {
   const { places, losers, counts, truncated } = state.view;
   if (truncated) return { title: "A draw.", summary: "The game reached its limit of turns." };
-  const rows = places.map((place, seat) => ({
-    seat,
-    place: (places.indexOf(place) === places.lastIndexOf(place) ? "" : "=") + ordinal(place),
-    detail: counted(counts[seat], "card") + (losers.includes(seat) ? " · lost" : ""),
-    won: place === 1,
-    lost: losers.includes(seat),
-  }));
+  const rows = places.map((place, seat) => {
+    const isShared = places.filter((other) => other === place).length > 1;
+    const cards = counted(counts[seat], "card");
+    const lost = losers.includes(seat);
+    return {
+      seat,
+      place: isShared ? `=${ordinal(place)}` : ordinal(place),
+      detail: lost ? `${cards} · lost` : cards,
+      won: place === 1,
+      lost,
+    };
+  });
   const winners = rows.filter((row) => row.won).map((row) => row.seat);
   rows.sort((one, other) => places[one.seat] - places[other.seat]);
   if (!losers.length)
