@@ -17,7 +17,7 @@ from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.cpu import Cpu
 from pigpen.agents.loader import load_agent
 from pigpen.agents.tables import model_of
-from pigpen.core.errors import AgentError, InputError, brief
+from pigpen.core.errors import AgentError, InputError, describe_error
 from pigpen.core.files import read_bytes
 from pigpen.envs.spec import GameSpec
 from pigpen.jobs.cache import digest
@@ -28,39 +28,55 @@ _MAX_SOURCE_BYTES = 2**26
 
 @dataclass(frozen=True)
 class Entrant:
-    """A model always travels as ONNX, so a worker never opens a Stable-Baselines3 `.zip`."""
+    """An agent with all that a worker needs to load it.
+
+    A model always travels as ONNX, so a worker never opens a Stable-Baselines3 `.zip`.
+
+    Attributes:
+        name: What results call it.
+        source: The name or path from which it was loaded.
+        game: Its game.
+        memory: Its memory level.
+        kind: `BUILT_IN`, `EXPORTED` or `CUSTOM`.
+        model_hash: That of the agent as it was given.
+        content: An ONNX file, the file of a custom agent's module, or a pickled agent.
+        is_guided: Whether `content` is the model that guides a built-in CPU such as `search`.
+        is_pickled: Whether `content` is a pickled agent.
+        module_path: Where its module was, if that is a single file outside any package. Only such
+            a module can be carried.
+    """
 
     name: str
-    # The name or path that loaded it. Results call it so, unless it was given another name.
     source: str
     game: GameSpec
     memory: str
     kind: str
-    # An ONNX file, the file of a custom agent's module, or a pickled agent.
+    model_hash: str | None = None
     content: bytes = field(default=b"", repr=False)
-    # Whether `content` is the model that guides a built-in CPU such as `search`.
     is_guided: bool = False
     is_pickled: bool = False
-    # Where the module was, if it is a single file outside any package and so can be carried.
     module_path: str | None = None
 
     @classmethod
     def of(cls, given: Any, agent: Agent) -> Self:
         """`agent` is what `load_agent` made of `given`."""
-        given = agent.name if isinstance(given, Cpu) else given
-        name = os.fspath(given) if isinstance(given, str | os.PathLike) else agent.name
-        game, (head, _, rest) = agent.game, name.partition(":")
-        has_attribute = bool(rest) and "=" not in rest  # `search:simulations=9` has options.
-        if isinstance(given, str) and head.lower() in built_in_cpus(game) and not has_attribute:
-            model, name = model_of(agent), agent.name
+        if isinstance(given, Cpu):
+            given = agent.name
+        is_built_in = _names_a_built_in_cpu(given, agent.game)
+        is_path = isinstance(given, str | os.PathLike) and not is_built_in
+        name = os.fspath(given) if is_path else agent.name
+        entrant = cls(name, name, agent.game, agent.memory, CUSTOM, agent.model_hash)
+
+        if is_built_in:
+            model = model_of(agent)
             content = getattr(model, "content", b"")
-            return cls(name, name, game, agent.memory, BUILT_IN, content, model is not agent)
-        entrant = cls(name, name, game, agent.memory, CUSTOM, getattr(agent, "content", b""))
-        if entrant.content:
-            return replace(entrant, kind=EXPORTED)
-        if not isinstance(given, str) or head == "__main__":
+            return replace(entrant, kind=BUILT_IN, content=content, is_guided=model is not agent)
+        if content := getattr(agent, "content", b""):
+            return replace(entrant, kind=EXPORTED, content=content)
+        module_name = name.partition(":")[0]
+        if not isinstance(given, str) or module_name == "__main__":
             return replace(entrant, content=_pickled(agent), is_pickled=True)
-        module = sys.modules[head]
+        module = sys.modules[module_name]
         path = getattr(module, "__file__", None) or ""
         if not path.endswith(".py"):
             return entrant
@@ -96,8 +112,9 @@ class Entrant:
         spare_file.write_bytes(self.content)
         if self.kind == EXPORTED:
             return str(spare_file)
-        # The last mention of an option counts.
-        return f"{self.source}{',' if ':' in self.source else ':'}model={spare_file}"
+        # The last mention of an option counts, so this one replaces the model's original path.
+        separator = "," if ":" in self.source else ":"
+        return f"{self.source}{separator}model={spare_file}"
 
     def _import_module(self, path: str) -> None:
         """Run the carried file as its module, in place of any earlier import of it."""
@@ -110,7 +127,17 @@ class Entrant:
             exec(compile(self.content, path, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             del sys.modules[module_name]
-            raise AgentError(self.name, f"raised {brief(error)} on being loaded") from error
+            raise AgentError(
+                self.name, f"raised {describe_error(error)} on being loaded"
+            ) from error
+
+
+def _names_a_built_in_cpu(given: Any, game: GameSpec) -> bool:
+    """True for `search:simulations=9`, but not for `random:choice`, a module's attribute."""
+    if not isinstance(given, str):
+        return False
+    name, _, options = given.partition(":")
+    return name.lower() in built_in_cpus(game) and (not options or "=" in options)
 
 
 def _pickled(agent: Agent) -> bytes:
@@ -118,6 +145,6 @@ def _pickled(agent: Agent) -> bytes:
         return cast(bytes, cloudpickle.dumps(agent))
     except Exception as error:  # An object's own pickling methods may raise anything.
         raise InputError(
-            f"the agent {agent.name!r} cannot be sent to a worker: {brief(error)}; "
+            f"the agent {agent.name!r} cannot be sent to a worker: {describe_error(error)}; "
             "put it in a file, and name it as module:attribute"
         ) from error

@@ -22,7 +22,7 @@ def isolated(agents: Iterable[Any], seed: int) -> Iterator[None]:
         _seed_global_generators(seed, torch, undo)
         for part in (part for agent in agents for part in _parts(agent)):
             if torch and isinstance(part, torch.nn.Module):
-                # `train` would give every layer one mode, and some may have been frozen.
+                # Each layer gets its own mode back, because the user may have frozen some.
                 for layer in part.modules():
                     undo.callback(setattr, layer, "training", layer.training)
                     layer.training = False
@@ -32,10 +32,10 @@ def isolated(agents: Iterable[Any], seed: int) -> Iterator[None]:
 
 
 def _parts(agent: Any) -> list[Any]:
-    """The user's object behind an agent or a bound method, and its attributes."""
-    own = getattr(agent, "policy", None) if isinstance(agent, Agent) else agent
-    own = getattr(own, "__self__", own)
-    return [own, *getattr(own, "__dict__", {}).values()]
+    """The user's object behind an agent or a bound method, and that object's attributes."""
+    policy = getattr(agent, "policy", None) if isinstance(agent, Agent) else agent
+    owner = getattr(policy, "__self__", policy)
+    return [owner, *getattr(owner, "__dict__", {}).values()]
 
 
 def _seed_global_generators(seed: int, torch: Any, undo: ExitStack) -> None:
@@ -50,6 +50,7 @@ def _seed_global_generators(seed: int, torch: Any, undo: ExitStack) -> None:
 
 
 def _keep_state(part: Any, torch: Any, undo: ExitStack) -> None:
+    """If `part` is a random generator, have `undo` put its state back."""
     if isinstance(part, np.random.Generator):
         undo.callback(setattr, part.bit_generator, "state", part.bit_generator.state)
     elif type(part) is random.Random:

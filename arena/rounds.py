@@ -1,4 +1,8 @@
-"""Playing deals. Each is played once for every turn of the table, so everybody has every seat."""
+"""Playing deals. Each deal is played once for each seat, so that every agent has every seat.
+
+The agents sit in *chairs*, which keep their order. Between the games of a deal, all the chairs move
+one seat on, and each such arrangement is called a *rotation*.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -18,11 +22,17 @@ _ARENA = 1 << 40
 
 
 class PlayedDeals(NamedTuple):
-    """Finished games. A *chair* is a place in the lineup, which moves round the seats."""
+    """Finished games.
 
-    states: np.ndarray  # deal after deal, and within each, turn after turn of the table
-    shares: np.ndarray  # (deals, turns, chairs): shares of the win
-    illegal: np.ndarray  # (deals, chairs): masked actions
+    Attributes:
+        states: The games, deal after deal, and within a deal rotation after rotation.
+        shares: The shares of the win, as `(deals, rotations, chairs)`.
+        illegal: The masked actions that were chosen, as `(deals, chairs)`.
+    """
+
+    states: np.ndarray
+    shares: np.ndarray
+    illegal: np.ndarray
 
     @property
     def scores(self) -> np.ndarray:
@@ -35,7 +45,7 @@ class PlayedDeals(NamedTuple):
         return int((self.states["status"] == TRUNCATED).sum())
 
     def from_chair(self, chair: int) -> "PlayedDeals":
-        """The same games, as if the lineup had been turned so that `chair` comes first."""
+        """The same games, with the chairs numbered so that `chair` comes first."""
         states = np.roll(self.states.reshape(len(self.shares), -1), chair, axis=1).ravel()
         shares = np.roll(self.shares, (chair, -chair), axis=(1, 2))
         return PlayedDeals(states, shares, np.roll(self.illegal, -chair, axis=1))
@@ -48,6 +58,7 @@ def deal_seeds(seed: int, deals: range) -> np.ndarray:
 
 
 def batches(deals: range, players: int) -> Iterator[range]:
+    """The deals in pieces whose games can be played at once."""
     size = GAMES_AT_ONCE // players
     return (deals[start : start + size] for start in range(0, len(deals), size))
 
@@ -59,18 +70,25 @@ def play_round(
     lineups: np.ndarray,
     seeds: np.ndarray,
 ) -> PlayedDeals:
-    """`lineups[deal, chair]` indexes `agents`. In turn `t`, chair `c` has seat `c + t`."""
+    """Play the deal of each seed in every rotation. In rotation `r`, chair `c` has seat `c + r`.
+
+    `lineups[deal, chair]` is an index into `agents`. A single row stands for every deal.
+    """
     deals, players = len(seeds), table.players
-    turns, places = np.ogrid[:players, :players]
-    seated = np.broadcast_to(lineups, (deals, players))[:, (places - turns) % players]
-    lineup = Lineup(game, agents, seated.reshape(-1, players))
+    rotations, places = np.ogrid[:players, :players]
+    chair_in_seat = (places - rotations) % players
+    seat_of_chair = (places + rotations) % players
+    agent_in_seat = np.broadcast_to(lineups, (deals, players))[:, chair_in_seat]
+    lineup = Lineup(game, agents, agent_in_seat.reshape(-1, players))
     engine = Engine(game, table, deals * players)
     engine.start(engine.all_rows(), np.repeat(seeds, players))
     lineup.play_out(engine)
 
     def by_chair(by_seat: np.ndarray) -> np.ndarray:
-        return by_seat.reshape(deals, players, -1)[:, turns, (places + turns) % players]
+        return by_seat.reshape(deals, players, -1)[:, rotations, seat_of_chair]
 
     return PlayedDeals(
-        engine.states, by_chair(engine.win_shares()), by_chair(lineup.illegal).sum(1)
+        states=engine.states,
+        shares=by_chair(engine.win_shares()),
+        illegal=by_chair(lineup.illegal).sum(axis=1),
     )

@@ -19,7 +19,7 @@ import numpy as np
 import pigpen
 from pigpen.arena.rounds import batches, deal_seeds, play_round
 from pigpen.arena.stats.intervals import margin
-from pigpen.arena.suites import SUITES
+from pigpen.arena.suites import all_suites
 
 BUILT_IN = {"buta": ("tips", "safe"), "pig": ("balanced", "greedy")}
 # The game, its rules, the agent, another to compare it with, and their opponent.
@@ -73,7 +73,7 @@ def speed_and_memory(exported: list[str]) -> None:
                 f"{game}: {agent} to ±{reach:.2f} points in {result['games']:,} games: "
                 f"{took} (bar 30)"
             )
-            suite = next(suite.name for suite in SUITES.values() if suite.game == game)
+            suite = next(suite.name for suite in all_suites().values() if suite.game == game)
             print(f"{game}: {agent} on {suite}: {run('bench', agent, '--suite', suite).time}")
 
 

@@ -20,9 +20,19 @@ from pigpen.core.files import write_atomically
 from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.train.recipes.loading import load_recipe
 
-RECIPE, SEEDS, SUITE = "buta-memory", [0, 1, 2], MemorySuite()
+RECIPE = "buta-memory"
+SEEDS = [0, 1, 2]
+SUITE = MemorySuite()
 RESULTS = Path(__file__).with_suffix(".json")
 PAGE = Path(__file__).parents[1] / "docs" / "memory.md"
+_FIGURES = (
+    "model_hash",
+    "win_rate",
+    "win_rate_ci",
+    "regret_per_game",
+    "regret_per_game_ci",
+    "truncated",
+)
 _NO_STATE = {"network.kind": "shared"}
 _STOCK: dict[str, Any] = {
     "n_steps": 32,
@@ -43,8 +53,8 @@ _STOCK: dict[str, Any] = {
 
 class Entry(NamedTuple):
     title: str
-    changes: dict[str, Any]  # to the recipe
-    stock: bool = False
+    changes: dict[str, Any]  # what differs from the recipe
+    stock: bool = False  # whether sb3-contrib's RecurrentPPO trains it
 
 
 ENTRIES = {
@@ -62,8 +72,8 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(ENTRIES)}; by default all")
     parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
     arguments = parser.parse_args()
-    if strangers := set(arguments.names) - set(ENTRIES):
-        parser.error(f"there is no entry {', '.join(strangers)}")
+    if unknown := set(arguments.names) - set(ENTRIES):
+        parser.error(f"there is no entry {', '.join(unknown)}")
     torch.set_num_threads(1)
     for name in arguments.names or ENTRIES:
         for seed in arguments.seeds:
@@ -80,21 +90,23 @@ def main() -> None:
 def measure(entry: Entry, seed: int) -> dict[str, Any]:
     """Train, and play the suite's games on the deck of the training."""
     recipe, began = load_recipe(RECIPE, entry.changes), time.process_time()
+    ranks = recipe.table["ranks"]
     with tempfile.TemporaryDirectory() as folder:
         if entry.stock:
             agent: Any = _recurrent_ppo(recipe, seed)
         else:
             agent = pigpen.train.train(RECIPE, folder, seed, changes=entry.changes, games=2)
         seconds = time.process_time() - began
+        (deck,) = [one for one in SUITE.pairings if one.table.options()["ranks"] == ranks]
         result = pigpen.solve(
             agent=agent,
-            vs="perfect",
-            games=SUITE.games_a_deck,
-            seed=SUITE.seed + SUITE.ranks.index(recipe.table["ranks"]),
+            vs=deck.opponent,
+            games=deck.games,
+            seed=deck.seed,
             max_turns=SUITE.max_turns,
         )
-    figures = "win_rate", "win_rate_ci", "regret_per_game", "regret_per_game_ci", "truncated"
-    return {"steps": recipe.steps, "seconds": round(seconds)} | {k: result[k] for k in figures}
+    figures = {key: value for key, value in result.items() if key in _FIGURES}
+    return {"suite": SUITE.name, "steps": recipe.steps, "seconds": round(seconds), **figures}
 
 
 def _recurrent_ppo(recipe: Any, seed: int) -> RecurrentPPO:
@@ -106,23 +118,27 @@ def _recurrent_ppo(recipe: Any, seed: int) -> RecurrentPPO:
 
 def table(results: dict[str, dict[str, Any]]) -> str:
     rows = []
-    for name in filter(results.__contains__, ENTRIES):
+    for name, entry in ENTRIES.items():
+        if name not in results:
+            continue
         runs = [run for _, run in sorted(results[name].items())]
         rows.append(
             [
-                ENTRIES[name].title,
+                entry.title,
                 f"{runs[0]['steps'] / 1e6:g} million",
                 f"{max(run['seconds'] for run in runs) / 60:.1f}",
                 f"**{statistics.median(run['win_rate'] for run in runs):.1%}**",
                 _each_seed(runs, "win_rate"),
                 _each_seed(runs, "regret_per_game"),
+                ", ".join(sorted({f"`{run['suite']}`" for run in runs})),
             ]
         )
     titles = "Entry", "Steps", "Minutes", "Median", "Wins of each seed, %", "Regret a game, points"
-    return markdown_table(titles, rows)
+    return markdown_table([*titles, "Games of"], rows)
 
 
 def _each_seed(runs: list[dict[str, Any]], figure: str) -> str:
+    """Each seed's figure in percent, and the widest margin of their intervals."""
     margin = max(abs(end - run[figure]) for run in runs for end in run[f"{figure}_ci"])
     return ", ".join(f"{100 * run[figure]:.1f}" for run in runs) + f" (±{100 * margin:.1f})"
 

@@ -11,20 +11,31 @@ AGENT_FAILED = 1
 VsFlag = Annotated[
     list[str] | None,
     typer.Option(
-        "--vs", help="The opponent, or one for each other seat. By default safe or greedy."
+        "--vs",
+        help="The opponent in every other seat. Repeat it to name one for each seat, going left. "
+        "By default the game's usual simple CPU.",
     ),
 ]
 GamesFlag = Annotated[
-    int | None, typer.Option("--games", help="How many each agent plays. By default 20,000.")
+    int | None,
+    typer.Option(
+        "--games",
+        help="How many games each agent plays, rounded up to whole deals. By default 20,000.",
+    ),
 ]
 PrecisionFlag = Annotated[
     float | None,
-    typer.Option("--precision", help="Play until the intervals are this close, such as 0.005."),
+    typer.Option(
+        "--precision",
+        help="In place of --games, play until both ends of each interval are this close to the "
+        "figure. 0.005 is half a percentage point.",
+    ),
 ]
 SuiteFlag = Annotated[
     str | None,
     typer.Option(
-        "--suite", help="A fixed benchmark: buta-v1, buta-exact-v0, buta-memory-v0 or pig-v1."
+        "--suite",
+        help="The name of a suite, which is a fixed benchmark. An unknown name lists them all.",
     ),
 ]
 

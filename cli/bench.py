@@ -20,7 +20,10 @@ def command(
     games: GamesFlag = None,
     precision: PrecisionFlag = None,
     compare: Annotated[
-        str | None, typer.Option(help="A second agent, to compare on the same deals.")
+        str | None,
+        typer.Option(
+            help="A second agent, which plays the same deals. The difference gets an interval."
+        ),
     ] = None,
     suite: SuiteFlag = None,
     seed: SeedFlag = 0,
@@ -29,10 +32,14 @@ def command(
     *,
     rules: dict[str, Any],
 ) -> None:
-    """Measure an agent's win rate, with a 95% interval."""
+    """Measure an agent's win rate, with a 95% interval.
+
+    The agent plays every seat of each deal. The table is the one that the named models were
+    trained for, and a rule flag such as --players changes only that rule.
+    """
     from pigpen.arena.bench import evaluate
-    from pigpen.arena.buta.exact.report import show_exact_suite, show_memory_suite
-    from pigpen.arena.report.terminal import show_bench, show_suite
+    from pigpen.arena.report.terminal import show_bench
+    from pigpen.arena.suites import get_suite
 
     if games is not None and precision is not None:
         raise InputError("--precision picks the number of games; give it or --games, not both")
@@ -55,5 +62,4 @@ def command(
     elif suite is None:
         show_bench(result)
     else:
-        own = {"buta-exact-v0": show_exact_suite, "buta-memory-v0": show_memory_suite}
-        own.get(result["suite"], show_suite)(result)
+        get_suite(suite).show(result)

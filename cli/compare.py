@@ -15,8 +15,9 @@ from pigpen.cli.arena_flags import GamesFlag, SuiteFlag, VsFlag
 from pigpen.cli.options import GameFlag, JsonFlag, SeedFlag, TrustFlag, with_rule_flags
 from pigpen.cli.output import echo
 
-# An `=` after a colon belongs to a CPU's option, and so does one just after a comma and a word.
-_NAMED = re.compile(r"(?:(?P<name>[^:=]*)=)?(?P<agents>.*)", re.DOTALL)
+# A CPU's options, as in `search:simulations=9,model=a.onnx`, hold equals signs and commas too. So a
+# method's name ends at an `=` only before any colon, and a comma before `word=` is no separator.
+_NAME_AND_AGENTS = re.compile(r"(?:([^:=]*)=)?(.*)", re.DOTALL)
 _NEXT_AGENT = re.compile(r",(?!\s*\w+=)")
 
 
@@ -36,27 +37,44 @@ def command(
     suite: SuiteFlag = None,
     seed: SeedFlag = 0,
     out: Annotated[
-        Path | None, typer.Option(help="For the tables and the figure. By default one in runs/.")
+        Path | None,
+        typer.Option(help="The folder for the tables and the figure. By default one in runs/."),
     ] = None,
     trust: TrustFlag = False,
     as_json: JsonFlag = False,
     *,
     rules: dict[str, Any],
 ) -> None:
-    """Compare methods over their seeds, with a table and a figure."""
+    """Compare methods over their seeds, with a table and a figure.
+
+    Every agent plays the same deals. A method needs two seeds or more, and two seeds cannot be the
+    same model.
+    """
     from pigpen.arena.comparison.compare import compare
-    from pigpen.arena.comparison.report import save, show_comparison
+    from pigpen.arena.comparison.report import prepare_folder, save, show_comparison
     from pigpen.jobs.cache import digest
 
-    options: dict[str, Any] = {"suite": suite, "out": out, "trust": trust, "progress": True}
     with redirect_stdout(sys.stderr):  # A user's policy may print.
-        result = compare(_parse(methods), game, vs, games, seed, **options, **rules)
+        result = compare(
+            _parse(methods),
+            game,
+            vs,
+            games,
+            seed,
+            suite=suite,
+            out=out,
+            trust=trust,
+            progress=True,
+            **rules,
+        )
     if as_json:
         print(json.dumps(result))
     else:
         show_comparison(result)
     if out is None:
-        save(result, out := Path("runs", f"comparison-{digest(result)[:8]}"))
+        out = Path("runs", f"comparison-{digest(result)[:8]}")
+        prepare_folder(out)
+        save(result, out)
     echo(f"The tables and the figure are in {out}", err=as_json)
 
 
@@ -64,9 +82,11 @@ def _parse(arguments: Iterable[str]) -> dict[str, Any]:
     """A name that comes again gets more seeds, so a shell's `mine=runs/{a,b}` works."""
     methods: dict[str, list[str]] = {}
     for argument in arguments:
-        name, text = ("", argument) if _exists(argument) else _NAMED.findall(argument)[0]
-        agents = [text] if _exists(text) else map(str.strip, _NEXT_AGENT.split(text))
-        methods.setdefault(name.strip() or text, []).extend(filter(None, agents))
+        name, text = "", argument
+        if not _exists(argument):  # A path may hold equals signs and commas as well.
+            name, text = _NAME_AND_AGENTS.findall(argument)[0]
+        agents = [text] if _exists(text) else [part.strip() for part in _NEXT_AGENT.split(text)]
+        methods.setdefault(name.strip() or text, []).extend(agent for agent in agents if agent)
     return {name: agents[0] if len(agents) == 1 else agents for name, agents in methods.items()}
 
 

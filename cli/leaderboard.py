@@ -5,22 +5,43 @@ from typing import Annotated
 
 import typer
 
-from pigpen.cli.arena_flags import SuiteFlag, report_failures
+from pigpen.cli.arena_flags import report_failures
 from pigpen.cli.options import AGENT_HELP, TrustFlag
+from pigpen.cli.output import echo
 from pigpen.cli.workers import WorkersFlag
 
 
 def command(
-    agents: Annotated[list[str] | None, typer.Argument(help=AGENT_HELP)] = None,
-    suite: SuiteFlag = None,
-    out: Annotated[Path, typer.Option(help="The Markdown page.")] = Path("docs/results.md"),
+    entrants: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[AGENT|RESULT.json]...",
+            help=f"{AGENT_HELP} Or a file with what 'pigpen bench --suite NAME --json' printed.",
+        ),
+    ] = None,
+    suite: Annotated[
+        str | None,
+        typer.Option(
+            help="The one suite to update. By default all, or if only results are given, theirs."
+        ),
+    ] = None,
+    out: Annotated[
+        Path,
+        typer.Option(
+            help="The Markdown page. The results of board.md are kept in the folder board."
+        ),
+    ] = Path("docs/results.md"),
     workers: WorkersFlag = None,
     trust: TrustFlag = False,
 ) -> None:
-    """Score the built-in CPUs and any other agents on the suites, and update a page's tables."""
-    from pigpen.arena.report.leaderboard import update
-    from pigpen.core.text import printable
+    """Enter agents, or other people's results, on a leaderboard.
 
-    problems = update(out, agents or (), suite, workers=workers, trust=trust, progress=True)
-    print(printable(f"Wrote {out}."))
+    The page keeps its earlier entrants, and always has the built-in CPUs. A model whose result is
+    already stored is not played again.
+    """
+    from pigpen.arena.leaderboard.update import results_folder, update
+
+    page = out.expanduser()
+    problems = update(page, entrants or (), suite, workers=workers, trust=trust, progress=True)
+    echo(f"Wrote {page}, from the results in {results_folder(page)}.")
     report_failures(problems)

@@ -35,7 +35,11 @@ def command(
     *,
     rules: dict[str, Any],
 ) -> None:
-    """Play all against all, and write ratings and a report."""
+    """Play all against all, and write ratings and a report.
+
+    It takes from 2 to 32 agents. One that fails in play is named and left out, and the exit status
+    is then 1. The same command goes on from the jobs that it has finished.
+    """
     from pigpen.arena.report.terminal import show_tournament
     from pigpen.arena.tournament.round_robin import tournament
 

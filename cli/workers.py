@@ -8,14 +8,23 @@ from typing import Annotated
 import typer
 
 WorkersFlag = Annotated[
-    int | None, typer.Option("--workers", help="Local processes. By default one for each core.")
+    int | None,
+    typer.Option(
+        "--workers", help="How many local processes share the work. By default one for each core."
+    ),
 ]
 SchedulerFlag = Annotated[
     str | None,
-    typer.Option("--scheduler", help="Use this Dask cluster instead, as in tcp://127.0.0.1:8786."),
+    typer.Option(
+        "--scheduler",
+        help="Use the workers of this Dask scheduler instead, as in tcp://127.0.0.1:8786.",
+    ),
 ]
 ResumeJobsFlag = Annotated[
-    bool, typer.Option("--resume", help="Also reuse the finished jobs that ran your own code.")
+    bool,
+    typer.Option(
+        "--resume", help="Also reuse the finished jobs that ran your own code, if it is unchanged."
+    ),
 ]
 
 

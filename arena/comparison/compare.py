@@ -1,44 +1,29 @@
-"""Playing every seed of every method on the same deals, and summing up over the seeds."""
+"""`pigpen.compare`: playing every seed of every method on the same deals."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import permutations
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, cast
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.opponents import load_opponents, refuse_unfit
 from pigpen.agents.tables import choose_table
 from pigpen.agents.trust import trusting
 from pigpen.arena.bench import DEFAULT_GAMES, as_list, evaluate, refuse_beside_suite
-from pigpen.arena.buta.exact.suite import ExactSuite
-from pigpen.arena.comparison.methods import Method, Seed, blaming, load_methods
+from pigpen.arena.comparison.methods import Method, blaming, load_methods
 from pigpen.arena.comparison.report import prepare_folder, save
+from pigpen.arena.comparison.summary import summarise
 from pigpen.arena.isolation import isolated
-from pigpen.arena.report.curves import Curves, bands_of, logged_curves, win_rate_title
-from pigpen.arena.results import Result, all_untrained, heading
-from pigpen.arena.stats.seeds import Score, improvement, over_seeds
+from pigpen.arena.result_types import ComparisonResult
+from pigpen.arena.results import heading
 from pigpen.arena.stats.sizing import MAX_GAMES, first_deals
-from pigpen.arena.suites import get_suite
+from pigpen.arena.suites import Suite, get_suite, why_unfit
 from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
 from pigpen.core.progress import Progress
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
 from pigpen.games.options import Rules
-
-# These are the same in every agent's result, where it has them.
-_SHARED = "table", "rules", "fair_share", "vs", "seed", "games", "positions"
-
-
-class _Yardstick(NamedTuple):
-    measure: str  # the key of the score in what `play` returns
-    play: Callable[[Agent], Result]
-    tables: Sequence[Rules]
-    work: int  # the games or positions for one agent
-
-    def score(self, result: Result) -> Score:
-        return Score(result[self.measure], *result[f"{self.measure}_ci"])
 
 
 def compare(
@@ -53,150 +38,120 @@ def compare(
     trust: bool = False,
     progress: bool = False,
     **rules: Any,
-) -> Result:
-    """Compare methods over their seeds, and return what `pigpen compare --json` prints.
+) -> ComparisonResult:
+    """Compare training methods over their seeds. Every agent plays the same deals.
 
-    `methods` maps each name to a list with one agent for each seed, to a sweep's folder, or to the
-    name of a built-in CPU. For a learning curve, a seed is a run folder, or a dict from steps to
-    checkpoints. All play the same deals, which the other arguments pick as in `evaluate`. The
-    tables and the figure are written to the folder `out`, if one is given.
+    A seed's score is its win rate, or on a suite the suite's own measure.
+
+    Args:
+        methods: Each method by its name, for up to 100 methods and 2,000 agents. A method is a
+            list with an agent for each of two seeds or more, a pattern such as "runs/mine-*", or
+            a sweep's folder, in which each setting becomes a method. It can also be the name of a
+            built-in CPU, as a fixed reference. For a learning curve, a seed is a run folder or a
+            dict from training steps to checkpoints. The last checkpoint is the seed's agent, and
+            in place of an earlier one you may give its score.
+        game: The game's name. By default it is that of the first agent that has one.
+        vs: One opponent for all the other seats, or a list with one for each. By default it is the
+            game's usual simple CPU.
+        games: How many games each agent plays. The default is 20,000, and all agents together may
+            play 100 million.
+        seed: Picks the deals.
+        suite: The name of a fixed benchmark. It takes the place of `vs`, `games`, `seed` and
+            `rules`.
+        out: A folder for the tables and the figure. Without it nothing is written.
+        trust: Lets a Stable-Baselines3 `.zip` be loaded, which can run any code.
+        progress: Shows progress on stderr.
+        **rules: Rule options, such as `players=3`. The options that are left out are those that
+            the models were trained for, or else the game's defaults.
+
+    Returns:
+        A `ComparisonResult`. `pigpen compare --json` prints the same.
+
+    Raises:
+        InputError: An agent fails in play. Or, before any play: a method has a single seed, two
+            of its seeds are the same model, the agents play different games, `out` holds other
+            files of the same names, or an argument is not valid.
+
+    Example:
+        >>> import pigpen
+        >>> result = pigpen.compare({"weak": "flip", "strong": "safe"}, games=200, players=2)
+        >>> [method["name"] for method in result["methods"]]
+        ['strong', 'weak']
+        >>> result["beats"]["strong"]["weak"]
+        1.0
     """
     seed, rivals = checked_seed(seed), as_list(vs)
+    folder = None if out is None else Path(out).expanduser()
+    chosen_suite = None if suite is None else get_suite(suite, game)
     with isolated([], seed), trusting(trust):
-        if suite is None:
-            played, loaded = load_methods(methods, game, rivals)
-            yardstick = _at_a_table(played, loaded, rivals, games, seed, rules)
+        if chosen_suite is None:
+            spec, loaded = load_methods(methods, game, rivals)
+            table = _choose_table(spec, loaded, rivals, rules)
+            deals = first_deals(DEFAULT_GAMES if games is None else games, None, table.players)
+            games = deals * table.players
+            _check_at_table(loaded, table, games)
+            play = partial(
+                evaluate, game=spec.id, vs=rivals, games=games, seed=seed, **table.model_dump()
+            )
         else:
             refuse_beside_suite(rivals, games, seed, rules)
-            suite = (fixed := get_suite(suite, game)).name
-            played, loaded = load_methods(methods, fixed.game, [])
-            measure = "regret" if isinstance(fixed, ExactSuite) else "score"
-            play = partial(evaluate, suite=suite)
-            yardstick = _Yardstick(measure, play, fixed.tables, fixed.work[1])
-        agents = _checked_agents(loaded, yardstick)
-        if out is not None:
-            prepare_folder(Path(out).expanduser())
-        results = {}
+            spec, loaded = load_methods(methods, chosen_suite.game, [])
+            _check_on_suite(loaded, chosen_suite)
+            play = partial(evaluate, suite=chosen_suite.name)
+        if folder is not None:
+            prepare_folder(folder)
+
+        agents, results = _method_of_each_agent(loaded), {}
         with Progress("agents", len(agents), shown=progress) as bar:
-            for agent, method in agents.items():
-                with blaming(method):
-                    results[agent] = yardstick.play(agent)
+            for agent, method_name in agents.items():
+                with blaming(method_name):
+                    results[agent] = play(agent)
                 bar.advance()
-    result = heading("comparison", played) | _summary(loaded, results, yardstick, suite)
-    if out is not None:
-        save(result, Path(out).expanduser())
-    return result
+    result = heading("comparison", spec) | summarise(loaded, results, chosen_suite)
+    if folder is not None:
+        save(result, folder)
+    return cast(ComparisonResult, result)
 
 
-def _at_a_table(
-    game: GameSpec,
-    methods: Sequence[Method],
-    vs: Sequence[Any],
-    games: int | None,
-    seed: int,
-    rules: Mapping[str, Any],
-) -> _Yardstick:
-    own = [one.agent for method in methods for one in method.seeds]
-    opponents = load_opponents(vs or None, game, len(vs) + 1 if vs else 2)[0]
-    table = choose_table(game, [*own, *opponents], rules)
-    refuse_unfit(load_opponents(vs or None, game, table.players)[0], table)
-    games = (
-        first_deals(DEFAULT_GAMES if games is None else games, None, table.players) * table.players
-    )
-    play = partial(evaluate, game=game.id, vs=vs, games=games, seed=seed, **table.model_dump())
-    return _Yardstick("win_rate", play, [table], games)
+def _choose_table(
+    game: GameSpec, methods: Sequence[Method], vs: Sequence[Any], rules: Mapping[str, Any]
+) -> Rules:
+    final_agents = [seed.agent for method in methods for seed in method.seeds]
+    # The opponents have a say in the table, so they are loaded before its players are known.
+    opponents, _ = load_opponents(vs or None, game, players=max(len(vs), 1) + 1)
+    table = choose_table(game, [*final_agents, *opponents], rules)
+    opponents, _ = load_opponents(vs or None, game, table.players)
+    refuse_unfit(opponents, table)
+    return table
 
 
-def _checked_agents(methods: Sequence[Method], yardstick: _Yardstick) -> dict[Agent, str]:
-    """Everyone who is to play, with the name of their method."""
-    agents = {one: m.name for m in methods for seed in m.seeds for one in seed.agents}
-    if (games := len(agents) * yardstick.work) > MAX_GAMES:
+def _method_of_each_agent(methods: Sequence[Method]) -> dict[Agent, str]:
+    """Everyone who is to play, checkpoints included, with the name of their method."""
+    return {
+        agent: method.name for method in methods for seed in method.seeds for agent in seed.agents
+    }
+
+
+def _check_at_table(methods: Sequence[Method], table: Rules, games: int) -> None:
+    agents = _method_of_each_agent(methods)
+    _refuse_too_many(len(agents) * games)
+    for agent, method_name in agents.items():
+        with blaming(method_name):
+            refuse_unfit([agent], table)
+
+
+def _check_on_suite(methods: Sequence[Method], suite: Suite) -> None:
+    agents = _method_of_each_agent(methods)
+    _refuse_too_many(len(agents) * suite.work.amount)
+    for agent, method_name in agents.items():
+        with blaming(method_name):
+            if problem := why_unfit(agent, suite):
+                raise InputError(problem)
+
+
+def _refuse_too_many(games: int) -> None:
+    if games > MAX_GAMES:
         raise InputError(
             f"this comparison would take {games:,} games, and the limit is {MAX_GAMES:,}; "
             "give fewer agents, or ask for fewer games"
         )
-    for agent, method in agents.items():
-        with blaming(method):
-            if yardstick.measure == "regret":
-                ExactSuite.refuse_unfit(agent)
-            for table in yardstick.tables:
-                refuse_unfit([agent], table)
-    return agents
-
-
-def _summary(
-    methods: Sequence[Method],
-    results: Mapping[Agent, Result],
-    yardstick: _Yardstick,
-    suite: str | None,
-) -> Result:
-    first, lower_is_better = next(iter(results.values())), yardstick.measure == "regret"
-    if suite is None:
-        title = win_rate_title(first["vs"], first["table"])
-    else:
-        title = f"{'Regret a decision' if lower_is_better else 'Score'} on {suite}"
-    scores = {m.name: [yardstick.score(results[one.agent]) for one in m.seeds] for m in methods}
-    rows = {
-        m.name: _row(m, [results[one.agent] for one in m.seeds], scores[m.name]) for m in methods
-    }
-    ranked = sorted(methods, key=lambda m: rows[m.name]["mean"], reverse=not lower_is_better)
-
-    def curves_of(seed: Seed) -> Curves:
-        if seed.steps:
-            points = (*seed.earlier, seed.agent)
-            values = (p if isinstance(p, float) else results[p][yardstick.measure] for p in points)
-            return {title: [list(pair) for pair in zip(seed.steps, values, strict=True)]}
-        return logged_curves(seed.path) if seed.path else {}
-
-    bands = [
-        band._asdict()
-        for name, seeds, _ in ranked
-        for band in bands_of(name, title, [s.value for s in scores[name]], [*map(curves_of, seeds)])
-    ]
-    return {
-        "suite": suite,
-        **{key: first[key] for key in _SHARED if key in first},
-        "measure": yardstick.measure,
-        "title": title,
-        "lower_is_better": lower_is_better,
-        **all_untrained(rows.values()),
-        "methods": [rows[method.name] for method in ranked],
-        **_pairs([rows[method.name] for method in ranked], scores, lower_is_better),
-        "curves": bands,
-    }
-
-
-def _row(method: Method, results: Sequence[Result], scores: Sequence[Score]) -> Result:
-    untrained = (
-        method.name if name == one["agent"] else name
-        for one in results
-        for name in one["untrained"]
-    )
-    faults = "illegal_actions", "truncated"
-    return {
-        "name": method.name,
-        **over_seeds(scores, method.fixed),
-        **{name: sum(one.get(name, 0) for one in results) for name in faults},
-        "untrained": list(dict.fromkeys(untrained)),
-        "agents": [
-            {"agent": one["agent"], "score": score.value, "score_ci": score.interval}
-            for one, score in zip(results, scores, strict=True)
-        ],
-    }
-
-
-def _pairs(
-    rows: Sequence[Result], scores: Mapping[str, Sequence[Score]], lower_is_better: bool
-) -> Result:
-    means = {row["name"]: Score(row["mean"], *row["mean_ci"]) for row in rows}
-    keys = "beats", "beats_ci", "difference", "difference_ci"
-    pairs: Result = {key: {name: {} for name in means} for key in keys}
-    for ours, theirs in permutations(means, 2):
-        higher, lower = (theirs, ours) if lower_is_better else (ours, theirs)
-        beats, gap = improvement(scores[higher], scores[lower]), means[ours].minus(means[theirs])
-        for key, figure in ("beats", beats), ("difference", gap):
-            pairs[key][ours][theirs], pairs[f"{key}_ci"][ours][theirs] = (
-                figure.value,
-                figure.interval,
-            )
-    return pairs

@@ -1,11 +1,11 @@
 """From what a user gives `compare` to methods whose agents are loaded and checked."""
 
 import glob
-import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,38 +14,58 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.loader import RUN_EXPORT, load_agent
 from pigpen.agents.tables import game_of, model_of
+from pigpen.arena.result_types import FailedRun
 from pigpen.arena.results import SWEEP_SUMMARY, read_result, setting_label
 from pigpen.core.errors import InputError, brief, plain, whole_number
-from pigpen.envs.registry import game_names, get_game
+from pigpen.envs.registry import all_games
 from pigpen.envs.spec import GameSpec
 
-MAX_METHODS, MAX_AGENTS = 100, 2000
+MAX_METHODS = 100
+MAX_AGENTS = 2000
 _MAX_STEPS = 2**53
-_log = logging.getLogger("pigpen")
 
 
 class Seed(NamedTuple):
+    """What one seed of a method has trained.
+
+    Attributes:
+        agent: Its final agent.
+        path: The agent's file or run folder, if it has one.
+        steps: The steps of its checkpoints, if it was given with them. The last is `agent`'s.
+        earlier: For each of the other steps, a checkpoint or its score.
+    """
+
     agent: Any
-    # The agent's file or run folder, if it has one.
     path: Path | None = None
-    # The steps of its checkpoints, if it was given with them. The last is `agent`'s.
     steps: tuple[int, ...] = ()
-    # For each of the other steps, a checkpoint or its score.
     earlier: tuple[Any, ...] = ()
 
     @property
     def agents(self) -> list[Any]:
+        """Everyone who has to play."""
         return [one for one in (*self.earlier, self.agent) if not isinstance(one, float)]
 
 
 class Method(NamedTuple):
+    """One row of a comparison.
+
+    Attributes:
+        name: Its name.
+        seeds: One for each of its agents.
+        fixed: Whether it was given as one agent, and not in a list. Only a built-in CPU may be.
+        failed_runs: The runs of its sweep that made no model.
+    """
+
     name: str
     seeds: list[Seed]
-    # Whether it was given as one agent, and not in a list. Only a built-in CPU may be.
     fixed: bool = False
+    failed_runs: tuple[FailedRun, ...] = ()
 
 
-def load_methods(given: Any, game: str | None, vs: Sequence[Any]) -> tuple[GameSpec, list[Method]]:
+def load_methods(
+    given: Any, game_name: str | None, vs: Sequence[Any]
+) -> tuple[GameSpec, list[Method]]:
+    """The game that the methods play, and the methods with their agents loaded."""
     if not (isinstance(given, Mapping) and given):
         raise InputError(
             "compare takes a dict from each method's name to its agents, as in "
@@ -57,21 +77,22 @@ def load_methods(given: Any, game: str | None, vs: Sequence[Any]) -> tuple[GameS
             raise InputError(f"a method's name must be text, not {brief(name)}")
         with blaming(name):
             methods += _methods(name, agents)
-    everyone = [one for method in methods for seed in method.seeds for one in seed.agents]
+    everyone = [agent for method in methods for seed in method.seeds for agent in seed.agents]
     if len(methods) > MAX_METHODS or len(everyone) > MAX_AGENTS:
         raise InputError(
             f"a comparison takes at most {MAX_METHODS} methods and {MAX_AGENTS:,} agents, "
             f"not {len(methods):,} and {len(everyone):,}"
         )
-    name, count = Counter(method.name for method in methods).most_common(1)[0]
+    commonest_name, count = Counter(method.name for method in methods).most_common(1)[0]
     if count > 1:
-        raise InputError(f"two methods are called {brief(name)}")
-    played = game_of([*everyone, *vs], game)
-    return played, [_loaded(method, played) for method in methods]
+        raise InputError(f"two methods are called {brief(commonest_name)}")
+    game = game_of([*everyone, *vs], game_name)
+    return game, [_loaded(method, game) for method in methods]
 
 
 @contextmanager
 def blaming(method: str) -> Iterator[None]:
+    """Put the method's name in front of any complaint about its input."""
     try:
         yield
     except InputError as error:
@@ -80,36 +101,46 @@ def blaming(method: str) -> Iterator[None]:
 
 def _methods(name: str, given: Any) -> Iterator[Method]:
     if (folder := _path(given)) and (folder / SWEEP_SUMMARY).is_file():
-        yield from _settings(name, folder)
+        yield from _settings_of_sweep(name, folder)
         return
-    # A torch module can be iterable too.
-    is_list = isinstance(given, Iterable) and not (
-        isinstance(given, str | Mapping) or callable(given)
-    )
-    agents = [one for part in (given if is_list else [given]) for one in _matches(part)]
+    # A torch module can be iterable too, but it is callable.
+    is_one_agent = isinstance(given, str | Mapping) or callable(given)
+    is_list = isinstance(given, Iterable) and not is_one_agent
+    parts = list(islice(given, MAX_AGENTS + 1)) if is_list else [given]
+    if len(parts) > MAX_AGENTS:
+        raise InputError(f"a comparison takes at most {MAX_AGENTS:,} agents")
+    agents = [agent for part in parts for agent in _matches(part)]
     if not agents:
         raise InputError("it has no agents; give one for each seed")
-    yield Method(name, list(map(_seed, agents)), fixed=not is_list and len(agents) == 1)
+    yield Method(name, [_seed(agent) for agent in agents], fixed=not is_list and len(agents) == 1)
 
 
-def _settings(name: str, folder: Path) -> Iterator[Method]:
+def _settings_of_sweep(name: str, folder: Path) -> list[Method]:
     """Each setting of a sweep is a method of its own."""
     summary = read_result(folder / SWEEP_SUMMARY, "sweep")
+    methods = []
     try:
         settings = summary["settings"]
-        for setting in [settings[0], *settings[1:]]:
+        for setting in settings:
             title = f"{name} {setting_label(setting['values'])}" if len(settings) > 1 else name
-            runs = [folder / run["folder"] for run in setting["runs"] if "folder" in run]
-            if failed := len(setting["runs"]) - len(runs):
-                _log.warning("%s leaves out %d of its runs, which failed.", title, failed)
-            yield Method(title, [Seed(run, run) for run in runs])
+            seeds, failed_runs = [], []
+            for run in setting["runs"]:
+                if "folder" in run:
+                    seeds.append(Seed(folder / run["folder"], path=folder / run["folder"]))
+                else:
+                    failed_runs.append(FailedRun(seed=run["seed"], problem=str(run["problem"])))
+            methods.append(Method(title, seeds, failed_runs=tuple(failed_runs)))
     except (LookupError, TypeError, AttributeError):
-        raise InputError(f"{folder / SWEEP_SUMMARY} is damaged; run the sweep again") from None
+        methods = []
+    if not methods:
+        raise InputError(f"{folder / SWEEP_SUMMARY} is damaged; run the sweep again")
+    return methods
 
 
 def _matches(given: Any) -> list[Any]:
     """What a pattern such as `runs/mine-*` stands for. Anything else stands for itself."""
-    if _path(given) or not (isinstance(given, str | os.PathLike) and "*" in os.fspath(given)):
+    has_star = isinstance(given, str | os.PathLike) and "*" in os.fspath(given)
+    if not has_star or _path(given):
         return [given]
     if found := sorted(glob.glob(os.path.expanduser(given))):  # noqa: PTH111, PTH207
         return found
@@ -117,10 +148,12 @@ def _matches(given: Any) -> list[Any]:
 
 
 def _seed(given: Any) -> Seed:
-    if isinstance(given, Mapping | list | tuple):
-        return _with_checkpoints(list(given.items() if isinstance(given, Mapping) else given))
+    if isinstance(given, Mapping):
+        return _with_checkpoints(list(given.items()))
+    if isinstance(given, list | tuple):
+        return _with_checkpoints(list(given))
     path = _path(given)
-    if path and path.is_dir() and not any((path / n).exists() for n in (RUN_EXPORT, "run.json")):
+    if path and path.is_dir() and not _is_run(path):
         raise InputError(
             f"{path} is not a run; give a finished sweep's folder by itself, or a folder's runs "
             f"as {path / '*'}"
@@ -128,24 +161,35 @@ def _seed(given: Any) -> Seed:
     return Seed(given, path)
 
 
+def _is_run(folder: Path) -> bool:
+    return (folder / RUN_EXPORT).exists() or (folder / "run.json").exists()
+
+
 def _with_checkpoints(pairs: list[Any]) -> Seed:
-    if not (pairs and all(isinstance(one, list | tuple) and len(one) == 2 for one in pairs)):
+    if not (pairs and all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs)):
         raise InputError(
             f"a seed is an agent, or a dict from steps to checkpoints, not {brief(pairs)}"
         )
     points = {}
-    for at, point in pairs:
-        whole = isinstance(at := plain(at), float) and at.is_integer()  # 1e5
-        steps = whole_number("a checkpoint's steps", int(at) if whole else at, 0, _MAX_STEPS)
+    for given_steps, point in pairs:
+        steps = _checked_steps(plain(given_steps))
         if steps in points:
             raise InputError(f"a seed has two checkpoints at {steps:,} steps")
-        if isinstance(point, Real) and not 0 <= (point := float(point)) <= 1:
-            raise InputError(f"a score must be from 0 to 1, not {point} at {steps:,} steps")
+        if isinstance(point, Real):
+            point = float(point)
+            if not 0 <= point <= 1:
+                raise InputError(f"a score must be from 0 to 1, not {point} at {steps:,} steps")
         points[steps] = point
     *earlier, last = (points[steps] for steps in sorted(points))
     if isinstance(last, float):
         raise InputError("a seed's last checkpoint must be its agent, because that is played")
-    return Seed(last, None, tuple(sorted(points)), tuple(earlier))
+    return Seed(last, steps=tuple(sorted(points)), earlier=tuple(earlier))
+
+
+def _checked_steps(steps: Any) -> int:
+    if isinstance(steps, float) and steps.is_integer():  # Such as 1e5.
+        steps = int(steps)
+    return whole_number("a checkpoint's steps", steps, 0, _MAX_STEPS)
 
 
 def _loaded(method: Method, game: GameSpec) -> Method:
@@ -158,20 +202,27 @@ def _loaded(method: Method, game: GameSpec) -> Method:
             for seed in method.seeds
         ]
         if len(seeds) < 2 and not (method.fixed and _is_built_in(seeds[0].agent)):
-            raise InputError(
-                f"it has {'a single seed' if seeds else 'no finished run'}, which says nothing of "
-                "how training varies; give an agent for each of two seeds or more, as a list or as "
-                "NAME=A,B,C, or measure one agent with 'pigpen bench' (pigpen.evaluate)"
-            )
-        finals = [seed.agent for seed in method.seeds], [seed.agent for seed in seeds]
-        _refuse_twins(*finals, "two seeds")
+            raise InputError(_too_few_seeds(method))
+        _refuse_repeated_seeds(method.seeds, seeds)
         for given, loaded in zip(method.seeds, seeds, strict=True):
-            advice = "two checkpoints; keep a copy at each, as with copy.deepcopy"
-            _refuse_twins(given.agents, loaded.agents, advice)
+            _refuse_repeated_checkpoints(given, loaded)
     return method._replace(seeds=seeds)
 
 
+def _too_few_seeds(method: Method) -> str:
+    has = "a single seed" if method.seeds else "no finished run"
+    if method.failed_runs:
+        first = method.failed_runs[0]
+        return f"it has {has}, because the others failed; seed {first['seed']}: {first['problem']}"
+    return (
+        f"it has {has}, which says nothing of how training varies; give an agent for each of two "
+        "seeds or more, as a list or as NAME=A,B,C, or measure one agent with 'pigpen bench' "
+        "(pigpen.evaluate)"
+    )
+
+
 def _agent(given: Any, game: GameSpec) -> Agent:
+    """Load it for `game`. If it belongs to another game, say so, whatever else went wrong."""
     try:
         return load_agent(given, game.id)
     except InputError:
@@ -183,29 +234,54 @@ def _agent(given: Any, game: GameSpec) -> Agent:
     raise InputError(f"{own.name} plays {own.game.title}, but this comparison is of {game.title}")
 
 
-def _refuse_twins(given: Sequence[Any], loaded: Sequence[Agent], what: str) -> None:
-    """One agent that is counted twice would give a flat curve, or a false certainty."""
-    seen = set()
-    for one, agent in zip(given, loaded, strict=True):
-        path = _path(one)
-        file = path and (path / RUN_EXPORT if path.is_dir() else path).resolve()
-        key = file or (one if isinstance(one, str) else id(one))
-        if key in seen and not _is_built_in(agent):
-            raise InputError(f"the same agent, {agent.name}, cannot be {what}")
-        seen.add(key)
+def _refuse_repeated_seeds(given: Sequence[Seed], loaded: Sequence[Seed]) -> None:
+    """One model that is counted as several seeds would give a false certainty."""
+    names: dict[Hashable, str] = {}
+    for as_given, seed in zip(given, loaded, strict=True):
+        key = seed.agent.model_hash or _origin(as_given.agent)
+        if key not in names:
+            names[key] = seed.agent.name
+        elif seed.agent.model_hash:
+            raise InputError(
+                f"{names[key]} and {seed.agent.name} are the same model, which cannot be two "
+                "seeds; train each run with a seed of its own, as with --seed 1"
+            )
+        else:
+            raise InputError(f"the same agent, {seed.agent.name}, cannot be two seeds")
+
+
+def _refuse_repeated_checkpoints(given: Seed, loaded: Seed) -> None:
+    """One object or file at several steps would draw its last state as a flat curve.
+
+    Copies with equal contents are allowed, because a model need not change between two steps.
+    """
+    origins = set()
+    for as_given, agent in zip(given.agents, loaded.agents, strict=True):
+        if _origin(as_given) in origins and not _is_built_in(agent):
+            raise InputError(
+                f"the same agent, {agent.name}, cannot be two checkpoints; keep a copy at each, "
+                "as with copy.deepcopy"
+            )
+        origins.add(_origin(as_given))
+
+
+def _origin(given: Any) -> Hashable:
+    """The file, name or object from which an agent is loaded."""
+    if path := _path(given):
+        return (path / RUN_EXPORT if path.is_dir() else path).resolve()
+    return given if isinstance(given, str) else id(given)
 
 
 def _is_built_in(agent: Agent) -> bool:
-    return model_of(agent).name.partition(":")[0] in built_in_cpus(agent.game)
+    name_without_options = model_of(agent).name.partition(":")[0]
+    return name_without_options in built_in_cpus(agent.game)
 
 
 def _path(given: Any) -> Path | None:
     """The file or folder that it names, if there is one."""
     if not (isinstance(given, str | os.PathLike) and os.fspath(given)):
         return None
-    if isinstance(given, str) and any(
-        given in built_in_cpus(get_game(game)) for game in game_names()
-    ):
+    if isinstance(given, str) and any(given in built_in_cpus(game) for game in all_games()):
         return None  # The loader, too, prefers a built-in CPU to a file of its name.
     path = os.path.expanduser(given)  # noqa: PTH111
     # Unlike Path.exists, this takes a name that is too long, or holds a NUL, for a plain no.

@@ -1,113 +1,173 @@
 """A comparison as tables, for a terminal and as the files of its folder."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pigpen.arena.report.chart import CHART_FILES, save_chart
 from pigpen.arena.report.curves import Band
 from pigpen.arena.report.terminal import say, show_table
 from pigpen.arena.report.wording import csv_text, faults, game_title, markdown_text, untrained_note
-from pigpen.arena.results import Result, check_folder
+from pigpen.arena.results import AnyResult, check_folder, make_folder
 from pigpen.core.files import write_atomically
 from pigpen.core.markdown import markdown_table
 
-RESULT, METHODS, PAIRS, TABLE = "comparison.json", "methods.csv", "pairs.csv", "table.md"
+RESULT = "comparison.json"
+METHODS = "methods.csv"
+PAIRS = "pairs.csv"
+TABLE = "table.md"
 # With more methods than this, the tables set only the best against the others.
 _MOST_METHODS_PAIRED = 6
 
 
+class _Table(NamedTuple):
+    titles: list[str]
+    rows: list[list[str]]
+    name_columns: int  # how many of the first columns hold users' names
+
+
 def prepare_folder(folder: Path) -> None:
+    """Make the folder, or refuse one in which a comparison would replace other files."""
     check_folder(folder, "comparison", RESULT, (METHODS, PAIRS, TABLE, *CHART_FILES))
-    folder.mkdir(parents=True, exist_ok=True)  # If this fails, it had better be before the games.
+    make_folder(folder)
 
 
-def save(result: Result, folder: Path) -> None:
+def save(result: AnyResult, folder: Path) -> None:
     # The result goes first, because it is what marks the other files as a comparison's own.
     write_atomically(folder / RESULT, json.dumps(result, indent=2) + "\n")
-    write_atomically(folder / METHODS, csv_text(_method_rows(result)))
+    write_atomically(folder / METHODS, _csv(list(_method_records(result))))
     write_atomically(folder / PAIRS, csv_text(_pair_rows(result)))
     write_atomically(folder / TABLE, _markdown(result))
     save_chart([Band(**band) for band in result["curves"]], folder)
 
 
-def show_comparison(result: Result) -> None:
+def show_comparison(result: AnyResult) -> None:
     say(_caption(result), "bold")
-    for (titles, *rows), names in _tables(result):
-        show_table(titles, rows, left=range(names))
+    for table in _tables(result):
+        show_table(table.titles, table.rows, left=range(table.name_columns))
     for note in _notes(result):
         say(note, "yellow")
 
 
-def _markdown(result: Result) -> str:
-    tables = [
-        markdown_table(titles, ([*map(markdown_text, row[:names]), *row[names:]] for row in rows))
-        for (titles, *rows), names in _tables(result)
-    ]
-    notes = map(markdown_text, _notes(result))
-    return "\n\n".join([markdown_text(_caption(result)), *tables, *notes]) + "\n"
+def _markdown(result: AnyResult) -> str:
+    parts = [markdown_text(_caption(result))]
+    for titles, rows, names in _tables(result):
+        escaped = [[*map(markdown_text, row[:names]), *row[names:]] for row in rows]
+        parts.append(markdown_table(titles, escaped))
+    parts += map(markdown_text, _notes(result))
+    return "\n\n".join(parts) + "\n"
 
 
-def _caption(result: Result) -> str:
+def _caption(result: AnyResult) -> str:
+    title = result["title"]
+    if result["lower_is_better"]:
+        title += ", in points; lower is better"
     unit = "games" if "games" in result else "positions"
     return (
-        f"{result['title']}{', in points; lower is better' * result['lower_is_better']}. "
-        f"{game_title(result)}, {result[unit]:,} {unit} for each agent, with 95% intervals."
+        f"{title}. {game_title(result)}, {result[unit]:,} {unit} for each agent, "
+        "with 95% intervals."
     )
 
 
-def _tables(result: Result) -> Iterator[tuple[list[list[str]], int]]:
-    """Each table's titles and rows, and how many of its first columns hold names."""
-
-    def figure(value: float, interval: list[float], style: str, unit: str = "") -> str:
-        middle, low, high = (f"{100 * one:{style}}" for one in (value, *interval))
-        return f"{middle}{unit} ({low} to {high})"
-
+def _tables(result: AnyResult) -> Iterator[_Table]:
+    # A regret is a fraction of a point, so it needs more digits than a win rate.
     style, unit = (".3f", "") if result["lower_is_better"] else (".1f", "%")
-    rows = [["Method", "Seeds", "Mean", "Interquartile mean"]]
-    for one in result["methods"]:
-        figures = (figure(one[key], one[f"{key}_ci"], style, unit) for key in ("mean", "iqm"))
-        rows.append([one["name"], str(one["seeds"]) if one["seeds"] > 1 else "–", *figures])
-    yield rows, 1
-    names = [one["name"] for one in result["methods"]]
-    rows = [["Method", "Compared with", "Difference, in points", "Chance of improvement"]]
-    for ours, theirs in combinations(names, 2):
-        if ours == names[0] or len(names) <= _MOST_METHODS_PAIRED:
-            gap, beats = (_pair(result, key, ours, theirs) for key in ("difference", "beats"))
-            rows.append([ours, theirs, figure(*gap, f"+z{style}"), figure(*beats, ".0f", "%")])
-    if len(names) > 1:
-        yield rows, 2
+    yield _methods_table(result["methods"], style, unit)
+    if len(result["methods"]) > 1:
+        yield _pairs_table(result, style)
 
 
-def _notes(result: Result) -> Iterator[str]:
-    for one in result["methods"]:
-        if one["illegal_actions"] or one["truncated"]:
-            yield f"The agents of {one['name']} had {faults(one)}."
+def _methods_table(methods: Sequence[AnyResult], style: str, unit: str) -> _Table:
+    has_failures = any(method["failed_runs"] for method in methods)
+    titles = ["Method", "Seeds", "Mean", "Interquartile mean"]
+    if has_failures:
+        titles.append("Failed runs")
+    rows = []
+    for method in methods:
+        row = [
+            method["name"],
+            str(method["seeds"]) if method["seeds"] > 1 else "–",
+            _figure(method["mean"], method["mean_ci"], style, unit),
+            _figure(method["iqm"], method["iqm_ci"], style, unit),
+        ]
+        if has_failures:
+            row.append(str(len(method["failed_runs"])))
+        rows.append(row)
+    return _Table(titles, rows, name_columns=1)
+
+
+def _pairs_table(result: AnyResult, style: str) -> _Table:
+    best, *others = names = [method["name"] for method in result["methods"]]
+    if len(names) <= _MOST_METHODS_PAIRED:
+        pairs = list(combinations(names, 2))
+    else:
+        pairs = [(best, other) for other in others]
+    rows = [
+        [
+            ours,
+            theirs,
+            _figure(*_of_pair(result, "difference", ours, theirs), f"+z{style}"),
+            _figure(*_of_pair(result, "beats", ours, theirs), ".0f", "%"),
+        ]
+        for ours, theirs in pairs
+    ]
+    titles = ["Method", "Compared with", "Difference, in points", "Chance of improvement"]
+    return _Table(titles, rows, name_columns=2)
+
+
+def _figure(value: float, interval: Sequence[float], style: str, unit: str = "") -> str:
+    middle, low, high = (f"{100 * share:{style}}" for share in (value, *interval))
+    return f"{middle}{unit} ({low} to {high})"
+
+
+def _of_pair(result: AnyResult, key: str, ours: str, theirs: str) -> tuple[float, list[float]]:
+    """A figure of two methods, and its interval."""
+    return result[key][ours][theirs], result[f"{key}_ci"][ours][theirs]
+
+
+def _notes(result: AnyResult) -> Iterator[str]:
+    for method in result["methods"]:
+        name = method["name"]
+        for run in method["failed_runs"]:
+            yield f"{name} leaves out seed {run['seed']}, whose run failed: {run['problem']}"
+        if method["illegal_actions"] or method["truncated"]:
+            yield f"The agents of {name} had {faults(method)}."
     if result["untrained"]:
         yield untrained_note(result["untrained"])
 
 
-def _pair(result: Result, key: str, ours: str, theirs: str) -> tuple[float, list[float]]:
-    return result[key][ours][theirs], result[f"{key}_ci"][ours][theirs]
+def _method_records(result: AnyResult) -> Iterator[dict[str, Any]]:
+    for method in result["methods"]:
+        hashes = [agent["model_hash"] for agent in method["agents"] if agent["model_hash"]]
+        yield {
+            "method": method["name"],
+            "measure": result["title"],
+            "seeds": method["seeds"],
+            "mean": method["mean"],
+            "mean_low": method["mean_ci"][0],
+            "mean_high": method["mean_ci"][1],
+            "iqm": method["iqm"],
+            "iqm_low": method["iqm_ci"][0],
+            "iqm_high": method["iqm_ci"][1],
+            "illegal_actions": method["illegal_actions"],
+            "truncated": method["truncated"],
+            "untrained": ", ".join(method["untrained"]),
+            "env_id": result["env_id"],
+            "failed_runs": len(method["failed_runs"]),
+            "model_hashes": ", ".join(hashes),
+        }
 
 
-def _method_rows(result: Result) -> Iterator[list[Any]]:
-    counts = "illegal_actions", "truncated"
-    yield ["method", "measure", "seeds", *_with_ends("mean", "iqm"), *counts, "untrained", "env_id"]
-    for one in result["methods"]:
-        figures = [one["seeds"], one["mean"], *one["mean_ci"], one["iqm"], *one["iqm_ci"]]
-        notes = [*(one[name] for name in counts), ", ".join(one["untrained"]), result["env_id"]]
-        yield [one["name"], result["title"], *figures, *notes]
+def _csv(records: Sequence[dict[str, Any]]) -> str:
+    return csv_text([records[0].keys(), *(record.values() for record in records)])
 
 
-def _pair_rows(result: Result) -> Iterator[list[Any]]:
-    yield ["method", "other", *_with_ends("difference", "beats")]
-    for names in permutations(result["beats"], 2):
-        figures = (_pair(result, key, *names) for key in ("difference", "beats"))
-        yield [*names, *(part for value, ends in figures for part in (value, *ends))]
-
-
-def _with_ends(*names: str) -> list[str]:
-    return [name + end for name in names for end in ("", "_low", "_high")]
+def _pair_rows(result: AnyResult) -> Iterator[list[Any]]:
+    differences = ["difference", "difference_low", "difference_high"]
+    yield ["method", "other", *differences, "beats", "beats_low", "beats_high"]
+    for ours, theirs in permutations(result["beats"], 2):
+        difference, difference_ci = _of_pair(result, "difference", ours, theirs)
+        beats, beats_ci = _of_pair(result, "beats", ours, theirs)
+        yield [ours, theirs, difference, *difference_ci, beats, *beats_ci]

@@ -1,7 +1,5 @@
 """Learning curves: those that a run has logged, and a method's band over its seeds."""
 
-import csv
-import io
 import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,28 +10,34 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pigpen.agents.loader import RUN_EXPORT
+from pigpen.arena.report.progress_table import Row, read_rows
 from pigpen.arena.report.wording import opponents
 from pigpen.core.errors import InputError
-from pigpen.core.files import PathLike, read_text
+from pigpen.core.files import PathLike
 
 MOST_POINTS = 200
+# These are columns of a run's log.
+WIN_RATE = "evaluation/win_rate/"  # The opponent's name follows.
+REGRET = "evaluation/regret"
+TABLE = "evaluation/table"
 REWARD = "mean_reward"
-# Columns of a run's log. The first is followed by an opponent's name.
-WIN_RATE, REGRET, TABLE = "evaluation/win_rate/", "evaluation/regret", "evaluation/table"
 _TITLES = {
     REGRET: "Regret a game against perfect, {table}",
     "win_rate": "Win rate in training games",
     REWARD: "Mean reward in training games",
 }
-_MAX_BYTES = 2**26
+_UNKNOWN_TABLE = "at its own table"
 _log = logging.getLogger("pigpen")
 
 Curve = list[list[float]]  # [steps, value] pairs, in order
-Curves = Mapping[str, Curve]  # One seed's, by the title of what they measure.
+Curves = Mapping[str, Curve]  # one seed's curves, by the title of what they measure
 
 
 class Band(NamedTuple):
-    """The mean and the range of a method's seeds. Without `steps` it is their final score."""
+    """A line with a shaded range: usually the mean of a method's seeds, and their extremes.
+
+    Without `steps` it is a final score, and the other lists have one entry.
+    """
 
     method: str
     measure: str
@@ -46,24 +50,37 @@ class Band(NamedTuple):
     @classmethod
     def of(cls, method: str, measure: str, curves: Sequence[Curve]) -> Self:
         """Over the steps that all curves span. Between its points a curve is taken as straight."""
-        first, last = max(one[0][0] for one in curves), min(one[-1][0] for one in curves)
-        steps = _thinned(sorted({at for one in curves for at, _ in one if first <= at <= last}))
-        values = np.array([np.interp(steps, *np.transpose(one)) for one in curves])
-        return cls(method, measure, len(curves), steps, *_mean_and_range(values))
+        arrays = [np.transpose(curve) for curve in curves]
+        first = max(steps[0] for steps, _ in arrays)
+        last = min(steps[-1] for steps, _ in arrays)
+        all_steps = {steps for curve in curves for steps, _ in curve}
+        shared = _thinned(sorted(steps for steps in all_steps if first <= steps <= last))
+        by_seed = np.array([np.interp(shared, steps, values) for steps, values in arrays])
+        return cls(method, measure, len(curves), shared, *_mean_and_range(by_seed))
 
     @classmethod
     def final(cls, method: str, measure: str, scores: Sequence[float]) -> Self:
-        return cls(method, measure, len(scores), [], *_mean_and_range(np.c_[list(scores)]))
+        by_seed = np.reshape(scores, (-1, 1))
+        return cls(method, measure, len(scores), [], *_mean_and_range(by_seed))
+
+
+class _Log(NamedTuple):
+    curves: dict[str, Curve]  # by column, with the evaluations first
+    table: str  # where the run was evaluated
 
 
 def bands_of(
     method: str, measure: str, scores: Sequence[float], curves: Sequence[Curves]
 ) -> Iterator[Band]:
-    """A method's curve of `measure`, or else its final `scores` and its nearest curve."""
-    shared = [title for title in curves[0] if all(title in one for one in curves)]
-    # A title names the figure, then the opponent and then the table, so the nearest comes first.
-    shared.sort(key=lambda title: (title != measure, -len(commonprefix([title, measure]))))  # noqa: RUF071
-    bands = (Band.of(method, title, [one[title] for one in curves]) for title in shared)
+    """A method's curve of `measure`, or else its final `scores` and the most similar curve."""
+
+    def likeness(title: str) -> tuple[bool, int]:
+        # A title names the figure, then the opponent and then the table.
+        return title == measure, len(commonprefix([title, measure]))  # noqa: RUF071
+
+    shared = [title for title in curves[0] if all(title in seed for seed in curves)]
+    shared.sort(key=likeness, reverse=True)
+    bands = (Band.of(method, title, [seed[title] for seed in curves]) for title in shared)
     band = next((one for one in bands if one.steps), None)
     if band is None or band.measure != measure:
         yield Band.final(method, measure, scores)
@@ -74,10 +91,11 @@ def bands_of(
 
 
 def win_rate_title(vs: Sequence[str], table: str) -> str:
-    return f"Win rate against {vs[0] if len(set(vs)) == 1 else opponents(vs)}, {table}"
+    against = vs[0] if len(set(vs)) == 1 else opponents(vs)
+    return f"Win rate against {against}, {table}"
 
 
-def title_of(column: str, table: str = "at its own table") -> str:
+def title_of(column: str, table: str = _UNKNOWN_TABLE) -> str:
     """What a column of `read_curves` measures, in a run that was evaluated at `table`."""
     if column.startswith(WIN_RATE):
         return win_rate_title([column.removeprefix(WIN_RATE)], table)
@@ -85,55 +103,57 @@ def title_of(column: str, table: str = "at its own table") -> str:
 
 
 def logged_curves(run: PathLike) -> Curves:
-    rows = _rows(run)
-    table = next(([row[TABLE]] for row in rows if row.get(TABLE)), [])
-    return {title_of(name, *table): one for name, one in _curves(rows).items() if name != REWARD}
+    """A run's curves by their titles. The reward is left out, because it is not a share."""
+    log = _read_log(run)
+    return {
+        title_of(column, log.table): curve
+        for column, curve in log.curves.items()
+        if column != REWARD
+    }
 
 
 def read_curves(run: PathLike) -> dict[str, Curve]:
     """A run's curves by column, with its evaluations first."""
-    return _curves(_rows(run))
+    return _read_log(run).curves
 
 
-def _rows(run: PathLike) -> list[dict[str, str]]:
-    """An unreadable log costs only the curves."""
+def _read_log(run: PathLike) -> _Log:
+    """A log that cannot be read whole costs a warning and its curves, but not the result."""
     folder = Path(run).expanduser()
     path = (folder.parent if folder.name == RUN_EXPORT else folder) / "progress.csv"
-    if not path.is_file():
-        return []
     try:
-        rows = list(csv.DictReader(io.StringIO(read_text(path, _MAX_BYTES))))
-        if rows and "steps" not in rows[0]:
-            raise InputError(f"{path} has no column 'steps' among its comma-separated titles")
-    except (InputError, csv.Error) as error:
-        _log.warning("Leaving out the curves of %s: %s", run, error)
-        return []
-    return rows
+        rows = read_rows(path) if path.is_file() else []
+        curves = {column: _curve(rows, column) for column in _columns_to_draw(rows)}
+    except InputError as error:
+        _log.warning("Leaving out the curves of %s: %s", path, error)
+        return _Log({}, _UNKNOWN_TABLE)
+    table = next((row.cells[TABLE] for row in rows if TABLE in row.cells), _UNKNOWN_TABLE)
+    return _Log({column: curve for column, curve in curves.items() if curve}, table)
 
 
-def _curves(rows: list[dict[str, str]]) -> dict[str, Curve]:
-    columns = list(filter(None, rows[0])) if rows else []
-    ends = {column + end for column in columns for end in ("_low", "_high")}
-    against = [column for column in columns if column.startswith(WIN_RATE) and column not in ends]
-    curves = {column: _points(rows, column) for column in (*against, *_TITLES)}
-    return {column: curve for column, curve in curves.items() if curve}
+def _columns_to_draw(rows: Sequence[Row]) -> list[str]:
+    columns = dict.fromkeys(column for row in rows for column in row.cells)
+    interval_ends = {column + end for column in columns for end in ("_low", "_high")}
+    evaluations = [one for one in columns if one.startswith(WIN_RATE) and one not in interval_ends]
+    return [*evaluations, *_TITLES]
 
 
-def _points(rows: list[dict[str, str]], column: str) -> Curve:
+def _curve(rows: Sequence[Row], column: str) -> Curve:
     points = {}
     for row in rows:
-        try:
-            steps, value = float(row["steps"]), float(row[column])
-        except (KeyError, TypeError, ValueError):  # It was not measured in that row.
+        value = row.number(column)
+        if value is None:
             continue
-        if math.isfinite(steps + value):
-            points[steps] = value
+        if "win_rate" in column and not 0 <= value <= 1:
+            raise InputError(f"line {row.line} has a win rate of {value:g}, and not from 0 to 1")
+        points[row.steps] = value
     return [[steps, points[steps]] for steps in _thinned(sorted(points))]
 
 
 def _thinned(steps: list[float]) -> list[float]:
     """At most `MOST_POINTS` of them, evenly spaced, and ending with the last."""
-    return steps[:: -max(math.ceil(len(steps) / MOST_POINTS), 1)][::-1]
+    stride = max(math.ceil(len(steps) / MOST_POINTS), 1)
+    return steps[(len(steps) - 1) % stride :: stride]
 
 
 def _mean_and_range(by_seed: np.ndarray) -> list[list[float]]:

@@ -23,10 +23,12 @@ class Lettering:
         missing = lacking(usual, set(map(ord, printable("".join(texts)))))
         for font in font_manager.fontManager.ttflist:
             # Last Resort claims every letter, and draws a box for it.
-            usable = missing and "Last Resort" not in font.name and Path(font.fname).exists()
-            if usable and (still := lacking(font.fname, missing)) != missing:
+            if not missing or "Last Resort" in font.name or not Path(font.fname).exists():
+                continue
+            still_missing = lacking(font.fname, missing)
+            if still_missing != missing:
                 self._families.append(font.name)
-                missing = still
+                missing = still_missing
         self._spelt_out = {code: ascii(chr(code))[1:-1] for code in missing}
         if missing:
             logging.getLogger("pigpen").warning(

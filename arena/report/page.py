@@ -1,7 +1,5 @@
 """A tournament's result as one HTML page, which loads nothing and runs nothing."""
 
-from typing import Any
-
 import jinja2
 from markupsafe import Markup
 
@@ -9,31 +7,33 @@ from pigpen.arena.report import wording
 from pigpen.arena.report.chart import colour, page_chart
 from pigpen.arena.report.curves import REWARD, title_of
 from pigpen.arena.report.names import with_short_names
+from pigpen.arena.results import AnyResult
 from pigpen.core.text import printable
 from pigpen.envs.registry import get_game
 
+# A cell of the habit's grid that rests on fewer turns than this is left empty.
 FEWEST_TURNS = 20
 
 
-def render(result: dict[str, Any]) -> str:
+def render(result: AnyResult) -> str:
     result = with_short_names(result)
-    agents = result["agents"]
-    runs = [agent for agent in agents if agent["curves"]]
-    columns = dict.fromkeys(column for run in runs for column in run["curves"])
-    charts = {
-        title_of(column): page_chart(
-            [run["curves"].get(column, []) for run in runs], column != REWARD
-        )
-        for column in columns
-    }
+    runs = [agent for agent in result["agents"] if agent["curves"]]
+    charts = {}
+    for column in dict.fromkeys(column for run in runs for column in run["curves"]):
+        curves = [run["curves"].get(column, []) for run in runs]
+        charts[title_of(column)] = page_chart(curves, as_percent=column != REWARD)
     return _template().render(
         result,
         title=get_game(result["game"]).title,
         voids=wording.void_rates_by_agent(result),
-        deciders=[agent for agent in agents if any(map(any, agent["habit"]["turns"]))],
+        deciders=[agent for agent in result["agents"] if _had_a_choice(agent)],
         runs=runs,
         charts=charts,
     )
+
+
+def _had_a_choice(agent: AnyResult) -> bool:
+    return any(turns > 0 for row in agent["habit"]["turns"] for turns in row)
 
 
 def _template() -> jinja2.Template:
@@ -53,6 +53,8 @@ def _template() -> jinja2.Template:
         "colour": colour,
         "wording": wording,
         "zip": zip,
-        **{one.__name__: one for one in (wording.percent, wording.plural, wording.points)},
+        "percent": wording.percent,
+        "plural": wording.plural,
+        "points": wording.points,
     }
     return environment.get_template("report.html.jinja", globals=helpers)

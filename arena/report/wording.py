@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pigpen.arena.stats.scorecard import void_rate
@@ -11,7 +11,7 @@ from pigpen.core.text import printable
 from pigpen.envs.registry import get_game
 from pigpen.envs.spec import NAMESPACE
 
-CYCLE_NOTE = "Each agent wins more than a fair share against a table of the next."
+CYCLE_NOTE = "Each agent wins more than a fair share against copies of the next."
 VOID_NOTE = "Void deals cost nobody anything, so stalling can pay."
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _MARKUP = re.compile(r"([\\`*_\[\]<>|&~$])")
@@ -32,10 +32,12 @@ def short_span(interval: Sequence[float]) -> str:
 
 def opponents(names: Sequence[str]) -> str:
     """Such as `3 × safe`, or `safe, tips, safe`."""
-    return f"{len(names)} × {names[0]}" if len(set(names)) == 1 < len(names) else ", ".join(names)
+    if len(names) > 1 and len(set(names)) == 1:
+        return f"{len(names)} × {names[0]}"
+    return ", ".join(names)
 
 
-def game_title(result: dict[str, Any]) -> str:
+def game_title(result: Mapping[str, Any]) -> str:
     return f"{get_game(result['game']).title} ({result['env_id'].removeprefix(NAMESPACE)})"
 
 
@@ -44,6 +46,7 @@ def untrained_note(names: Sequence[str]) -> str:
 
 
 def markdown_text(text: str) -> str:
+    """`text` as Markdown that shows just those characters, also inside a table's cell."""
     return _MARKUP.sub(r"\\\1", printable(text))
 
 
@@ -61,7 +64,7 @@ def _csv_cell(cell: object) -> object:
     return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
-def worst_matchup(agent: dict[str, Any], name_table: bool) -> str:
+def worst_matchup(agent: Mapping[str, Any], name_table: bool) -> str:
     if not (worst := agent["worst_matchup"]):
         return "–"
     where = f" ({worst['table']}; fair share {worst['fair_share']:.1%})" if name_table else ""
@@ -76,22 +79,26 @@ def points(rating: float) -> str:
     return f"{round(rating):+}" if round(rating) else "0"
 
 
-def rating_span(agent: dict[str, Any], anchor: str) -> str:
-    return "anchor" if agent["agent"] == anchor else " to ".join(map(points, agent["rating_ci"]))
+def rating_span(agent: Mapping[str, Any], anchor: str) -> str:
+    if agent["agent"] == anchor:
+        return "anchor"
+    low, high = agent["rating_ci"]
+    return f"{points(low)} to {points(high)}"
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def faults(result: dict[str, Any]) -> str:
+def faults(result: Mapping[str, Any]) -> str:
+    """Such as `1 illegal action and 0 truncated games`."""
     illegal, truncated = result["illegal_actions"], result["truncated"]
     return f"{plural(illegal, 'illegal action')} and {plural(truncated, 'truncated game')}"
 
 
-def void_rates_by_agent(tournament: dict[str, Any]) -> dict[str, float | None]:
-    """Over each agent's own matchups. It is empty where the rules have no void deals."""
+def void_rates_by_agent(tournament: Mapping[str, Any]) -> dict[str, float | None]:
+    """Each agent's share of void deals in its matchups. It is empty where the rules void none."""
     rows = [table | one for table in tournament["tables"] for one in table["matchups"]]
     names = [agent["agent"] for agent in tournament["agents"]]
     rates = {name: void_rate([row for row in rows if row["agent"] == name]) for name in names}
-    return {} if set(rates.values()) == {None} else rates
+    return {} if all(rate is None for rate in rates.values()) else rates

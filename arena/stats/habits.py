@@ -9,14 +9,17 @@ from pigpen.envs.spec import GameSpec
 
 
 class HabitRecorder:
-    """Plays as `agent` does. `counts[row, column]` holds how often it declined and took the
-    action of the game's habit."""
+    """Plays as `agent` does, and counts how often it takes the action of the game's habit.
+
+    Attributes:
+        counts: `counts[row, column]` is how often it declined the action, and how often it took it.
+    """
 
     def __init__(self, agent: Agent) -> None:
         self._agent, self._habit = agent, agent.game.statistics.habit
         self.memory, self.stateful = agent.memory, agent.stateful
         self.sees_forced_turns = agent.sees_forced_turns
-        self.counts = blank_counts(agent.game)
+        self.counts = zero_counts(agent.game)
 
     def choose(
         self, observations: np.ndarray, masks: np.ndarray, uniforms: np.ndarray
@@ -24,8 +27,10 @@ class HabitRecorder:
         actions = self._agent.choose(observations, masks, uniforms)
         fields = self._agent.game.layout.split(observations, self.memory)
         counted, rows, columns = self._habit.locate(fields, masks)
-        cells = (rows * self.counts.shape[1] + columns) * 2 + (actions == self._habit.action)
-        seen = np.bincount(cells[counted], minlength=self.counts.size)
+        taken = (actions == self._habit.action).astype(np.intp)
+        cells = (rows[counted], columns[counted], taken[counted])
+        flat_cells = np.ravel_multi_index(cells, self.counts.shape)
+        seen = np.bincount(flat_cells, minlength=self.counts.size)
         self.counts += seen.reshape(self.counts.shape)
         return actions
 
@@ -33,12 +38,13 @@ class HabitRecorder:
         self._agent.reset(rows)
 
 
-def blank_counts(game: GameSpec) -> np.ndarray:
+def zero_counts(game: GameSpec) -> np.ndarray:
     habit = game.statistics.habit
     return np.zeros((len(habit.rows.labels), len(habit.columns.labels), 2), np.int64)
 
 
 def describe_habit(game: GameSpec) -> dict[str, Any]:
+    """The titles and labels of the habit's grid, as JSON-ready data."""
     habit = game.statistics.habit
     axes = {"rows": habit.rows, "columns": habit.columns}
     return {

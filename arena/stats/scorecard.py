@@ -1,7 +1,7 @@
 """What is measured of one agent at one table, in a form that adds up and can be stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from statistics import fmean
 from typing import Any
 
@@ -17,22 +17,32 @@ COUNTS = ("deals", "games", "illegal_actions", "opponent_illegal_actions", "trun
 
 def measure(game: GameSpec, played: PlayedDeals) -> dict[str, Any]:
     """JSON-ready sums for the agent in the first chair."""
-    deals, turns, _ = played.shares.shape
-    statistics = game.statistics
-    rates: list[tuple[str, str | None, Rate]] = [("win_rate", None, Rate.of(played.scores))]
-    seats, shares = np.tile(np.arange(turns), deals), played.shares[:, :, 0].ravel()
-    for name, key, *per_game in statistics.tallies(played.states, seats, shares):
-        hits, trials = (part.reshape(deals, turns).sum(1, float) for part in per_game)
-        rates.append((name, key, Rate.of(hits / statistics.figures[name].most, trials)))
-    illegal = played.illegal.sum(axis=0).tolist()
-    counts = deals, deals * turns, illegal[0], sum(illegal[1:]), played.truncated
-    return {
-        "counts": dict(zip(COUNTS, counts, strict=True)),
-        "rates": [[name, key, rate.sums] for name, key, rate in rates],
+    deals, rotations, _ = played.shares.shape
+    seats = np.tile(np.arange(rotations), deals)  # In rotation r, the first chair has seat r.
+    shares = played.shares[:, :, 0].ravel()
+
+    def by_deal(by_game: np.ndarray) -> np.ndarray:
+        sums: np.ndarray = by_game.reshape(deals, rotations).sum(axis=1, dtype=float)
+        return sums
+
+    rates: list[list[Any]] = [["win_rate", None, Rate.of(played.scores).sums]]
+    for name, key, hits, trials in game.statistics.tallies(played.states, seats, shares):
+        most = game.statistics.figures[name].most
+        rates.append([name, key, Rate.of(by_deal(hits) / most, by_deal(trials)).sums])
+    own_illegal, *others_illegal = played.illegal.sum(axis=0).tolist()
+    counts = {
+        "deals": deals,
+        "games": deals * rotations,
+        "illegal_actions": own_illegal,
+        "opponent_illegal_actions": sum(others_illegal),
+        "truncated": played.truncated,
     }
+    return {"counts": counts, "rates": rates}
 
 
 class Scorecard:
+    """Adds up what `measure` gives for each batch of deals."""
+
     def __init__(self, game: GameSpec) -> None:
         self._game = game
         self.counts: Counter[str] = Counter()
@@ -48,14 +58,16 @@ class Scorecard:
         return self._rates["win_rate", None]
 
     def result(self) -> dict[str, Any]:
-        """One of the game's own figures that had no trials is left out, or is `None`."""
+        """The figures. One of the game's own that had no trials is left out, or is `None`."""
         found = {**win_rate(self.wins), **self.counts}
         for name, figure in self._game.statistics.figures.items():
-            rates = {key: r for (of, key), r in self._rates.items() if of == name and r.trials}
-            values = {key: figure.most * rate.value for key, rate in rates.items()}
-            ends = {key: [figure.most * end for end in r.interval()] for key, r in rates.items()}
+            values, intervals = {}, {}
+            for (figure_name, key), rate in self._rates.items():
+                if figure_name == name and rate.trials:
+                    values[key] = figure.most * rate.value
+                    intervals[key] = [figure.most * end for end in rate.interval()]
             found[name] = values if figure.by else values.get(None)
-            found[f"{name}_ci"] = ends if figure.by else ends.get(None)
+            found[f"{name}_ci"] = intervals if figure.by else intervals.get(None)
         return found
 
 
@@ -63,12 +75,12 @@ def win_rate(wins: Rate) -> dict[str, Any]:
     return {"win_rate": wins.value, "win_rate_ci": wins.interval()}
 
 
-def fair_shares_won(matchup: dict[str, Any]) -> float:
+def fair_shares_won(matchup: Mapping[str, Any]) -> float:
     """A measure by which matchups at tables of different sizes can be ranked."""
     return float(matchup["win_rate"] / matchup["fair_share"])
 
 
-def void_rate(matchups: Iterable[dict[str, Any]]) -> float | None:
+def void_rate(matchups: Iterable[Mapping[str, Any]]) -> float | None:
     """The mean share of void deals, or `None` where the rules never void one."""
     possible = (one for one in matchups if one["rules"].get("time_up") == "void")
     rates = [one["void_rate"] for one in possible if one.get("void_rate") is not None]

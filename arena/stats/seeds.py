@@ -15,6 +15,8 @@ from pigpen.arena.stats.intervals import TAIL, Interval, clopper_pearson
 
 
 class Score(NamedTuple):
+    """A figure, and the ends of its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -24,6 +26,7 @@ class Score(NamedTuple):
         return [self.low, self.high]
 
     def minus(self, other: "Score") -> "Score":
+        """The difference, with an interval by Zou and Donner's method (MOVER)."""
         gap = self.value - other.value
         below = hypot(self.value - self.low, other.high - other.value)
         above = hypot(self.high - self.value, other.value - other.low)
@@ -35,11 +38,17 @@ def over_seeds(scores: Sequence[Score], fixed: bool = False) -> dict[str, Any]:
 
     One seed gives no interval, unless it is a `fixed` agent, which is the same for every seed.
     """
+    mean = iqm = None
+    if len(scores) > 1:
+        mean = _trimmed_mean(scores, cut=0)
+        iqm = _trimmed_mean(scores, cut=len(scores) // 4)
+    elif scores:
+        mean = iqm = scores[0]
+    has_interval = fixed or len(scores) > 1
     figures: dict[str, Any] = {"seeds": len(scores)}
-    for name, cut in ("mean", 0), ("iqm", len(scores) // 4):
-        found = _trimmed_mean(scores, cut) if len(scores) > 1 else next(iter(scores), None)
-        figures[name] = found.value if found else None
-        figures[f"{name}_ci"] = found.interval if found and (fixed or len(scores) > 1) else None
+    for name, score in {"mean": mean, "iqm": iqm}.items():
+        figures[name] = score.value if score else None
+        figures[f"{name}_ci"] = score.interval if score and has_interval else None
     return figures
 
 
@@ -51,25 +60,32 @@ def improvement(ours: Sequence[Score], theirs: Sequence[Score]) -> Score:
     tell apart counts as lost for the interval's low end, and as won for its high end.
     """
     gaps, lows, highs = np.array([one.minus(other) for one in ours for other in theirs]).T
+    # Rounding keeps two equal scores a tie, whatever the order in which they were summed.
+    chance = float((1 + np.sign(gaps.round(12)).mean()) / 2)
     low, high = float((lows > 0).mean()), float((highs >= 0).mean())
-    if tosses := min((len(side) for side in (ours, theirs) if len(side) > 1), default=0):
-        low, high = clopper_pearson(low, tosses)[0], clopper_pearson(high, tosses)[1]
-    return Score(float((1 + np.sign(gaps.round(12)).mean()) / 2), low, high)
+    seed_counts = [len(side) for side in (ours, theirs) if len(side) > 1]
+    if seed_counts:
+        low, _ = clopper_pearson(low, min(seed_counts))
+        _, high = clopper_pearson(high, min(seed_counts))
+    return Score(chance, low, high)
 
 
 def _trimmed_mean(scores: Sequence[Score], cut: int) -> Score:
     """The mean without the `cut` lowest and the `cut` highest scores."""
-    ranked = np.array(sorted(scores))
-    values, kept = ranked[:, 0], ranked[cut : len(ranked) - cut]
-    mean, luck_low, luck_high = kept.mean(axis=0).tolist()
+    ranked = sorted(scores)
+    kept = ranked[cut : len(ranked) - cut]
+    mean, deals_low, deals_high = np.mean(kept, axis=0).tolist()
     # This is Yuen's standard error, which is the usual one when nothing is cut.
-    squares = values.clip(kept[0, 0], kept[-1, 0]).var() * len(values)
-    reach = stdtrit(len(kept) - 1, 1 - TAIL) * sqrt(squares / len(kept) / (len(kept) - 1))
-    low = high = mean
-    if reach > 1e-6:
+    winsorised = np.clip([score.value for score in ranked], kept[0].value, kept[-1].value)
+    standard_error = sqrt(winsorised.var() * len(ranked) / len(kept) / (len(kept) - 1))
+    half_width = stdtrit(len(kept) - 1, 1 - TAIL) * standard_error
+    seeds_low = seeds_high = mean
+    if half_width > 1e-6:
         # Seeds trail away from a limit such as 100%, where Student's interval would miss too
         # often. Korn and Graubard's remedy is the interval of as many coin tosses as it is worth.
-        low, high = clopper_pearson(mean, mean * (1 - mean) * (ndtri(1 - TAIL) / reach) ** 2)
+        tosses = mean * (1 - mean) * (ndtri(1 - TAIL) / half_width) ** 2
+        seeds_low, seeds_high = clopper_pearson(mean, tosses)
     # The seeds play the same deals, so their spread does not show the luck of those deals.
-    below, above = hypot(mean - low, mean - luck_low), hypot(high - mean, luck_high - mean)
+    below = hypot(mean - seeds_low, mean - deals_low)
+    above = hypot(seeds_high - mean, deals_high - mean)
     return Score(mean, max(mean - below, 0), min(mean + above, 1))

@@ -1,22 +1,22 @@
 """All against all: `pigpen.tournament`, and the command that calls it."""
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
-from pigpen.agents.agent import Agent
-from pigpen.agents.loader import load_agent
 from pigpen.agents.tables import choose_table, game_of, is_untrained
 from pigpen.agents.trust import trusting
-from pigpen.arena.entrants import BUILT_IN, CUSTOM, Entrant
-from pigpen.arena.results import check_folder, free_name, heading
+from pigpen.arena.entrants import CUSTOM, Entrant
+from pigpen.arena.matchup_suite import MatchupSuite
+from pigpen.arena.result_types import TournamentResult
+from pigpen.arena.results import heading
 from pigpen.arena.stats.habits import describe_habit
 from pigpen.arena.stats.sizing import MAX_GAMES, first_deals, more_deals
-from pigpen.arena.suites import MatchupSuite, get_suite
-from pigpen.arena.tournament.folder import JOBS, REPORT, REPORTS, RESULT, save
+from pigpen.arena.suites import get_suite
+from pigpen.arena.tournament.field import Agents, enter_all
+from pigpen.arena.tournament.folder import JOBS, REPORT, prepare_folder, save
 from pigpen.arena.tournament.match_jobs import MatchJob, pairings, plan
 from pigpen.arena.tournament.standings import Standings, summarise
 from pigpen.core.errors import AgentError, InputError, brief, plain
@@ -30,8 +30,6 @@ from pigpen.jobs.runner import Failure, run_jobs
 
 DEFAULT_GAMES = 10_000
 MAX_AGENTS = 32
-
-Agents = Sequence[Any] | Mapping[str, Any]
 
 
 def tournament(
@@ -49,23 +47,54 @@ def tournament(
     trust: bool = False,
     progress: bool = False,
     **rules: Any,
-) -> dict[str, Any]:
-    """Play all against all, and return what `pigpen tournament --json` prints.
+) -> TournamentResult:
+    """Play all against all, rate the agents, and write a report.
 
-    `agents` is a list, or a dict whose keys name them. The table is that of the models among
-    them, with `rules` changed. `games` or `precision` holds for each matchup. An agent that fails
-    is left out, and is named under `failures`.
+    An agent that raises, answers in the wrong shape or crashes its worker is named under
+    `failures`. All else is then as if it had not been entered.
 
-    The reports and finished jobs go to `out`, or to a folder in `runs/`, and the same call goes
-    on from those jobs: with `resume`, also from those that ran your own code. `trust` lets a
-    Stable-Baselines3 `.zip` run its code.
+    Args:
+        agents: From 2 to 32 agents, as a list or as a dict whose keys name them. Each is anything
+            that `load_agent` takes, and an object must be one that cloudpickle can copy. In a
+            list, objects with one name are numbered, as in `PPO #2`. If none is a built-in CPU,
+            the game's usual simple CPU joins as the anchor of the ratings.
+        game: The game's name. By default it is that of the first agent that has one.
+        suite: The name of a suite of matchups. It gives the tables, and the default `games` and
+            `seed`.
+        games: How many games each matchup has. The default is 10,000, and all matchups together
+            may have 100 million.
+        precision: In place of `games`, play until both ends of each win rate's interval are this
+            close to it. It is from 0.0005 to 0.5.
+        seed: Picks the deals. The default is 0.
+        out: The folder for the reports and the finished jobs. By default it is one in `runs/`.
+            The same call goes on from the jobs that are in it.
+        workers: The number of local processes. By default there is one for each core.
+        scheduler: The address of a Dask scheduler, whose workers are used instead.
+        resume: Also reuses the finished jobs that ran your own code, which may have changed.
+        trust: Lets a Stable-Baselines3 `.zip` be loaded, which can run any code.
+        progress: Shows progress on stderr.
+        **rules: Rule options, such as `players=3`. The options that are left out are those that
+            the models were trained for, or else the game's defaults.
+
+    Returns:
+        A `TournamentResult`. `pigpen tournament --json` prints the same.
+
+    Raises:
+        InputError: An argument is not valid, a name cannot be loaded, `out` holds other files of
+            the same names, or a job fails and no agent but the anchor is to blame.
+
+    Example:
+        >>> import pigpen
+        >>> result = pigpen.tournament(["safe", "flip"], games=20, players=2, workers=1)
+        >>> [agent["agent"] for agent in result["agents"]]
+        ['safe', 'flip']
     """
     with trusting(trust):
         event = Tournament.of(
             agents, game, suite=suite, games=games, precision=precision, seed=seed, rules=rules
         )
-    folder = Path("runs", f"tournament-{event.name}") if out is None else Path(out)
-    check_folder(folder, "tournament", RESULT, REPORTS)
+    folder = Path("runs", f"tournament-{event.name}") if out is None else Path(out).expanduser()
+    prepare_folder(folder)
     result = event.play(
         folder / JOBS, workers=workers, scheduler=scheduler, resume=resume, progress=progress
     )
@@ -73,22 +102,33 @@ def tournament(
     logging.getLogger("pigpen").info(
         printable(f"Wrote {folder / REPORT}, with JSON and CSV beside it.")
     )
-    return result
+    return cast(TournamentResult, result)
 
 
 @dataclass(frozen=True)
 class Tournament:
+    """A tournament that has been checked, and is ready to be played.
+
+    Attributes:
+        game: Its game.
+        entrants: The agents that could be loaded.
+        anchor: The built-in CPU that is rated 0.
+        deals: For each table, the deals of a matchup. With a precision, more may follow.
+        precision: How close the ends of each interval must come, or `None`.
+        seed: The first table's seed. Each later table adds 1.
+        suite: The name of the suite that gave the tables, or `None`.
+        untrained: For each table, the names of the agents that were trained for others.
+        absent: The problem of each agent that failed before a card was dealt, by name.
+    """
+
     game: GameSpec
     entrants: tuple[Entrant, ...]
     anchor: Entrant
-    # Each table's number of deals for a matchup. With a precision, more may follow.
     deals: dict[Rules, int]
     precision: float | None
     seed: int
     suite: str | None
-    # For each table, the names of the agents that were trained for others.
     untrained: dict[Rules, list[str]]
-    # The problems of agents that failed before a card was dealt, by name.
     absent: dict[str, str]
 
     @classmethod
@@ -112,30 +152,34 @@ class Tournament:
             raise InputError("precision picks the number of games; give it or games, not both")
         if len(agents) > MAX_AGENTS:
             raise InputError(f"a tournament takes at most {MAX_AGENTS} agents, not {len(agents)}")
-        fixed = None if suite is None else get_suite(suite, game)
-        if fixed is not None and not isinstance(fixed, MatchupSuite):
-            raise InputError(f"the suite {fixed.name} scores agents one by one, in 'pigpen bench'")
-        if fixed and rules:
-            raise InputError(
-                f"the suite {fixed.name} sets the tables; leave out {', '.join(rules)}"
-            )
+        rules = rules or {}
+        fixed = None if suite is None else _matchup_suite(suite, game, rules)
         given = list(agents.values() if isinstance(agents, Mapping) else agents)
-        played = game_of(given, fixed.game if fixed else game)
-        loaded, anchor, absent = _enter(agents, played)
+        spec = game_of(given, fixed.game if fixed else game)
+        loaded, anchor, absent = enter_all(agents, spec)
+        tables = fixed.tables if fixed else [choose_table(spec, loaded.values(), rules)]
         deals, untrained = {}, {}
-        for table in (
-            fixed.tables if fixed else [choose_table(played, loaded.values(), rules or {})]
-        ):
+        for table in tables:
             usual = fixed.deals * table.players if fixed else DEFAULT_GAMES
             deals[table] = first_deals(usual if games is None else games, precision, table.players)
             untrained[table] = [one.name for one in loaded if is_untrained(loaded[one], table)]
-        seed = checked_seed((fixed.seed if fixed else 0) if seed is None else seed)
-        name, precision = fixed.name if fixed else None, plain(precision)
-        return cls(played, tuple(loaded), anchor, deals, precision, seed, name, untrained, absent)
+        if seed is None:
+            seed = fixed.seed if fixed else 0
+        return cls(
+            game=spec,
+            entrants=tuple(loaded),
+            anchor=anchor,
+            deals=deals,
+            precision=plain(precision),
+            seed=checked_seed(seed),
+            suite=fixed.name if fixed else None,
+            untrained=untrained,
+            absent=absent,
+        )
 
     @property
     def name(self) -> str:
-        """The same for the same tournament, and different for any other."""
+        """A name that is the same for the same tournament, and different for any other."""
         tables = [(table.model_dump(mode="json"), deals) for table, deals in self.deals.items()]
         agents = [entrant.identity for entrant in self.entrants]
         return f"{self.game.id}-{digest([agents, tables, self.precision, self.seed])[:8]}"
@@ -155,6 +199,7 @@ class Tournament:
         """
         deals, failures = dict(self.deals), dict(self.absent)
         finished: dict[MatchJob, Any] = {}
+        # Another pass follows if an agent has failed, or if an interval is still too wide.
         while True:
             entrants = [entrant for entrant in self.entrants if entrant.name not in failures]
             matches = self._plan(entrants, deals)
@@ -167,27 +212,36 @@ class Tournament:
             if blamed := self._blame({match: finished[match] for match in matches}):
                 failures |= blamed
                 continue
-            standings = {t: Standings(entrants, t, self.untrained[t]) for t in deals}
+            standings = {
+                table: Standings(entrants, table, self.untrained[table]) for table in deals
+            }
             for match in matches:
                 standings[match.table].add(match, finished[match])
             needed = {
-                t: more_deals(deals[t], standings[t].margins(), self.precision) for t in deals
+                table: more_deals(deals[table], standings[table].margins(), self.precision)
+                for table in deals
             }
             if needed == deals:
                 break
             deals = needed
+        hashes = {entrant.name: entrant.model_hash for entrant in self.entrants}
         return {
             **heading("tournament", self.game),
             "suite": self.suite,
             "seed": self.seed,
             "anchor": self.anchor.name,
-            "failures": [{"agent": name, "problem": text} for name, text in failures.items()],
+            "failures": [
+                {"agent": name, "model_hash": hashes.get(name), "problem": problem}
+                for name, problem in failures.items()
+            ],
             "habit": describe_habit(self.game),
             **summarise(entrants, [*standings.values()], entrants.index(self.anchor), self.seed),
         }
 
     def _plan(self, entrants: Sequence[Entrant], deals: dict[Rules, int]) -> list[MatchJob]:
-        games = sum(len(pairings(entrants, t)) * t.players * count for t, count in deals.items())
+        games = sum(
+            len(pairings(entrants, table)) * table.players * count for table, count in deals.items()
+        )
         if games > MAX_GAMES:
             raise InputError(
                 f"this tournament's matchups would take {games:,} games, and the limit is "
@@ -216,36 +270,10 @@ class Tournament:
         return blamed
 
 
-def _enter(agents: Agents, game: GameSpec) -> tuple[dict[Entrant, Agent], Entrant, dict[str, str]]:
-    """The entrants, their anchor, and the problems of those that failed on being made."""
-    loaded: dict[Entrant, Agent] = {}
-    absent: dict[str, str] = {}
-    by_name = isinstance(agents, Mapping)
-    named = list(agents.items() if isinstance(agents, Mapping) else (("", one) for one in agents))
-    if by_name and not all(isinstance(name, str) and name for name, _ in named):
-        raise InputError(f"the names of agents must be text, not {brief(list(agents))}")
-    texts = [os.fspath(one) for _, one in named if isinstance(one, str | os.PathLike)]
-
-    def enter(name: str, given: Any) -> None:
-        taken = [*(one.name for one in loaded), *absent]
-        try:
-            agent = load_agent(given, game.id)
-        except AgentError as error:
-            absent[name or free_name(error.agent, taken)] = error.problem
-            return
-        entrant = Entrant.of(given, agent)
-        if not (name or isinstance(given, str | os.PathLike)):
-            name = free_name(entrant.name, [*taken, *texts])
-        if (name := name or entrant.name) in taken:
-            raise InputError(f"the agent {brief(name)} is named twice")
-        loaded[replace(entrant, name=name)] = agent
-
-    for name, given in named:
-        enter(name, given)
-    usual = game.default_opponent
-    if not any(one.kind == BUILT_IN for one in loaded):
-        enter(free_name(usual, [*(one.name for one in loaded), *absent]), usual)
-    built_in = [one for one in loaded if one.kind == BUILT_IN]
-    if len(loaded) + len(absent) < 2:
-        raise InputError(f"a tournament needs two agents or more, and has only {built_in[0].name}")
-    return loaded, next((one for one in built_in if one.source == usual), built_in[0]), absent
+def _matchup_suite(name: str, game: str | None, rules: Mapping[str, Any]) -> MatchupSuite:
+    suite = get_suite(name, game)
+    if not isinstance(suite, MatchupSuite):
+        raise InputError(f"the suite {suite.name} scores agents one by one, in 'pigpen bench'")
+    if rules:
+        raise InputError(f"the suite {suite.name} sets the tables; leave out {', '.join(rules)}")
+    return suite

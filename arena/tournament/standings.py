@@ -9,7 +9,7 @@ import numpy as np
 from pigpen.arena.entrants import EXPORTED, Entrant
 from pigpen.arena.report.curves import read_curves
 from pigpen.arena.results import all_untrained
-from pigpen.arena.stats.habits import blank_counts
+from pigpen.arena.stats.habits import zero_counts
 from pigpen.arena.stats.intervals import TAIL, Rate
 from pigpen.arena.stats.ratings import BUNDLES, cycles, rate
 from pigpen.arena.stats.scorecard import Scorecard, describe_table, fair_shares_won, win_rate
@@ -18,13 +18,15 @@ from pigpen.games.options import Rules
 
 
 class _Totals:
+    """The games, the truncated games and each agent's illegal actions in some jobs."""
+
     def __init__(self, agents: int) -> None:
         self.counts = Counter(games=0, truncated=0)
         self.illegal = np.zeros(agents, np.int64)
 
-    def add(self, who: list[int], found: dict[str, Any]) -> None:
-        self.counts.update({name: found[name] for name in self.counts})
-        self.illegal[who] += found["illegal_actions"]
+    def add(self, who: list[int], answer: dict[str, Any]) -> None:
+        self.counts.update({name: answer[name] for name in self.counts})
+        self.illegal[who] += answer["illegal_actions"]
 
 
 class Standings:
@@ -40,21 +42,24 @@ class Standings:
         self._mixed = [Rate()] * len(entrants)
         self._totals, self._mixed_totals = _Totals(len(entrants)), _Totals(len(entrants))
         self.wins = np.zeros((BUNDLES, len(entrants), len(entrants)))
-        self.habits = np.array([blank_counts(self._game) for _ in entrants])
+        self.habits = np.array([zero_counts(self._game) for _ in entrants])
 
-    def add(self, match: MatchJob, found: dict[str, Any]) -> None:
+    def add(self, match: MatchJob, answer: dict[str, Any]) -> None:
+        """Add what a job returned."""
         who = [self._names.index(entrant.name) for entrant in match.entrants]
-        self.wins[np.ix_(range(BUNDLES), who, who)] += found["wins"]
-        self._totals.add(who, found)
+        self.wins[np.ix_(range(BUNDLES), who, who)] += answer["wins"]
+        self._totals.add(who, answer)
         if match.mixed or self._table.players == 2:
-            self._mixed_totals.add(who, found)
-        for agent, sums in enumerate(found.get("rates", ())):
+            self._mixed_totals.add(who, answer)
+        for agent, sums in enumerate(answer.get("rates", ())):
             self._mixed[agent] += Rate(*sums)
-        for pair, side in zip((who, who[::-1]), found.get("sides", ()), strict=False):
+        # A matchup has the first agent's side, and with two players the second's too.
+        for pair, side in zip((who, who[::-1]), answer.get("sides", ()), strict=False):
             self._scorecards[tuple(pair)].add(side["measured"])
             self.habits[pair[0]] += side["habit"]
 
     def margins(self) -> Iterator[float]:
+        """How far the interval of each win rate reaches."""
         yield from (card.wins.margin() for card in self._scorecards.values())
         yield from (wins.margin() for wins in self._mixed if wins.trials)
 
@@ -84,7 +89,7 @@ class Standings:
         }
 
     def _mixed_win_rate(self, agent: int) -> dict[str, Any] | None:
-        """With two players every table is a matchup, so this is the mean of the agent's own."""
+        """With two players every game is in a matchup, so this is the mean of the agent's own."""
         if self._table.players > 2:
             return win_rate(self._mixed[agent]) if self._mixed[agent].trials else None
         if not (own := [one.wins for pair, one in self._scorecards.items() if pair[0] == agent]):
@@ -94,10 +99,10 @@ class Standings:
         return {"win_rate": value, "win_rate_ci": interval}
 
     def _beats(self) -> np.ndarray:
-        """Who is above a fair share against a table of whom, in 95% intervals that hold jointly."""
+        """Who is above a fair share against copies of whom, in 95% intervals that hold jointly."""
         beats = np.zeros((len(self._names),) * 2, bool)
         for pair, card in self._scorecards.items():
-            least = card.wins.interval(TAIL / len(self._scorecards))[0]
+            least, _ = card.wins.interval(TAIL / len(self._scorecards))  # Bonferroni's correction.
             beats[pair] = least > self._table.fair_share
         return beats
 
@@ -105,6 +110,7 @@ class Standings:
 def summarise(
     entrants: Sequence[Entrant], standings: Sequence[Standings], anchor: int, seed: int
 ) -> dict[str, Any]:
+    """The keys of a tournament's result that come from its games."""
     tables = [one.result(anchor, seed) for one in standings]
     ratings, agents = _ratings(standings, anchor, seed), []
     for index, entrant in enumerate(entrants):
@@ -112,6 +118,7 @@ def summarise(
         agents.append(
             {
                 "agent": entrant.name,
+                "model_hash": entrant.model_hash,
                 "kind": entrant.kind,
                 "memory": entrant.memory,
                 **ratings[index],
@@ -134,13 +141,18 @@ def summarise(
 def _worst_matchup(name: str, tables: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
     keys = "table", "vs", "win_rate", "win_rate_ci", "fair_share"
     own = [table | one for table in tables for one in table["matchups"] if one["agent"] == name]
-    return {key: min(own, key=fair_shares_won)[key] for key in keys} if own else None
+    if not own:
+        return None
+    worst = min(own, key=fair_shares_won)
+    return {key: worst[key] for key in keys}
 
 
 def _ratings(standings: Sequence[Standings], anchor: int, seed: int) -> list[dict[str, Any]]:
     wins = np.sum([one.wins for one in standings], axis=0)
-    ratings, intervals = rate(wins[wins.any(axis=(1, 2))] if wins.any() else wins, anchor, seed)
-    # Rounded, because the last digits differ between linear algebra libraries.
+    if wins.any():  # With few deals some bundles are empty, and must not be resampled.
+        wins = wins[wins.any(axis=(1, 2))]
+    ratings, intervals = rate(wins, anchor, seed)
+    # They are rounded, because the last digits differ between linear algebra libraries.
     return [
         {"rating": rating, "rating_ci": interval}
         for rating, interval in zip(

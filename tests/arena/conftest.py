@@ -1,3 +1,4 @@
+import logging
 import shutil
 import sys
 from pathlib import Path
@@ -9,6 +10,13 @@ from tests.play.helpers import write_cpu
 PROGRESS = (
     "steps,seconds,win_rate,mean_reward\n100,1,,\n200,2,0.25,-0.1\n300,3,nan,0.2\n400,4,0.5\n"
 )
+
+
+@pytest.fixture
+def warnings_logged(caplog, monkeypatch):
+    """`caplog`, also after a command has stopped Pigpen's log from reaching it."""
+    monkeypatch.setattr(logging.getLogger("pigpen"), "propagate", True)
+    return caplog
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 import pigpen
 from pigpen.arena import rounds
 from pigpen.arena.stats.intervals import margin
-from pigpen.arena.suites import SUITES
 from pigpen.envs.registry import get_game
+from tests.arena.helpers import shrink_suite
 from tests.arena.policies import Counter, Staller, Stubborn
 
 
@@ -118,6 +118,15 @@ def test_two_agents_are_compared_on_the_same_deals():
     assert pigpen.evaluate("tips", "buta", games=400, compare="tips")["difference"] == 0
 
 
+def test_a_result_has_the_hash_of_every_model_in_it():
+    first, second = (pigpen.load_agent(f"champion-v{n}", "pig").model_hash for n in (0, 1))
+    result = pigpen.evaluate(
+        "champion-v0", "pig", ["greedy", "champion-v1"], 3, compare="greedy", players=3
+    )
+    assert (result["model_hash"], result["compare"]["model_hash"]) == (first, None)
+    assert result["vs_model_hash"] == result["compare"]["vs_model_hash"] == [None, second]
+
+
 def test_precision_picks_enough_games_and_not_many_more():
     result = pigpen.evaluate("balanced", "pig", precision=0.005)
     assert 0.0045 < margin(result["win_rate"], result["win_rate_ci"]) <= 0.005
@@ -168,8 +177,8 @@ def test_one_agent_with_a_state_may_hold_every_seat():
 def test_a_suites_score_is_the_mean_of_matchups_that_bench_can_repeat(
     suite, agent, pigpen_command, monkeypatch
 ):
-    few = SUITES[suite]._replace(deals=3, rules=({"players": 3}, {"players": 4}))
-    monkeypatch.setitem(SUITES, suite, few._replace(opponents=(agent, "random", "champion-v0")))
+    tables, opponents = ({"players": 3}, {"players": 4}), (agent, "random", "champion-v0")
+    shrink_suite(monkeypatch, suite, deals=3, rules=tables, opponents=opponents)
     result = json.loads(pigpen_command("bench", agent, "--suite", suite, "--json").out)
     assert result["score"] == pytest.approx(np.mean([m["win_rate"] for m in result["matchups"]]))
     assert result == pigpen.evaluate(agent, suite=suite)
@@ -177,6 +186,7 @@ def test_a_suites_score_is_the_mean_of_matchups_that_bench_can_repeat(
         rates = [one["win_rate"] for one in result["matchups"] if one["vs"][0] == part["vs"]]
         assert part["win_rate_ci"][0] <= part["win_rate"] == pytest.approx(np.mean(rates))
     last = result["matchups"][-1]
+    assert part["vs_model_hash"] == pigpen.load_agent("champion-v0", result["game"]).model_hash
     again = pigpen.evaluate(agent, None, last["vs"], last["games"], last["seed"], **last["rules"])
     assert last.items() <= again.items()
     shown = pigpen_command("bench", agent, "--suite", suite, "--compare", agent).out
@@ -203,6 +213,8 @@ def test_a_suites_score_is_the_mean_of_matchups_that_bench_can_repeat(
         (["--suite", "buta-v1", "--seed", 1, "--players", 2], "leave out seed, players"),
         (["--suite", "Buta-V0"], "use 'buta-v1'"),
         (["--suite", "pig-v0"], "use 'pig-v1'"),
+        (["--suite", "buta-memory-v0"], "use 'buta-memory-v1', and measure the agent again"),
+        (["--vs", "perfect"], "'perfect' cannot play at 4 players"),
         (["--people-win-ties"], "No such option"),
         (["--suite", "buta-v1", "--game", "pig"], "is for the game 'buta'"),
     ],

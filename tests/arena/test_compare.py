@@ -13,9 +13,8 @@ import pigpen
 from pigpen.arena.comparison import compare, report
 from pigpen.arena.report import chart
 from pigpen.arena.report.curves import Band
-from pigpen.arena.suites import SUITES
+from tests.arena.helpers import MEMORY, shrink_suite, write_model
 from tests.arena.policies import Counter, Eager
-from tests.play.helpers import write_cpu
 
 DUEL = {"players": 2, "ranks": 4}
 AGAINST_SAFE = "Win rate against safe, 2 players, ranks=4"
@@ -35,13 +34,14 @@ def log(seed):
 
 @pytest.fixture(autouse=True)
 def _runs(tmp_path, monkeypatch):
-    """Work beside the runs `runs/a0` and `runs/a1`, and a CPU for Pig."""
+    """Work beside the runs `runs/a0` and `runs/a1`, a copy of the first, and a CPU for Pig."""
     monkeypatch.chdir(tmp_path)
     for seed in range(2):
         (folder := Path(f"runs/a{seed}")).mkdir(parents=True)
-        write_cpu(folder / "cpu.onnx", "buta", DUEL)
+        write_model(folder / "cpu.onnx", "buta", DUEL, seed)
         (folder / "progress.csv").write_text(log(seed))
-    write_cpu(Path("pig.onnx"), "pig", {"players": 3})
+    shutil.copytree("runs/a0", "copy")
+    write_model(Path("pig.onnx"), "pig", {"players": 3})
 
 
 def rows(path):
@@ -60,6 +60,9 @@ def test_every_seed_plays_the_deals_that_evaluate_would():
     assert [one["score"] for one in found["mine"]["agents"]] == rates
     assert found["mine"]["mean"] == found["mine"]["iqm"] == pytest.approx(np.mean(rates))
     assert found["mine"]["mean_ci"][0] < min(rates)
+    hashes = [pigpen.load_agent(f"runs/a{seed}").model_hash for seed in range(2)]
+    assert [one["model_hash"] for one in found["weak"]["agents"]] == hashes
+    assert result["vs_model_hash"] == [None]
     assert found["cpu"]["mean_ci"] == found["cpu"]["agents"][0]["score_ci"]
     assert result["beats"]["mine"]["weak"] == 1 - result["beats"]["weak"]["mine"] > 0.5
     assert result["beats_ci"]["mine"]["weak"][0] < 0.5
@@ -82,10 +85,10 @@ def test_less_regret_is_better(capsys):
     assert ("lower is better" in shown, f"{100 * bad['mean']:.3f} (" in shown) == (True, True)
 
 
-@pytest.mark.parametrize("name", ["pig-v1", "buta-memory-v0"])
+@pytest.mark.parametrize("name", ["pig-v1", MEMORY])
 def test_a_suite_gives_the_scores(name, monkeypatch):
-    few = {"deals": 2, "rules": ({},)} if name == "pig-v1" else {"ranks": (2,), "games_a_deck": 9}
-    monkeypatch.setitem(SUITES, name, SUITES[name]._replace(**few))
+    few = {"deals": 2, "rules": ({},)} if name == "pig-v1" else {"ranks": (2,), "deals": 5}
+    shrink_suite(monkeypatch, name, **few)
     (method,) = pigpen.compare({"a": [Eager(), "random"]}, suite=name)["methods"]
     assert method["agents"][1]["score"] == pigpen.evaluate("random", suite=name)["score"]
 
@@ -162,13 +165,42 @@ def test_each_setting_of_a_released_sweep_is_a_method(stored):
     (setting,) = summary["settings"]
     with pytest.raises(pigpen.InputError, match="a single seed"):
         pigpen.compare({"ppo": "sweep"})
-    shutil.copytree(Path("sweep", setting["runs"][0]["folder"]), "sweep/again")
+    first = pigpen.load_agent(Path("sweep", setting["runs"][0]["folder"]))
+    write_model(Path("sweep/again/cpu.onnx"), first.game.name, first.metadata.tables[0])
     setting["runs"] += [{"seed": 1, "folder": "again"}, {"seed": 2, "problem": "ran out of memory"}]
     summary["settings"] = [setting | {"values": {"steps": steps}} for steps in (1, 2)]
     Path("sweep/summary.json").write_text(json.dumps(summary))
     result = pigpen.compare({"ppo": "sweep"}, games=2)
     found = [(one["name"], one["seeds"]) for one in result["methods"]]
     assert found == [("ppo steps=1", 2), ("ppo steps=2", 2)]
+
+
+def test_the_failed_runs_of_a_sweep_show_in_every_report(pigpen_command, refusal, monkeypatch):
+    monkeypatch.setattr(chart, "picture", lambda *_: b"")
+    failed = {"seed": 2, "problem": "ran out of <memory>"}
+
+    def write_summary(*runs):
+        summary = {"kind": "sweep", "format": 1, "settings": [{"values": {}, "runs": runs}]}
+        Path("runs/summary.json").write_text(json.dumps(summary))
+
+    write_summary({"folder": "a0"}, {"folder": "a1"}, failed)
+    shown = pigpen_command("compare", "ppo=runs", "safe", "--games", 2, "--out", "paper").out
+    result = json.loads(Path("paper/comparison.json").read_text())
+    assert {one["name"]: one["failed_runs"] for one in result["methods"]} == {
+        "ppo": [failed],
+        "safe": [],
+    }
+    assert {row["method"]: row["failed_runs"] for row in rows("paper/methods.csv")} == {
+        "ppo": "1",
+        "safe": "0",
+    }
+    for text in (shown, Path("paper/table.md").read_text().replace("\\", "")):
+        assert "Failed runs" in text
+        assert "ppo leaves out seed 2, whose run failed: ran out of <memory>" in text
+    write_summary({"folder": "a0"}, failed)
+    assert "seed 2: ran out of <memory>" in refusal("compare", "runs")
+    write_summary({"folder": "a0"}, {"folder": "../copy"})
+    assert "are the same model" in refusal("compare", "runs")
 
 
 LIVE, TWO = Eager(), ["safe", "tips"]
@@ -190,6 +222,8 @@ LIVE, TWO = Eager(), ["safe", "tips"]
         ({"a": TWO, "b": "greedy"}, {}, "'b': greedy plays Pig"),
         ({"a": TWO}, {"suite": "pig-v1"}, "safe plays Buta no Shippo"),
         ({"a": ["runs/a0", "./runs/a0/cpu.onnx"]}, {}, "cannot be two seeds"),
+        ({"a": ["runs/a*", "copy"]}, {}, "runs/a0 and copy are the same model"),
+        ({"a": ["safe", "safe"]}, {}, "cannot be two seeds"),
         ({"a": [LIVE, LIVE]}, {}, "cannot be two seeds"),
         ({"a": [{0: LIVE, 9: LIVE}, "safe"]}, {}, "keep a copy"),
         ({"a": [TWO, TWO]}, {}, "a dict from steps to checkpoints"),
@@ -203,6 +237,9 @@ LIVE, TWO = Eager(), ["safe", "tips"]
         ({"a": TWO}, {"vs": TWO}, "one for each of the 3 other seats"),
         ({"a": TWO}, {"games": 6e7}, "the limit is 100,000,000"),
         ({"a": ["safe"] * 2001}, {}, "2,000 agents"),
+        ({"a": range(10**20)}, {}, "2,000 agents"),
+        ({"a": TWO}, {"out": "pig.onnx"}, "pig.onnx is a file"),
+        ({"a": TWO}, {"out": "pig.onnx/paper"}, "pig.onnx is a file"),
         ({"a": TWO}, {"out": "mine"}, "already holds a curves.png"),
     ],
 )

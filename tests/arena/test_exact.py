@@ -94,14 +94,6 @@ def test_bench_scores_and_compares_agents_on_the_suite(pigpen_command, refusal):
         score(Remembers())
 
 
-def test_the_leaderboard_ranks_by_regret(tmp_path, pigpen_command):
-    page = tmp_path / "board.md"
-    pigpen_command("leaderboard", "--suite", "buta-exact-v0", "--out", page, "--workers", 1)
-    text = page.read_text()
-    assert f"| safe | table | **{100 * score('safe')['regret']:.3f}** |" in text
-    assert text.index("| champion |") < text.index("| safe |")
-
-
 def test_perfect_gives_nothing_away_in_its_own_games():
     result = pigpen.solve(agent="perfect", vs="random", games=100, **DECK)
     assert result["decisions"] > 200

@@ -1,5 +1,6 @@
 """Torch modules and Stable-Baselines3's files in the arena."""
 
+import copy
 import pickle
 import random
 
@@ -10,17 +11,18 @@ from sb3_contrib import MaskablePPO
 
 import pigpen
 import pigpen.train
-from pigpen.arena.suites import SUITES
+from pigpen.arena.suites import get_suite
 from pigpen.jobs import processes
+from tests.arena.helpers import MEMORY, shrink_suite
 from tests.jobs.in_process import run_here
 
 DECK = {"players": 2, "match": "suit", "suits": 4, "ranks": 2}
 ZIP_COMMANDS = [
     "bench safe --vs friend.zip --games 2",
-    "bench friend.zip --suite buta-memory-v0",
+    "bench friend.zip --suite buta-memory-v1",
     "tournament friend.zip search:simulations=1,model=friend.zip --games 2",
     "solve --agent friend.zip --games 2 --suits 2",
-    "leaderboard friend.zip --suite buta-memory-v0 --out board.md",
+    "leaderboard friend.zip --suite buta-memory-v1 --out board.md",
     "compare a=friend.zip,safe --vs friend.zip --games 2",
     "sweep recipe.toml --seeds 1 --games 2 --vs friend.zip",
 ]
@@ -51,8 +53,7 @@ class Gru(torch.nn.Module):
 @pytest.fixture(autouse=True)
 def _small(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    small = SUITES["buta-memory-v0"]._replace(ranks=(2,), games_a_deck=40)
-    monkeypatch.setitem(SUITES, small.name, small)
+    shrink_suite(monkeypatch, MEMORY, ranks=(2,), deals=20)
     monkeypatch.setattr(processes, "run", run_here)
     monkeypatch.setattr("pigpen.arena.report.chart.picture", lambda *_: b"")
 
@@ -84,6 +85,17 @@ def test_torch_modules_get_distinct_names():
     assert {one["agent"] for one in result["agents"]} == {"Linear", "Linear #2", "safe"}
     result = pigpen.evaluate(first, "buta", compare=second, games=2, **DECK)
     assert (result["compare"]["agent"], result["untrained"]) == ("Linear #2", [])
+
+
+def test_copies_of_a_live_module_are_not_two_seeds():
+    size = pigpen.make_batch("buta", 1).observation_space.shape[0]
+    first, second = (torch.nn.Linear(size, 55) for _ in range(2))
+    with pytest.raises(pigpen.InputError, match="are the same model"):
+        pigpen.compare({"mine": [first, second, copy.deepcopy(first)]}, "buta", games=2, **DECK)
+    # A model need not have changed between two checkpoints.
+    unchanged = {0: copy.deepcopy(first), 9: first}
+    (method,) = pigpen.compare({"mine": [unchanged, second]}, "buta", games=2, **DECK)["methods"]
+    assert len({one["model_hash"] for one in method["agents"]} - {None}) == 2
 
 
 class Learner(torch.nn.Module):
@@ -118,12 +130,13 @@ class Actor(Learner):
         return torch.distributions.Categorical(logits=logits).sample().numpy()
 
 
-@pytest.mark.parametrize(("kind", "suite"), [*((Learner, s) for s in SUITES), (Actor, "pig-v1")])
+@pytest.mark.parametrize(
+    ("kind", "suite"),
+    [(Learner, "buta-exact-v0"), (Learner, MEMORY), (Learner, "pig-v1"), (Actor, "pig-v1")],
+)
 def test_a_suite_leaves_a_module_in_training_as_it_was(kind, suite, monkeypatch):
-    if hasattr(whole := SUITES[suite], "deals"):
-        few = whole._replace(deals=2, rules=whole.rules[:2], opponents=whole.opponents[:1])
-        monkeypatch.setitem(SUITES, suite, few)
-    module = kind(whole.game)
+    shrink_suite(monkeypatch, "pig-v1", deals=2, rules=({"players": 3},), opponents=("greedy",))
+    module = kind(get_suite(suite).game)
     before = module.all_state()
     result = pigpen.evaluate(module, suite=suite)
     assert module.all_state() == before
@@ -157,7 +170,7 @@ def test_an_exported_state_is_kept_for_each_seat_everywhere(monkeypatch):
     assert (cells["safe", "a"], cells["a", "b"]) == pytest.approx((apart, 1 / 3))
     assert all(any(map(any, one["habit"]["turns"])) for one in result["agents"])
 
-    (deck,) = pigpen.evaluate(agent, suite="buta-memory-v0")["matchups"]
+    (deck,) = pigpen.evaluate(agent, suite=MEMORY)["matchups"]
     alone = pigpen.solve(agent="gru.onnx", vs="perfect", games=40, seed=3000, max_turns=300)
     assert alone["regret_per_game"] == deck["regret_per_game"] > 0
     assert "exploitability" not in alone

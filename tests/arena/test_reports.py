@@ -8,7 +8,6 @@ import pytest
 
 import pigpen
 from pigpen.arena.report import terminal
-from pigpen.arena.report.curves import MOST_POINTS, read_curves
 from pigpen.arena.report.names import with_short_names
 from pigpen.arena.results import read_result
 from pigpen.arena.tournament.folder import save
@@ -102,6 +101,8 @@ def test_every_report_names_the_untrained(run_folder, tmp_path, pigpen_command):
     for name in ("matchups.csv", "ratings.csv"):
         flags = {(row["agent"], row["untrained"], row["env_id"]) for row in rows(tmp_path / name)}
         assert flags == {(str(run_folder), "1", "pigpen/pig-v1"), ("greedy", "0", "pigpen/pig-v1")}
+        hashes = {row["agent"]: row["model_hash"] for row in rows(tmp_path / name)}
+        assert hashes == {str(run_folder): pigpen.load_agent(run_folder).model_hash, "greedy": ""}
 
 
 @pytest.mark.parametrize("replaced", ["greedy", "runs/pig"])
@@ -171,16 +172,6 @@ def test_other_files_are_never_replaced(name, content, cause, tmp_path, refusal)
     (tmp_path / name).write_text(content)
     assert cause in refusal("tournament", "safe", "flip", "--out", tmp_path)
     assert (tmp_path / name).read_text() == content
-
-
-def test_a_long_curve_is_thinned_and_keeps_its_end(tmp_path):
-    lines = "".join(f"{step},0.5\r\n" for step in range(1234))
-    (tmp_path / "progress.csv").write_text("\ufeffsteps,win_rate\r\n" + lines, "utf-8")
-    curve = read_curves(str(tmp_path))["win_rate"]
-    assert MOST_POINTS / 2 < len(curve) <= MOST_POINTS
-    assert curve[-1] == [1233, 0.5]
-    (tmp_path / "progress.csv").write_bytes(b"steps\xff\xfe\xfd")
-    assert read_curves(str(tmp_path)) == {}
 
 
 def test_a_long_run_shows_progress_on_stderr(pigpen_command, monkeypatch):

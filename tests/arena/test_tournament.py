@@ -9,7 +9,7 @@ import pytest
 
 import pigpen
 from pigpen.arena.stats.intervals import margin
-from pigpen.arena.suites import SUITES
+from pigpen.arena.suites import get_suite
 from pigpen.arena.tournament import match_jobs
 from pigpen.arena.tournament.round_robin import Tournament
 from pigpen.core.errors import InputError
@@ -109,7 +109,7 @@ def test_an_agent_with_a_state_plays_in_a_tournament_as_it_does_alone():
 
 def test_a_suite_gives_its_tables():
     result = Tournament.of(["safe", "flip"], suite="buta-v1", games=20).play()
-    labels = [table.label() for table in SUITES["buta-v1"].tables]
+    labels = [table.label() for table in get_suite("buta-v1").tables]
     assert [table["table"] for table in result["tables"]] == labels
 
 

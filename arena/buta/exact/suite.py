@@ -8,10 +8,14 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.tables import is_untrained
 from pigpen.arena.buta.exact.decisions import regrets, stages
 from pigpen.arena.buta.exact.positions import NAME, RULES, SolvedPositions, shipped
-from pigpen.arena.results import Result
+from pigpen.arena.buta.exact.report import in_points, show_exact_suite, tail_label
+from pigpen.arena.report.wording import percent
+from pigpen.arena.results import AnyResult, Result
 from pigpen.arena.stats.intervals import Interval, Rate, mean_interval
+from pigpen.arena.stored_figures import Share, Size, Stored, Total
+from pigpen.arena.suites import Measure, Outcome, Work
+from pigpen.core.errors import InputError
 from pigpen.core.progress import Progress
-from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.solver.buta.states import observe_movers, require_no_history
 from pigpen.solver.buta.suit_count.layout import rounding_error
@@ -19,59 +23,106 @@ from pigpen.solver.buta.suit_count.layout import rounding_error
 _POSITIONS_AT_ONCE = 2048
 
 
-class ExactSuite(NamedTuple):
-    name: str = NAME
-    game: str = "buta"
-    tables: tuple[ButaRules, ...] = (RULES,)
+class _StoredStage(Stored):
+    tail: tuple[Total, Total]
+    regret: Size
+    regret_ci: tuple[Size, Size]
+
+
+class _StoredFigures(Stored):
+    positions: Total
+    regret: Size
+    regret_ci: tuple[Size, Size]
+    best_move_share: Share
+    stages: list[_StoredStage]
+
+
+class ExactSuite:
+    """It plays no games. It asks for the agent's probabilities in positions that are solved."""
+
+    name = NAME
+    game = "buta"
+    kind = "exact"
+    measure = Measure("regret", "Regret a decision", lower_is_better=True)
+    tables = (RULES,)
+    summary = "Less regret is better."
 
     @property
-    def work(self) -> tuple[str, int]:
-        return "positions", len(shipped().states)
+    def work(self) -> Work:
+        return Work("positions", len(shipped().states))
 
-    @staticmethod
-    def refuse_unfit(agent: Agent) -> None:
-        """Its positions come without the turns that led to them."""
-        require_no_history(agent, f"the suite {NAME}")
+    def why_not(self, agent: Agent) -> str | None:
+        """The positions come without the turns that led to them."""
+        try:
+            require_no_history(agent, f"the suite {NAME}")
+        except InputError as error:
+            return str(error)
+        return None
 
-    def play(self, agent: Agent, name: str, progress: Progress) -> tuple[Result, np.ndarray]:
-        self.refuse_unfit(agent)
+    def play(self, agent: Agent, name: str, progress: Progress) -> Outcome:
         marks = _mark(agent, shipped(), progress)
-        about = {"rules": RULES.options(), "untrained": [name] * is_untrained(agent, RULES)}
-        return about | _summary(marks, shipped()), marks.regret
+        figures = {
+            "rules": RULES.options(),
+            "untrained": [name] if is_untrained(agent, RULES) else [],
+            **_summary(marks, shipped()),
+        }
+        return Outcome(figures, marks.regret)
 
     def difference(self, own: np.ndarray, other: np.ndarray) -> Result:
         gap, interval = _mean_over_games(own - other, shipped().games)
         return {"difference": gap, "difference_ci": interval}
 
+    def show(self, result: AnyResult) -> None:
+        show_exact_suite(result)
 
-class Marks(NamedTuple):
-    """For each position, expected over the agent's probabilities."""
+    def leaderboard_cells(self, result: AnyResult) -> dict[str, str]:
+        stored = _StoredFigures.parse(result)
+        tails = [stage.tail for stage in stored.stages]
+        if stored.positions != self.work.amount or tails != stages(RULES.deck_size):
+            raise InputError("its positions are not those of the suite")
+        regret, interval = in_points(stored.regret, stored.regret_ci, digits=3)
+        cells = {
+            "Regret": f"**{regret}**",
+            "95% interval": interval,
+            "Best moves": percent(stored.best_move_share, 1),
+        }
+        for stage in stored.stages:
+            regret, _ = in_points(stage.regret, stage.regret_ci, digits=3)
+            cells[f"Tail {tail_label(stage.tail)}"] = regret
+        return cells
+
+
+class _Marks(NamedTuple):
+    """Each array has an entry for each position: an expectation over the agent's probabilities."""
 
     regret: np.ndarray
     best: np.ndarray  # the chance of a best move
     illegal: np.ndarray  # the chance of a masked action
 
 
-def _mark(agent: Agent, positions: SolvedPositions, progress: Progress) -> Marks:
+def _mark(agent: Agent, positions: SolvedPositions, progress: Progress) -> _Marks:
     observations, masks = observe_movers(positions.states, agent.memory)
-    probs = np.empty(masks.shape)
+    chances = np.empty(masks.shape)
     for start in range(0, len(masks), _POSITIONS_AT_ONCE):
         rows = slice(start, start + _POSITIONS_AT_ONCE)
-        probs[rows] = agent.probabilities(observations[rows], masks[rows])
+        chances[rows] = agent.probabilities(observations[rows], masks[rows])
         progress.advance(len(masks[rows]))
-    # A masked action counts as the flip that would replace it in a game.
-    illegal = (probs * (masks == 0)).sum(axis=1)
     gaps = regrets(positions.values)
+    # A masked action counts as the flip that would replace it in a game.
     gaps = np.where(masks, gaps, gaps[:, FLIP, None])
-    best = gaps <= rounding_error(RULES.deck_size)
-    return Marks((probs * gaps).sum(axis=1), (probs * best).sum(axis=1), illegal)
+    is_best = gaps <= rounding_error(RULES.deck_size)
+    return _Marks(
+        regret=(chances * gaps).sum(axis=1),
+        best=chances.sum(axis=1, where=is_best),
+        illegal=chances.sum(axis=1, where=masks == 0),
+    )
 
 
-def _summary(marks: Marks, positions: SolvedPositions) -> Result:
-    def among(rows: np.ndarray) -> Result:
-        games = positions.games[rows]
-        regret, (low, high) = _mean_over_games(marks.regret[rows], games)
-        best = Rate.of(np.bincount(games, marks.best[rows]), np.bincount(games))
+def _summary(marks: _Marks, positions: SolvedPositions) -> Result:
+    def figures_among(chosen: np.ndarray) -> Result:
+        games = positions.games[chosen]
+        regret, (low, high) = _mean_over_games(marks.regret[chosen], games)
+        best = Rate.of(hits=np.bincount(games, marks.best[chosen]), trials=np.bincount(games))
         return {
             "positions": len(games),
             "regret": regret,
@@ -81,19 +132,24 @@ def _summary(marks: Marks, positions: SolvedPositions) -> Result:
         }
 
     return {
-        **among(np.ones(len(positions.games), bool)),
+        **figures_among(np.ones(len(positions.games), bool)),
         "illegal_actions": round(float(marks.illegal.sum())),
         "stages": [
-            {"tail": list(stage), **among(stage.holds(positions.states))}
+            {"tail": list(stage), **figures_among(stage.holds(positions.states))}
             for stage in stages(RULES.deck_size)
         ],
     }
 
 
 def _mean_over_games(values: np.ndarray, games: np.ndarray) -> tuple[float, Interval]:
-    """The mean, and its interval with the game as the unit, by the delta method."""
-    mean, counts = float(values.mean()), np.bincount(games)
-    excess = np.bincount(games, values - mean)[counts > 0]
-    interval = mean_interval(mean + excess * len(excess) / len(values))
-    assert interval is not None
+    """The mean over positions, and its interval by the delta method.
+
+    The interval takes the game as its unit, because the positions of a game are not independent.
+    """
+    mean = float(values.mean())
+    has_positions = np.bincount(games) > 0
+    excess_by_game = np.bincount(games, values - mean)[has_positions]
+    positions_per_game = len(values) / len(excess_by_game)
+    interval = mean_interval(mean + excess_by_game / positions_per_game)
+    assert interval is not None  # There are at least two games.
     return mean, interval

@@ -1,0 +1,1 @@
+"""What the arena has for Pig alone."""
