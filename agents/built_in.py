@@ -14,44 +14,90 @@ from pigpen.envs.spec import GameSpec
 
 @dataclass(frozen=True)
 class BuiltIn:
+    """One built-in CPU. The part `cpus` of a game is a dict from lower-case names to these.
+
+    Attributes:
+        about: One short sentence, which lists of CPUs show to people.
+        make: Builds the agent. It takes `(name, game, seed)`, then the parsed `options` if there
+            are any, and then the agents that the `agent_options` name.
+        options: The settings that may follow its name, as in `search:simulations=50`.
+        agent_options: Those of the options whose values name another agent.
+        slow: Whether it is quick enough for a person, but not for thousands of games.
+        why_not: Takes a table, and says why the CPU cannot sit at it, or returns `None`.
+        details: What the reference adds to `about`.
+    """
+
     about: str
-    # Takes `(name, game, seed)`, then its parsed `options` if it has any, and then the agents
-    # that its `agent_options` name.
     make: Callable[..., Agent]
     options: type[Settings] | None = None
     agent_options: tuple[str, ...] = ()
-    # Quick enough for a person, but not for thousands of games.
     slow: bool = False
-    # Why it cannot sit at a table, or `None` if it can.
     why_not: Callable[[Any], str | None] = lambda _: None
+    details: str = ""
 
 
-def by_rule(about: str, rule: Rule, memory: str | None = None) -> BuiltIn:
-    """Without `memory`, the CPU takes the least that its game offers."""
+def by_rule(
+    about: str,
+    rule: Rule,
+    memory: str | None = None,
+    *,
+    details: str = "",
+    kind: type[Cpu] = Cpu,
+) -> BuiltIn:
+    """Make a simple CPU, whose moves are chosen inside the kernel.
+
+    Args:
+        about: One short sentence, which lists of CPUs show to people.
+        rule: The name of a module that follows `Policies`, and this CPU's number in it.
+        memory: The memory level that it needs. By default it is the lowest that the game has.
+        details: What the reference adds to `about`.
+        kind: The class of the agent.
+
+    Returns:
+        The entry for the game's dict of CPUs.
+
+    Example:
+        >>> from pigpen.agents.built_in import by_rule
+        >>> from pigpen.envs.batch.policies import Rule
+        >>> by_rule("Plays perfectly.", Rule("my_games.nim.cpus", 0)).about
+        'Plays perfectly.'
+    """
 
     def make(name: str, game: GameSpec, seed: int | None) -> Agent:
-        return Cpu(name, game, seed, policy=rule, memory=memory or game.layout.memories[0])
+        return kind(name, game, seed, policy=rule, memory=memory or game.layout.memories[0])
 
-    return BuiltIn(about, make)
+    return BuiltIn(about, make, details=details)
 
 
 def random_cpu(rule: Rule = ANY_MOVE) -> BuiltIn:
-    return by_rule("Makes any legal move.", rule)
+    """The CPU `random`. Given a rule of the game's own module, it plays in the same loop."""
+    return by_rule("Makes any legal move.", rule, details="Each is equally likely.")
 
 
-def ladder(strongest: str) -> dict[str, BuiltIn]:
+def champions(strongest: str) -> dict[str, BuiltIn]:
     """The trained CPUs. `champion` plays the file `strongest`, and the others never change."""
+    fixed = "It never changes, so results against it stay comparable."
     return {
-        "champion": _trained("The strongest trained network that comes with Pigpen.", strongest),
-        "champion-v1": _trained("The second champion, as a fixed opponent.", "champion-v1.onnx"),
-        "champion-v0": _trained("The first champion, as a fixed opponent.", "champion-v0.onnx"),
+        "champion": trained(
+            "The strongest trained network that comes with Pigpen.",
+            strongest,
+            "A later release may replace it with a stronger one.",
+        ),
+        "champion-v1": trained(
+            "The second champion, as a fixed opponent.", "champion-v1.onnx", fixed
+        ),
+        "champion-v0": trained(
+            "The first champion, as a fixed opponent.", "champion-v0.onnx", fixed
+        ),
     }
 
 
-def _trained(about: str, file: str) -> BuiltIn:
+def trained(about: str, file: str, details: str = "") -> BuiltIn:
+    """A CPU that plays an exported model from its game's folder of `pigpen.agents`."""
+
     def make(name: str, game: GameSpec, seed: int | None) -> Agent:
         from pigpen.agents.exported import ExportedAgent  # onnxruntime is slow to import.
 
         return ExportedAgent(name, (files(f"pigpen.agents.{game.name}") / file).read_bytes(), seed)
 
-    return BuiltIn(about, make)
+    return BuiltIn(about, make, details=details)

@@ -15,11 +15,12 @@ FIRST_JOKER = 52
 CARDS = 54
 NO_CARD = -1
 
+# The spades and the aces. Shifting them left gives the set of any other suit or rank.
 ONE_SUIT = (1 << 13) - 1
-ONE_RANK = 1 | 1 << 13 | 1 << 26 | 1 << 39
-JOKERS = 3 << FIRST_JOKER
+ONE_RANK = 1 | (1 << 13) | (1 << 26) | (1 << 39)
+JOKERS = 0b11 << FIRST_JOKER
 
-# For kernels, in which looking up is quicker than dividing.
+# Each card's rank, for kernels, in which looking up is quicker than dividing.
 RANK_OF = np.arange(FIRST_JOKER, dtype=np.uint8) % 13
 
 NAMES = (*(rank + suit for suit in SUITS for rank in RANKS), "X1", "X2")
@@ -28,16 +29,17 @@ NAMES = (*(rank + suit for suit in SUITS for rank in RANKS), "X1", "X2")
 def members(bits: int) -> list[int]:
     """The cards, seats or actions in a bit mask, lowest first."""
     bits = int(bits)
-    return [index for index in range(bits.bit_length()) if bits >> index & 1]
+    return [index for index in range(bits.bit_length()) if (bits >> index) & 1]
 
 
 def flags(sets: np.ndarray, size: int) -> np.ndarray:
     """Bit masks as rows of 0 and 1, along a new last axis."""
-    rows: np.ndarray = sets[..., None] >> np.arange(size) & 1
+    rows: np.ndarray = (sets[..., None] >> np.arange(size)) & 1
     return rows
 
 
 def card_or_none(card: int) -> int | None:
+    """A card of a state as JSON-ready data."""
     return None if card == NO_CARD else int(card)
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from pigpen.core.errors import whole_number
 from pigpen.core.jit import kernel
 
-# CHOOSING is the first of many counters, one for each turn and seat, so it stays the highest.
+# The purposes: the deal, chance events in play, the draw of a table, the next game's seed, and the
+# moves of CPUs. The last takes a further counter for each turn and seat, so it must stay highest.
 DEALING, PLAYING, TABLE, NEXT_GAME, CHOOSING = range(5)
-_BATCH = 2**31  # a purpose that no caller of `spawn_seeds` has
+_BATCH = 2**31  # The purpose of `batch_seeds`, which no other caller of `spawn_seeds` may use.
 
 MAX_SEED = 2**63 - 1
 
@@ -24,17 +25,29 @@ _MIX_2 = np.uint64(0x94D049BB133111EB)
 
 @kernel
 def draw(key: int, counter: int) -> int:
-    """63 random bits, which also serve as a further key."""
+    """Return 63 random bits, which are always the same for the same key and counter.
+
+    Args:
+        key: A game's seed, or the result of an earlier `draw`.
+        counter: Which number of that key's stream is wanted.
+    """
     bits = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * _STRIDE
-    bits = (bits ^ bits >> np.uint64(30)) * _MIX_1
-    bits = (bits ^ bits >> np.uint64(27)) * _MIX_2
-    return np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(1))  # type: ignore[return-value]
+    bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
+    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
+    bits = bits ^ (bits >> np.uint64(31))
+    return np.int64(bits >> np.uint64(1))  # type: ignore[return-value]
 
 
 @kernel
 def below(bits: int, limit: int) -> int:
-    """Turn random bits into a whole number from 0 to `limit - 1`."""
-    return (bits >> 23) * limit >> 40
+    """Turn random bits into a whole number from 0 to `limit - 1`.
+
+    Args:
+        bits: A result of `draw`.
+        limit: How many outcomes there are, up to eight million.
+    """
+    # The top 40 bits are a fraction of 2**40. Scaling it is quicker than taking a remainder.
+    return ((bits >> 23) * limit) >> 40
 
 
 @kernel
@@ -45,6 +58,7 @@ def fraction(bits: int) -> float:
 
 @kernel
 def shuffle(cards: np.ndarray, size: int, key: int) -> None:
+    """Shuffle the first `size` cards in place (Fisher–Yates), with the stream of `key`."""
     for last in range(size - 1, 0, -1):
         other = below(draw(key, last), last + 1)
         cards[last], cards[other] = cards[other], cards[last]

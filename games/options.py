@@ -15,17 +15,27 @@ MAX_LIMIT = 1_000_000_000
 class Rules(Settings):
     """The rule options of one game. One choice of them is called a *table*.
 
-    Each option that has a description becomes a flag of the command line.
+    A game's subclass is a frozen pydantic model. Each field is an option of every environment and
+    recipe, and needs a default. A field with a description also becomes a flag of the commands,
+    whose help shows the description's first sentence.
+
+    Attributes:
+        players: The number of seats. A subclass gives its default and its range.
+        ENDINGS: The options that say only when play ends. An agent that was trained with one
+            choice of them is fit for any other.
     """
 
-    # These options say only when play ends, so an agent is fit for any choice of them.
     ENDINGS: ClassVar[frozenset[str]] = frozenset()
 
     players: int
 
     @abstractmethod
     def write(self, state: np.ndarray) -> None:
-        """Store these rules in an array of states."""
+        """Store `players`, and every option that the kernels read, in the games' states.
+
+        Args:
+            state: An array of the game's records, as in `state["players"] = self.players`.
+        """
 
     @property
     def fair_share(self) -> float:
@@ -33,7 +43,11 @@ class Rules(Settings):
         return 1 / self.players
 
     def why_no_decisions(self) -> str | None:
-        """Why there is nothing to learn at this table, or `None` if there is."""
+        """Say why there is nothing to learn at this table. Training refuses such a table.
+
+        Returns:
+            The reason, or `None` if the players have decisions to make.
+        """
         return None
 
     def why_unknown_options(self, known: Collection[str], who: str) -> str | None:
@@ -73,14 +87,15 @@ class Rules(Settings):
         return self.as_agents_see_it() == other.as_agents_see_it()
 
     def as_agents_see_it(self) -> dict[str, Any]:
+        """The options that decide whether an agent is fit for this table."""
         return {name: value for name, value in self.options().items() if name not in self.ENDINGS}
 
-    @abstractmethod
     def options(self) -> dict[str, Any]:
-        """The options that shape play, as JSON-ready data."""
+        """The options that shape play, as JSON-ready data. Models and results record these."""
+        return self.model_dump(mode="json")
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
-        """This table with some options given anew."""
+        """A copy of this table, with the options in `changes` replaced."""
         return self.parse(self.model_dump() | dict(changes))
 
     def label(self) -> str:

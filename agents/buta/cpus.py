@@ -2,11 +2,13 @@
 
 from functools import partial
 
+import numpy as np
 from pydantic import Field
 
 from pigpen.agents.agent import Agent
-from pigpen.agents.built_in import BuiltIn, by_rule, ladder, random_cpu
+from pigpen.agents.built_in import BuiltIn, by_rule, champions, random_cpu
 from pigpen.agents.buta import policies
+from pigpen.agents.cpu import Cpu
 from pigpen.core.validation import Count, Settings
 from pigpen.envs.batch.policies import Rule
 from pigpen.envs.spec import GameSpec
@@ -15,9 +17,27 @@ from pigpen.solver.buta.limits import why_unsolvable
 _rule = partial(Rule, policies.__name__)
 
 
+class _SimpleCpu(Cpu):
+    """It also plays variants, whose observations have a house rule's fields before `hand`."""
+
+    def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        usual_fields = np.ascontiguousarray(observations[:, self.game.layout.starts.hand :])
+        return super().action_weights(usual_fields, masks)
+
+
 class SearchOptions(Settings):
-    simulations: Count = Field(200, ge=1, le=100_000)
-    model: str = "champion"
+    simulations: Count = Field(
+        200,
+        ge=1,
+        le=100_000,
+        description="How many positions it adds to its tree for each move. Each takes at most one "
+        "call of the model, so use few in a benchmark.",
+    )
+    model: str = Field(
+        "champion",
+        description="The exported CPU that guides it. That needs the output `value`, from training "
+        "with the reward `win` or `place`, and may have neither a state nor memory `recent`.",
+    )
 
 
 def _search(
@@ -29,7 +49,12 @@ def _search(
 
 
 class PerfectOptions(Settings):
-    keep: str | None = Field(None, min_length=1)
+    keep: str | None = Field(
+        None,
+        min_length=1,
+        description="A folder from `pigpen solve --keep`, from which to read the solution. A deck "
+        "of four suits and more than eight ranks needs one.",
+    )
 
 
 def _perfect(name: str, game: GameSpec, seed: int | None, options: PerfectOptions) -> Agent:
@@ -38,25 +63,43 @@ def _perfect(name: str, game: GameSpec, seed: int | None, options: PerfectOption
     return Perfect(name, game, seed, options.keep)
 
 
-CPUS = {
-    "flip": by_rule("Always flips.", _rule(policies.ALWAYS_FLIP)),
+# These are also the CPUs of a variant, which names them as its part `cpus`.
+SIMPLE_CPUS = {
+    "flip": by_rule("Always flips.", _rule(policies.ALWAYS_FLIP), kind=_SimpleCpu),
     "random": random_cpu(_rule(policies.RANDOM)),
-    "safe": by_rule("Sheds a safe card whenever it has one.", _rule(policies.SAFE)),
-    "tips": by_rule(
-        "Sheds the safe card that is likeliest to trap a flip.", _rule(policies.TIPS), "seen"
+    "safe": by_rule(
+        "Sheds a safe card whenever it has one.",
+        _rule(policies.SAFE),
+        details="It plays a joker, or else a card that does not match, or else it flips. Among "
+        "such cards it picks at random.",
+        kind=_SimpleCpu,
     ),
-    **ladder(strongest="champion.onnx"),
+    "tips": by_rule(
+        "Sheds the safe card that is likeliest to trap a flip.",
+        _rule(policies.TIPS),
+        "seen",
+        details="It plays as `safe` does, but picks the card that most of the tail would match. It "
+        "needs memory `seen`.",
+        kind=_SimpleCpu,
+    ),
+}
+
+CPUS = {
+    **SIMPLE_CPUS,
+    **champions(strongest="champion.onnx"),
     "search": BuiltIn(
         "Looks ahead from the champion's hunches, and remembers every card.",
         _search,
         SearchOptions,
         agent_options=("model",),
         slow=True,
+        details="It runs a tree search with a model's moves and values, at any table.",
     ),
     "perfect": BuiltIn(
         "Plays the exact solution, with two players and a small deck.",
         _perfect,
         PerfectOptions,
         why_not=why_unsolvable,
+        details="Without `keep` it solves a table when it first meets it, once in each process.",
     ),
 }

@@ -19,23 +19,27 @@ def choices(policy: int, game: State, seat: int, legal: int) -> int:
 
 @kernel
 def choices_seen(policy: int, observation: np.ndarray, legal: int) -> int:
-    top, tail = gather(observation, AT.top, CARDS), 0
-    if policy == TIPS:
+    tail = 0
+    if policy == TIPS:  # Only its memory level shows which cards have left the tail.
         deck = deck_of(observation[AT.suits], observation[AT.ranks], observation[AT.jokers])
         tail = deck & ~gather(observation, AT.seen, CARDS)
-    card = lowest(top) if top else NO_CARD
-    return _choices(policy, legal, card, observation[AT.match_rank], tail)
+    on_top = gather(observation, AT.top, CARDS)
+    top = lowest(on_top) if on_top else NO_CARD
+    return _choices(policy, legal, top, observation[AT.match_rank], tail)
 
 
 @kernel
 def _choices(policy: int, legal: int, top: int, match_rank: int, tail: int) -> int:
+    """The set of a CPU's equally likely moves."""
     if policy == RANDOM:
         return legal
     hand = 0 if policy == ALWAYS_FLIP else legal & ~(1 << FLIP)
-    safe = select(hand & JOKERS != 0, hand & JOKERS, hand & ~matching(top, match_rank))
+    jokers = hand & JOKERS
+    safe = select(jokers != 0, jokers, hand & ~matching(top, match_rank))
     if policy == TIPS:
         safe = _best_traps(safe, match_rank, tail)
-    return safe | (safe == 0) << FLIP
+    must_flip = safe == 0
+    return safe | (must_flip << FLIP)
 
 
 @kernel
@@ -44,6 +48,7 @@ def _best_traps(cards: int, match_rank: int, tail: int) -> int:
     best = most = 0
     for card in each(cards):
         catches = count(tail & matching(card, match_rank))
-        best = select(catches > most, 0, best) | (catches >= most) << card
+        # A better card empties the set, and one that is at least as good joins it.
+        best = select(catches > most, 0, best) | ((catches >= most) << card)
         most = max(most, catches)
     return best

@@ -28,13 +28,17 @@ def choices_seen(policy: int, observation: np.ndarray, legal: int) -> int:
 
 @kernel
 def _choices(policy: int, legal: int, twice: int, thrice: int, tick: int) -> int:
-    """`twice` and `thrice` are the ranks that the hand holds at least that often."""
+    """The set of a CPU's equally likely moves. It selects, because branches would mispredict.
+
+    `twice` and `thrice` are the sets of ranks that the hand holds at least that often.
+    """
     if policy == RANDOM:
         return legal
-    good_hand = (thrice != 0) | (twice != 0) & (tick == 0)
-    sorts = (policy == GREEDY) | (policy == BALANCED) & good_hand
+    good_hand = (thrice != 0) | ((twice != 0) & (tick == 0))
+    wants_to_sort = (policy == GREEDY) | ((policy == BALANCED) & good_hand)
     # To sort is to draw, or to pass a rank of which the hand holds fewest.
-    sorting = legal & (ONE_SUIT | 1 << DRAW)
-    sorting = select(sorting & ~thrice != 0, sorting & ~thrice, sorting)
-    sorting = select(sorting & ~twice != 0, sorting & ~twice, sorting)
-    return select(has(legal, TOUCH), 1 << TOUCH, select(sorts & (sorting != 0), sorting, 1 << LOOK))
+    sorting = legal & (ONE_SUIT | (1 << DRAW))
+    sorting = select((sorting & ~thrice) != 0, sorting & ~thrice, sorting)
+    sorting = select((sorting & ~twice) != 0, sorting & ~twice, sorting)
+    without_touch = select(wants_to_sort & (sorting != 0), sorting, 1 << LOOK)
+    return select(has(legal, TOUCH), 1 << TOUCH, without_touch)

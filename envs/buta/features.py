@@ -16,39 +16,51 @@ _JOKERS = range(FIRST_JOKER, CARDS)
 _GROUPS = (_SUITS, _RANKS, _CARDS)
 _OTHERS = (_JOKERS, [FLIP])
 
-# Turns a set of cards into how many it has of each suit, of each rank, and of the jokers.
+# This matrix turns a set of cards into its tallies: 4 by suit, 13 by rank, and 1 of the jokers.
 _TALLY = np.array(
     [np.isin(range(CARDS), list(cards)) for cards in (*_SUITS.actions, *_RANKS.actions, _JOKERS)],
     np.float32,
 )
-# Where a card can be: in the own hand, with the next seat, with the other seats, and so on.
+# The places where a card can be. `_NEXT` is the next seat's hand, and `_REST` those of the seats
+# after it. A slice `[:_PILE]` takes the four places from which a card can still be played.
 _HAND, _NEXT, _REST, _TAIL, _PILE, _TOP = range(6)
 
 
 def _compute(xp: Any, seen: dict[str, Any]) -> tuple[Any, list[Any]]:
+    """`Features.compute`. Every array has the batch as its last axis."""
     tallies = _tallies(xp, seen)
-    suits, ranks, jokers = tallies[:, :4], tallies[:, 4:17] * seen["match_rank"], tallies[:, 17]
+    suits, jokers = tallies[:, :4], tallies[:, 17]
+    ranks = tallies[:, 4:17] * seen["match_rank"]  # Ranks are hidden where they do not match.
     sizes = (suits.sum(axis=1) + jokers)[:_PILE]
-    each = 1 / xp.clip(sizes, 1, None)
+    per_card = 1 / xp.clip(sizes, 1, None)
 
+    # For each card: whether it matches the top card, and whether playing it would leave the next
+    # seat with no safe card in its hand.
     unsafe = (suits[_TOP, :, None] + ranks[_TOP]).reshape(FIRST_JOKER, -1)
-    outside = sizes[:, None] - suits[:_PILE]
-    replies = (outside[_NEXT, :, None] - ranks[_NEXT]).reshape(FIRST_JOKER, -1)
-    traps = xp.clip(1 - replies, 0, 1)  # The next seat would have no safe card to play.
+    other_suits = sizes[:, None] - suits[:_PILE]
+    safe_replies = (other_suits[_NEXT, :, None] - ranks[_NEXT]).reshape(FIRST_JOKER, -1)
+    traps = xp.clip(1 - safe_replies, 0, 1)
     safe = seen["hand"][:FIRST_JOKER] * (1 - unsafe)
-    match_top = (suits[:_PILE] * suits[_TOP]).sum(axis=1) + (ranks[:_PILE] * ranks[_TOP]).sum(
-        axis=1
-    )
+
+    # For each place: how many of its cards match the top card.
+    same_suit = (suits[:_PILE] * suits[_TOP]).sum(axis=1)
+    same_rank = (ranks[:_PILE] * ranks[_TOP]).sum(axis=1)
+    matching = same_suit + same_rank
 
     position = [
         *_standings(xp, seen),
-        *_scales(sizes - match_top),
-        match_top * each,
+        *_scales(sizes - matching),
+        matching * per_card,
         jokers,
         xp.clip((safe * traps).sum(axis=0, keepdims=True), 0, 1),
     ]
-    by_suit = [suits / 4, suits[:_PILE] * each[:, None], 1 / (1 + suits[:_PILE]), 1 / (1 + outside)]
-    by_rank = [ranks / 2, ranks[_NEXT:_PILE] * each[_NEXT:, None]]
+    by_suit = [
+        suits / 4,
+        suits[:_PILE] * per_card[:, None],
+        1 / (1 + suits[:_PILE]),
+        1 / (1 + other_suits),
+    ]
+    by_rank = [ranks / 2, ranks[_NEXT:_PILE] * per_card[_NEXT:, None]]
     return xp.concat(position), [xp.concat(by_suit), xp.concat(by_rank), xp.stack([unsafe, traps])]
 
 
@@ -56,14 +68,16 @@ def _tallies(xp: Any, seen: dict[str, Any]) -> Any:
     """What lies in each place, as far as the memory level tells, as `(places, 18, batch)`."""
     tally = xp.asarray(_TALLY, device=seen["hand"].device)
     hand, top = tally @ seen["hand"], tally @ seen["top"]
-    shown, pile = (
-        (tally @ seen["seen"], tally @ seen["pile"]) if "seen" in seen else (hand + top, top)
-    )
+    if "seen" in seen:
+        shown, pile = tally @ seen["seen"], tally @ seen["pile"]
+    else:
+        shown, pile = hand + top, top
     others = shown - hand - pile
     if "holder" in seen:
-        following = tally @ xp.clip(1 - xp.abs(seen["holder"] - 2), 0, None)
+        held_by_next = xp.clip(1 - xp.abs(seen["holder"] - 2), 0, None)  # It is `holder == 2`.
+        following = tally @ held_by_next
     else:
-        following = others / (seen["players"] - 1)
+        following = others / (seen["players"] - 1)  # The next seat gets an even share.
     deck = [
         (_column(xp, seen, range(4)) < seen["suits"]) * seen["ranks"],
         (_column(xp, seen, range(13)) < seen["ranks"]) * seen["suits"],
@@ -73,13 +87,16 @@ def _tallies(xp: Any, seen: dict[str, Any]) -> Any:
 
 
 def _standings(xp: Any, seen: dict[str, Any]) -> list[Any]:
+    """The features that depend only on the table and on how many cards lie where."""
     counts, pile, tail = seen["counts"], seen["pile_size"][None], seen["tail_size"][None]
     one_to_four = _column(xp, seen, range(1, 5))
     seated = (one_to_four < seen["players"]) * 1.0
     leads = (counts[1:] - counts[0]) * seated
-    lead = xp.amin(leads + CARDS * (1 - seated), axis=0, keepdims=True)
-    # As things stand, after taking the pile, and after the next seat takes it.
-    margins = xp.concat([leads, lead, lead - pile - 1, leads[:1] + pile + 2])
+    # An empty seat counts as holding the whole deck, so that it is never the closest.
+    closest = xp.amin(leads + CARDS * (1 - seated), axis=0, keepdims=True)
+    after_taking = closest - pile - 1
+    after_next_seat_takes = leads[:1] + pile + 2
+    margins = xp.concat([leads, closest, after_taking, after_next_seat_takes])
     return [
         seated,
         xp.stack([seen["match_rank"], seen["again"], seen["jokers"] / 2]),
@@ -96,6 +113,7 @@ def _scales(counts: Any) -> list[Any]:
 
 
 def _column(xp: Any, seen: dict[str, Any], values: range) -> Any:
+    """Constants as a column, which broadcasts over the batch, on the device of `seen`."""
     return xp.asarray(np.array(values, np.float32)[:, None], device=seen["hand"].device)
 
 

@@ -7,7 +7,15 @@ from pigpen.core.jit.bits import count, each
 from pigpen.core.jit.rows import prefetch
 from pigpen.envs.buta.observation import ACTIONS, observe, observe_recent, state_from_observation
 from pigpen.games.buta import rules
-from pigpen.games.buta.rules import allowed, compare, legal, start, win_share
+from pigpen.games.buta.rules import (
+    Standing,
+    allowed,
+    compare,
+    legal,
+    share_of_first_place,
+    start,
+    win_share,
+)
 from pigpen.games.state import TERMINATED, all_seats
 
 __all__ = [
@@ -27,8 +35,9 @@ __all__ = [
 
 FALLBACK = rules.FLIP
 REWARDS = ("place", "win", "cards")
-PLACE, WIN, CARDS = range(3)
-_OFTEN_USED = rules.STATE.itemsize
+BY_PLACE, BY_WIN, BY_CARDS = range(3)
+REWARD_UNIT = 52  # The reward "cards" pays 1 for shedding this many.
+_STATE_BYTES = rules.STATE.itemsize
 
 
 @kernel
@@ -36,20 +45,27 @@ def step(game: State, reward: int, rewards: np.ndarray) -> None:
     mover = game.mover
     before = count(game.hands[mover])
     rules.step(game)
-    if reward == CARDS:
-        rewards[mover] += (before - count(game.hands[mover])) / 52
+    if reward == BY_CARDS:
+        rewards[mover] += (before - count(game.hands[mover])) / REWARD_UNIT
     elif game.status == TERMINATED:
         for seat in each(all_seats(game)):
-            if reward == PLACE:
-                fewer, level = compare(game, seat)
-                rewards[seat] += (game.players - 1 - 2 * fewer - level) / (game.players - 1)
-            else:
-                rewards[seat] += win_share(game, seat) - 1 / game.players
+            rewards[seat] += final_reward(game, reward, compare(game, seat))
+
+
+@kernel
+def final_reward(game: State, reward: int, standing: Standing) -> float:
+    """What the reward "place" or "win" pays for a standing when the game terminates."""
+    players: int = game.players
+    if reward == BY_WIN:
+        return share_of_first_place(game, standing) - 1 / players
+    opponents = players - 1
+    beaten = opponents - standing.ahead - standing.level
+    return (beaten - standing.ahead) / opponents
 
 
 @kernel
 def fetch(states: np.ndarray, row: int) -> None:
-    prefetch(states, row, _OFTEN_USED)
+    prefetch(states, row, _STATE_BYTES)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""A table of Buta no Shippo as a spectator sees it, in words and as a picture."""
+"""A game of Buta no Shippo, or of a variant, in words and as a picture."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _PLACES = ("1st", "2nd", "3rd", "4th", "5th")
 _MIDDLE = (drawing.TOP + drawing.BOTTOM) / 2
 _RING_X, _RING_RADIUS = 250, 196
 _SEAT_X, _SEAT_WIDTH, _SEAT_HEIGHT, _SEAT_STEP = 722, 444, 102, 108
-_LONGEST_ROW = 16  # of large cards; a bigger hand takes two rows of small ones
+_LONGEST_ROW = 16  # A bigger hand is drawn as two rows of small cards.
 
 
 def text(view: View, table: ButaRules) -> str:
@@ -23,16 +23,14 @@ def text(view: View, table: ButaRules) -> str:
     lines = [f"Turn {view['turn']}. {centre(view)}"]
     for seat, name in enumerate(names):
         marker = ">" if seat == view["mover"] else " "
-        line = f"{marker} {name}  {standing(view, seat):<8}  {card_names(view['hands'][seat])}"
+        line = f"{marker} {name}  {standing(view, seat):<8}  {card_names(_open_hand(view, seat))}"
         lines.append(line.rstrip())
     return "\n".join(lines + describe_events(view, table, names))
 
 
-def picture(view: View, table: ButaRules) -> Image.Image:
+def picture(view: View, table: ButaRules, title: str = "Buta no Shippo") -> Image.Image:
     names = agent_names(table.players)
-    canvas = Canvas(
-        "Buta no Shippo", f"turn {view['turn']}", " ".join(describe_events(view, table, names))
-    )
+    canvas = Canvas(title, f"turn {view['turn']}", " ".join(describe_events(view, table, names)))
     _draw_centre(canvas, view)
     for seat, name in enumerate(names):
         _draw_seat(canvas, view, seat, name)
@@ -40,6 +38,7 @@ def picture(view: View, table: ButaRules) -> Image.Image:
 
 
 def centre(view: View) -> str:
+    """The tail and the pile, in two short sentences."""
     tail = f"Tail: {counted(view['tail_size'])}."
     if view["top"] is None:
         return f"{tail} The pile is empty."
@@ -47,8 +46,10 @@ def centre(view: View) -> str:
 
 
 def standing(view: View, seat: int) -> str:
-    """The seat's count, and at the end its place."""
+    """The seat's count, its score in a variant that has scores, and at the end its place."""
     count = counted(view["counts"][seat])
+    if "scores" in view:
+        count += f", {counted(view['scores'][seat], 'point')}"
     return f"{_PLACES[view['places'][seat] - 1]}, {count}" if view["places"] else count
 
 
@@ -65,6 +66,13 @@ def describe_events(view: View, table: ButaRules, names: Sequence[str]) -> list[
         elif event["cards"]:
             sentence += f" and put {counted(event['cards'])} back"
     return [f"{sentence}.", *_result(view, names)]
+
+
+def _open_hand(view: View, seat: int) -> list[int]:
+    """The seat's cards, as far as the view shows them: a spectator's shows every hand."""
+    if view["seat"] is None:
+        return list(view["hands"][seat])
+    return list(view["hand"]) if seat == view["seat"] else []
 
 
 def _result(view: View, names: Sequence[str]) -> list[str]:
@@ -91,7 +99,8 @@ def _draw_centre(canvas: Canvas, view: View) -> None:
             canvas.card((_RING_X - 6, _MIDDLE + 6), None, 92, 9 * depth - 20)
         if view["under"] is not None:
             canvas.card((_RING_X - 34, _MIDDLE + 8), view["under"], 92, -12)
-        canvas.card((_RING_X + 14 * (view["pile_size"] > 1), _MIDDLE + 6), view["top"], 92)
+        offset = 14 if view["pile_size"] > 1 else 0  # It leaves the card under it in sight.
+        canvas.card((_RING_X + offset, _MIDDLE + 6), view["top"], 92)
     canvas.text((_RING_X, _MIDDLE + 104), f"pile {view['pile_size']}", 20)
     canvas.text((_RING_X, _MIDDLE + 128), f"tail {view['tail_size']}", 16, drawing.FADED)
 
@@ -106,8 +115,8 @@ def _draw_seat(canvas: Canvas, view: View, seat: int, name: str) -> None:
     canvas.text((left, y - 37), name, 16, edge or drawing.CREAM, "lm")
     canvas.text((left + room, y - 37), standing(view, seat), 16, drawing.CREAM, "rm")
 
-    # At a table without hands, taken cards lie face down.
-    cards = view["hands"][seat] or [None] * view["counts"][seat]
+    # Cards that the view does not show lie face down.
+    cards: Sequence[int | None] = _open_hand(view, seat) or [None] * view["counts"][seat]
     rows, width = [(cards, y + 11)], 46
     if len(cards) > _LONGEST_ROW and cards[0] is not None:
         half = math.ceil(len(cards) / 2)

@@ -3,6 +3,9 @@
 Suits are ordered with the top card's first, then by their cards in the tail, in the hand and in
 the pile, most first. Ranks are ordered in the same way. So the top card is always card 0, and the
 cards that match it are always the same actions.
+
+The encoding is computed in two ways, which the tests compare: by the kernel `_write` from a state,
+and by `ButaRelative.translate` from the cards encoding, with operations that can be exported.
 """
 
 from typing import Any, ClassVar
@@ -19,15 +22,16 @@ from pigpen.envs.encodings.scaled import Scale, constant
 from pigpen.envs.layout import Field, Layout
 from pigpen.games.buta.options import MAX_PLAYERS
 from pigpen.games.buta.rules import FLIP, legal, matching
-from pigpen.games.cards import CARDS, FIRST_JOKER, ONE_SUIT
+from pigpen.games.cards import CARDS, FIRST_JOKER, JOKERS, ONE_SUIT
 
-_TALLY = 7  # all cards, those that match the top card, those that do not, and each suit's
-_PLACE = 2 * _TALLY + 1
-_SIZES = 2 + MAX_PLAYERS
+_TALLY = 7  # A tally counts all cards, those that match the top card, the others, and each suit.
+_PLACE = 2 * _TALLY + 1  # The numbers of one place: its tally at two scales, and a percentage.
+_SIZES = 2 + MAX_PLAYERS  # The numbers of `pile_size`, `tail_size` and `counts`.
 _OTHERS = MAX_PLAYERS - 1
 
 
 def _place(name: str, meaning: str) -> list[Field]:
+    """The fields that describe the cards in one place, such as the tail."""
     return [
         Field(f"{name}_tally", _TALLY, CARDS, f"{meaning}: all, matching, safe, and by suit."),
         Field(f"{name}_tally_fine", _TALLY, CARDS, "The same, at the finer scale."),
@@ -51,20 +55,22 @@ TALLIES = Layout(
 )
 _AT = TALLIES.starts
 _TALLY_NAMES = [field.name for field in TALLIES.fields("perfect")]
-_TABLE, _SEEN, _PERFECT = (LAYOUT.sizes[memory] for memory in TALLIES.memories)
-_TABLE_TALLIES, _SEEN_TALLIES, _ = TALLIES.sizes.values()
+# Where the tallies start at each memory level, and the whole lengths of the first two levels.
+_TABLE_START, _SEEN_START, _PERFECT_START = (LAYOUT.sizes[memory] for memory in TALLIES.memories)
+_TABLE_SIZE = _TABLE_START + TALLIES.sizes["table"]
+_SEEN_SIZE = _SEEN_START + TALLIES.sizes["seen"]
 _ACTIONS = np.arange(FLIP + 1, dtype=np.int8)
 
 
 @kernel
 def _write(game: State, seat: int, out: Array, mask: Array, real: Array) -> None:
-    remembers, knows_hands = len(out) > _TABLE + _TABLE_TALLIES, len(out) > _SEEN + _SEEN_TALLIES
+    remembers, knows_hands = len(out) > _TABLE_SIZE, len(out) > _SEEN_SIZE
     hand, top = own_hand(game, seat), only(game.top)
+    # The order of the labels must not give away what the memory level hides.
     tail, pile = (game.tail, game.pile) if remembers else (game.deck, 0)
-    suits, ranks = _order_suits(top, tail, hand, pile), scratch(16, np.int8)
-    (tail_4, tail_2, tail_1), (hand_4, hand_2, hand_1) = _by_rank(tail), _by_rank(hand)
-    (pile_4, pile_2, pile_1), top_1 = _by_rank(pile), _by_rank(top)[2]
-    digits = top_1, tail_4, tail_2, tail_1, hand_4, hand_2, hand_1, pile_4, pile_2, pile_1
+    suits = _order_suits(top, tail, hand, pile)
+    ranks = scratch(16, np.int8)
+    digits = (_by_rank(top)[-1], *_by_rank(tail), *_by_rank(hand), *_by_rank(pile))
     sort_places(digits, ranks)
 
     # The suits are moved inside each set, and the ranks as it is written out.
@@ -72,9 +78,9 @@ def _write(game: State, seat: int, out: Array, mask: Array, real: Array) -> None
     hand, tail = _move_suits(hand, suits), _move_suits(tail, suits)
     pile, shown = _move_suits(pile, suits), game.deck & ~tail
     _move_row(_ACTIONS, suits, ranks, real, 0)
-    _write_set(select(legal(game, seat) != 0, hand | 1 << FLIP, 0), ranks, mask, 0)
+    _write_set(select(legal(game, seat) != 0, hand | (1 << FLIP), 0), ranks, mask, 0)
     _write_set(hand, ranks, out, AT.hand)
-    spread(select(matches != 0, 1, top), out, AT.top, CARDS)
+    spread(select(matches != 0, 1, top), out, AT.top, CARDS)  # A joker on top keeps its id.
     observe_numbers(game, seat, out)
     if remembers:
         _write_set(shown, ranks, out, AT.seen)
@@ -84,7 +90,8 @@ def _write(game: State, seat: int, out: Array, mask: Array, real: Array) -> None
         observe_holders(game, seat, holders, 0)
         _move_row(holders, suits, ranks, out, AT.holder)
 
-    tallies = out[_PERFECT if knows_hands else _SEEN if remembers else _TABLE :]
+    start = _SEEN_START if remembers else _TABLE_START
+    tallies = out[_PERFECT_START if knows_hands else start :]
     _tally(hand, matches, tallies, _AT.hand_tally)
     _standings(out, tallies)
     if remembers:
@@ -98,42 +105,69 @@ def _write(game: State, seat: int, out: Array, mask: Array, real: Array) -> None
 
 @kernel
 def _order_suits(top: int, tail: int, hand: int, pile: int) -> int:
-    """Where each suit's cards begin in a set, in the suits' new order, at eight bits each."""
+    """The suits in their new order, a byte each. A suit is given as the id of its first card."""
     a, b = _suit_key(0, top, tail, hand, pile), _suit_key(13, top, tail, hand, pile)
     c, d = _suit_key(26, top, tail, hand, pile), _suit_key(39, top, tail, hand, pile)
+    # A sorting network of five comparisons has no branch to mispredict.
     a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
     a, c, b, d = min(a, c), max(a, c), min(b, d), max(b, d)
-    return a & 63 | (min(b, c) & 63) << 8 | (max(b, c) & 63) << 16 | (d & 63) << 24
+    b, c = min(b, c), max(b, c)
+    return (a & 63) | ((b & 63) << 8) | ((c & 63) << 16) | ((d & 63) << 24)
 
 
 @kernel
 def _suit_key(first: int, top: int, tail: int, hand: int, pile: int) -> int:
-    """Ties keep their order, so the suits and ranks that a small deck lacks stay last."""
+    """A number that is lowest for the suit that comes first, with `first` in its low six bits.
+
+    Ties keep their order, so the suits that a small deck lacks stay last.
+    """
     suit = ONE_SUIT << first
-    key: int = count(suit & top) << 12 | count(suit & tail) << 8 | count(suit & hand) << 4
-    return first - 64 * (key | count(suit & pile))  # type: ignore[no-any-return]
+    weight: int = (
+        (count(suit & top) << 12)
+        | (count(suit & tail) << 8)
+        | (count(suit & hand) << 4)
+        | count(suit & pile)
+    )
+    return first - 64 * weight
 
 
 @kernel
 def _by_rank(cards: int) -> tuple[int, int, int]:
-    """The three binary digits of how many cards each rank has, as sets of ranks."""
-    low, high = cards & (1 << 26) - 1, cards >> 26 & (1 << 26) - 1
+    """How many cards each rank has, as three binary digits. Each digit is a set of ranks.
+
+    It adds up the four suits for all 13 ranks at once, as a binary adder does.
+    """
+    two_suits = (1 << 26) - 1
+    low, high = cards & two_suits, (cards >> 26) & two_suits
     odd, both = low ^ high, low & high
-    twos = both ^ both >> 13 ^ odd & odd >> 13
-    return both & both >> 13, twos & ONE_SUIT, (odd ^ odd >> 13) & ONE_SUIT
+    fours = both & (both >> 13)
+    twos = both ^ (both >> 13) ^ (odd & (odd >> 13))
+    ones = odd ^ (odd >> 13)
+    return fours, twos & ONE_SUIT, ones & ONE_SUIT
+
+
+@kernel
+def _suit_at(suits: int, place: int) -> int:
+    """The first card of the suit that `_order_suits` put in that place."""
+    return (suits >> (8 * place)) & 63
 
 
 @kernel
 def _move_suits(cards: int, suits: int) -> int:
-    moved = cards >> FIRST_JOKER << FIRST_JOKER
+    """A set of cards with its suits in the new order."""
+    moved = cards & JOKERS
     for place in range(4):
-        moved |= (cards >> (suits >> 8 * place & 63) & ONE_SUIT) << 13 * place
+        moved |= ((cards >> _suit_at(suits, place)) & ONE_SUIT) << (13 * place)
     return moved
 
 
 @kernel
 def _write_set(cards: int, ranks: Array, out: Array, start: int) -> None:
-    """Each suit is 16 bytes wide here. The last one's extra three are the jokers and the flip."""
+    """Write a set as flags, with its ranks in the new order.
+
+    Each suit is written 16 bytes wide, and the next overwrites the extra three. After the last
+    suit those three are the jokers and the flip.
+    """
     for first in range(0, FIRST_JOKER, 13):
         spread(cards >> first, out, start + first, 16)
         reorder(out, start + first, ranks, out, start + first)
@@ -141,28 +175,31 @@ def _write_set(cards: int, ranks: Array, out: Array, start: int) -> None:
 
 @kernel
 def _move_row(by_action: Array, suits: int, ranks: Array, out: Array, start: int) -> None:
+    """Copy a row that has a number for each action, with its suits and ranks in the new order."""
     for place in range(4):
-        reorder(by_action, suits >> 8 * place & 63, ranks, out, start + 13 * place)
+        reorder(by_action, _suit_at(suits, place), ranks, out, start + 13 * place)
     copy(by_action, FIRST_JOKER, out, start + FIRST_JOKER, 3)
 
 
 @kernel
 def _tally(cards: int, matches: int, out: Array, start: int) -> None:
+    """Write the fields of one place. Its numbers are packed a byte each, to store them at once."""
     size, unsafe = count(cards), count(cards & matches)
-    numbers = size | unsafe << 8 | size - unsafe << 16
+    numbers = size | (unsafe << 8) | ((size - unsafe) << 16)
     for suit in range(4):
-        numbers |= count(cards & ONE_SUIT << 13 * suit) << 24 + 8 * suit
+        numbers |= count(cards & (ONE_SUIT << (13 * suit))) << (24 + 8 * suit)
     percent = np.int64(np.float32(100 * unsafe) / np.float32(max(size, 1)))
     put(numbers, out, start)
-    put(numbers | percent << 56, out, start + _TALLY)
+    put(numbers | (percent << 56), out, start + _TALLY)
 
 
 @kernel
 def _standings(seen: Array, out: Array) -> None:
+    """Write `sizes_fine`, `ahead` and `behind`, from the fields that `seen` already has."""
     copy(seen, AT.pile_size, out, _AT.sizes_fine, _SIZES)
     pile = seen[AT.pile_size]
     for other in range(_OTHERS):
-        seated = other + 1 < seen[AT.players]
+        seated = other + 1 < seen[AT.players]  # Multiplying by it avoids a branch.
         lead = seen[AT.counts + other + 1] - seen[AT.counts]
         out[_AT.ahead + other] = max(lead, 0) * seated
         out[_AT.ahead + _OTHERS + other] = max(lead + pile, 0) * seated
@@ -170,16 +207,20 @@ def _standings(seen: Array, out: Array) -> None:
         out[_AT.behind + _OTHERS + other] = max(pile - lead, 0) * seated
 
 
-# For `translate`: which cards have each suit and each rank, and how many jokers, suits and ranks a
-# deck needs to hold each card.
+# The constant matrices of `translate`. `_SUITS` and `_RANKS` have a row for each card, which flags
+# its suit or its rank. `_NEEDS` has a column for each card: the least values of the options
+# `jokers`, `suits` and `ranks` with which the deck holds it.
 _IDS = np.arange(CARDS)[:, None]
+_IS_JOKER = _IDS >= FIRST_JOKER
 _SUITS = np.arange(4) == _IDS // 13
-_RANKS = (np.arange(13) == _IDS % 13) & (_IDS < FIRST_JOKER)
-_PLAIN = _IDS < FIRST_JOKER
-_NEEDS = np.hstack([~_PLAIN, (1 + _IDS // 13) * _PLAIN, (1 + _IDS % 13) * _PLAIN]).T
+_RANKS = (np.arange(13) == _IDS % 13) & ~_IS_JOKER
+_NEEDS = np.where(_IS_JOKER, [1, 0, 0], np.hstack([0 * _IDS, 1 + _IDS // 13, 1 + _IDS % 13])).T
+_LABELS = 4 + 13  # The suits are labels 0 to 3, and the ranks 4 to 16.
 
 
 class ButaRelative(Relative):
+    """The default encoding of Buta no Shippo."""
+
     TALLIES = TALLIES
     RELABELLED = ("hand", "top", "seen", "pile", "holder")
     # The finer scale tells none from one from two. The many flags are kept small, so that at first
@@ -199,18 +240,7 @@ class ButaRelative(Relative):
         rules = seen[:, constant(xp, [AT.jokers, AT.suits, AT.ranks], seen, np.int64), None]
         lacks = rules < constant(xp, _NEEDS, seen)
         deck = xp.asarray(lacks.sum(axis=1) == 0, dtype=xp.float32)
-        keys = 4096 * self.cut(seen, "top", CARDS) + 256 * deck + 16 * self.cut(seen, "hand", CARDS)
-        if self.memory != "table":
-            keys = keys - 256 * self.cut(seen, "seen", CARDS) + self.cut(seen, "pile", CARDS)
-
-        # One sort orders the suits and then the ranks, which are labels 0 to 3 and 4 to 16.
-        labels = np.hstack([_SUITS, _RANKS])
-        ties = constant(xp, np.arange(17) + (np.arange(17) >= 4) * 2**20, seen)
-        order = xp.argsort(ties - keys @ constant(xp, 32 * labels, seen))
-        of_label = np.pad(np.hstack([13 * _SUITS, _RANKS]).T, [(0, 0), (0, 1)])
-        real = xp.asarray(order, dtype=xp.float32) @ constant(xp, of_label, seen)
-        real = real + constant(xp, np.where(_ACTIONS < FIRST_JOKER, -4, _ACTIONS), seen)
-        real = xp.asarray(real, dtype=xp.int64)
+        real = self._real_actions(xp, seen, deck)
 
         # Tallying comes after relabelling, because the top card is then always card 0.
         moved = self.relabelled(xp, seen, real)
@@ -218,26 +248,59 @@ class ButaRelative(Relative):
         parts = [moved, tallies[:, :_PLACE], self._standings(xp, seen), tallies[:, _PLACE:]]
         return self.scaled(xp, xp.concat(parts, axis=1)), real
 
-    def _tallies(self, xp: Any, seen: Any, deck: Any) -> Any:
-        sets = [hand := self.cut(seen, "hand", CARDS)]
+    def _real_actions(self, xp: Any, seen: Any, deck: Any) -> Any:
+        """Sort the suits and the ranks, and return the real action behind each relative one."""
+        # A label's weight is the sum of its cards' weights, and is the same as in `_suit_key`.
+        top, hand = self.columns(seen, "top", CARDS), self.columns(seen, "hand", CARDS)
+        weights = 4096 * top + 256 * deck + 16 * hand
         if self.memory != "table":
-            shown, pile = self.cut(seen, "seen", CARDS), self.cut(seen, "pile", CARDS)
+            shown, pile = self.columns(seen, "seen", CARDS), self.columns(seen, "pile", CARDS)
+            weights = weights - 256 * shown + pile
+
+        # One sort orders both kinds. The offset keeps the ranks after the suits, and the factor 32
+        # leaves room for a label's own number to break ties.
+        labels = np.arange(_LABELS)
+        ties = constant(xp, np.where(labels < 4, labels, labels + 2**20), seen)
+        order = xp.argsort(ties - weights @ constant(xp, 32 * np.hstack([_SUITS, _RANKS]), seen))
+
+        # A card's id is 13 times its suit's label, plus its rank's label, less 4. The jokers and
+        # the flip have no labels, and keep their numbers.
+        id_from_labels = np.pad(np.hstack([13 * _SUITS, _RANKS]).T, [(0, 0), (0, 1)])
+        real = xp.asarray(order, dtype=xp.float32) @ constant(xp, id_from_labels, seen)
+        real = real + constant(xp, np.where(_ACTIONS < FIRST_JOKER, -4, _ACTIONS), seen)
+        return xp.asarray(real, dtype=xp.int64)
+
+    def _tallies(self, xp: Any, seen: Any, deck: Any) -> Any:
+        """The fields of every place, from observations that are already relabelled."""
+        hand = self.columns(seen, "hand", CARDS)
+        sets = [hand]
+        if self.memory != "table":
+            shown, pile = self.columns(seen, "seen", CARDS), self.columns(seen, "pile", CARDS)
             sets += [deck - shown, pile, shown - pile - hand]
         if self.memory == "perfect":
-            sets.append(xp.asarray(self.cut(seen, "holder", CARDS) == 2, dtype=xp.float32))
+            held_by_next = self.columns(seen, "holder", CARDS) == 2
+            sets.append(xp.asarray(held_by_next, dtype=xp.float32))
         cards = xp.stack(sets, axis=1)
+
+        # Only card 0 can be matched. If it is not on top, the pile is empty or a joker covers it.
         same_suit, same_rank = _SUITS[:, 0], _RANKS[:, 0] & ~_SUITS[:, 0]
-        matches = self.cut(seen, "match_rank") * constant(xp, same_rank, seen)
-        matches = (matches + constant(xp, same_suit, seen)) * self.cut(seen, "top")
+        matches = self.columns(seen, "match_rank") * constant(xp, same_rank, seen)
+        matches = (matches + constant(xp, same_suit, seen)) * self.columns(seen, "top")
+
         size, unsafe = cards.sum(axis=2, keepdims=True), cards @ matches[:, :, None]
         tally = [size, unsafe, size - unsafe, cards @ constant(xp, _SUITS, seen)]
         percent = xp.floor(100 * unsafe / xp.clip(size, 1, None))
         return xp.concat([*tally, *tally, percent], axis=2).reshape(-1, len(sets) * _PLACE)
 
     def _standings(self, xp: Any, seen: Any) -> Any:
-        pile, _, own, *others = sizes = np.eye(_SIZES)
-        leads = np.array(others) - own
-        margins = np.vstack([sizes, leads, leads + pile, -leads, pile - leads]).T
-        seated = self.cut(seen, "players") > constant(xp, [0] * _SIZES + [1, 2, 3, 4] * 4, seen)
-        numbers = self.cut(seen, "pile_size", _SIZES) @ constant(xp, margins, seen)
+        """`sizes_fine`, `ahead` and `behind`. Each number is a sum of sizes, clipped at 0."""
+        # Each of these rows picks one size, so sums of rows make the matrix of all the sums.
+        sizes = np.eye(_SIZES)
+        pile, own, others = sizes[0], sizes[2], sizes[3:]
+        leads = others - own
+        sums = np.vstack([sizes, leads, leads + pile, -leads, pile - leads]).T
+        numbers = self.columns(seen, "pile_size", _SIZES) @ constant(xp, sums, seen)
+
+        seat_of_each_number = [0] * _SIZES + [1, 2, 3, 4] * 4
+        seated = self.columns(seen, "players") > constant(xp, seat_of_each_number, seen)
         return xp.clip(numbers, 0, None) * seated

@@ -11,29 +11,31 @@ import numpy as np
 from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, each, has, lowest, only
 from pigpen.core.jit.rows import spread
-from pigpen.envs.buta.observation import LAYOUT, counts_from, own_hand
+from pigpen.envs.buta.observation import LAYOUT, own_hand, sizes_from
 from pigpen.envs.encodings.interface import Array, Game, Turns
 from pigpen.envs.encodings.scaled import Scale, Scaled, constant
 from pigpen.envs.layout import RECENT, Field, Layout
 from pigpen.games.buta.options import MAX_PLAYERS, ButaRules
 from pigpen.games.buta.rules import FLIP, MOST_RECENT, last_turn_of, legal, logged
 from pigpen.games.cards import CARDS, FIRST_JOKER, ONE_SUIT
-from pigpen.games.state import seats_from
+from pigpen.games.state import all_seats, seats_from
 
 _SUITS = ("spade", "heart", "diamond", "club")
 _FLIP = 4
-_SIZES = 2 + MAX_PLAYERS
+_SIZES = 2 + MAX_PLAYERS  # The numbers of `pile_size`, `tail_size` and `counts`.
 _OTHERS = MAX_PLAYERS - 1
 _RULES = ("players", "play_from_hand", "again", "suits", "ranks")
 _MOVES = ("recent_seats", "recent_flipped", "recent_took")
 _CARDS_FIELDS = {field.name: field for level in LAYOUT.levels.values() for field in level}
 _MOVE_SUITS = 4 * MOST_RECENT
 _MOVE_NUMBERS = 3 * MOST_RECENT
-_ACTION_OF = np.minimum(np.arange(FLIP + 1) // 13, _FLIP)  # by real action
-_HAS_SUIT = _ACTION_OF[:CARDS, None] == np.arange(4)
+_ACTION_OF = np.minimum(np.arange(FLIP + 1) // 13, _FLIP)  # Each real action's own action.
+_HAS_SUIT = _ACTION_OF[:CARDS, None] == np.arange(4)  # A row for each card, which flags its suit.
+_FIRST_REAL_ACTIONS = [0, 13, 26, 39, FLIP]
 
 
 def _twice(name: str, meaning: str, size: int = 4) -> list[Field]:
+    """A field of counts by suit, and its copy at the finer scale."""
     fine = Field(f"{name}_fine", size, 13, "The same, at the finer scale.")
     return [Field(name, size, 13, meaning), fine]
 
@@ -63,7 +65,10 @@ FIELDS = Layout(
     perfect=_twice("held", "For each other seat in turn, its cards of each suit.", 4 * _OTHERS),
 )
 _AT = FIELDS.starts
-_TABLE, _RECENT, _SEEN, _PERFECT = FIELDS.sizes.values()
+# A kernel tells the memory level from the length of the observation.
+_TABLE_SIZE = FIELDS.sizes["table"]
+_RECENT_SIZE = FIELDS.sizes["recent"]
+_PERFECT_SIZE = FIELDS.sizes["perfect"]
 _COUNTS = ("hand", "tail", "pile", "others", "held")
 _BY_SUIT = (*_COUNTS, "top", "recent_suits", "flipped", "played")
 
@@ -72,41 +77,49 @@ _BY_SUIT = (*_COUNTS, "top", "recent_suits", "flipped", "played")
 def _write(game: State, seat: int, out: Array, mask: Array, real: Array) -> None:
     hand, moves = own_hand(game, seat), legal(game, seat)
     for suit in range(4):
-        cards = hand >> 13 * suit & ONE_SUIT
+        cards = _ranks_in(hand, suit)
         real[suit] = 13 * suit + (lowest(cards) if cards else 0)
         mask[suit] = has(moves, real[suit])
-        out[_AT.top + suit] = only(game.top) >> 13 * suit & ONE_SUIT != 0
+        out[_AT.top + suit] = _ranks_in(only(game.top), suit) != 0
     real[_FLIP], mask[_FLIP] = FLIP, has(moves, FLIP)
     _count_twice(hand, out, _AT.hand, 4)
 
-    sizes = count(game.pile) | count(game.tail) << 8 | counts_from(game, seat) << 16
+    sizes = sizes_from(game, seat)
     for index in range(_SIZES):
-        size = sizes >> 8 * index & 255
+        size = (sizes >> (8 * index)) & 255
         out[_AT.pile_size + index] = out[_AT.sizes_fine + index] = size
         out[_AT.odd + index] = size & 1
     for other in range(_OTHERS):
-        lead = (out[_AT.counts + 1 + other] - out[_AT.counts]) * (other + 1 < game.players)
+        seated = other + 1 < game.players  # Multiplying by it avoids a branch.
+        lead = (out[_AT.counts + 1 + other] - out[_AT.counts]) * seated
         out[_AT.ahead + other], out[_AT.behind + other] = max(lead, 0), max(-lead, 0)
     out[_AT.players], out[_AT.play_from_hand] = game.players, game.play_from_hand
     out[_AT.again], out[_AT.suits], out[_AT.ranks] = game.again, game.suits, game.ranks
 
-    if len(out) == _RECENT:
+    if len(out) == _RECENT_SIZE:
         _write_recent(game, seat, out)
-    elif len(out) > _TABLE:
+    elif len(out) > _TABLE_SIZE:
         _count_twice(game.tail, out, _AT.tail, 4)
         _count_twice(game.pile, out, _AT.pile, 4)
         _count_twice(game.deck & ~(game.tail | game.pile | hand), out, _AT.others, 4)
-    if len(out) == _PERFECT:
+    if len(out) == _PERFECT_SIZE:
         spread(0, out, _AT.held, 32)
-        for other in each((1 << game.players) - 1 & ~(1 << seat)):
+        for other in each(all_seats(game) & ~(1 << seat)):
             start = _AT.held + 4 * (seats_from(game, seat, other) - 1)
             _count_twice(game.hands[other], out, start, 4 * _OTHERS)
 
 
 @kernel
+def _ranks_in(cards: int, suit: int) -> int:
+    """The set of ranks that `cards` has in one suit."""
+    return (cards >> (13 * suit)) & ONE_SUIT
+
+
+@kernel
 def _count_twice(cards: int, out: Array, start: int, apart: int) -> None:
+    """Write each suit's count from `start` on, and again `apart` places later."""
     for suit in range(4):
-        out[start + suit] = out[start + apart + suit] = count(cards >> 13 * suit & ONE_SUIT)
+        out[start + suit] = out[start + apart + suit] = count(_ranks_in(cards, suit))
 
 
 @kernel
@@ -115,16 +128,20 @@ def _write_recent(game: State, seat: int, out: Array) -> None:
     spread(0, out, _AT.recent_suits, _MOVE_SUITS)
     spread(0, out, _AT.flipped, 8)
     first = last_turn_of(game, seat)
-    for move in each((1 << game.clock - first) - 1):
-        mover, card, flipped, took = logged(game, first + move)
-        out[_AT.recent_seats + move] = 1 + seats_from(game, seat, mover)
-        out[_AT.recent_flipped + move], out[_AT.recent_took + move] = flipped, took
-        if card < FIRST_JOKER:  # An agent that learnt this encoding may be seated among jokers.
-            out[_AT.recent_suits + 4 * move + card // 13] = 1
-            out[(_AT.flipped if flipped else _AT.played) + card // 13] += 1
+    for move in each((1 << (game.clock - first)) - 1):  # This compiles quicker than `range`.
+        turn = logged(game, first + move)
+        out[_AT.recent_seats + move] = 1 + seats_from(game, seat, turn.seat)
+        out[_AT.recent_flipped + move] = turn.flipped
+        out[_AT.recent_took + move] = turn.took
+        if turn.card < FIRST_JOKER:  # An agent that learnt this encoding may be seated with jokers.
+            suit = turn.card // 13
+            out[_AT.recent_suits + 4 * move + suit] = 1
+            out[(_AT.flipped if turn.flipped else _AT.played) + suit] += 1
 
 
 class Suits(Scaled):
+    """The small encoding for tables at which only suits matter."""
+
     name = "suits"
     usual_rules: ClassVar = {"match": "suit"}
     SCALES: ClassVar = {
@@ -165,61 +182,82 @@ class Suits(Scaled):
 
     def translate(self, xp: Any, observations: Any) -> tuple[Any, Any]:
         seen = xp.asarray(observations, dtype=xp.float32)
-        has_suit, at = constant(xp, _HAS_SUIT, seen), LAYOUT.starts
-        cards, sizes = self.cut(seen, "hand", CARDS), self.cut(seen, "pile_size", _SIZES)
-        hand, top = cards @ has_suit, self.cut(seen, "top", CARDS) @ has_suit
-        _, _, own, *others = np.eye(_SIZES)
-        leads = sizes @ constant(xp, np.vstack([others - own, own - others]).T, seen)
-        seated = self.cut(seen, "players") > constant(xp, [1, 2, 3, 4] * 2, seen)
-        rules = seen[:, constant(xp, [getattr(at, name) for name in _RULES], seen, np.int64)]
-        parts = [hand, hand, top, sizes, sizes, sizes % 2, xp.clip(leads, 0, None) * seated, rules]
+        has_suit = constant(xp, _HAS_SUIT, seen)
+        cards = self.columns(seen, "hand", CARDS)
+        hand, top = cards @ has_suit, self.columns(seen, "top", CARDS) @ has_suit
+        # The parts follow the order of FIELDS, so a field that has a finer copy appears twice.
+        parts = [hand, hand, top, *self._sizes_and_rules(xp, seen)]
         if self.memory == RECENT:
-            seats, flipped, took = (self.cut(seen, name, MOST_RECENT) for name in _MOVES)
-            suit = xp.floor(self.cut(seen, "recent_cards", MOST_RECENT) / 13)
-            suits = (suit[:, :, None] == constant(xp, range(4), seen)) * xp.sign(seats)[:, :, None]
-            totals = xp.stack([flipped, 1 - flipped], axis=1) @ suits
-            parts += [seats, flipped, took, suits.reshape(-1, _MOVE_SUITS), totals.reshape(-1, 8)]
+            parts += self._recent_moves(xp, seen)
         elif self.memory != "table":
-            shown, pile = (self.cut(seen, name, CARDS) @ has_suit for name in ("seen", "pile"))
-            in_deck = self.cut(seen, "suits") > constant(xp, range(4), seen)
-            tail, elsewhere = self.cut(seen, "ranks") * in_deck - shown, shown - pile - hand
-            parts += [tail, tail, pile, pile, elsewhere, elsewhere]
+            shown = self.columns(seen, "seen", CARDS) @ has_suit
+            pile = self.columns(seen, "pile", CARDS) @ has_suit
+            in_deck = self.columns(seen, "suits") > constant(xp, range(4), seen)
+            tail = self.columns(seen, "ranks") * in_deck - shown
+            others = shown - pile - hand
+            parts += [tail, tail, pile, pile, others, others]
         if self.memory == "perfect":
-            holders = constant(xp, [[2], [3], [4], [5]], seen)
-            holds = xp.asarray(
-                self.cut(seen, "holder", CARDS)[:, None] == holders, dtype=seen.dtype
-            )
-            parts += [(holds @ has_suit).reshape(-1, 4 * _OTHERS)] * 2
+            other_seats = constant(xp, [[2], [3], [4], [5]], seen)
+            holds = self.columns(seen, "holder", CARDS)[:, None] == other_seats
+            held = (xp.asarray(holds, dtype=seen.dtype) @ has_suit).reshape(-1, 4 * _OTHERS)
+            parts += [held, held]
 
-        by_action = cards[:, :FIRST_JOKER].reshape(-1, 4, 13).argmax(axis=2)
-        real = xp.concat([by_action, 0 * by_action[:, :1]], axis=1)
-        real = real + constant(xp, [0, 13, 26, 39, FLIP], seen, np.int64)
+        lowest_ranks = cards[:, :FIRST_JOKER].reshape(-1, 4, 13).argmax(axis=2)
+        offsets = xp.concat([lowest_ranks, 0 * lowest_ranks[:, :1]], axis=1)  # The flip has none.
+        real = offsets + constant(xp, _FIRST_REAL_ACTIONS, seen, np.int64)
         return self.scaled(xp, xp.concat(parts, axis=1)), real
+
+    def _sizes_and_rules(self, xp: Any, seen: Any) -> list[Any]:
+        """The fields from `pile_size` to `ranks`."""
+        sizes = self.columns(seen, "pile_size", _SIZES)
+        # Each of these rows picks one size, so their differences make the matrix of all the leads.
+        own, others = np.eye(_SIZES)[2], np.eye(_SIZES)[3:]
+        leads = sizes @ constant(xp, np.vstack([others - own, own - others]).T, seen)
+        seated = self.columns(seen, "players") > constant(xp, [1, 2, 3, 4] * 2, seen)
+        rule_columns = [getattr(LAYOUT.starts, name) for name in _RULES]
+        rules = seen[:, constant(xp, rule_columns, seen, np.int64)]
+        return [sizes, sizes, sizes % 2, xp.clip(leads, 0, None) * seated, rules]
+
+    def _recent_moves(self, xp: Any, seen: Any) -> list[Any]:
+        """The fields of the memory level "recent"."""
+        seats, flipped, took = (self.columns(seen, name, MOST_RECENT) for name in _MOVES)
+        suit = xp.floor(self.columns(seen, "recent_cards", MOST_RECENT) / 13)
+        was_made = xp.sign(seats)[:, :, None]
+        suits = (suit[:, :, None] == constant(xp, range(4), seen)) * was_made
+        totals = xp.stack([flipped, 1 - flipped], axis=1) @ suits
+        return [seats, flipped, took, suits.reshape(-1, _MOVE_SUITS), totals.reshape(-1, 8)]
 
     def to_cards(self, observations: Array, masks: Array) -> Turns:
         """Games in which each suit's ranks go to the hand, then the pile, and then the seats."""
-        fields, ranks = self.decode(observations), np.arange(13)
-
-        def cards(first: Any, size: Any) -> Array:
-            rows = (ranks >= first[:, :, None]) & (ranks < (first + size)[:, :, None])
-            return np.pad(rows.reshape(-1, FIRST_JOKER), [(0, 0), (0, 2)]).astype(np.int8)
-
+        fields = self.decode(observations)
         hand = fields["hand"]
-        made = fields | {"hand": cards(0 * hand, hand), "top": cards(hand, fields["top"])}
+        zero = np.zeros_like(hand)
+        made = fields | {"hand": _cards(zero, hand), "top": _cards(hand, fields["top"])}
         made["match_rank"] = made["jokers"] = np.zeros(len(hand))
         if self.memory == RECENT:
             suits = fields["recent_suits"].reshape(-1, MOST_RECENT, 4)
             made["recent_cards"] = 13 * suits.argmax(axis=2)
-            made["newly_seen"] = cards(0 * hand, fields["flipped"])
+            made["newly_seen"] = _cards(zero, fields["flipped"])
         elif self.memory != "table":
-            made["pile"] = cards(hand, fields["pile"])
-            made["seen"] = cards(0 * hand, hand + fields["pile"] + fields["others"])
+            made["pile"] = _cards(hand, fields["pile"])
+            made["seen"] = _cards(zero, hand + fields["pile"] + fields["others"])
         if self.memory == "perfect":
-            made["holder"], first = made["seen"] - made["pile"], hand + fields["pile"]
-            for places, held in enumerate(np.split(fields["held"], _OTHERS, axis=1), start=1):
-                made["holder"], first = made["holder"] + places * cards(first, held), first + held
+            # Every held card starts as the own seat's, 1, and another seat's adds its distance.
+            made["holder"] = made["seen"] - made["pile"]
+            first = hand + fields["pile"]
+            for distance, held in enumerate(np.split(fields["held"], _OTHERS, axis=1), start=1):
+                made["holder"] = made["holder"] + distance * _cards(first, held)
+                first = first + held
+
         parts = [made[field.name] for field in LAYOUT.fields(self.memory)]
-        real = np.tile(np.array([0, 13, 26, 39, FLIP], np.int8), (len(hand), 1))
+        real = np.tile(np.array(_FIRST_REAL_ACTIONS, np.int8), (len(hand), 1))
         playable = np.pad(made["hand"], [(0, 0), (0, 1)])
-        playable[:, real[:1]] = 1
+        playable[:, _FIRST_REAL_ACTIONS] = 1
         return Turns(np.column_stack(parts).astype(np.int8), playable * masks[:, _ACTION_OF], real)
+
+
+def _cards(first: Array, size: Array) -> Array:
+    """Flags for all 54 cards: in each suit, `size` ranks from the rank `first` on."""
+    ranks = np.arange(13)
+    chosen = (ranks >= first[:, :, None]) & (ranks < (first + size)[:, :, None])
+    return np.pad(chosen.reshape(-1, FIRST_JOKER), [(0, 0), (0, 2)]).astype(np.int8)

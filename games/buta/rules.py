@@ -1,7 +1,7 @@
 """The rules of Buta no Shippo, as kernels over one game's state."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,47 +15,73 @@ from pigpen.games.state import NOBODY, RUNNING, TERMINATED, TRUNCATED, all_seats
 
 # Moves 0 to 53 play that card from the hand.
 FLIP = 54
-FLIP_AT = 55  # For people: FLIP_AT + p flips position p of the tail.
+FLIP_AT = 55  # A person may also make the move FLIP_AT + p, which flips position p of the tail.
 
-# A seat's own turn, and then two of each other seat: one that takes the pile, and one again.
+# The most turns from a seat's own last one on. Each other seat can move twice in between, because
+# with `after_take="again"` it moves once more after it takes the pile.
 MOST_RECENT = 2 * MAX_PLAYERS - 1
-LOG_SIZE = 16
+LOG_SIZE = 16  # A power of two, so that a mask finds a turn's slot.
 
 DEAL_OPTIONS = ("tail", "first")
 
-STATE = state_dtype(
-    MAX_PLAYERS,
-    [
-        ("match_rank", "i1"),
-        ("play_from_hand", "i1"),
-        ("jokers", "i1"),
-        ("again", "i1"),
-        ("suits", "i1"),
-        ("ranks", "i1"),
-        ("first", "i1"),
-        ("mover", "i1"),
-        ("top", "i1"),
-        ("under", "i1"),
-        # The last turn, from which its events are told.
-        ("last_seat", "i1"),
-        ("last_card", "i1"),
-        ("last_position", "i1"),  # -1 for a card from the hand
-        ("last_taken", "i1"),
-        ("last_returned", "i1"),
-        ("deck", "i8"),  # this and the next three are sets of cards
-        ("tail", "i8"),
-        ("pile", "i8"),
-        ("hands", "i8", MAX_PLAYERS),
-        ("positions", "i8"),  # the set of tail positions that still hold a card
-        ("order", "i1", CARDS),  # the card at each position
-        ("log", "i2", LOG_SIZE),  # the latest turns, in a ring; see `logged`
-    ],
-)
+STATE_FIELDS: list[tuple[Any, ...]] = [
+    # The table.
+    ("match_rank", "i1"),
+    ("play_from_hand", "i1"),
+    ("jokers", "i1"),
+    ("again", "i1"),
+    ("suits", "i1"),
+    ("ranks", "i1"),
+    # The seat that opened the game, and the one whose turn it is.
+    ("first", "i1"),
+    ("mover", "i1"),
+    # The pile's top card and the card under it, or NO_CARD.
+    ("top", "i1"),
+    ("under", "i1"),
+    # The last turn, from which its events are told.
+    ("last_seat", "i1"),
+    ("last_card", "i1"),
+    ("last_position", "i1"),  # It is -1 for a card from the hand.
+    ("last_taken", "i1"),
+    ("last_returned", "i1"),  # How many cards a joker sent back to the pile.
+    # Sets of cards.
+    ("deck", "i8"),
+    ("tail", "i8"),
+    ("pile", "i8"),
+    ("hands", "i8", MAX_PLAYERS),
+    # The set of the tail's positions that still hold a card, and the card dealt to each position.
+    ("positions", "i8"),
+    ("order", "i1", CARDS),
+    # The latest turns, in a ring buffer that `log` writes and `logged` reads.
+    ("log", "i2", LOG_SIZE),
+]
+STATE = state_dtype(MAX_PLAYERS, STATE_FIELDS)
 
-# By `match_rank`, then by top card from NO_CARD on. Nothing matches an empty pile or a joker.
-_MATCHING = np.zeros((2, 1 + CARDS), np.int64)
-_MATCHING[:, 1 : 1 + FIRST_JOKER] = ONE_SUIT << np.arange(FIRST_JOKER) // 13 * 13
-_MATCHING[1, 1 : 1 + FIRST_JOKER] |= ONE_RANK << np.arange(FIRST_JOKER) % 13
+
+class LoggedTurn(NamedTuple):
+    seat: int
+    card: int
+    flipped: int  # 1 for a flip, and 0 for a card from the hand.
+    took: int  # 1 if the card took the pile.
+
+
+class Standing(NamedTuple):
+    """How many of a seat's opponents are ahead of it, and how many are level with it."""
+
+    ahead: int
+    level: int
+
+
+def _matching_sets() -> np.ndarray:
+    """The results of `matching`, by `match_rank` and then by card, from NO_CARD on."""
+    suits, ranks = np.divmod(np.arange(FIRST_JOKER), 13)
+    same_suit, same_rank = ONE_SUIT << (13 * suits), ONE_RANK << ranks
+    sets = np.zeros((2, 1 + CARDS), np.int64)  # Nothing matches an empty pile or a joker.
+    sets[:, 1 : 1 + FIRST_JOKER] = same_suit, same_suit | same_rank
+    return sets
+
+
+_MATCHING = _matching_sets()
 
 
 @kernel
@@ -70,7 +96,8 @@ def start(game: State, seed: int) -> None:
     shuffle(game.order, size, key)
     game.seed, game.clock, game.status = seed, 0, RUNNING
     game.playing = all_seats(game)
-    game.tail, game.positions = game.deck, (1 << size) - 1
+    game.tail = game.deck
+    game.positions = (1 << size) - 1
     game.pile, game.top, game.under = 0, NO_CARD, NO_CARD
     for seat in range(MAX_PLAYERS):
         game.hands[seat] = 0
@@ -92,12 +119,14 @@ def fix_deal(game: np.ndarray, deal: Mapping[str, Any]) -> None:
 @kernel
 def deck_of(suits: int, ranks: int, jokers: int) -> int:
     """The set of cards in a deck of the first suits and ranks."""
-    cards = JOKERS if jokers else 0
-    return cards | ONE_RANK * ((1 << ranks) - 1) & (1 << 13 * suits) - 1
+    of_those_ranks = ONE_RANK * ((1 << ranks) - 1)  # The product repeats them in every suit.
+    of_those_suits = (1 << (13 * suits)) - 1
+    return (of_those_ranks & of_those_suits) | (JOKERS if jokers else 0)
 
 
 @kernel
 def give_turn(game: State, seat: int) -> None:
+    """Make `seat` the one that moves next."""
     game.mover, game.acting = seat, 1 << seat
 
 
@@ -113,7 +142,7 @@ def legal(game: State, seat: int) -> int:
     """The set of actions open to `seat`, which is empty out of turn."""
     if not has(game.acting, seat):
         return 0
-    return 1 << FLIP | (game.hands[seat] if game.play_from_hand else 0)
+    return (1 << FLIP) | (game.hands[seat] if game.play_from_hand else 0)
 
 
 @kernel
@@ -122,10 +151,8 @@ def allowed(game: State, seat: int, move: int) -> bool:
     if move < FLIP_AT:
         return move >= 0 and has(legal(game, seat), move) == 1
     position = move - FLIP_AT
-    return (
-        position < CARDS
-        and has(game.acting & game.people, seat) & has(game.positions, position) == 1
-    )
+    is_acting_person = has(game.acting & game.people, seat) == 1
+    return is_acting_person and position < CARDS and has(game.positions, position) == 1
 
 
 @kernel
@@ -136,7 +163,7 @@ def step(game: State) -> None:
     flips = move >= FLIP
     position = move - FLIP_AT if move > FLIP else lowest(game.positions)
     card = select(flips, game.order[position], move)
-    game.positions ^= flips << position
+    game.positions ^= flips << position  # A flip empties its position.
     game.last_position = select(flips, position, -1)
     put_down(game, card)
     log(game, game.clock - 1, game.last_seat, card, flips, game.last_taken > 0)
@@ -144,14 +171,15 @@ def step(game: State) -> None:
 
 @kernel
 def log(game: State, turn: int, seat: int, card: int, flipped: int, took: int) -> None:
-    game.log[turn & LOG_SIZE - 1] = seat << 8 | card << 2 | flipped << 1 | took
+    """Pack a turn into its slot of the log."""
+    game.log[turn & (LOG_SIZE - 1)] = (seat << 8) | (card << 2) | (flipped << 1) | took
 
 
 @kernel
-def logged(game: State, turn: int) -> tuple[int, int, int, int]:
-    """Who played one of the latest turns, the card, and whether it was flipped and took."""
-    entry = game.log[turn & LOG_SIZE - 1]
-    return entry >> 8, entry >> 2 & 63, entry >> 1 & 1, entry & 1
+def logged(game: State, turn: int) -> LoggedTurn:
+    """Unpack one of the latest LOG_SIZE turns."""
+    entry = game.log[turn & (LOG_SIZE - 1)]
+    return LoggedTurn(entry >> 8, (entry >> 2) & 0b111111, (entry >> 1) & 1, entry & 1)
 
 
 @kernel
@@ -160,26 +188,33 @@ def last_turn_of(game: State, seat: int) -> int:
     turn: int = game.clock
     while turn > max(game.clock - MOST_RECENT, 0):
         turn -= 1
-        if logged(game, turn)[0] == seat:
+        if logged(game, turn).seat == seat:
             break
     return turn
 
 
 @kernel
 def put_down(game: State, card: int) -> None:
-    """One whole turn, in which `card` comes from the tail or from the mover's hand."""
+    """Play one whole turn, in which `card` comes from the tail or from the mover's hand."""
     seat = game.mover
     hand = game.hands[seat] & ~(1 << card)
     game.tail &= ~(1 << card)
-    pile, top = game.pile | 1 << card, game.top
+    pile = game.pile | (1 << card)
+    covered = game.top
     game.last_seat, game.last_card, game.last_returned = seat, card, 0
-    if card >= FIRST_JOKER and hand:
+    if card >= FIRST_JOKER and hand:  # A joker sends the whole hand back, to lie under it.
         game.last_returned = count(hand)
-        pile, top, hand = pile | hand, lowest(hand), 0
+        pile |= hand
+        covered = lowest(hand)
+        hand = 0
+
     takes = has(matching(game.top, game.match_rank), card)
     taken = select(takes, pile, 0)
-    game.hands[seat], game.pile, game.last_taken = hand | taken, pile ^ taken, count(taken)
-    game.top, game.under = select(takes, NO_CARD, card), select(takes, NO_CARD, top)
+    game.hands[seat] = hand | taken
+    game.pile = pile ^ taken
+    game.last_taken = count(taken)
+    game.top = select(takes, NO_CARD, card)
+    game.under = select(takes, NO_CARD, covered)
 
     game.clock += 1
     if not game.tail:
@@ -187,24 +222,31 @@ def put_down(game: State, card: int) -> None:
     elif game.clock >= game.limit and not game.people:
         game.status, game.acting = TRUNCATED, 0
     else:
-        following = seat + 1 - (takes & game.again)
+        moves_again = takes & game.again
+        following = seat + 1 - moves_again
         give_turn(game, select(following < game.players, following, 0))
 
 
 @kernel
-def compare(game: State, seat: int) -> tuple[int, int]:
-    """How many opponents hold fewer cards than `seat`, and how many hold as many."""
-    own, fewer, level = count(game.hands[seat]), 0, -1
+def compare(game: State, seat: int) -> Standing:
+    """The seat's standing, in which fewer cards are better."""
+    own = count(game.hands[seat])
+    ahead, level = 0, -1  # The loop counts the seat as level with itself.
     for other in each(all_seats(game)):
-        fewer += count(game.hands[other]) < own
+        ahead += count(game.hands[other]) < own
         level += count(game.hands[other]) == own
-    return fewer, level
+    return Standing(ahead, level)
+
+
+@kernel
+def share_of_first_place(game: State, standing: Standing) -> float:
+    """What a standing wins in a finished game. A truncated game is a draw."""
+    if game.status == TRUNCATED:
+        return 1 / game.players  # type: ignore[no-any-return]
+    return 0.0 if standing.ahead else 1 / (standing.level + 1)
 
 
 @kernel
 def win_share(game: State, seat: int) -> float:
-    """The seat's share of first place in a finished game. Truncation is a draw."""
-    if game.status == TRUNCATED:
-        return 1 / game.players  # type: ignore[no-any-return]
-    fewer, level = compare(game, seat)
-    return 0.0 if fewer else 1 / (level + 1)
+    """The seat's share of first place in a finished game."""
+    return share_of_first_place(game, compare(game, seat))

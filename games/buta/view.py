@@ -1,4 +1,4 @@
-"""What people at a table of Buta no Shippo can see, as JSON-ready data."""
+"""What the players of Buta no Shippo can see, as JSON-ready data."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def view(game: State, seat: int | None) -> dict[str, Any]:
         "players": players,
         "hand": hand,
         "hands": hands if seat is None else None,
-        "matching": [card for card in hand if matches >> card & 1],
+        "matching": [card for card in hand if (matches >> card) & 1],
         "top": card_or_none(game["top"]),
         "under": card_or_none(game["under"]),
         "pile_size": int(game["pile"]).bit_count(),
@@ -36,21 +36,28 @@ def view(game: State, seat: int | None) -> dict[str, Any]:
         "events": events(game),
         "over": bool(game["status"] != RUNNING),
         "truncated": bool(game["status"] == TRUNCATED),
-        "places": places(counts) if game["status"] == TERMINATED else None,
-        "losers": losers(counts) if game["status"] == TERMINATED else None,
+        **result(game, counts),
     }
+
+
+def result(game: State, scores: list[int]) -> dict[str, list[int] | None]:
+    """The `places` and `losers` of a game that has terminated, where the lowest score wins."""
+    if game["status"] != TERMINATED:
+        return {"places": None, "losers": None}
+    return {"places": places(scores), "losers": losers(scores)}
 
 
 def events(game: State) -> list[dict[str, Any]]:
     """The last turn: a `flip` or `play`, then a `take` or `joker` if one followed."""
     if game["last_seat"] == NOBODY:
         return []
-    seat, card, position = (int(game[f"last_{part}"]) for part in ("seat", "card", "position"))
-    told: list[dict[str, Any]] = [
-        {"type": "play", "seat": seat, "card": card}
-        if position < 0
-        else {"type": "flip", "seat": seat, "card": card, "position": position}
-    ]
+    seat, card = int(game["last_seat"]), int(game["last_card"])
+    position = int(game["last_position"])
+    told: list[dict[str, Any]] = []
+    if position < 0:
+        told.append({"type": "play", "seat": seat, "card": card})
+    else:
+        told.append({"type": "flip", "seat": seat, "card": card, "position": position})
     if card >= FIRST_JOKER:
         told.append({"type": "joker", "seat": seat, "cards": int(game["last_returned"])})
     elif game["last_taken"]:
@@ -58,9 +65,11 @@ def events(game: State) -> list[dict[str, Any]]:
     return told
 
 
-def places(counts: list[int]) -> list[int]:
-    return [1 + sum(other < own for other in counts) for own in counts]
+def places(scores: list[int]) -> list[int]:
+    """Each seat's place. Equal scores share one, as in 1, 1, 3, 4."""
+    return [1 + sum(other < own for other in scores) for own in scores]
 
 
-def losers(counts: list[int]) -> list[int]:
-    return [seat for seat, own in enumerate(counts) if min(counts) < own == max(counts)]
+def losers(scores: list[int]) -> list[int]:
+    """The seats with the highest score, unless all are level."""
+    return [seat for seat, own in enumerate(scores) if min(scores) < own == max(scores)]
