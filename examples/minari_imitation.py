@@ -32,12 +32,14 @@ def record(game: str, games: int, dataset_id: str) -> None:
     env_id, options = champion.game.env_id, {"memory": champion.memory, **TABLES[game]}
     envs = gymnasium.make_vec(env_id, games, **options)
     observations, info = envs.reset(seed=list(range(games)))
-    masks, playing = info["action_mask"], np.ones(games, bool)
+    masks = info["action_mask"]
+    playing = np.ones(games, bool)
     # An episode has one more observation and mask than it has actions.
     seen = [[(observations[row].copy(), masks[row].copy())] for row in range(games)]
     steps = [[] for _ in range(games)]
     while playing.any():
-        actions = masks.argmax(axis=1)  # The games that follow the recorded ones take any move.
+        # A finished game starts again by itself. That one is not recorded, so any move will do.
+        actions = masks.argmax(axis=1)
         actions[playing] = champion.act(observations[playing], masks[playing])
         observations, rewards, terminated, truncated, info = envs.step(actions)
         masks = info["action_mask"]
@@ -61,6 +63,7 @@ def record(game: str, games: int, dataset_id: str) -> None:
 
 
 def episode(seed: int, seen: list, steps: list) -> EpisodeBuffer:
+    """One game, from its `(observation, mask)` pairs and the outcomes of its steps."""
     observations, masks = map(np.array, zip(*seen, strict=True))
     actions, rewards, terminations, truncations = map(np.array, zip(*steps, strict=True))
     return EpisodeBuffer(

@@ -94,10 +94,13 @@ class ButaState(pyspiel.State):
     def _apply_action(self, action):
         if action == FLIP:
             self.flipping = True
+            return
+        if self.flipping:
+            self.position = self.position.after(FLIP, action)
         else:
-            move = (FLIP, action) if self.flipping else (action,)
-            self.position, self.flipping = self.position.after(*move), False
-            self.turns_left -= 1
+            self.position = self.position.after(action)
+        self.flipping = False
+        self.turns_left -= 1
 
     def _action_to_string(self, player, action):
         return "flip" if action == FLIP else f"card {action}"
@@ -106,11 +109,12 @@ class ButaState(pyspiel.State):
         return self.position.is_terminal or not self.turns_left
 
     def returns(self):
-        """They are 0 until the tail is empty, so a game that runs out of turns is a draw."""
+        """Returns are 0 until the tail is empty, so a game that runs out of turns is a draw."""
         return list(self.position.returns("place"))
 
     def __str__(self):
-        return f"{self.position}{' flipping' * self.flipping}, {self.turns_left} turns left"
+        position = f"{self.position} flipping" if self.flipping else str(self.position)
+        return f"{position}, {self.turns_left} turns left"
 
 
 class ButaObserver:

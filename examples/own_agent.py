@@ -13,7 +13,7 @@ import numpy as np
 import pigpen
 
 FLIP = 54
-suits, ranks = np.divmod(np.arange(54), 13)
+SUIT_OF, RANK_OF = np.divmod(np.arange(54), 13)  # A card's id is 13 * suit + rank.
 
 
 def hoarder(observation: np.ndarray, mask: np.ndarray) -> int:
@@ -21,11 +21,14 @@ def hoarder(observation: np.ndarray, mask: np.ndarray) -> int:
     seen = pigpen.decode("buta", observation)
     if not seen["pile_size"]:
         return FLIP
-    top, hand = seen["top"].argmax(), mask[:FLIP] == 1
-    safe = np.flatnonzero(hand & (suits != suits[top]) & (ranks != ranks[top]))
-    if not len(safe):
+    top = seen["top"].argmax()
+    in_hand = mask[:FLIP] == 1
+    matches_top = np.equal(SUIT_OF, SUIT_OF[top]) | np.equal(RANK_OF, RANK_OF[top])
+    safe_cards = np.flatnonzero(in_hand & ~matches_top)
+    if not len(safe_cards):
         return FLIP
-    return int(max(safe, key=lambda card: hand[suits == suits[card]].sum()))
+    suit_lengths = np.bincount(SUIT_OF[in_hand])
+    return int(max(safe_cards, key=lambda card: suit_lengths[SUIT_OF[card]]))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ It is a plain actor-critic that learns from each game's result. It needs the `tr
 """
 
 import argparse
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -24,30 +25,49 @@ class Network(nn.Module):
         self.layers = nn.Sequential(nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, actions + 1))
 
     def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The logits of the actions, and the value."""
         outputs = self.layers(observations)
         return outputs[:, :-1], outputs[:, -1]
 
 
-def play_and_learn(batch, network: Network, optimizer: torch.optim.Optimizer, seed: int) -> None:
-    """Play every game once. Each turn is credited with the result of the seat that took it."""
-    step, turns = batch.reset(seed=seed), []
-    results, running = np.zeros((GAMES, batch.players), np.float32), np.ones(GAMES, bool)
+class Turns(NamedTuple):
+    """Many turns, with one entry for each in every field."""
+
+    games: torch.Tensor
+    seats: torch.Tensor
+    log_probs: torch.Tensor
+    entropies: torch.Tensor
+    values: torch.Tensor
+
+
+def play(batch, network: Network, seed: int) -> tuple[Turns, torch.Tensor]:
+    """Play every game once. Return all the turns, and each seat's result in each game."""
+    step = batch.reset(seed=seed)
+    results = np.zeros((GAMES, batch.players), np.float32)
+    running = np.ones(GAMES, bool)
+    history = []
     while running.any():
         logits, values = network(torch.as_tensor(step.observations))
         logits = logits.masked_fill(torch.as_tensor(step.masks) == 0, -1e9)
         policy = torch.distributions.Categorical(logits=logits, validate_args=False)
         actions = policy.sample()
-        # A finished game starts again by itself, so leave out the turns of those.
+        games, seats = torch.tensor(step.games), torch.tensor(step.seats)
+        turns = Turns(games, seats, policy.log_prob(actions), policy.entropy(), values)
+        # A finished game starts again by itself, and the turns of that new game are left out.
         keep = running[step.games]
-        parts = step.games, step.seats, policy.log_prob(actions), policy.entropy(), values
-        turns.append([torch.as_tensor(part)[keep] for part in parts])
+        history.append([field[keep] for field in turns])
+
         step = batch.step(actions.numpy())
         results[running] += step.rewards[running]
         running &= ~step.done
+    return Turns(*map(torch.cat, zip(*history, strict=True))), torch.as_tensor(results)
 
-    games, seats, log_probs, entropies, values = map(torch.cat, zip(*turns, strict=True))
-    surprises = torch.as_tensor(results)[games, seats] - values
-    loss = -log_probs * surprises.detach() + 0.5 * surprises**2 - 0.01 * entropies
+
+def learn(turns: Turns, results: torch.Tensor, optimizer: torch.optim.Optimizer) -> None:
+    """Take one gradient step. Each turn is credited with the result of the seat that took it."""
+    advantages = results[turns.games, turns.seats] - turns.values
+    policy_loss = -turns.log_probs * advantages.detach()
+    loss = policy_loss + 0.5 * advantages**2 - 0.01 * turns.entropies
     optimizer.zero_grad()
     loss.mean().backward()
     optimizer.step()
@@ -64,7 +84,8 @@ def main() -> None:
     network = Network(batch.observation_space.shape[0], int(batch.action_space.n))
     optimizer = torch.optim.Adam(network.parameters(), lr=1e-2)
     for update in range(options.updates):
-        play_and_learn(batch, network, optimizer, seed=update)
+        turns, results = play(batch, network, seed=update)
+        learn(turns, results, optimizer)
 
     pigpen.train.export(network, options.out, game="buta", **TABLE)
     result = pigpen.evaluate(options.out, vs="random", games=4000, **TABLE)

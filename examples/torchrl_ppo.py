@@ -21,7 +21,10 @@ FRAMES = 512
 
 
 def train(env: EnvBase, steps: int, group: str | None = None) -> nn.Module:
-    """The actor's network. `group` is the one that holds the seats of a PettingZoo environment."""
+    """Train, and return the actor's network.
+
+    For a PettingZoo environment, `group` names TorchRL's group of agents that holds the seats.
+    """
 
     def key(name: str) -> str | tuple[str, str]:
         return (group, name) if group else name

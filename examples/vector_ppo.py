@@ -4,6 +4,7 @@ python examples/vector_ppo.py
 """
 
 import argparse
+from typing import NamedTuple
 
 import gymnasium
 import numpy as np
@@ -23,7 +24,8 @@ class Network(nn.Sequential):
         super().__init__(nn.Linear(inputs, 128), nn.Tanh(), nn.Linear(128, actions + 1))
 
     def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        outputs = super().forward(observations)
+        """The logits of the actions, and the value."""
+        outputs = super().forward(observations.float())
         return outputs[:, :-1], outputs[:, -1]
 
     def policy(self, observations: torch.Tensor, masks: torch.Tensor):
@@ -32,8 +34,17 @@ class Network(nn.Sequential):
         return torch.distributions.Categorical(logits=logits, validate_args=False), values
 
 
-def tensors(*arrays: np.ndarray) -> list[torch.Tensor]:
-    return [torch.tensor(array, dtype=torch.float32) for array in arrays]
+class Steps(NamedTuple):
+    """What is stored of one step of every game, or of many steps."""
+
+    observations: torch.Tensor
+    masks: torch.Tensor
+    actions: torch.Tensor
+    log_probs: torch.Tensor
+    values: torch.Tensor
+    rewards: torch.Tensor
+    terminated: torch.Tensor
+    restarts: torch.Tensor  # The step after a game's end only starts the next game.
 
 
 def train(envs: gymnasium.vector.VectorEnv, steps: int) -> Network:
@@ -42,39 +53,58 @@ def train(envs: gymnasium.vector.VectorEnv, steps: int) -> Network:
     observations, info = envs.reset(seed=0)
     ended = np.zeros(envs.num_envs, bool)
     for _ in range(max(steps // (N_STEPS * envs.num_envs), 1)):
-        rollout = []
+        history = []
         with torch.no_grad():
             for _ in range(N_STEPS):
-                seen, masks, playing = tensors(observations, info["action_mask"], ~ended)
+                seen, masks = torch.tensor(observations), torch.tensor(info["action_mask"])
                 policy, values = network.policy(seen, masks)
                 actions = policy.sample()
                 observations, rewards, terminated, truncated, info = envs.step(actions.numpy())
+                step = Steps(
+                    observations=seen,
+                    masks=masks,
+                    actions=actions,
+                    log_probs=policy.log_prob(actions),
+                    values=values,
+                    rewards=torch.tensor(rewards, dtype=torch.float32),
+                    terminated=torch.tensor(terminated),
+                    restarts=torch.tensor(ended),
+                )
+                history.append(step)
                 ended = terminated | truncated
-                outcome = tensors(rewards, ~terminated)
-                rollout.append([seen, masks, actions, policy.log_prob(actions), values])
-                rollout[-1] += [playing, *outcome]
-            next_values = network(*tensors(observations))[1]
-        *turns, values, playing, rewards, goes_on = map(torch.stack, zip(*rollout, strict=True))
+            _, last_values = network(torch.tensor(observations))
+        rollout = Steps(*map(torch.stack, zip(*history, strict=True)))
 
-        # The step after a game's end only restarts it, so nothing is learnt from that step.
-        advantages, running = torch.zeros_like(values), 0.0
-        for t in reversed(range(N_STEPS)):
-            delta = rewards[t] + GAMMA * goes_on[t] * next_values - values[t]
-            advantages[t] = running = playing[t] * (delta + GAMMA * GAE_LAMBDA * running)
-            next_values = values[t]
-        batch = [part[playing == 1] for part in (*turns, advantages, advantages + values)]
+        # Nothing is learnt from the steps that only restart a game.
+        advantages = estimate_advantages(rollout, last_values)[~rollout.restarts]
+        samples = Steps(*(field[~rollout.restarts] for field in rollout))
         for _ in range(EPOCHS):
-            for rows in torch.randperm(len(batch[0])).chunk(MINIBATCHES):
+            for rows in torch.randperm(len(advantages)).chunk(MINIBATCHES):
+                minibatch = Steps(*(field[rows] for field in samples))
                 optimizer.zero_grad()
-                loss(network, *(part[rows] for part in batch)).backward()
+                loss(network, minibatch, advantages[rows]).backward()
                 optimizer.step()
     return network
 
 
-def loss(network, seen, masks, actions, old_log_probs, advantages, returns) -> torch.Tensor:
-    policy, values = network.policy(seen, masks)
+def estimate_advantages(rollout: Steps, last_values: torch.Tensor) -> torch.Tensor:
+    """Generalised advantage estimation, backwards through the rollout."""
+    advantages = torch.zeros_like(rollout.values)
+    next_values, next_advantages = last_values, torch.zeros_like(last_values)
+    for t in reversed(range(N_STEPS)):
+        next_values = torch.where(rollout.terminated[t], 0, next_values)
+        delta = rollout.rewards[t] + GAMMA * next_values - rollout.values[t]
+        estimate = delta + GAMMA * GAE_LAMBDA * next_advantages
+        advantages[t] = torch.where(rollout.restarts[t], 0, estimate)
+        next_values, next_advantages = rollout.values[t], advantages[t]
+    return advantages
+
+
+def loss(network: Network, batch: Steps, advantages: torch.Tensor) -> torch.Tensor:
+    policy, values = network.policy(batch.observations, batch.masks)
+    returns = advantages + batch.values
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-    ratio = (policy.log_prob(actions) - old_log_probs).exp()
+    ratio = (policy.log_prob(batch.actions) - batch.log_probs).exp()
     gain = torch.min(ratio * advantages, ratio.clamp(1 - CLIP_RANGE, 1 + CLIP_RANGE) * advantages)
     return (0.5 * (values - returns) ** 2 - gain - ENT_COEF * policy.entropy()).mean()
 

@@ -21,11 +21,14 @@ if facts["format"] != 1 or facts["env_id"] not in ("pigpen/buta-v0", "pigpen/but
 
 
 def logits_of(observation, mask) -> np.ndarray:
-    inputs = {"observation": [observation], "action_mask": [mask]}
-    return session.run(["logits"], {k: np.array(v, np.int8) for k, v in inputs.items()})[0][0]
+    """The model takes a batch, so this gives it a batch of one."""
+    inputs = {"observation": np.int8([observation]), "action_mask": np.int8([mask])}
+    (logits,) = session.run(["logits"], inputs)
+    return logits[0]
 
 
 def flags(cards: str) -> np.ndarray:
+    """A 1 for each of the named cards, among all 54."""
     return np.isin(facts["actions"][:54], [f"play {card}" for card in cards.split()]).astype(int)
 
 
@@ -53,8 +56,10 @@ fields = {
     "holder": ours + 2 * theirs,
 }
 observation = np.hstack([fields[field["name"]] for field in facts["observation"]])
-logits = logits_of(observation, [*ours, 1])
+mask = [*ours, 1]  # We may play any of our cards, or flip.
+logits = logits_of(observation, mask)
 
+# A CPU either draws its move from the softmax of the logits, or always takes the best.
 probs = np.exp(logits - logits.max()) if facts["sample"] else np.eye(55)[logits.argmax()]
-for action in np.flatnonzero([*ours, 1]):
+for action in np.flatnonzero(mask):
     print(f"{facts['actions'][action]}: {probs[action] / probs.sum():.1%}")
