@@ -37,12 +37,14 @@ def test_the_own_agent_is_a_match_for_safe_and_loads_by_name(example, monkeypatc
     assert result["illegal_actions"] == 0
 
 
+@pytest.mark.slow
 def test_stock_maskable_ppo_learns_and_is_exported(example):
     assert example("maskable_ppo.py", "--steps", 65536) > 25  # `random` wins under 1%.
     agent = pigpen.load_agent("maskable_ppo.onnx")
     assert (agent.game.id, [table.players for table in agent.trained_tables()]) == ("buta-v1", [2])
 
 
+@pytest.mark.slow
 def test_the_self_play_trainer_learns(example):
     assert example("self_play.py", "--updates", 15) > 57
 
