@@ -1,7 +1,8 @@
 """The exact best response to an agent on a small deck, which measures its exploitability.
 
-A *node* is twice a position's number, plus 1 if the agent is to move there and not the responder.
-So `link ^ side` is the node that a move leads to. Values are the responder's: 1 won, -1 lost.
+A *node* is a position with the side that is to move there. Its number is twice the position's, plus
+the side. A link has the same form, with 1 for a turn that passes, so `link ^ side` is the node that
+a move of `side` leads to. Values are always the responder's: 1 is won, and -1 is lost.
 """
 
 from typing import NamedTuple
@@ -15,14 +16,18 @@ from pigpen.core.jit import kernel
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.solver.buta.general import OnProgress
-from pigpen.solver.buta.graph import NO_MOVE, Graph, Stage
+from pigpen.solver.buta.graph import Graph, Stage
+from pigpen.solver.buta.links import NO_MOVE
 from pigpen.solver.buta.states import AskedAgent, observe_movers, require_no_history
 
+_RESPONDER, _AGENT = 0, 1
+_SIDES = (_RESPONDER, _AGENT)
 # Each card from a hand ends the game in a draw with a tiny chance. That makes endless play a draw,
 # gives the equations one solution, and has the responder win by the shortest way.
-_GOES_ON = 1 - 1e-9
+_DISCOUNT = 1 - 1e-9
 _SETTLED = 1e-14
 _SWEEPS = 30
+_ROWS_ASKED_TWICE = 8
 _ROWS_AT_ONCE = 16_384
 
 
@@ -37,17 +42,20 @@ class Response(NamedTuple):
 def best_response(
     table: ButaRules, agent: AskedAgent, progress: OnProgress = lambda _: None
 ) -> Response:
+    """The strategy that wins most against this agent, which is asked about every position."""
     require_no_history(agent, "an exact best response")
     graph = Graph(table)
-    values, moves = np.zeros(2 * graph.size), np.full(graph.size, FLIP, np.int8)
-    scores = graph.final_scores()
+    values = np.zeros(2 * graph.size)  # by node
+    moves = np.full(graph.size, FLIP, np.int8)
+    scores = graph.final_scores()  # They are the mover's, so they count against it as the agent.
     values[: 2 * len(scores)] = np.outer(scores, [1, -1]).ravel()
     progress(len(scores))
     for stage in graph.stages():
-        flipping = np.stack([values[stage.flips ^ side].mean(axis=1) for side in (0, 1)], axis=1)
+        flip_values = np.column_stack([values[stage.flips ^ side].mean(axis=1) for side in _SIDES])
         nodes = slice(2 * stage.span.start, 2 * stage.span.stop)
-        moves[stage.span] = _respond(stage, _policy(graph, stage, agent), flipping, values[nodes])
-        progress(len(flipping))
+        probs = _policy(graph, stage, agent)
+        moves[stage.span] = _respond(stage, probs, flip_values, values[nodes])
+        progress(len(flip_values))
     first, second = (1 + values[2 * graph.opening :]) / 2
     return Response(float(first), float(second), moves)
 
@@ -60,7 +68,7 @@ def _policy(graph: Graph, stage: Stage, agent: AskedAgent) -> np.ndarray:
         positions = choices[start : start + _ROWS_AT_ONCE]
         observations, masks = observe_movers(graph.states(stage, positions), agent.memory)
         probs[positions] = agent.probabilities(observations, masks)[:, stage.cards]
-        sample = observations[:8], masks[:8]
+        sample = observations[:_ROWS_ASKED_TWICE], masks[:_ROWS_ASKED_TWICE]
         if not np.allclose(agent.probabilities(*sample), agent.probabilities(*sample)):
             raise InputError(
                 f"{agent.name} answers the same observation in different ways; for an exact best "
@@ -71,25 +79,28 @@ def _policy(graph: Graph, stage: Stage, agent: AskedAgent) -> np.ndarray:
 
 
 def _respond(
-    stage: Stage, probs: np.ndarray, flipping: np.ndarray, values: np.ndarray
+    stage: Stage, probs: np.ndarray, flip_values: np.ndarray, values: np.ndarray
 ) -> np.ndarray:
     """Fill in the stage's `values` by policy iteration, and return the responder's moves.
 
     Sweeps alone settle most stages. They would take for ever where the responder does best to wait
     in a cycle for a mistake that the agent seldom makes.
     """
-    flipping[:, 1] *= 1 - probs.sum(axis=1)
-    slots, before = np.empty(len(probs), np.int64), -np.inf
+    # From here on, the agent's column is the flip's part of its mean, and not the flip's value.
+    flip_values[:, _AGENT] *= 1 - probs.sum(axis=1)
+    chosen = np.empty(len(probs), np.int64)  # the responder's column of `plays`, or NO_MOVE to flip
+    last_total = -np.inf
     while True:
         for _ in range(_SWEEPS):
-            change = _sweep(stage.order, stage.plays, probs, flipping, values, slots)
+            change = _sweep(stage.order, stage.plays, probs, flip_values, values, chosen)
             if change < _SETTLED:
                 break
         else:
-            values[:] = _evaluate(stage, probs, flipping, slots)
-        if change < _SETTLED or values.sum() <= before:
-            return np.append(stage.cards, FLIP)[slots]
-        before = values.sum()
+            values[:] = _evaluate(stage, probs, flip_values, chosen)
+        if change < _SETTLED or values.sum() <= last_total:
+            # NO_MOVE is -1, so it picks the flip from the end.
+            return np.append(stage.cards, FLIP)[chosen]
+        last_total = values.sum()
 
 
 @kernel
@@ -97,40 +108,48 @@ def _sweep(
     order: np.ndarray,
     plays: np.ndarray,
     probs: np.ndarray,
-    flipping: np.ndarray,
+    flip_values: np.ndarray,
     values: np.ndarray,
-    slots: np.ndarray,
+    chosen: np.ndarray,
 ) -> float:
-    """Update every node once, noting the responder's best slot. Return the largest change."""
+    """Update every node once, noting the responder's best move. Return the largest change."""
     change = 0.0
     for position in order:
-        best, mean, slots[position] = flipping[position, 0], flipping[position, 1], NO_MOVE
-        for slot, link in enumerate(plays[position]):
+        best, mean = flip_values[position, _RESPONDER], flip_values[position, _AGENT]
+        chosen[position] = NO_MOVE
+        for column, link in enumerate(plays[position]):
             if link != NO_MOVE:
-                mean += _GOES_ON * probs[position, slot] * values[link ^ 1]
-                if _GOES_ON * values[link] > best:
-                    best, slots[position] = _GOES_ON * values[link], slot
+                mean += _DISCOUNT * probs[position, column] * values[link ^ _AGENT]
+                if _DISCOUNT * values[link] > best:
+                    best, chosen[position] = _DISCOUNT * values[link], column
         node = 2 * position
-        change = max(change, abs(best - values[node]), abs(mean - values[node + 1]))
-        values[node], values[node + 1] = best, mean
+        change = max(change, abs(best - values[node]), abs(mean - values[node + _AGENT]))
+        values[node], values[node + _AGENT] = best, mean
     return change
 
 
 def _evaluate(
-    stage: Stage, probs: np.ndarray, flipping: np.ndarray, slots: np.ndarray
+    stage: Stage, probs: np.ndarray, flip_values: np.ndarray, chosen: np.ndarray
 ) -> np.ndarray:
     """The values of two fixed policies, as the solution of their linear equations."""
-    playing, (mixing, mixed) = np.flatnonzero(slots != NO_MOVE), np.nonzero(probs)
-    sources = np.append(2 * playing, 2 * mixing + 1)
-    targets = np.append(stage.plays[playing, slots[playing]], stage.plays[mixing, mixed] ^ 1)
-    weights = _GOES_ON * np.append(np.ones(len(playing)), probs[mixing, mixed])
-    ending = flipping.flatten()
-    ending[2 * playing] = 0
+    # These are the cards that each side plays from its hand, as the edges of a Markov chain.
+    responder_at = np.flatnonzero(chosen != NO_MOVE)
+    agent_at, agent_columns = np.nonzero(probs)
+    sources = np.append(2 * responder_at + _RESPONDER, 2 * agent_at + _AGENT)
+    targets = np.append(
+        stage.plays[responder_at, chosen[responder_at]] ^ _RESPONDER,
+        stage.plays[agent_at, agent_columns] ^ _AGENT,
+    )
+    weights = _DISCOUNT * np.append(np.ones(len(responder_at)), probs[agent_at, agent_columns])
+    from_flips = flip_values.flatten()
+    from_flips[2 * responder_at + _RESPONDER] = 0
+
     # By rising pile size, with the empty piles last, only their few rows fill in when factored.
-    order = np.roll(stage.order[::-1], -(2 ** len(stage.cards)))
-    nodes = (2 * order[:, None] + [0, 1]).ravel()
-    rank, size = np.argsort(nodes), len(nodes)
-    moving = sparse.csc_array((weights, (rank[sources], rank[targets])), shape=(size, size))
-    factors = splu(sparse.eye_array(size, format="csc") - moving, "NATURAL", diag_pivot_thresh=0)
-    values: np.ndarray = factors.solve(ending[nodes])[rank]
+    empty_piles = 2 ** len(stage.cards)
+    order = np.roll(stage.order[::-1], -empty_piles)
+    nodes = (2 * order[:, None] + _SIDES).ravel()
+    row_of, size = np.argsort(nodes), len(nodes)
+    chain = sparse.csc_array((weights, (row_of[sources], row_of[targets])), shape=(size, size))
+    factors = splu(sparse.eye_array(size, format="csc") - chain, "NATURAL", diag_pivot_thresh=0)
+    values: np.ndarray = factors.solve(from_flips[nodes])[row_of]
     return values

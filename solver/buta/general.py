@@ -1,4 +1,9 @@
-"""The exact value and best play of two-player Buta no Shippo on a small deck."""
+"""The exact value and best play of two-player Buta no Shippo on a small deck.
+
+A position's stored value is the mover's *lead*: its chance to win less its chance to lose, times
+the number of orders that the tail can have. That is a whole number, so equal moves tie exactly, and
+value iteration ends exactly.
+"""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -10,8 +15,9 @@ import numpy as np
 from pigpen.core.jit import kernel
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.solver.buta.graph import NO_MOVE, Graph
+from pigpen.solver.buta.graph import Graph
 from pigpen.solver.buta.limits import MAX_CARDS
+from pigpen.solver.buta.links import NO_MOVE, values_after
 from pigpen.solver.buta.states import flags
 
 OnProgress = Callable[[int], object]  # It is told how many more positions are done.
@@ -24,15 +30,16 @@ class GeneralSolution(NamedTuple):
     # The opener's share of the win when both play perfectly. A draw is half a win.
     value: Fraction
     moves: np.ndarray  # a best action for each position
-    values: np.ndarray  # whole numbers, as `solve` explains
+    values: np.ndarray  # the mover's lead in each position
 
     def move_values(self, states: np.ndarray) -> np.ndarray:
         """The mover's win rate after each action, and NaN where the action is illegal."""
         links = self.graph.links(states)
-        leads = self.values[links >> 1] * (1 - 2 * (links & 1))
+        leads = values_after(self.values, links)
         in_tail = flags(states["tail"])
         plays = np.where((links != NO_MOVE) & ~in_tail, leads, np.nan)
-        flips = (leads * in_tail).sum(axis=1)
+        # The orders of a tail are those of the tails after each flip, so the leads simply add up.
+        flips = leads.sum(axis=1, where=in_tail)
         orders = _FACTORIALS[in_tail.sum(axis=1), None]
         values: np.ndarray = 0.5 + np.column_stack([plays, flips]) / (2 * orders)
         return values
@@ -45,20 +52,19 @@ class GeneralSolution(NamedTuple):
 
 
 def solve(table: ButaRules, progress: OnProgress = lambda _: None) -> GeneralSolution:
-    """Value iteration, a stage at a time. Endless play is a draw, so `max_turns` plays no part."""
+    """Solve by value iteration, a stage at a time. Endless play is a draw, whatever `max_turns`."""
     graph = Graph(table)
-    # The mover's chance to win less its chance to lose, times the number of orders of the tail.
-    # That is a whole number, so equal moves tie exactly, and the iteration ends exactly.
-    values, moves = np.zeros(graph.size, np.int32), np.full(graph.size, FLIP, np.int8)
+    values = np.zeros(graph.size, np.int32)
+    moves = np.full(graph.size, FLIP, np.int8)
     scores = graph.final_scores()
     values[: len(scores)] = scores
     progress(len(scores))
     for stage in graph.stages():
-        flipping = (values[stage.flips >> 1] * (1 - 2 * (stage.flips & 1))).sum(axis=1)
-        own = values[stage.span], moves[stage.span]
-        while _sweep(stage.order, stage.cards, stage.plays, flipping, *own):
+        flip_values = values_after(values, stage.flips).sum(axis=1)
+        stage_values, stage_moves = values[stage.span], moves[stage.span]
+        while _sweep(stage.order, stage.cards, stage.plays, flip_values, stage_values, stage_moves):
             pass
-        progress(len(flipping))
+        progress(len(flip_values))
     lead = Fraction(int(values[graph.opening]), factorial(table.deck_size))
     return GeneralSolution(graph, (1 + lead) / 2, moves, values)
 
@@ -68,19 +74,23 @@ def _sweep(
     order: np.ndarray,
     cards: np.ndarray,
     plays: np.ndarray,
-    flipping: np.ndarray,
+    flip_values: np.ndarray,
     values: np.ndarray,
     moves: np.ndarray,
 ) -> bool:
-    """Values start at a draw, and move away from it as far as a player can force a flip."""
+    """Update every position of a stage once, and say whether any value changed.
+
+    Values start at a draw, and move away from it as far as a player can force a flip.
+    """
     changed = False
     for position in order:
-        best, move = flipping[position], FLIP
-        for slot, link in enumerate(plays[position]):
+        best, move = flip_values[position], FLIP
+        for column, link in enumerate(plays[position]):
             if link != NO_MOVE:
-                value = -values[link >> 1] if link & 1 else values[link >> 1]
+                reached, turn_passes = link >> 1, link & 1
+                value = -values[reached] if turn_passes else values[reached]
                 if value > best:
-                    best, move = value, cards[slot]
+                    best, move = value, cards[column]
         # Whoever is ahead keeps the move that first proved it. One that ties later may only lead
         # round in a circle, and throw the lead away.
         if best != values[position] or best <= 0:

@@ -2,6 +2,9 @@
 
 A position is seen from the mover's side. Positions with the same cards in the tail form a *stage*.
 A flip leads to a stage with a lower number, and a card from the hand stays in the stage.
+
+A stage begins with its positions that have an empty pile. The others follow, grouped by their top
+card. Within each group, the places of the remaining cards are the digits of a position's number.
 """
 
 from collections.abc import Iterator
@@ -19,14 +22,16 @@ from pigpen.games.cards import CARDS, NO_CARD, members
 from pigpen.games.options import MAX_LIMIT
 from pigpen.games.state import RUNNING
 from pigpen.solver.buta.limits import why_no_general_solution
+from pigpen.solver.buta.links import NO_MOVE
 
-NO_MOVE = -1
+# Where a card is that has left the tail and is not on top of the pile.
+_OWN_HAND, _OTHER_HAND, _PILE = 0, 1, 2
 
 
 class Stage(NamedTuple):
-    """A *link* is twice the number of the position reached, plus 1 if the turn passes."""
+    """The positions with one tail, and the links of their moves. `links.py` defines a link."""
 
-    tail: int
+    tail: int  # a set of cards
     span: slice  # the numbers of its positions
     cards: np.ndarray  # those that have left the tail
     flips: np.ndarray  # (positions, cards in the tail) links
@@ -36,23 +41,31 @@ class Stage(NamedTuple):
 
 
 class Graph:
+    """The numbering of a table's positions. A stage's moves are worked out when it is asked for."""
+
     def __init__(self, table: ButaRules) -> None:
         if problem := why_no_general_solution(table):
             raise InputError(problem)
         self._game = np.zeros(1, BUTA.state)
         table.write(self._game)
-        self._game["deck"] = deck = deck_of(table.suits, table.ranks, table.jokers)
-        self._game["limit"] = MAX_LIMIT
+        deck = deck_of(table.suits, table.ranks, table.jokers)
+        self._game["deck"], self._game["limit"] = deck, MAX_LIMIT
+        # Every subset of the deck is a tail. In this order, each comes after its own subsets.
         self._tails = [0]
         for card in members(deck):
-            self._tails += [tail | 1 << card for tail in self._tails]
-        out = table.deck_size - np.bitwise_count(self._tails).astype(np.int64)
-        self._starts = np.append(0, np.cumsum(out * 3**out // 3 + 2**out))
+            self._tails += [tail | (1 << card) for tail in self._tails]
+        cards_out = table.deck_size - np.bitwise_count(self._tails).astype(np.int64)
+        with_empty_pile = 2**cards_out
+        with_top_card = cards_out * 3 ** np.maximum(cards_out - 1, 0)
+        self._starts = np.append(0, np.cumsum(with_empty_pile + with_top_card))
         self.size = int(self._starts[-1])
         self.opening = self.size - 1
 
     def final_scores(self) -> np.ndarray:
-        """For the first positions, in which the tail is empty: 1 won, 0 level, -1 lost."""
+        """The result of each position whose tail is empty: 1 won, 0 level, -1 lost.
+
+        Those positions have the lowest numbers.
+        """
         scores = np.empty(self._starts[1], np.int8)
         _score(self._game, scores)
         return scores
@@ -65,10 +78,10 @@ class Graph:
             cards = np.array(members(deck & ~tail), np.int8)
             flips = np.empty((stop - start, tail.bit_count()), np.int32)
             plays = np.empty((stop - start, len(cards)), np.int32)
-            piles = np.empty(stop - start, np.int8)
-            _link(self._game, self._starts, tail, flips, plays, piles)
+            pile_sizes = np.empty(stop - start, np.int8)
+            _link_stage(self._game, self._starts, tail, flips, plays, pile_sizes)
             plays[plays != NO_MOVE] -= 2 * start
-            order = np.argsort(-piles, kind="stable")
+            order = np.argsort(-pile_sizes, kind="stable")
             yield Stage(tail, slice(start, stop), cards, flips, plays, order)
 
     def states(self, stage: Stage, positions: np.ndarray) -> np.ndarray:
@@ -92,71 +105,95 @@ class Graph:
 
 @kernel
 def _number(game: State, starts: np.ndarray) -> int:
-    """Within a stage, the top card leads, and then each other card's place is a digit."""
+    """The number of a game's position, given the number at which each stage `starts`."""
     out = game.deck & ~game.tail
-    base, size = 3 if game.pile else 2, 1
-    stage = digits = 0
+    places = 3 if game.pile else 2
+    stage, position, weight = 0, 0, 1
     for card in each(game.deck):
         if has(game.tail, card):
-            stage |= 1 << count(game.deck & (1 << card) - 1)
+            stage |= 1 << _index_in(game.deck, card)
         elif card != game.top:
-            digits += size * (has(game.hands[1 - game.mover], card) + 2 * has(game.pile, card))
-            size *= base
+            # This runs for every move of every position, so it multiplies rather than branches.
+            in_other_hand, in_pile = has(game.hands[1 - game.mover], card), has(game.pile, card)
+            position += weight * (_OTHER_HAND * in_other_hand + _PILE * in_pile)
+            weight *= places
     if game.pile:
-        digits += (1 << count(out)) + size * count(out & (1 << game.top) - 1)
-    number: int = starts[stage] + digits
+        with_empty_pile = 1 << count(out)
+        position += with_empty_pile + weight * _index_in(out, game.top)
+    number: int = starts[stage] + position
     return number
 
 
 @kernel
+def _index_in(cards: int, card: int) -> int:
+    """How many of the set `cards` are below this one."""
+    index: int = count(cards & ((1 << card) - 1))
+    return index
+
+
+@kernel
+def _link_to(game: State, starts: np.ndarray) -> int:
+    """The link to a game in which seat 0 has just moved. If seat 1 is to move, the turn passed."""
+    link: int = 2 * _number(game, starts) + game.mover
+    return link
+
+
+@kernel
 def _arrange(game: State, tail: int, position: int) -> None:
-    """The inverse of `_number`, with seat 0 to move."""
-    out, base, top = game.deck & ~tail, 2, NO_CARD
-    if position >= 1 << count(out):
-        leading, position = divmod(position - (1 << count(out)), 3 ** (count(out) - 1))
-        base, top = 3, nth(out, leading)
+    """Set up a position of a stage, with seat 0 to move. This is the inverse of `_number`."""
+    out = game.deck & ~tail
+    with_empty_pile = 1 << count(out)
+    places, top = 2, NO_CARD
+    if position >= with_empty_pile:
+        top_index, position = divmod(position - with_empty_pile, 3 ** (count(out) - 1))
+        places, top = 3, nth(out, top_index)
     own = other = 0
     for card in each(out & ~only(top)):
-        position, place = divmod(position, base)
-        own |= (place == 0) << card
-        other |= (place == 1) << card
+        position, place = divmod(position, places)
+        own |= (place == _OWN_HAND) << card
+        other |= (place == _OTHER_HAND) << card
     _set_cards(game, tail, own, other, top)
 
 
 @kernel
 def _set_cards(game: State, tail: int, own: int, other: int, top: int) -> None:
-    game.tail, game.pile, game.top = tail, game.deck & ~(tail | own | other), top
-    game.hands[0], game.hands[1], game.clock, game.status = own, other, 0, RUNNING
+    """Give seat 0 the hand `own` and the turn. The cards that are named nowhere are the pile."""
+    game.tail = tail
+    game.hands[0], game.hands[1] = own, other
+    game.pile, game.top = game.deck & ~(tail | own | other), top
+    game.clock, game.status = 0, RUNNING
     give_turn(game, 0)
 
 
 @kernel
-def _link(
+def _link_stage(
     scratch: np.ndarray,
     starts: np.ndarray,
     tail: int,
     flips: np.ndarray,
     plays: np.ndarray,
-    piles: np.ndarray,
+    pile_sizes: np.ndarray,
 ) -> None:
+    """Fill in a stage's links and pile sizes, by playing every card in every position."""
     game = scratch[0]
-    for position in range(len(piles)):
+    for position in range(len(pile_sizes)):
         _arrange(game, tail, position)
-        piles[position] = count(game.pile)
+        pile_sizes[position] = count(game.pile)
         own, other, top = game.hands[0], game.hands[1], game.top
-        flipped = played = 0
+        playable = (tail | own) if game.play_from_hand else tail
+        flip_column = play_column = 0
         for card in each(game.deck):
             link = NO_MOVE
-            if has(tail | (own if game.play_from_hand else 0), card):
+            if has(playable, card):
                 _set_cards(game, tail, own, other, top)
                 put_down(game, card)
-                link = 2 * _number(game, starts) + game.mover
+                link = _link_to(game, starts)
             if has(tail, card):
-                flips[position, flipped] = link
-                flipped += 1
+                flips[position, flip_column] = link
+                flip_column += 1
             else:
-                plays[position, played] = link
-                played += 1
+                plays[position, play_column] = link
+                play_column += 1
 
 
 @kernel
@@ -167,17 +204,18 @@ def _link_cards(
     for row in range(len(states)):
         game = states[row]
         own, other = game.hands[game.mover], game.hands[1 - game.mover]
-        for card in each(game.tail | (own if game.play_from_hand else 0)):
+        playable = (game.tail | own) if game.play_from_hand else game.tail
+        for card in each(playable):
             _set_cards(after, game.tail, own, other, game.top)
             put_down(after, card)
-            links[row, card] = 2 * _number(after, starts) + after.mover
+            links[row, card] = _link_to(after, starts)
 
 
 @kernel
 def _score(scratch: np.ndarray, scores: np.ndarray) -> None:
     for position in range(len(scores)):
         _arrange(scratch[0], 0, position)
-        scores[position] = 2 * win_share(scratch[0], 0) - 1
+        scores[position] = 2 * win_share(scratch[0], 0) - 1  # Shares of 1, 1/2, 0 give 1, 0, -1.
 
 
 @kernel

@@ -26,6 +26,11 @@ def why_unknown_options(rules: ButaRules, who: str = "the solver") -> str | None
     return rules.why_unknown_options(KNOWN_OPTIONS, who)
 
 
+def refuse_unknown_options(rules: ButaRules, who: str = "the solver") -> None:
+    """Raise an `InputError` if this table has an option that would be ignored."""
+    rules.refuse_unknown_options(KNOWN_OPTIONS, who)
+
+
 def only_suits_count(rules: ButaRules) -> bool:
     """Whether ranks never matter, so that the suit-count solver applies."""
     return rules.players == 2 and rules.match == "suit" and rules.hand and not rules.jokers

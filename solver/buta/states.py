@@ -39,7 +39,10 @@ def require_no_history(agent: AskedAgent, purpose: str) -> None:
 
 
 def rebuild(observations: np.ndarray) -> np.ndarray:
-    """The games in which seat 0 is to move and observes this. Play them with `put_down`."""
+    """The games in which seat 0 is to move and has these observations.
+
+    Their tails have no order, so play them with `put_down` and not with `step`.
+    """
     if np.ndim(observations) != 2 or np.shape(observations)[1] != _SIZE:
         raise InputError(
             f"observations must have shape (batch, {_SIZE}), from memory='perfect' and the cards "
@@ -47,6 +50,7 @@ def rebuild(observations: np.ndarray) -> np.ndarray:
         )
     states = np.zeros(len(observations), BUTA.state)
     _rebuild(np.ascontiguousarray(observations, np.int8), states)
+    # Any impossible observation gives a game that is observed differently.
     if not (states["tail"].all() and np.array_equal(observe_movers(states)[0], observations)):
         raise InputError(
             f"an observation is not one of a running game of {BUTA.title} with memory='perfect'"
@@ -55,6 +59,7 @@ def rebuild(observations: np.ndarray) -> np.ndarray:
 
 
 def observe_movers(states: np.ndarray, memory: str = "perfect") -> tuple[np.ndarray, np.ndarray]:
+    """What the mover of each position observes, and its mask."""
     return observe(states, states["mover"].astype(np.int64), memory)
 
 
@@ -68,7 +73,7 @@ def observe(states: np.ndarray, seats: np.ndarray, memory: str) -> tuple[np.ndar
 
 
 def flags(cards: np.ndarray) -> np.ndarray:
-    """Sets of cards as rows of booleans."""
+    """Turn sets of cards, which are bit masks, into rows with a boolean for each card."""
     as_bytes = np.ascontiguousarray(cards, "<i8")[:, None].view(np.uint8)
     return np.unpackbits(as_bytes, axis=1, count=CARDS, bitorder="little").view(bool)
 
@@ -81,24 +86,28 @@ def _rebuild(observations: np.ndarray, states: np.ndarray) -> None:
 
 
 @kernel
-def _read_rules(seen: np.ndarray, game: State) -> None:
+def _read_rules(observation: np.ndarray, game: State) -> None:
     """Numbers out of range are brought into it, so they fail the comparison afterwards."""
-    game.players = min(max(seen[AT.players], 2), MAX_PLAYERS)
-    game.suits, game.ranks = min(max(seen[AT.suits], 2), 4), min(max(seen[AT.ranks], 2), 13)
-    game.jokers = 2 if seen[AT.jokers] else 0
-    game.match_rank, game.again = seen[AT.match_rank] != 0, seen[AT.again] != 0
-    game.play_from_hand = seen[AT.play_from_hand] != 0
+    game.players = min(max(observation[AT.players], 2), MAX_PLAYERS)
+    game.suits = min(max(observation[AT.suits], 2), 4)
+    game.ranks = min(max(observation[AT.ranks], 2), 13)
+    game.jokers = 2 if observation[AT.jokers] else 0
+    game.match_rank = observation[AT.match_rank] != 0
+    game.again = observation[AT.again] != 0
+    game.play_from_hand = observation[AT.play_from_hand] != 0
     game.deck, game.limit = deck_of(game.suits, game.ranks, game.jokers), MAX_LIMIT
     give_turn(game, 0)
 
 
 @kernel
-def _read_cards(seen: np.ndarray, game: State) -> None:
-    game.tail = game.deck & ~gather(seen, AT.seen, CARDS)
+def _read_cards(observation: np.ndarray, game: State) -> None:
+    game.tail = game.deck & ~gather(observation, AT.seen, CARDS)
     for card in each(game.deck & ~game.tail):
-        if 1 <= seen[AT.holder + card] <= game.players:
-            game.hands[seen[AT.holder + card] - 1] |= 1 << card
+        holder = observation[AT.holder + card] - 1
+        if 0 <= holder < game.players:
+            game.hands[holder] |= 1 << card
         else:
             game.pile |= 1 << card
-    top = gather(seen, AT.top, CARDS) & game.pile
+    top = gather(observation, AT.top, CARDS) & game.pile
+    # If the observation names no top card of the pile, any will do: the comparison then fails.
     game.top = lowest(top or game.pile) if game.pile else NO_CARD

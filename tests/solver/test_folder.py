@@ -159,7 +159,7 @@ def assert_still_holds(new, old):
 
 def test_a_released_solution_gives_its_review_and_needs_no_mending(tmp_path, solved, monkeypatch):
     kept = shutil.copytree(RELEASED / "solution", tmp_path / "kept")
-    monkeypatch.setattr("pigpen.solver.buta.values._solve_in_memory", None)
+    monkeypatch.setattr("pigpen.solver.buta.values._solve_whole", None)
     review = pigpen.review(RELEASED / "replays" / "buta-solved.json", keep=kept)
     stored = json.loads((RELEASED / "review.json").read_text())
     assert (stored.pop("format"), review["format"]) == (1, 2)
@@ -198,13 +198,17 @@ def test_two_processes_do_not_solve_in_one_folder(kept):
         pigpen.solve(keep=kept)
 
 
-def test_perfect_plays_from_a_folder_in_other_processes(kept, monkeypatch, pigpen_command):
+def test_perfect_plays_from_a_folder(kept, monkeypatch):
     def win_rate(name):
         return pigpen.evaluate(name, "buta", "safe", 200, **RULES.options())["win_rate"]
 
     from_memory = win_rate("perfect")
-    monkeypatch.setattr("pigpen.solver.buta.values._solve_in_memory", None)
+    monkeypatch.setattr("pigpen.solver.buta.values._solve_whole", None)
     assert win_rate(f"perfect:keep={kept}") == from_memory > 0.8
+
+
+@pytest.mark.slow
+def test_perfect_plays_from_a_folder_in_other_processes(kept, pigpen_command):
     names = f"perfect:keep={kept}", "safe"
     flags = [*FLAGS, "--players", 2, "--games", 40, "--workers", 2, "--out", kept.parent / "out"]
     result = json.loads(pigpen_command("tournament", *names, *flags, "--json").out)

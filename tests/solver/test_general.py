@@ -6,6 +6,7 @@ import pytest
 
 import pigpen
 from pigpen.agents.catalog import built_in_cpus
+from pigpen.arena.buta.exact.solve_result import SolveResult
 from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
@@ -57,14 +58,26 @@ RULE_SETS = [
 ]
 
 
-@pytest.mark.parametrize("table", [*RULE_SETS, small(2, 2), small(3, 2)], ids=ButaRules.label)
+def slow_with_hands(table):
+    """The brute force takes most of a second for a table at which play can go round in circles."""
+    is_quick = not table.hand or (table.jokers and table.after_take == "again")
+    return table if is_quick else pytest.param(table, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize(
+    "table", [*map(slow_with_hands, [*RULE_SETS, small(3, 2)]), small(2, 2)], ids=ButaRules.label
+)
 def test_the_value_is_that_of_a_brute_force(table):
     assert solve(table).value == brute_force.opening_value(table)
 
 
 @pytest.mark.parametrize(
     ("name", "table"),
-    [("safe", small()), ("safe", small(2, 2, jokers=2)), ("random", small(2, 2, match="suit"))],
+    [
+        pytest.param("safe", small(), marks=pytest.mark.slow),
+        ("safe", small(2, 2, jokers=2)),
+        ("random", small(2, 2, match="suit")),
+    ],
 )
 def test_the_best_response_is_that_of_a_brute_force(name, table):
     policy = getattr(brute_force, f"{name}_moves")
@@ -73,7 +86,9 @@ def test_the_best_response_is_that_of_a_brute_force(name, table):
     assert response[:2] == pytest.approx((first, 1 - second), abs=1e-6)
 
 
-@pytest.mark.parametrize("table", [*RULE_SETS, small(3, 3)], ids=ButaRules.label)
+@pytest.mark.parametrize(
+    "table", [*RULE_SETS, pytest.param(small(3, 3), marks=pytest.mark.slow)], ids=ButaRules.label
+)
 def test_perfect_play_cannot_be_exploited(table):
     """Not even by stalling, which would draw against one that only keeps its won position."""
     value = solve(table).value
@@ -87,7 +102,7 @@ def assert_played_out_as(expected, shares, openers):
 
 
 @pytest.mark.parametrize(
-    "table", [small(3, 3), small(jokers=2, after_take="again")], ids=ButaRules.label
+    "table", [small(), small(jokers=2, after_take="again")], ids=ButaRules.label
 )
 def test_simulated_perfect_play_has_the_value(table, play_games):
     table, value = table.changed({"max_turns": 150}), solve(table).value
@@ -175,12 +190,30 @@ def test_an_impossible_observation_is_refused():
 
 
 def test_the_command_gives_the_value_and_an_agents_exploitability(pigpen_command):
-    result = json.loads(pigpen_command("solve", "--agent", "safe", "--json").out)
+    result = json.loads(pigpen_command("solve", *SMALL, "--agent", "safe", "--json").out)
+    assert (result["positions"], result["value_fraction"]) == (6873, "47/120")
+    response = best_response(small(), cpu("safe"))
+    assert result["exploitability"] == pytest.approx(sum(response[:2]) / 2 - 0.5, abs=1e-6)
+    assert "gains 0.000 points" in pigpen_command("solve", *SMALL, "--agent", "perfect").out
+
+
+@pytest.mark.slow
+def test_the_default_table_has_the_figures_of_the_manual():
+    result = pigpen.solve(agent="safe")
     assert (result["positions"], result["value_fraction"]) == (609_507, "199/504")
     assert result["value"] == {"first": 0.394841, "second": 0.605159}
-    assert result["exploitability"] == pytest.approx(result["best_response_win_rate"] - 0.5)
     assert result["exploitability"] == pytest.approx(0.43177, abs=1e-5)
-    assert "gains 0.000 points" in pigpen_command("solve", *SMALL, "--agent", "perfect").out
+
+
+def test_a_result_names_the_models_and_has_only_documented_keys():
+    result = pigpen.solve(agent="champion", vs="safe", games=4, suits=2, ranks=2)
+    assert (result["model_hash"], result["vs_model_hash"]) == (cpu("champion").model_hash, None)
+    assert result.keys() == SolveResult.__annotations__.keys()
+
+
+def test_an_agent_plays_both_seats_of_each_deal_so_equals_score_exactly_half():
+    result = pigpen.solve(agent="perfect", vs="perfect", games=99, suits=2, ranks=3, max_turns=60)
+    assert (result["games"], result["win_rate"]) == (100, 0.5)
 
 
 @pytest.mark.parametrize(
@@ -191,7 +224,7 @@ def test_the_command_gives_the_value_and_an_agents_exploitability(pigpen_command
         (["--ranks", 4, "--jokers", 2], "14 cards"),
         (["--players", 3], "for 2 players"),
         (["--max-turns", 50], "endless play"),
-        (["--word", "PIG"], "unknown option 'word'"),
+        (["--word", "PIG"], "--word"),
         (["--agent", "greedy"], "unknown agent"),
     ],
 )

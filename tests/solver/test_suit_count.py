@@ -16,7 +16,11 @@ from tests.solver.decks import suit_only, turns
 
 
 @pytest.mark.parametrize("after_take", ["next", "again"])
-@pytest.mark.parametrize(("suits", "ranks"), [(2, 2), (2, 3), (2, 4), (3, 2), (4, 2), (3, 3)])
+@pytest.mark.parametrize(
+    ("suits", "ranks"),
+    [(2, 2), (2, 3), (3, 2), (4, 2)]
+    + [pytest.param(*deck, marks=pytest.mark.slow) for deck in [(2, 4), (3, 3)]],
+)
 def test_both_solvers_agree_on_every_move_of_every_position(suits, ranks, after_take):
     rules = suit_only(suits, ranks, after_take=after_take)
     exact, counted = general.solve(rules), solution_for(rules)

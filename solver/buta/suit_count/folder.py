@@ -23,18 +23,22 @@ from pigpen.solver.buta.suit_count.lookup import SuitCountSolution
 _MANIFEST, _LOCK = "solution.json", ".lock"
 _DRAFTS = ".*.part"  # what `write_atomically` leaves behind when it is killed
 _MAX_MANIFEST_BYTES = 2**16
+# The other options are the same at every table that this solver takes.
 _FREE_RULES = ("suits", "ranks", "after_take")
-# A little above what the full deck compresses to, on average and in its largest layer.
-_BYTES_A_POSITION, _MOST_BYTES_A_POSITION = 0.9, 1.25
+# These are a little above what the full deck compresses to, on average and in its largest layer.
+_MEAN_BYTES_A_POSITION, _MOST_BYTES_A_POSITION = 0.9, 1.25
 
 _log = logging.getLogger("pigpen")
 
 
 class SolutionFolder(SuitCountSolution):
+    """The solution in a folder. `open` reads a finished one, and `complete` makes or mends one."""
+
     layers: list[LayerFile]
 
     def __init__(self, path: PathLike, rules: ButaRules) -> None:
-        self.path, layout = Path(path).expanduser(), LayerLayout(rules)
+        self.path = Path(path).expanduser()
+        layout = LayerLayout(rules)
         tail_sizes = range(rules.deck_size + 1)
         super().__init__(layout, [LayerFile(self.path, layout, size) for size in tail_sizes])
 
@@ -52,6 +56,7 @@ class SolutionFolder(SuitCountSolution):
         return folder
 
     def solves(self, rules: ButaRules) -> bool:
+        """Whether this is the solution of that table, whatever its `max_turns`."""
         return rules.options() == self.layout.rules.options()
 
     def require_rules(self, rules: ButaRules) -> None:
@@ -72,26 +77,29 @@ class SolutionFolder(SuitCountSolution):
         positions = sum(self.layers[tail_size].size for tail_size in lacking)
         compressed = int(max(self.layout.layer_sizes) * _MOST_BYTES_A_POSITION)
         check_memory(self.layout, extra_bytes=compressed)
-        self._require_disk(int(positions * _BYTES_A_POSITION))
+        self._require_disk(int(positions * _MEAN_BYTES_A_POSITION))
         with self._locked(), Progress("positions", positions, shown=progress) as bar:
             rules = self.layout.rules.model_dump(include=set(_FREE_RULES))
             write_atomically(self.path / _MANIFEST, json.dumps({"format": FORMAT} | rules) + "\n")
             layer = NO_LAYER
             for tail_size in lacking:
-                if tail_size and tail_size - 1 not in lacking:
+                below_is_on_disk = tail_size > 0 and (tail_size - 1) not in lacking
+                if below_is_on_disk:
                     del layer  # Its memory is needed for the next.
                     layer = self.layers[tail_size - 1].read()
                 layer = solve_layer(self.layout, tail_size, layer, bar.advance)
                 self.layers[tail_size].write(layer)
 
     def _check_contents(self) -> None:
+        """Refuse a folder that holds anything but this solution and hidden files."""
         if stored := stored_rules(self.path):
             SolutionFolder(self.path, stored).require_rules(self.layout.rules)
         elif self.path.exists():
             if not self.path.is_dir():
                 raise InputError(f"cannot keep the solution in {self.path}: it is not a folder")
             own = {layer.path for layer in self.layers if layer.is_begun()}
-            if any(not path.name.startswith(".") for path in set(self.path.iterdir()) - own):
+            others = set(self.path.iterdir()) - own
+            if any(not path.name.startswith(".") for path in others):
                 raise InputError(f"{self.path} holds other files; choose a new or empty folder")
 
     def _lacking_layers(self, progress: bool) -> list[int]:
@@ -110,7 +118,8 @@ class SolutionFolder(SuitCountSolution):
 
     def _require_disk(self, needed: int) -> None:
         path = self.path.absolute()
-        free = shutil.disk_usage(next(one for one in (path, *path.parents) if one.exists())).free
+        nearest_existing = next(one for one in (path, *path.parents) if one.exists())
+        free = shutil.disk_usage(nearest_existing).free
         sizes = f"about {decimal(needed)} of disk in {self.path}, and {decimal(free)} is free"
         if needed > free:
             raise InputError(f"the layers still to be solved take {sizes}")
@@ -118,6 +127,7 @@ class SolutionFolder(SuitCountSolution):
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
+        """Keep other processes out of the folder, and clear away what a killed one left."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             lock = filelock.FileLock(self.path / _LOCK, timeout=0).acquire()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from threading import Event
 from typing import TypeVar
 
@@ -11,7 +10,7 @@ from loky import cpu_count
 
 from pigpen.core.memory import require_memory
 from pigpen.solver.buta.general import OnProgress
-from pigpen.solver.buta.suit_count.layout import BySuit, LayerLayout, stage_size
+from pigpen.solver.buta.suit_count.layout import BYTES_A_POSITION, BySuit, LayerLayout, stage_size
 from pigpen.solver.buta.suit_count.stage import scratch_bytes, solve_stage
 
 Item = TypeVar("Item")
@@ -33,7 +32,9 @@ def solve_layers(
 def solve_layer(
     layout: LayerLayout, tail_size: int, below: np.ndarray, progress: OnProgress
 ) -> np.ndarray:
-    layer, stop = np.empty(layout.layer_sizes[tail_size], np.int16), Event()
+    """The layer with `tail_size` cards in the tail, given the one with a card fewer."""
+    layer = np.empty(layout.layer_sizes[tail_size], np.int16)
+    stop = Event()
 
     def solve(seen: BySuit) -> int:
         solve_stage(layout, seen, layer, below, stop)
@@ -52,16 +53,18 @@ def solve_layer(
 
 
 def on_all_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Map in threads. That pays for functions that release the GIL, as compression does."""
     with ThreadPoolExecutor(cpu_count()) as pool:
         return list(pool.map(function, items))
 
 
 def check_memory(layout: LayerLayout, *, all_layers: bool = False, extra_bytes: int = 0) -> None:
     """Refuse a solve that would run out of memory."""
-    sizes, rules = layout.layer_sizes, layout.rules
-    positions = layout.positions if all_layers else max(map(sum, pairwise(sizes)))
-    threads = min(cpu_count(), max(map(len, layout.stages)))
+    rules = layout.rules
+    positions = layout.positions if all_layers else layout.most_in_two_layers
+    most_stages = max(len(stages) for stages in layout.stages)
+    threads = min(cpu_count(), most_stages)
     require_memory(
         f"solving {rules.suits} suits by {rules.ranks} ranks",
-        2 * positions + threads * scratch_bytes(rules.ranks) + extra_bytes,
+        positions * BYTES_A_POSITION + threads * scratch_bytes(rules.ranks) + extra_bytes,
     )

@@ -1,7 +1,7 @@
 """From the layers to the value of each move in real games."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from pigpen.core.jit.bits import count, each, lowest
 from pigpen.games.buta.rules import FLIP, put_down
 from pigpen.games.cards import NO_CARD, ONE_SUIT
 from pigpen.solver.buta.general import OnProgress
+from pigpen.solver.buta.links import NO_MOVE, PositionValues, values_after
 from pigpen.solver.buta.suit_count.layers import check_memory, solve_layers
 from pigpen.solver.buta.suit_count.layout import (
     NO_TOP,
@@ -21,14 +22,8 @@ from pigpen.solver.buta.suit_count.layout import (
 )
 from pigpen.solver.buta.suit_count.stage import mean
 
-_PLAY, _FLIP = 0, 1
-_NO_MOVE = -1
-
-
-class Layer(Protocol):
-    """An array in memory, or a file."""
-
-    def __getitem__(self, positions: np.ndarray, /) -> np.ndarray: ...
+_PLAY, _FLIP = 0, 1  # the kinds of move
+_NO_LAYER = -1
 
 
 class Lookup:
@@ -39,22 +34,22 @@ class Lookup:
 
     def __init__(self, layout: LayerLayout, states: np.ndarray) -> None:
         self._states = states
-        # By game, kind of move and suit: twice the position reached, plus 1 if the turn passes.
-        self._links = np.full((len(states), 2, 4), _NO_MOVE, np.int64)
+        # The links, the layers that they lead to and their values are by game, kind and suit.
+        self._links = np.full((len(states), 2, 4), NO_MOVE, np.int64)
         _link(states, np.zeros(1, states.dtype), layout.stage_starts, self._links)
         tails = np.bitwise_count(states["tail"]).astype(np.int8)[:, None, None]
-        reached = tails - np.array([[_PLAY], [_FLIP]], np.int8)
-        self._tail_sizes = np.where(self._links == _NO_MOVE, -1, reached)
+        tails_after = np.concatenate([tails, tails - 1], axis=1)  # A flip takes one card.
+        self._tail_sizes = np.where(self._links == NO_MOVE, _NO_LAYER, tails_after)
         self._values = np.zeros(self._links.shape, np.int16)
 
     def needed(self) -> list[int]:
         """The tail sizes of the layers that have to be read."""
-        return [size for size in np.unique(self._tail_sizes).tolist() if size >= 0]
+        return [size for size in np.unique(self._tail_sizes).tolist() if size != _NO_LAYER]
 
-    def read(self, tail_size: int, layer: Layer) -> None:
+    def read(self, tail_size: int, layer: PositionValues) -> None:
+        """Value the moves that lead to this layer."""
         here = self._tail_sizes == tail_size
-        links = self._links[here]
-        self._values[here] = layer[links >> 1] * (1 - 2 * (links & 1))
+        self._values[here] = values_after(layer, self._links[here])
 
     def move_values(self) -> np.ndarray:
         """The mover's win rate after each action, and NaN where the action is illegal."""
@@ -64,10 +59,13 @@ class Lookup:
 
 
 class SuitCountSolution:
-    def __init__(self, layout: LayerLayout, layers: Sequence[Layer]) -> None:
+    """All the layers of a table, in memory or on disk."""
+
+    def __init__(self, layout: LayerLayout, layers: Sequence[PositionValues]) -> None:
         self.layout, self.layers = layout, layers
 
     def move_values(self, states: np.ndarray) -> np.ndarray:
+        """The mover's win rate after each action, and NaN where the action is illegal."""
         lookup = Lookup(self.layout, states)
         for tail_size in lookup.needed():
             lookup.read(tail_size, self.layers[tail_size])
@@ -86,18 +84,23 @@ class SuitCountSolution:
         return weights
 
 
+class Passing(NamedTuple):
+    opening_value: float
+    move_values: np.ndarray
+
+
 def solve_in_passing(
-    layout: LayerLayout, states: np.ndarray, progress: OnProgress
-) -> tuple[float, np.ndarray]:
-    """The opener's share and the values of the moves in `states`, from a solve that is not kept."""
+    layout: LayerLayout, states: np.ndarray, progress: OnProgress = lambda _: None
+) -> Passing:
+    """Value the opening and the moves in `states` during a solve whose layers are not kept."""
     lookup = Lookup(layout, states)
     check_memory(layout)
     for tail_size, layer in enumerate(solve_layers(layout, progress)):
         lookup.read(tail_size, layer)
-    return opening_value(layer), lookup.move_values()
+    return Passing(opening_value(layer), lookup.move_values())
 
 
-def opening_value(last_layer: Layer) -> float:
+def opening_value(last_layer: PositionValues) -> float:
     """The opener's share of the win. The layer of the whole tail has that one position."""
     return float(win_rate(last_layer[np.zeros(1, np.int64)])[0])
 
@@ -106,12 +109,13 @@ def opening_value(last_layer: Layer) -> float:
 def _link(
     states: np.ndarray, scratch: np.ndarray, stage_starts: np.ndarray, links: np.ndarray
 ) -> None:
+    """Fill in the links by playing one card of each suit, from the hand and from the tail."""
     for row in range(len(states)):
         game = states[row]
         for move in _PLAY, _FLIP:
             cards = game.tail if move == _FLIP else game.hands[game.mover]
             for suit in range(4):
-                choices = cards & ONE_SUIT << 13 * suit
+                choices = cards & (ONE_SUIT << (13 * suit))
                 if choices:
                     scratch[0] = game
                     after = scratch[0]
@@ -124,8 +128,9 @@ def _link(
 @kernel
 def _locate(game: State, stage_starts: np.ndarray) -> int:
     """A game's index in its layer."""
-    seen_cards, order = game.deck & ~game.tail, _suit_order(game)
-    seen, pile = _counts(seen_cards, order), _counts(game.pile, order)
+    order = _suit_order(game)
+    seen = _counts(game.deck & ~game.tail, order)
+    pile = _counts(game.pile, order)
     hand = _counts(game.hands[game.mover], order)
     shape = (
         seen[0] - pile[0] + 1,
@@ -146,8 +151,9 @@ def _locate(game: State, stage_starts: np.ndarray) -> int:
 def _suit_order(game: State) -> BySuit:
     """The suits by rising number of seen cards. Among equals the order makes no difference."""
     seen = _counts(game.deck & ~game.tail, (0, 1, 2, 3))
+    # Each key sorts by the suit's count, and gives the suit back as its remainder by 4.
     a, b, c, d = 4 * seen[0], 4 * seen[1] + 1, 4 * seen[2] + 2, 4 * seen[3] + 3
-    # A sorting network, since kernels have no list to sort.
+    # This is a sorting network, since these kernels have no list to sort.
     a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
     a, c, b, d = min(a, c), max(a, c), min(b, d), max(b, d)
     return a % 4, min(b, c) % 4, max(b, c) % 4, d % 4
@@ -155,13 +161,14 @@ def _suit_order(game: State) -> BySuit:
 
 @kernel
 def _counts(cards: int, suits: BySuit) -> BySuit:
+    """How many of `cards` each of these suits has."""
     a, b, c, d = suits
     return _count(cards, a), _count(cards, b), _count(cards, c), _count(cards, d)
 
 
 @kernel
 def _count(cards: int, suit: int) -> int:
-    number: int = count(cards >> 13 * suit & ONE_SUIT)
+    number: int = count((cards >> (13 * suit)) & ONE_SUIT)
     return number
 
 

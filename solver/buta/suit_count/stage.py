@@ -4,14 +4,19 @@ The kernels work on whole boxes, in flat loops that the compiler turns into vect
 Until a stage is finished, its boxes are indexed by the *other* player's hand. No move changes that
 hand, and its owner moves next, so a position and those that it leads to have the same index.
 Computed indices are unsigned, because a test for a negative index keeps a loop from vectorising.
+
+`a, b, c, d` count each suit's cards in the two hands, so a loop over them goes through the shapes
+of a stage's boxes, from the largest pile to the empty one.
 """
 
+import math
 from threading import Event
 
 import numpy as np
 
 from pigpen.core.jit import kernel
 from pigpen.solver.buta.suit_count.layout import (
+    BYTES_A_POSITION,
     NO_TOP,
     SCALE,
     BySuit,
@@ -26,27 +31,24 @@ from pigpen.solver.buta.suit_count.layout import (
 # Stands for the position after a card that the mover does not hold. It is better for the next
 # player than any real value, so the mover never chooses it.
 _NOT_HELD = 32_767
+# All the working arrays of a stage, but for its slots, fit in this many of its largest box.
+_SCRATCH_BOXES = 20
 
 
 def solve_stage(
     layout: LayerLayout, seen: BySuit, layer: np.ndarray, below: np.ndarray, stop: Event
 ) -> None:
     """Fill in one stage of `layer` from the layer `below`. Once `stop` is set, give up."""
-    values, tail, full = layout.stage(layer, seen), layout.tail(seen), full_shape(seen)
-    boxes = np.empty((2, 4, volume(full)), np.int16)
+    values = layout.stage(layer, seen)
+    tail, full = layout.tail(seen), full_shape(seen)
+    boxes = np.empty((2, 4, volume(full)), np.int16)  # room for two boxes of each suit
     if not any(tail):
         _score_final_positions(values, seen, boxes[0, 0])
         return
 
-    taken = np.zeros((4, *full), np.int16)
-    for suit in np.flatnonzero(tail).tolist():
-        after, axis = _after_flip(seen, suit)
-        shape = full_shape(after)
-        empty = layout.stage(below, after)[: volume(shape)]
-        by_hand = _taker_values(layout, empty).reshape(shape).swapaxes(suit, axis)
-        taken[suit] = by_hand[: full[0], : full[1], : full[2], : full[3]]
+    taken = _values_of_taking_flips(layout, seen, below)
     sums = np.empty(volume(full), np.int32)
-    _value_flips(values, seen, tail, below, layout.stage_starts, taken.reshape(4, -1), boxes, sums)
+    _value_flips(values, seen, tail, below, layout.stage_starts, taken, boxes, sums)
 
     # Endless play is a draw, so the iteration starts from 0. Every cycle passes through an empty
     # pile, so it has converged when the values of the empty pile no longer change.
@@ -64,7 +66,20 @@ def solve_stage(
 def scratch_bytes(ranks: int) -> int:
     """The most memory that `solve_stage` uses beside the layers."""
     full = full_shape((ranks,) * 4)
-    return 2 * (sum(_slot_sizes(full)) + 20 * volume(full))
+    return BYTES_A_POSITION * (sum(_slot_sizes(full)) + _SCRATCH_BOXES * volume(full))
+
+
+def _values_of_taking_flips(layout: LayerLayout, seen: BySuit, below: np.ndarray) -> np.ndarray:
+    """For each suit, a box with what it is worth to flip that suit and take the pile."""
+    full = full_shape(seen)
+    taken = np.zeros((4, *full), np.int16)
+    for suit in np.flatnonzero(layout.tail(seen)).tolist():
+        after, axis = _after_flip(seen, suit)
+        shape = full_shape(after)
+        empty = layout.stage(below, after)[: volume(shape)]
+        by_hand = _taker_values(layout, empty).reshape(shape).swapaxes(suit, axis)
+        taken[suit] = by_hand[: full[0], : full[1], : full[2], : full[3]]
+    return taken.reshape(4, -1)
 
 
 def _taker_values(layout: LayerLayout, empty: np.ndarray) -> np.ndarray:
@@ -73,18 +88,24 @@ def _taker_values(layout: LayerLayout, empty: np.ndarray) -> np.ndarray:
 
 
 def _slot_sizes(full: BySuit) -> list[int]:
-    return [int(np.prod([*map(triangle, full[:top]), *full[top:]])) for top in range(4)]
+    """For each top suit, the room that `_sweep` needs for the boxes that wait to be read."""
+    return [math.prod(map(triangle, full[:top])) * math.prod(full[top:]) for top in range(4)]
 
 
 @kernel
 def _score_final_positions(values: np.ndarray, seen: BySuit, scores: np.ndarray) -> None:
+    """Fill in a stage whose tail is empty, where the smaller hand has won."""
     full = full_shape(seen)
     for d, c, b, a in np.ndindex(full[::-1]):
         shape = a + 1, b + 1, c + 1, d + 1
+        in_both_hands = a + b + c + d
         for index, hand in enumerate(np.ndindex(shape)):
-            scores[index] = SCALE * np.sign(a + b + c + d - 2 * sum(hand))
+            own = sum(hand)
+            other = in_both_hands - own
+            scores[index] = SCALE * np.sign(other - own)
         for top in range(NO_TOP, 4):
-            if shape == full if top == NO_TOP else shape[top] < full[top]:
+            box_exists = (shape == full) if top == NO_TOP else (shape[top] < full[top])
+            if box_exists:
                 _copy(values[box_start(seen, shape, top) :], scores, volume(shape))
 
 
@@ -112,7 +133,7 @@ def _value_flips(
                 _read_safe_flip(safe, seen, shape, suit, below, stage_starts)
                 for i in range(size):
                     sums[i] -= cards * safe[i]
-                if a == 0:
+                if a == 0:  # One crop serves every length of the first axis.
                     _crop(boxes[1, suit], taken[suit], shape, full)
         # Then correct the sum for the cards that match each top suit.
         for top in range(4):
@@ -133,12 +154,18 @@ def mean(total: int, share: np.float32) -> np.int32:
 
 @kernel
 def _after_flip(seen: BySuit, suit: int) -> tuple[BySuit, int]:
-    """The stage after a flip of `suit`, and the axis with which that suit has to change places."""
+    """The stage after a flip of `suit`, and the axis with which that suit has to change places.
+
+    The counts have to stay in rising order, so the last of the suits with an equal count grows.
+    """
     axis = suit
     while axis < 3 and seen[axis + 1] == seen[suit]:
         axis += 1
-    a, b, c, d = seen
-    return (a + (axis == 0), b + (axis == 1), c + (axis == 2), d + (axis == 3)), axis
+
+    def after(index: int) -> int:
+        return seen[index] + 1 if index == axis else seen[index]
+
+    return (after(0), after(1), after(2), after(3)), axis
 
 
 @kernel
@@ -175,11 +202,13 @@ def _sweep(
     `values` holds the values of flipping, which only the `last` sweep overwrites. In between, each
     new box waits in `slots` for the one pile that leads to it, which is its own less the top card.
     """
-    full, plays, take = full_shape(seen), boxes[0], boxes[1, 0]
+    full = full_shape(seen)
+    plays = boxes[0]  # for each suit, the next player's values after a safe card of it
+    take = boxes[1, 0]  # the mover's values after a card that takes the pile
     for d, c, b, a in np.ndindex(full[::-1]):
         shape = a + 1, b + 1, c + 1, d + 1
         size = volume(shape)
-        if a == 0:
+        if a == 0:  # One crop serves every length of the first axis.
             _crop(take, taken, shape, full)
         for suit in range(4):
             _pad(plays[suit], slots[suit][_slot_start(full, shape, suit) :], shape, suit)
@@ -187,9 +216,11 @@ def _sweep(
             if shape[top] < full[top]:
                 flip = values[box_start(seen, shape, top) :]
                 box = slots[top][_slot_start(full, shape, top) :]
-                match, x, y, z = plays[top], plays[top ^ 1], plays[top ^ 2], plays[top ^ 3]
+                match = plays[top]
+                # These are the three other suits, which are safe to play, in any order.
+                safe_1, safe_2, safe_3 = plays[top ^ 1], plays[top ^ 2], plays[top ^ 3]
                 for i in range(size):
-                    best = max(flip[i], np.int16(-min(x[i], y[i], z[i])))
+                    best = max(flip[i], np.int16(-min(safe_1[i], safe_2[i], safe_3[i])))
                     with_take = max(best, take[i])
                     box[np.uint64(size - 1 - i)] = best if match[i] == _NOT_HELD else with_take
                 if last:
@@ -202,7 +233,10 @@ def _sweep(
 
 @kernel
 def _slot_start(full: BySuit, shape: BySuit, top: int) -> int:
-    """Piles that differ only in the suits from `top` on share a slot, as they use it in turn."""
+    """Where a box waits in its top suit's slots.
+
+    Piles that differ only in the suits from `top` on share a slot, as they use it in turn.
+    """
     start, size = 0, 1
     for suit in range(3, -1, -1):
         if suit >= top:
@@ -217,7 +251,8 @@ def _slot_start(full: BySuit, shape: BySuit, top: int) -> int:
 def _pad(out: np.ndarray, box: np.ndarray, shape: BySuit, axis: int) -> None:
     """Lengthen `box` to `shape` by one step on `axis`, where the other hand has the whole suit."""
     gap = strides(shape)[axis]
-    run, read = gap * (shape[axis] - 1), 0
+    run = gap * (shape[axis] - 1)
+    read = 0
     out[: volume(shape)] = _NOT_HELD
     for start in range(0, volume(shape), run + gap):
         for i in range(run):
@@ -233,6 +268,7 @@ def _crop(out: np.ndarray, box: np.ndarray, shape: BySuit, full: BySuit) -> None
 
 @kernel
 def _gather(out: np.ndarray, source: np.ndarray, shape: BySuit, steps: BySuit) -> None:
+    """Copy a box of `shape` out of `source`, in which its axes have the strides `steps`."""
     written = 0
     for a in range(shape[0]):
         for b in range(shape[1]):
@@ -251,7 +287,11 @@ def _copy(out: np.ndarray, source: np.ndarray, size: int) -> None:
 
 @kernel
 def _swap(items: BySuit, i: int, j: int) -> BySuit:
-    def at(k: int) -> int:
-        return items[j if k == i else i if k == j else k]
+    """`items` with those at `i` and `j` exchanged."""
+
+    def at(index: int) -> int:
+        if index == i:
+            return items[j]
+        return items[i] if index == j else items[index]
 
     return at(0), at(1), at(2), at(3)
