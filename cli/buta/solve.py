@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from pigpen.cli.options import AGENT_HELP, JsonFlag, SeedFlag, TrustFlag, with_rule_flags
+from pigpen.cli.options import AGENT_HELP, JsonFlag, SeedFlag, TrustFlag, rule_flags_of
 
 
-@with_rule_flags
+@rule_flags_of("buta")
 def command(
     rules: dict[str, Any],
     agent: Annotated[

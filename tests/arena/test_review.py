@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 
 import numpy as np
@@ -10,9 +11,11 @@ from pigpen import InputError, Position
 from pigpen.agents.exported import ExportedAgent
 from pigpen.arena.buta.review import game
 from pigpen.arena.buta.review.coach import move_values
+from pigpen.arena.buta.review.estimates import LAST_CARDS, ModelEstimates
 from pigpen.arena.buta.review.habits import HABITS, WHY_TAKE, habit_of
 from pigpen.arena.buta.review.judge import Judge, estimating, judge_for
-from pigpen.arena.buta.review.outcomes import results_of_flipping
+from pigpen.arena.buta.review.outcomes import chances_with_best_moves, results_of_flipping
+from pigpen.arena.buta.review.result import Review
 from pigpen.envs.buta.spec import BUTA
 from pigpen.envs.match import Match, Record
 from pigpen.envs.registry import get_game
@@ -21,6 +24,7 @@ from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP, FLIP_AT
 from pigpen.games.cards import FIRST_JOKER, NAMES
 from pigpen.play import save_replay
+from pigpen.solver.buta.states import rebuild
 
 SOLVED = ButaRules.parse({"players": 2, "match": "suit", "ranks": 3})
 UNSOLVED = ButaRules.parse({"players": 3, "ranks": 4, "jokers": 2})
@@ -48,6 +52,7 @@ def running_states(record):
 
 
 def adds_up(review):
+    assert review.keys() == Review.__annotations__.keys()
     seats = review["seats"]
     for seat in seats:
         assert review["fair_share"] + seat["luck"] + seat["skill"] == pytest.approx(seat["result"])
@@ -56,8 +61,9 @@ def adds_up(review):
         assert Counter(one["habit"] for one in own) == {
             one["habit"]: one["moves"] for one in habits
         }
-        explained = seat["by_others"] - sum(one["cost"] for one in own)
-        assert explained == pytest.approx(seat["by_others"] - sum(one["cost"] for one in habits))
+        assert -seat["own_moves"] == pytest.approx(sum(one["cost"] for one in own))
+        assert -seat["own_moves"] == pytest.approx(sum(one["cost"] for one in habits))
+        explained = seat["own_moves"] + seat["by_others"]
         assert explained + seat["unexplained"] == pytest.approx(seat["skill"])
         assert habits == sorted(habits, key=lambda one: -one["cost"])
     assert review["mistakes"] == sorted(review["mistakes"], key=lambda one: -one["cost"])
@@ -108,24 +114,30 @@ def test_a_kept_solution_is_used_and_one_of_another_table_is_refused(tmp_path):
         pigpen.review(other, "perfect")
 
 
-def test_a_lost_game_names_a_move_and_its_figures_are_the_champions_own(lost, champion):
+def test_a_lost_game_names_a_move_and_its_small_costs_are_the_champions_own(lost, champion):
     record, review = lost
     assert (review["exact"], review["estimated_by"], review["untrained"]) == (False, "champion", [])
     assert adds_up(review)
+    assert (review["certainty"], review["model_hash"]) == ("estimate", champion.model_hash)
     assert review["seats"][0]["habits"]
     costs = {one["turn"]: one["cost"] for one in review["mistakes"]}
     for move, match in zip(review["moves"], replay_steps(record), strict=False):
         observation, mask = match.observe(move["seat"], "perfect")
         own = champion.win_chances([observation], [mask])[0, :, 0]
+        cost = own.max() - own[move["action"]]
+        if cost > 0.049 or match.view(0)["tail_size"] <= LAST_CARDS:
+            continue  # These are searched.
         shown = review["win_chances"][move["turn"] - 1][move["seat"]]
         assert shown == pytest.approx(own.max(), abs=1e-4)
-        cost = own.max() - own[move["action"]]
         assert costs.get(move["turn"], 0) == pytest.approx(cost, abs=1e-4)
 
 
-def test_the_coach_and_the_review_agree(lost, champion):
-    _, review = lost
-    for mistake in review["mistakes"][:5]:
+def test_the_coach_and_the_review_agree_on_large_mistakes(champion):
+    record = play(benchmark.TABLE, ["flip", "safe", "safe", "safe"], 0)
+    review = pigpen.review(record, champion)
+    large = [one for one in review["mistakes"] if one["cost"] > 0.05]
+    assert large
+    for mistake in large[:2]:
         advice = move_values(before(review, mistake["turn"]), champion)
         best, *_ = moves = advice["moves"]
         (played,) = (move for move in moves if move["action"] == mistake["action"])
@@ -133,7 +145,7 @@ def test_the_coach_and_the_review_agree(lost, champion):
         assert (advice["exact"], advice["seat"]) == (False, mistake["seat"])
         assert best["win_chance"] == pytest.approx(chart, abs=1e-4)
         assert played["win_chance"] == pytest.approx(chart - mistake["cost"], abs=1e-4)
-        assert (played["mistake"], advice["why"]) == (mistake["cost"] > 0.05, mistake["why"])
+        assert (played["mistake"], advice["why"]) == (True, mistake["why"])
 
 
 def test_each_seat_gets_its_own_estimate_whoever_moves(champion):
@@ -155,13 +167,13 @@ def test_an_estimate_that_is_right_leaves_nothing_unexplained():
 
 
 def test_an_estimates_last_digit_does_not_pick_the_winner_for_a_hopeless_seat():
-    def values(states):
-        by_action = np.full((len(states), FLIP + 1, 3), np.nan)
-        by_action[:, 0], by_action[:, FLIP] = [0.0002, 0.9998, 0], [0.0001, 0, 0.9999]
-        return by_action
-
-    review = game.review_by(Judge(values, "fixed"), Record(BUTA, UNSOLVED, 0, {"first": 0}))
-    assert review["win_chances"][0] == pytest.approx([0.0002, 0.4999, 0.4999], abs=1e-4)
+    states = np.zeros(1, BUTA.state)
+    UNSOLVED.write(states)
+    states["acting"], states["hands"][0, 0] = 1, 1  # Seat 0 is to move, and holds card 0.
+    values = np.full((1, FLIP + 1, 3), np.nan)
+    values[0, 0], values[0, FLIP] = [0.0002, 0.9998, 0], [0.0001, 0, 0.9999]
+    chances = chances_with_best_moves(states, values)
+    assert chances[0] == pytest.approx([0.0002, 0.4999, 0.4999], abs=1e-4)
 
 
 def test_a_model_of_suits_with_loose_shares_values_every_card(champion, monkeypatch):
@@ -175,8 +187,9 @@ def test_a_model_of_suits_with_loose_shares_values_every_card(champion, monkeypa
     for card in 0, 1, 13, 14, 15, 39, 26:
         position = position.after(FLIP, card)
     assert position.legal_actions() == [0, 1, FLIP]
-    moves = {one["action"]: one["win_chance"] for one in move_values(position, champion)["moves"]}
-    assert moves == pytest.approx({0: 0.75, 1: 0.75, FLIP: 0.5})
+    state = rebuild(position.observation(position.mover)["observation"][None])
+    values = ModelEstimates(champion, 2).without_search(state)
+    assert values[0, [0, 1, FLIP], 0] == pytest.approx([0.75, 0.75, 0.5])
 
 
 @pytest.mark.parametrize(
@@ -281,7 +294,37 @@ def test_the_command_and_the_function_agree_on_a_file_and_its_data(pigpen_comman
     assert review["estimated_by"] == "champion"
     assert review == pigpen.review(path) == pigpen.review(json.loads(replay_json(record)))
     assert review == pigpen.review(str(path), "search")
-    assert "Trained for other tables" in pigpen_command("review", path).out
+
+
+def test_an_untrained_models_figures_are_guesses_that_blame_nobody(pigpen_command, tmp_path):
+    save_replay(play(UNSOLVED, ["random"] * 3, 0), path := tmp_path / "game.json")
+    review = pigpen.review(path)
+    assert adds_up(review)
+    assert (review["certainty"], review["untrained"]) == ("guess", ["champion"])
+    assert review["mistakes"] == []
+    assert {(seat["own_moves"], seat["by_others"]) for seat in review["seats"]} == {(0, 0)}
+    assert min(doubt["cost"] for doubt in review["doubts"]) >= 0.1
+
+    text = pigpen_command("review", path, "--turns").out
+    assert "only guesses" in text
+    assert not re.search("Cost|Luck|points", text)
+    # Only the results are exact figures, once in their own table and once after the last turn.
+    assert len(re.findall(r"\d\.\d%", text)) == 2 * UNSOLVED.players
+
+    moves = move_values(before(review, review["doubts"][0]["turn"]))["moves"]
+    assert not any(move["mistake"] for move in moves)
+    assert all(re.fullmatch("~[1-9]0%", move["shown"]) for move in moves)
+
+
+def test_the_others_blunders_are_not_shown_as_a_players_own(pigpen_command, tmp_path):
+    save_replay(play(SOLVED, ["perfect", "random"], 0), path := tmp_path / "game.json")
+    seat = pigpen.review(path)["seats"][0]
+    assert seat["own_moves"] == 0
+    assert seat["by_others"] > 0.1
+    text = " ".join(pigpen_command("review", path).out.split())
+    assert "Luck Own moves Others' moves" in text
+    assert f"seat 0 {100 * seat['luck']:+.1f} +0.0 {100 * seat['by_others']:+.1f}" in text
+    assert "skill" not in text.lower()
 
 
 def test_the_text_lists_moves_in_order_of_cost_and_adds_up_the_habits(
@@ -290,7 +333,7 @@ def test_the_text_lists_moves_in_order_of_cost_and_adds_up_the_habits(
     record, review = lost
     save_replay(record, path := tmp_path / "game.json")
     text = " ".join(pigpen_command("review", path).out.split())
-    assert "as champion sees them" in text
+    assert "as champion sees it" in text
     assert "±" not in text
     listed = text[text.index("Costliest moves") :].split("Luckiest")[0]
     places = [listed.find(f" {one['turn']} seat {one['seat']} ") for one in review["mistakes"]]
@@ -306,11 +349,12 @@ def test_the_text_shows_the_costliest_move_and_every_turn(pigpen_command, tmp_pa
     review, text = pigpen.review(path), pigpen_command("review", path, "--turns").out
     lines, worst = [" ".join(line.split()) for line in text.splitlines()], review["mistakes"][0]
     start = f"{worst['turn']} seat {worst['seat']} {worst['name']}"
-    end = f"{worst['better_name']}{' to take it' * bool(worst['why'])} {100 * worst['cost']:.1f}"
+    taking = " to take it" if worst["why"] else ""
+    end = f"{worst['better_name']}{taking} {100 * worst['cost']:.1f}"
     assert any(line.startswith(start) and line.endswith(end) for line in lines)
     assert "{} {:.1%} {:.1%}".format(start, *review["win_chances"][worst["turn"]]) in lines
     assert lines[0].startswith("Buta no Shippo (pigpen/buta-v1), 2 players")
-    assert lines[1].startswith("Exact")
+    assert lines[1].startswith("The win chances are exact")
 
 
 def test_what_cannot_be_reviewed_is_refused(refusal, tmp_path, monkeypatch, champion):

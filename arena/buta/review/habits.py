@@ -1,8 +1,8 @@
 """A costly move in words: the habit that it belongs to, and why a take can be better."""
 
 from collections.abc import Iterable
-from typing import Any
 
+from pigpen.arena.buta.review.result import Habit, Mistake
 from pigpen.envs.spec import View
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import FIRST_JOKER
@@ -25,7 +25,7 @@ WHY_TAKE = (
 
 
 def habit_of(view: View, played: int, better: int) -> str:
-    """`view` is the mover's, before the move."""
+    """The kind of mistake that `played` was. `view` is the mover's, before the move."""
     if played in view["matching"]:
         return "needless_take"
     if better in view["matching"]:
@@ -36,15 +36,17 @@ def habit_of(view: View, played: int, better: int) -> str:
         return "needless_flip"
     if better == FLIP:
         return "needless_shed"
-    return "wrong_rank" if played // 13 == better // 13 else "wrong_suit"
+    same_suit = played // 13 == better // 13
+    return "wrong_rank" if same_suit else "wrong_suit"
 
 
-def by_habit(mistakes: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The costs added up, with the costliest habit first."""
+def by_habit(mistakes: Iterable[Mistake]) -> list[Habit]:
+    """Add up the costs of each kind of mistake, and put the costliest habit first."""
     costs: dict[str, list[float]] = {}
     for mistake in mistakes:
         costs.setdefault(mistake["habit"], []).append(mistake["cost"])
-    return [
-        {"habit": habit, "name": HABITS[habit], "moves": len(each), "cost": sum(each)}
-        for habit, each in sorted(costs.items(), key=lambda item: -sum(item[1]))
+    habits = [
+        Habit(habit=habit, name=HABITS[habit], moves=len(each), cost=sum(each))
+        for habit, each in costs.items()
     ]
+    return sorted(habits, key=lambda habit: -habit["cost"])

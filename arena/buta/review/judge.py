@@ -1,4 +1,4 @@
-"""Where the values of moves come from: a table's solution, or else a CPU's `win_chances`."""
+"""Where the values of moves come from: a table's solution, or else an estimate."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,19 +11,21 @@ from pigpen.agents.buta.perfect import Perfect
 from pigpen.agents.exported import ExportedAgent
 from pigpen.agents.loader import load_agent
 from pigpen.agents.tables import is_untrained, model_of
-from pigpen.arena.buta.review.outcomes import results_of_flipping
+from pigpen.arena.buta.review.estimates import ModelEstimates, by_shuffling
+from pigpen.arena.buta.review.look_ahead import MoveValues
+from pigpen.arena.buta.review.result import Certainty, Source
 from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.games.cards import FIRST_JOKER
-from pigpen.solver.buta.limits import only_suits_count, why_unsolvable
-from pigpen.solver.buta.states import observe_movers, require_no_history
+from pigpen.solver.buta.limits import is_quick_to_solve, refuse_unknown_options
+from pigpen.solver.buta.states import require_no_history
 from pigpen.solver.buta.suit_count.folder import SolutionFolder
-from pigpen.solver.buta.values import Solution, solution_for
+from pigpen.solver.buta.values import move_values_at, solution_for
 
 DEFAULT_AGENT = "champion"
-_QUICK_CARDS = 10  # The general solver takes a few seconds for this many, and 30 for 12.
+# A smaller gap between two estimates may well be the model's own error.
+CLEARLY_WORSE = 0.05
 # Both are above their source's rounding error, so that equal moves never count as unequal.
 _LEAST_EXACT_COST, _LEAST_ESTIMATED_COST = 0.001, 1e-6
 
@@ -33,42 +35,80 @@ class NoWinChancesError(InputError):
 
 
 class Judge(NamedTuple):
-    # For running games, each seat's win chance after each action, as `(games, 55, players)`. It is
-    # NaN for an illegal action.
-    values: Callable[[np.ndarray], np.ndarray]
+    """What values the moves at one table.
+
+    Attributes:
+        values: The values that are quick enough for every turn of a game.
+        estimated_by: The name of what estimates them, or `None` if they are exact.
+        model: The model that estimates them, if one does.
+        untrained: Whether that model was trained for other tables only.
+        close_look: Slower and better values, if there are any.
+    """
+
+    values: MoveValues
     estimated_by: str | None = None
+    model: Agent | None = None
     untrained: bool = False
+    close_look: MoveValues | None = None
 
     @property
     def exact(self) -> bool:
         return self.estimated_by is None
 
     @property
+    def certainty(self) -> Certainty:
+        if self.exact:
+            return "exact"
+        return "guess" if self.untrained else "estimate"
+
+    @property
     def least_cost(self) -> float:
         """A move that costs no more than this is as good as the best."""
         return _LEAST_EXACT_COST if self.exact else _LEAST_ESTIMATED_COST
 
-    def about(self) -> dict[str, Any]:
-        untrained = [self.estimated_by] * self.untrained
-        return {"exact": self.exact, "estimated_by": self.estimated_by, "untrained": untrained}
+    def source(self) -> Source:
+        """The keys with which a review and the Coach say where their figures come from."""
+        return Source(
+            certainty=self.certainty,
+            source=self._source_in_words(),
+            exact=self.exact,
+            estimated_by=self.estimated_by,
+            model_hash=self.model.model_hash if self.model else None,
+            untrained=[self.model.name] if self.model and self.untrained else [],
+        )
+
+    def _source_in_words(self) -> str:
+        if self.exact:
+            return "The win chances are exact, with perfect play from each position on."
+        if self.model is None:
+            return "The win chances are estimates, from shuffling the rest of the tail many times."
+        if self.untrained:
+            return (
+                f"The win chances are only guesses, and can be far off, because {self.model.name} "
+                "was not trained for these rules."
+            )
+        return f"The win chances are estimates of the best play, as {self.model.name} sees it."
 
 
 def judge_for(rules: ButaRules, agent: Any = None, keep: PathLike | None = None) -> Judge:
-    rules = ButaRules.parse(rules.options())
+    """The best judge at hand. `agent` estimates only if the table cannot be solved quickly."""
+    refuse_unknown_options(rules, "the review")
+    rules = ButaRules.parse(rules.options())  # A judge knows no turn limit.
     named = None if agent is None else load_agent(agent, "buta")
     if keep is not None:
-        return Judge(partial(_solved, solution_for(rules, SolutionFolder.open(keep))))
-    if isinstance(named, Perfect):
-        return Judge(partial(_solved, solution_for(rules, named.kept)))
-    if not why_unsolvable(rules) and (only_suits_count(rules) or rules.deck_size <= _QUICK_CARDS):
-        return Judge(partial(_solved, solution_for(rules)))
+        return _exact(solution_for(rules, SolutionFolder.open(keep)).move_values)
+    if isinstance(named, Perfect) and (named.kept or not is_quick_to_solve(rules)):
+        return _exact(solution_for(rules, named.kept).move_values)
+    if is_quick_to_solve(rules):
+        return _exact(partial(move_values_at, rules))
     if rules.why_no_decisions():
         # No model learns these tables, and one that has had hands counts on shedding its cards.
-        return Judge(partial(_flipped, rules), "flip")
+        return Judge(partial(by_shuffling, rules.players), estimated_by="flip")
     return estimating(named or load_agent(DEFAULT_AGENT, "buta"), rules)
 
 
 def estimating(agent: Agent, rules: ButaRules) -> Judge:
+    """The judge that reads the `win_chances` of an agent's model."""
     model = model_of(agent)
     if not (isinstance(model, ExportedAgent) and model.has_win_chances):
         raise NoWinChancesError(
@@ -76,12 +116,20 @@ def estimating(agent: Agent, rules: ButaRules) -> Judge:
             "exported CPU with the output win_chances, as the algorithm 'td' makes"
         )
     require_no_history(model, "an estimate of win chances")
-    return Judge(partial(_estimated, model, rules), model.name, is_untrained(model, rules))
+    estimates = ModelEstimates(model, rules.players)
+    return Judge(
+        estimates.first_look,
+        estimated_by=model.name,
+        model=model,
+        untrained=is_untrained(model, rules),
+        close_look=estimates.close_look,
+    )
 
 
-def best_actions(own: np.ndarray) -> np.ndarray:
+def best_actions(own_values: np.ndarray) -> np.ndarray:
     """Of equally good actions this takes the flip, since only a flip brings the end nearer."""
-    best: np.ndarray = FLIP - np.nanargmax(own[:, ::-1], axis=1)
+    # The flip is the last action, and `nanargmax` gives the first of equals.
+    best: np.ndarray = FLIP - np.nanargmax(own_values[:, ::-1], axis=1)
     return best
 
 
@@ -91,27 +139,18 @@ def of_movers(states: np.ndarray, by_seat: np.ndarray) -> np.ndarray:
     return own
 
 
-def _solved(solution: Solution, states: np.ndarray) -> np.ndarray:
-    own = solution.move_values(states)[..., None]
-    return np.where(states["mover"][:, None, None] == np.arange(2), own, 1 - own)
+def rough_percent(chance: float) -> str:
+    """A guessed chance as text: in tens, and never so near 0 or 100 that it reads as certain."""
+    tens = min(max(round(10 * chance), 1), 9)
+    return f"~{10 * tens}%"
 
 
-def _flipped(rules: ButaRules, states: np.ndarray) -> np.ndarray:
-    values = np.full((len(states), FLIP + 1, rules.players), np.nan)
-    values[:, FLIP] = results_of_flipping(states)[:, : rules.players]
-    return values
+def _exact(movers_values: Callable[[np.ndarray], np.ndarray]) -> Judge:
+    """The judge of a duel, from a solution's values for the mover."""
 
+    def values(states: np.ndarray) -> np.ndarray:
+        own = movers_values(states)[..., None]
+        is_mover = states["mover"][:, None, None] == np.arange(2)
+        return np.where(is_mover, own, 1 - own)
 
-def _estimated(model: ExportedAgent, rules: ButaRules, states: np.ndarray) -> np.ndarray:
-    observations, masks = observe_movers(states, model.memory)
-    chances = model.win_chances(observations, masks)[..., : rules.players].astype(float).clip(0, 1)
-    # A model of the suits encoding values only the lowest card of each suit.
-    by_suit = chances[:, :FIRST_JOKER].reshape(-1, 4, 13, rules.players)
-    lowest = by_suit.max(axis=2, keepdims=True)
-    by_suit = np.where(by_suit.any(axis=3, keepdims=True), by_suit, lowest)
-    chances[:, :FIRST_JOKER] = by_suit.reshape(-1, FIRST_JOKER, rules.players)
-    # A user's model need not make its shares add up, and may give them all as 0.
-    chances += np.finfo(float).eps
-    chances /= chances.sum(axis=2, keepdims=True)
-    places = (np.arange(rules.players) - states["mover"][:, None, None]) % rules.players
-    return np.where(masks[..., None], np.take_along_axis(chances, places, axis=2), np.nan)
+    return Judge(values)

@@ -1,18 +1,18 @@
 """A review as text."""
 
 import textwrap
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from pigpen.arena.buta.review.habits import HABITS
-from pigpen.arena.report.terminal import say, say_untrained, show_table
+from pigpen.arena.buta.review.judge import rough_percent
+from pigpen.arena.buta.review.result import Mistake, Review, Turn
+from pigpen.arena.report.terminal import say, show_table
 from pigpen.arena.report.wording import percent, plural
 from pigpen.games.cards import NAMES
 
-Review = dict[str, Any]
-_LEVELS = "▁▂▃▄▅▆▇█"
-_WIDTH, _CHART_WIDTH = 78, 60
+_BARS = "▁▂▃▄▅▆▇█"
+_TEXT_WIDTH, _CHART_WIDTH = 78, 60
 _LEAST_SHOWN = 0.0005  # Anything smaller would be printed as 0.0 points.
 _MISTAKES_A_SEAT = 5
 _FLIPS_SHOWN = 3
@@ -20,134 +20,187 @@ _NOTABLE_COST, _NOTABLE_LUCK = 0.005, 0.05
 
 
 def show_review(review: Review, every_turn: bool = False) -> None:
-    state = "" if review["over"] else ", unfinished"
-    state += ", truncated as a draw" * review["truncated"]
-    game = f"Buta no Shippo ({review['env_id']}), {review['table']}"
-    say(f"{game}: {plural(len(review['moves']), 'turn')}{state}", "bold")
-    if review["exact"]:
-        say("Exact: win chances with perfect play from each position on.")
-    elif review["rules"]["hand"]:
-        say(f"Estimated: win chances with the best play, as {review['estimated_by']} sees them.")
+    """Print a review. A guess gets no figure in points, because any figure reads as a fact."""
+    is_guess = review["certainty"] == "guess"
+    say(_title(review), "bold")
+    _say_wrapped(review["source"])
+    if is_guess:
+        _show_results(review)
     else:
-        say("Estimated: win chances from shuffling the rest of the tail many times.")
-    say_untrained(review)
-    _show_totals(review)
-    (_show_turns if every_turn else _show_chart)(review)
-    _show_skill(review)
-    _show_mistakes(review)
-    _show_flips(review)
+        _show_totals(review)
+    if every_turn:
+        _show_turns(review)
+    else:
+        _show_chart(review)
+    if is_guess:
+        _show_doubts(review)
+    else:
+        _show_habits(review)
+        _show_mistakes(review)
+        _show_flips(review)
+
+
+def _title(review: Review) -> str:
+    turns = plural(len(review["moves"]), "turn")
+    title = f"Buta no Shippo ({review['env_id']}), {review['table']}: {turns}"
+    if review["truncated"]:
+        return f"{title}, truncated as a draw"
+    return title if review["over"] else f"{title}, unfinished"
+
+
+def _show_results(review: Review) -> None:
+    if not review["over"]:
+        say("")
+        return
+    rows = [[_seat(review, one["seat"]), percent(one["result"], 1)] for one in review["seats"]]
+    show_table(["", "Result"], rows)
 
 
 def _show_totals(review: Review) -> None:
+    """Each seat's way from a fair share to its result, in points of win chance."""
+    seats = review["seats"]
+    columns = {
+        "Luck": [seat["luck"] for seat in seats],
+        "Own moves": [seat["own_moves"] for seat in seats],
+        "Others' moves": [seat["by_others"] for seat in seats],
+    }
+    unexplained = [seat["unexplained"] for seat in seats]
+    if max(map(abs, unexplained)) >= _LEAST_SHOWN:
+        columns["Draw and rest" if review["truncated"] else "Unexplained"] = unexplained
     rows = [
         [
-            _seat(review, seat["seat"]),
-            percent(review["fair_share"], 1),
-            _points(seat["luck"]),
-            _points(seat["skill"]),
+            _seat(review, number),
+            *(_points(column[number]) for column in columns.values()),
             percent(seat["result"], 1),
         ]
-        for seat in review["seats"]
+        for number, seat in enumerate(seats)
     ]
-    show_table(["", "Fair share", "Luck", "Skill", "Result" if review["over"] else "Now"], rows)
+    say(f"Each seat starts from a fair share of {review['fair_share']:.1%}. Changes are in points.")
+    show_table(["", *columns, "Result" if review["over"] else "Now"], rows)
 
 
 def _show_chart(review: Review) -> None:
     chances = np.array(review["win_chances"])
-    say(f"Win chance, from the start to turn {len(chances) - 1:,}", "bold")
-    shown = np.linspace(0, len(chances) - 1, min(len(chances), _CHART_WIDTH)).round().astype(int)
-    levels = (chances[shown].T * (len(_LEVELS) - 1)).round().astype(int)
-    names = [_seat(review, seat) for seat in range(len(levels))]
-    for name, line in zip(names, levels, strict=True):
-        say(f" {name:<{max(map(len, names))}}  {''.join(_LEVELS[level] for level in line)}")
+    last_turn = len(chances) - 1
+    say(f"{_chance_title(review)}, from the start to turn {last_turn:,}", "bold")
+    turns = np.linspace(0, last_turn, min(len(chances), _CHART_WIDTH)).round().astype(int)
+    heights = (chances[turns].T * (len(_BARS) - 1)).round().astype(int)
+    names = [_seat(review, seat) for seat in range(len(heights))]
+    width = max(map(len, names))
+    for name, line in zip(names, heights, strict=True):
+        bars = "".join(_BARS[height] for height in line)
+        say(f" {name:<{width}}  {bars}")
     say("")
 
 
 def _show_turns(review: Review) -> None:
-    say("Win chance after each turn", "bold")
-    moves = [["", "", "start"], *(_move(review, move) for move in review["moves"])]
-    rows = [
-        [*move, *(percent(chance, 1) for chance in chances)]
-        for move, chances in zip(moves, review["win_chances"], strict=True)
-    ]
-    seats = [f"seat {seat['seat']}" for seat in review["seats"]]
-    show_table(["Turn", "By", "Move", *seats], rows, left=(1, 2))
+    say(f"{_chance_title(review)} after each turn", "bold")
+    moves = [["", "", "start"], *(_move_cells(review, move) for move in review["moves"])]
+    rows = []
+    for turn, (move, chances) in enumerate(zip(moves, review["win_chances"], strict=True)):
+        is_result = review["over"] and turn == len(review["moves"])
+        if review["certainty"] == "guess" and not is_result:
+            rows.append([*move, *map(rough_percent, chances)])
+        else:
+            rows.append([*move, *(percent(chance, 1) for chance in chances)])
+    show_table(["Turn", "By", "Move", *_seat_titles(review)], rows, left=(1, 2))
 
 
-def _show_skill(review: Review) -> None:
+def _show_habits(review: Review) -> None:
     seats = review["seats"]
-    costs = [{habit["name"]: habit["cost"] for habit in seat["habits"]} for seat in seats]
-    parts = {name: [-own.get(name, 0) for own in costs] for name in HABITS.values()}
-    parts = dict(sorted(parts.items(), key=lambda item: sum(item[1])))
-    parts["The others' moves"] = [seat["by_others"] for seat in seats]
-    parts[_unexplained(review)] = [seat["unexplained"] for seat in seats]
+    changes: dict[str, list[float]] = {}  # by habit, and then by seat
+    for seat in seats:
+        for habit in seat["habits"]:
+            changes.setdefault(habit["name"], [0.0] * len(seats))[seat["seat"]] = -habit["cost"]
     rows = [
-        [name, *map(_points, part)]
-        for name, part in parts.items()
-        if max(map(abs, part)) >= _LEAST_SHOWN
+        [name, *map(_points, changes[name])]
+        for name in sorted(changes, key=lambda name: sum(changes[name]))
+        if min(changes[name]) <= -_LEAST_SHOWN
     ]
     if rows:
-        say("Skill by habit, in points of win chance", "bold")
-        rows.append(["Skill", *(_points(seat["skill"]) for seat in seats)])
-        show_table(["", *(f"seat {seat['seat']}" for seat in seats)], rows)
-
-
-def _unexplained(review: Review) -> str:
-    if review["truncated"]:
-        return "The draw, and what is unexplained"
-    return "Costs too small to list" if review["exact"] else "Unexplained by the estimate"
+        say("Own moves by habit, in points of win chance", "bold")
+        rows.append(["Own moves in all", *(_points(seat["own_moves"]) for seat in seats)])
+        show_table(["", *_seat_titles(review)], rows)
 
 
 def _show_mistakes(review: Review) -> None:
-    mistakes, seats = review["mistakes"], range(len(review["seats"]))
+    mistakes = review["mistakes"]
     if not mistakes:
-        none = "every move was the best" if review["rules"]["hand"] else "every turn is a flip"
-        say(f"No mistakes: {none}.")
+        reason = "every move was the best" if review["rules"]["hand"] else "every turn is a flip"
+        say(f"No mistakes: {reason}.")
         say("")
         return
-    # Each seat gets its own costliest, so that one wild player does not crowd out the others.
-    most = [_costliest([one for one in mistakes if one["seat"] == seat]) for seat in seats]
-    shown = [one for one in mistakes if one in most[one["seat"]]]
-    rows = [[*_move(review, one), _pile(one), _better(one), _cost(one["cost"])] for one in shown]
-    of_all = f" ({len(rows)} of {len(mistakes):,})" * (len(rows) < len(mistakes))
-    say(f"Costliest moves, in points of win chance{of_all}", "bold")
+    shown = _costliest_of_each_seat(mistakes)
+    say(f"Costliest moves, in points of win chance{_part_of(shown, mistakes)}", "bold")
+    rows = [[*_mistake_cells(review, one), _cost(one["cost"])] for one in shown]
     show_table(["Turn", "By", "Move", "Pile", "Better", "Cost"], rows, left=(1, 2, 3, 4))
-    for why in {one["why"] for one in shown} - {None}:
-        for line in textwrap.wrap(why, _WIDTH):
-            say(line)
+    for why in {one["why"] for one in shown if one["why"]}:
+        _say_wrapped(why)
     if not review["exact"]:
         say("An estimate can be some points off, so a small cost is only a hint.")
     say("")
 
 
-def _costliest(own: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return own[:1] + [one for one in own[1:_MISTAKES_A_SEAT] if one["cost"] >= _NOTABLE_COST]
+def _show_doubts(review: Review) -> None:
+    model, doubts = review["estimated_by"], review["doubts"]
+    if shown := _costliest_of_each_seat(doubts):
+        say(f"Moves that {model} would have played otherwise{_part_of(shown, doubts)}", "bold")
+        rows = [_mistake_cells(review, one) for one in shown]
+        show_table(["Turn", "By", "Move", "Pile", "Its choice"], rows, left=(1, 2, 3, 4))
+    _say_wrapped("A guess cannot tell good moves from bad, so no move is counted as a mistake.")
+
+
+def _costliest_of_each_seat(mistakes: list[Mistake]) -> list[Mistake]:
+    """Each seat gets its own few, so that one wild player does not crowd out the others."""
+    shown: list[Mistake] = []
+    for mistake in mistakes:
+        earlier = sum(one["seat"] == mistake["seat"] for one in shown)
+        if earlier == 0 or (earlier < _MISTAKES_A_SEAT and mistake["cost"] >= _NOTABLE_COST):
+            shown.append(mistake)
+    return shown
 
 
 def _show_flips(review: Review) -> None:
-    flips = sorted(review["moves"], key=lambda move: -abs(move["luck"]))[:_FLIPS_SHOWN]
-    if flips := [move for move in flips if abs(move["luck"]) >= _NOTABLE_LUCK]:
+    notable = [move for move in review["moves"] if abs(move["luck"]) >= _NOTABLE_LUCK]
+    flips = sorted(notable, key=lambda move: -abs(move["luck"]))[:_FLIPS_SHOWN]
+    if flips:
         say("Luckiest and unluckiest flips", "bold")
-        rows = [[*_move(review, move), _points(move["luck"])] for move in flips]
+        rows = [[*_move_cells(review, move), _points(move["luck"])] for move in flips]
         show_table(["Turn", "By", "Move", "Luck"], rows, left=(1, 2))
 
 
-def _move(review: Review, move: dict[str, Any]) -> list[str]:
-    return [f"{move['turn']:,}", _seat(review, move["seat"]), move["name"]]
+def _say_wrapped(text: str) -> None:
+    for line in textwrap.wrap(text, _TEXT_WIDTH):
+        say(line)
+
+
+def _chance_title(review: Review) -> str:
+    return "Guessed win chance" if review["certainty"] == "guess" else "Win chance"
+
+
+def _part_of(shown: Sequence[Mistake], every: Sequence[Mistake]) -> str:
+    return f" ({len(shown)} of {len(every):,})" if len(shown) < len(every) else ""
+
+
+def _seat_titles(review: Review) -> list[str]:
+    return [f"seat {seat['seat']}" for seat in review["seats"]]
 
 
 def _seat(review: Review, seat: int) -> str:
     return f"seat {seat} (person)" if review["seats"][seat]["person"] else f"seat {seat}"
 
 
-def _pile(mistake: dict[str, Any]) -> str:
+def _move_cells(review: Review, move: Turn) -> list[str]:
+    return [f"{move['turn']:,}", _seat(review, move["seat"]), move["name"]]
+
+
+def _mistake_cells(review: Review, mistake: Mistake) -> list[str]:
     top, size = mistake["position"]["top"], mistake["position"]["pile_size"]
-    return "empty" if top is None else f"{size}, {NAMES[top]} on top"
-
-
-def _better(mistake: dict[str, Any]) -> str:
-    name: str = mistake["better_name"]
-    return name + " to take it" * bool(mistake["why"])
+    pile = "empty" if top is None else f"{size}, {NAMES[top]} on top"
+    better = mistake["better_name"]
+    if mistake["why"]:
+        better += " to take it"
+    return [*_move_cells(review, mistake), pile, better]
 
 
 def _cost(cost: float) -> str:
