@@ -30,7 +30,7 @@ MOVES = {
 RECENT_TICKS = 20
 # Even on Easy, some CPU spots a paw within this many ticks in all but one deal of thousands.
 STALL_TICKS = 30
-NOSES_NOTE = "The Coach does not watch the noses. Spotting a paw is up to you."
+NOSES_NOTE = "The Coach does not watch the noses."
 
 move_values = None
 review = None

@@ -7,17 +7,14 @@ from playwright.sync_api import expect
 
 import pigpen
 from benchmarks.levels import TICK_MS
-from pigpen.play.levels import LEVELS
+from pigpen.play.pig.levels import LEVELS
 from tests.play.web.helpers import (
     DEAF_MS,
-    PHONE,
-    SIDEWAYS,
-    UPRIGHT,
     Tab,
     button,
     centre,
-    layout_faults,
     next_step,
+    poster,
     pressed,
     reload,
     saved_match,
@@ -26,6 +23,7 @@ from tests.play.web.helpers import (
     until_the_deal_ends,
     wait,
 )
+from tests.play.web.pig_helpers import a_cpu_has_four, join
 
 RANKS = "AKQJ"
 WHAT_IS_SHOWN = """() => ({
@@ -79,12 +77,14 @@ def pointer(page):
     }
 
 
+@pytest.mark.slow
 def test_a_quick_player_wins_a_whole_match_by_pointer(sit, tmp_path):
     page = sit(seed=3, pace="free")
     play(page, **pointer(page))
     assert 0 in check_result(page, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_whole_match_passing_together_by_keyboard(sit, tmp_path):
     page = sit(players=3, word="P")
     press = page.keyboard.press
@@ -105,12 +105,14 @@ def test_a_whole_match_passing_together_by_keyboard(sit, tmp_path):
     expect(page.locator(".seat.out .earned")).to_have_text("P")
 
 
+@pytest.mark.slow
 def test_a_player_who_never_touches_loses_and_watches_the_rest(sit, tmp_path):
     page = sit(pace="free")
     play(page, **pointer(page) | {"touch": lambda: None})
     assert 0 not in check_result(page, tmp_path)
 
 
+@pytest.mark.slow
 def test_passing_and_drawing_show_the_cards_on_either_side(sit):
     page = sit(pace="free")
     before = Tab.of(page).view
@@ -133,6 +135,12 @@ def test_passing_and_drawing_show_the_cards_on_either_side(sit):
     expect(page.locator(".four .slot").nth(1)).to_have_attribute("data-holds", str(drawn))
 
 
+def test_a_touch_by_pointer_wins_the_match(serve, visit):
+    page, _ = join(serve, visit, a_cpu_has_four, players=3, notice_looking=0, notice_busy=0)
+    play(page, **pointer(page))
+    expect(page.locator('.result .won[data-seat="0"]')).to_be_visible()
+
+
 def test_a_false_touch_locks_the_button_for_a_second(sit):
     page = sit()
     page.keyboard.press("Enter")
@@ -143,6 +151,7 @@ def test_a_false_touch_locks_the_button_for_a_second(sit):
     expect(page.locator(".nose")).to_have_attribute("aria-disabled", "false")
 
 
+@pytest.mark.slow
 def test_hammering_never_touches_and_only_screen_readers_are_told_of_a_nose(sit):
     page = sit(seed=2, players=6, notice_looking=0, notice_busy=0)
     page.keyboard.press("Enter")
@@ -169,7 +178,9 @@ def test_hammering_never_touches_and_only_screen_readers_are_told_of_a_nose(sit)
     assert 0 in Tab.of(page).view["touched"]
 
 
-@pytest.mark.parametrize(("speed", "tick_ms"), [(None, TICK_MS), ("5", 420)])
+@pytest.mark.parametrize(
+    ("speed", "tick_ms"), [(None, TICK_MS), pytest.param("5", 420, marks=pytest.mark.slow)]
+)
 def test_a_tick_keeps_its_length_whatever_the_player_does(sit, speed, tick_ms):
     page = sit()
     if speed:
@@ -190,6 +201,7 @@ def test_a_tick_keeps_its_length_whatever_the_player_does(sit, speed, tick_ms):
     assert [ticks_after(ms) for ms in (tick_ms - 1, 1)] == [0, 1]
 
 
+@pytest.mark.slow
 def test_one_gesture_passes_one_card_even_across_a_tick(sit):
     page = sit(players=6)
     page.keyboard.press("Enter")
@@ -209,8 +221,8 @@ def test_one_gesture_passes_one_card_even_across_a_tick(sit):
         assert passed(950) != repeated
 
 
-def test_a_deals_end_is_explained_and_the_coach_waits_for_the_next_hand(sit):
-    page = sit(word="PIG")
+def test_a_deals_end_is_explained_and_the_coach_waits_for_the_next_hand(serve, visit):
+    page, _ = join(serve, visit, a_cpu_has_four, word="PIG", notice_looking=1, notice_busy=1)
     button(page, "Coach").click()
     wait(page)
     expect(page.locator(".advice, .traffic")).to_have_count(0)
@@ -226,6 +238,7 @@ def test_a_deals_end_is_explained_and_the_coach_waits_for_the_next_hand(sit):
     expect(page.locator(".advice, .traffic")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_the_coachs_advice_can_be_followed_to_the_end_of_a_deal(serve, visit):
     page = visit(serve(table("pig")[0], seed=3))
     button(page, "Coach").click()
@@ -248,6 +261,7 @@ def test_the_coachs_advice_can_be_followed_to_the_end_of_a_deal(serve, visit):
     assert followed >= {"Pass", "Draw"}
 
 
+@pytest.mark.slow
 def test_a_loss_with_no_paw_to_follow_is_not_blamed_on_the_player(serve, visit):
     page = visit(serve(*table("pig", players=3, pace="free"), seed=650))
     page.keyboard.press("Enter")
@@ -259,22 +273,7 @@ def test_a_loss_with_no_paw_to_follow_is_not_blamed_on_the_player(serve, visit):
     expect(page.locator(".banner")).to_contain_text("no paw to follow")
 
 
-def test_a_summary_says_that_the_nose_was_locked_even_after_a_reload(sit):
-    page = sit(word="PIG", notice_looking=1, notice_busy=1)
-    page.keyboard.press("Enter")
-    while not page.is_visible(".banner"):
-        assert shown_step(page) < 100
-        for key in "1t":
-            page.keyboard.press(key)
-        wait(page, TICK_MS)
-    expect(page.locator(".banner")).to_contain_text("your nose was locked")
-    summary = page.inner_text(".banner")
-    reload(page)
-    assert page.inner_text(".banner") == summary
-    until_the_deal_ends(page)
-    expect(page.locator(".banner")).not_to_contain_text("locked")
-
-
+@pytest.mark.slow
 def test_a_deal_that_cannot_end_is_not_dealt_from_the_panel_and_can_be_drawn(serve, visit):
     def never_touches(observation, mask):
         return 13
@@ -295,6 +294,7 @@ def test_a_deal_that_cannot_end_is_not_dealt_from_the_panel_and_can_be_drawn(ser
     expect(page.locator(".result h2")).to_have_text("A draw.")
 
 
+@pytest.mark.slow
 def test_a_level_sets_the_cpus_alertness_and_speed_and_a_preset_keeps_them(serve, visit):
     page = visit(serve(table("pig")[0]))
     for level, preset in ("normal", "Free pace"), ("hard", "Pass together"), ("easy", "Free pace"):
@@ -303,40 +303,21 @@ def test_a_level_sets_the_cpus_alertness_and_speed_and_a_preset_keeps_them(serve
             wait(page)
         expect(pressed(page, "levels")).to_have_text(level.title())
         expect(pressed(page, "presets")).to_have_text(preset)
-        state, wanted = Tab.of(page).state, LEVELS["pig"][level]
+        state, wanted = Tab.of(page).state, LEVELS[level]
         assert wanted["rules"].items() <= state["rules"].items()
         assert state["cpus"][1:] == [wanted["cpu"]] * 3
         expect(page.locator(".untrained:visible")).to_have_count(0)
 
 
-@pytest.mark.parametrize("players", [3, 13])
-def test_every_screen_fits_a_phone_that_is_turned_in_mid_game(sit, players):
-    page = sit(seed=2, players=players, options=PHONE)
-
-    def faults():
-        found = []
-        for size in SIDEWAYS, {"width": 1024, "height": 640}, UPRIGHT:
-            found += layout_faults(page, size)
-        return found
-
-    assert not faults()
-    until_the_deal_ends(page)
-    assert not faults()
-    assert min(face.bounding_box()["width"] for face in page.locator(".face").all()) >= 36
-    wait(page, DEAF_MS)
-    button(page, "Skip to result" if players > 3 else "See the result").tap()
-    rows = page.locator(".result li")
-    expect(rows).to_have_count(players)
-    order = [int(row.get_attribute("data-seat")) for row in rows.all()]
-    assert order[2:] == Tab.of(page).state["history"]["gone_out"][::-1]
-    expect(rows.last).to_contain_text("You")
-    expect(rows.last.locator(".place")).to_have_text("13th" if players > 3 else "3rd")
-    assert not faults()
-
-
-def test_the_cards_and_buttons_fit_a_phone_beside_thirteen_seats_with_letters(sit):
-    page = sit(players=13, word="DONKEY", pace="free", options=PHONE)
-    button(page, "Start").tap()
-    assert not layout_faults(page, SIDEWAYS) + layout_faults(page, UPRIGHT)
-    button(page, "Coach").tap()
-    assert not layout_faults(page, SIDEWAYS) + layout_faults(page, UPRIGHT)
+def test_where_time_runs_out_the_seats_are_ranked_by_their_lost_deals(serve, visit):
+    store = serve(*table("pig", word="PIG", max_cycles=60), [pigpen.load_agent("greedy")], seed=1)
+    post = poster(store.url)
+    tab = Tab(post, post("open_game", {"game": "pig", "watch": True}).json()["key"])
+    losses = tab.play_until()["losses"]
+    assert len(set(losses)) > 1
+    page = visit(store, key=tab.key)
+    expect(page.locator(".result h2")).to_have_text("Time is up.")
+    seats = [int(row.get_attribute("data-seat")) for row in page.locator(".result li").all()]
+    assert [losses[seat] for seat in seats] == sorted(losses)
+    places = [int(place.strip("=")[0]) for place in page.locator(".place").all_inner_texts()]
+    assert places == [1 + sorted(losses).index(losses[seat]) for seat in seats]

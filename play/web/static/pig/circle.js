@@ -6,7 +6,12 @@ import { whenResized } from "../geometry.js";
 import { Seat } from "../seat.js";
 import { letters } from "../words.js";
 import { horseshoe } from "./horseshoe.js";
+import { byRank } from "./ranks.js";
 import { touchPlaces } from "./stories.js";
+
+const SPACE_BETWEEN_SEATS = 2;
+// Below this scale, a paw in the colour of the fur is too hard to see. pig.css then paints it.
+const TINY = 0.8;
 
 export class Circle {
   constructor(host, state) {
@@ -40,53 +45,65 @@ export class Circle {
     whenResized([this.element, ...rivals], () => this.#layOut(rivals));
   }
 
-  /** `end` is the event of a deal that has just ended. The gap of `elsewhere` is beside the hand. */
-  show(state, view, end, elsewhere) {
+  /**
+   * `end` is the event of a deal that has just ended, if one has. `onRight` is the seat on the
+   * nearest seat's right, whose passed card is shown beside the hand and not here.
+   */
+  show(state, view, end, onRight) {
     const places = touchPlaces(end?.touches ?? []);
     this.seats.forEach((seat, index) => {
+      const lost = index === end?.loser;
       seat.showAgent(state);
       flag(seat.element, {
         touched: view.touched.includes(index),
         out: !view.seats.includes(index),
         deals: index === view.dealer && !view.over,
-        sad: index === end?.loser,
+        sad: lost,
       });
-      flag(this.gaps[index], { full: view.gaps[index] && index !== elsewhere });
-      fill(this.places[index], index === end?.loser ? "last" : places[index]);
-      const four = end?.fours.find((hand) => hand.seat === index)?.cards;
-      const open = four ?? view.hands?.[index].toSorted((one, other) => (one % 13) - (other % 13));
-      if (index > 0)
-        fill(
-          this.fans[index],
-          open ? open.map(miniCard) : range(view.hand_sizes[index]).map(cardBack),
-        );
-      const lost = view.losses[index];
-      fill(
-        this.letters[index],
-        this.word.map((letter, at) => flag(h("span", {}, letter), { earned: at < lost })),
-      );
-      this.letters[index].ariaLabel = `Letters: ${this.word.slice(0, lost).join(" ") || "none"}`;
-      vary(this.letters[index], { letters: this.word.length }).hidden = !this.word.length;
+      flag(this.gaps[index], { full: view.gaps[index] && index !== onRight });
+      fill(this.places[index], lost ? "last" : places[index]);
+      if (index > 0) fill(this.fans[index], fanOf(index, view, end));
+      this.#showLetters(this.letters[index], view.losses[index]);
     });
   }
 
+  #showLetters(element, earned) {
+    const tiles = this.word.map((letter, at) =>
+      flag(h("span", {}, letter), { earned: at < earned }),
+    );
+    vary(fill(element, tiles), { letters: this.word.length });
+    element.ariaLabel = `Letters: ${this.word.slice(0, earned).join(" ") || "none"}`;
+    element.hidden = this.word.length === 0;
+  }
+
   #layOut(rivals) {
-    const { clientWidth, clientHeight } = this.element;
-    const height = Math.max(...rivals.map((seat) => seat.offsetHeight)) + 2;
-    const size = [rivals[0].offsetWidth, height];
-    const { scale, seats, gaps, track } = horseshoe(clientWidth, clientHeight, rivals.length, size);
+    const area = { width: this.element.clientWidth, height: this.element.clientHeight };
+    const seat = {
+      width: rivals[0].offsetWidth,
+      height: Math.max(...rivals.map((rival) => rival.offsetHeight)) + SPACE_BETWEEN_SEATS,
+    };
+    const { scale, seats, gaps, track } = horseshoe(area, seat, rivals.length);
     const put = (element, { x, y }) => vary(element, { x: px(x), y: px(y) });
-    seats.forEach((point, index) => put(rivals[index], point));
-    gaps.forEach((point, index) => put(this.gaps[index + 1], point));
-    const inside = Math.min(...track.map(({ y }) => y));
-    flag(this.element, { flat: clientHeight < 2 * height * scale });
+    for (const [index, rival] of rivals.entries()) {
+      put(rival, seats[index]);
+      put(this.gaps[index + 1], gaps[index]);
+    }
+    flag(this.element, { flat: area.height < 2 * seat.height * scale, tiny: scale < TINY });
     vary(this.element, {
       scale,
-      inside: px(inside),
-      height: px(height),
+      inside: px(Math.min(...track.map(({ y }) => y))),
+      height: px(seat.height),
       across: px(track.at(-1).x - track[0].x),
     });
-    this.track.setAttribute("viewBox", `0 0 ${clientWidth} ${clientHeight}`);
+    this.track.setAttribute("viewBox", `0 0 ${area.width} ${area.height}`);
     this.track.firstChild.setAttribute("points", track.map(({ x, y }) => `${x},${y}`).join(" "));
   }
+}
+
+/** A seat's cards. They are face up for a spectator, or if they won the deal that has ended. */
+function fanOf(seat, view, end) {
+  const four = end?.fours.find((hand) => hand.seat === seat);
+  if (four) return four.cards.map(miniCard);
+  if (view.hands) return byRank(view.hands[seat]).map(miniCard);
+  return range(view.hand_sizes[seat]).map(cardBack);
 }

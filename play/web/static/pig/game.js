@@ -1,4 +1,4 @@
-// All that the page round the table knows of Pig.
+// All that the rest of the page knows of Pig.
 
 import { miniCard, RANKS } from "../art/cards.js";
 import { section } from "../coach.js";
@@ -14,6 +14,7 @@ const isWord = (text) =>
 /** A chance in per cent: one for everybody, or one for each seat with commas between. */
 function chances(name, label, { zeroAllowed = true, problem } = {}) {
   const isValid = (chance) => chance <= 1 && (chance > 0 || (zeroAllowed && chance === 0));
+  // Without this, 0.07 would be shown as 7.000000000000001.
   const rounded = (number) => Number(number.toPrecision(12));
   return typed(name, `${label} (%)`, {
     show: (value) =>
@@ -41,7 +42,8 @@ function chances(name, label, { zeroAllowed = true, problem } = {}) {
 
 /** A deal ends when all but one have touched, so it can do without only one CPU's eyes. */
 function blindCpus({ players, notice_looking: looking, notice_busy: busy }) {
-  const isBlind = (seat) => [looking, busy].every((chance) => (chance[seat] ?? chance) === 0);
+  const chanceOf = (option, seat) => (Array.isArray(option) ? option[seat] : option);
+  const isBlind = (seat) => chanceOf(looking, seat) === 0 && chanceOf(busy, seat) === 0;
   return (
     range(players).slice(1).filter(isBlind).length > 1 &&
     "With both chances at 0 a deal could not end. Raise one of them."
@@ -82,7 +84,7 @@ export const pig = {
     limit("max_cycles", "Tick limit when watching", () => 1),
   ],
 
-  moveLabel: (state, { action, name }) =>
+  moveLabel: (_state, { action, name }) =>
     action < RANKS.length ? `Pass ${RANKS[action]}` : capital(name),
 
   moveLines: (state, events) =>
@@ -96,19 +98,24 @@ export const pig = {
   facts(state) {
     const { view } = state;
     if (view.over || !view.seats.includes(0)) return [];
-    const ranks = range(view.seats.length);
-    const row = (label, tag, values) =>
+    // The deck has as many ranks as there are seats still in.
+    const counts = range(view.seats.length).map((rank) =>
       h(
-        "tr",
+        "li",
         {},
-        h("th", {}, label),
-        ranks.map((rank) => h(tag, {}, values[rank] || "·")),
-      );
-    const rows = [
-      row(h("span.unseen-text", {}, "Rank"), "th", RANKS),
-      row("In", "td", view.times_received),
-      row("Out", "td", view.times_passed),
-    ];
-    return section(`Cards seen in this deal: ${seatName(state, 0)}`, h("table.traffic", {}, rows));
+        h("b", {}, RANKS[rank]),
+        count("in", view.times_received[rank]),
+        count("out", view.times_passed[rank]),
+      ),
+    );
+    const labels = ["In", "Out"].map((label) => h("span", {}, label));
+    const legend = h("li.legend", { "aria-hidden": "true" }, labels);
+    const title = `Cards seen in this deal: ${seatName(state, 0)}`;
+    return section(title, h("ul.traffic", {}, legend, counts));
   },
 };
+
+/** How often a rank has come in or gone out. The label is for screen readers. */
+function count(direction, times) {
+  return h("span", { role: "img", "aria-label": `${times} ${direction}` }, times || "·");
+}

@@ -1,80 +1,76 @@
 // The nearest seat's cards and buttons, and what the player means to do with them next.
+//
+// A press does not make a move at once. It makes a wish, which is played at the end of the first
+// tick that allows it.
 
 import { cardBack, cardFace, cardName } from "../art/cards.js";
 import { fill, flag, h, range } from "../dom.js";
+import { keep, tab } from "../memory.js";
 import { Selection } from "../selection.js";
 import { playSound } from "../sound.js";
 import { announce } from "../words.js";
+import { Nose } from "./nose.js";
+import { byRank, isFourOfAKind } from "./ranks.js";
 
-const LOCK_MS = 1000;
+const SLOTS = 4;
+const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
+const noCards = () => Array(SLOTS).fill(null);
+// `pass` is the card to pass, if there is one.
+const noWishes = () => ({ pass: null, draw: false, touch: false });
 
 export class Hands {
-  // A card stays in its slot, and the next one takes the slot that was emptied.
-  #cards = [null, null, null, null];
-  #wish = { pass: null, draw: false, touch: false };
+  // These three outlast a reload. A card stays in its slot, and the next card takes the empty one.
+  #deal = tab.kept.hands?.deal;
+  #cards = tab.kept.hands?.cards ?? noCards();
+  #wish = tab.kept.hands?.wish ?? noWishes();
   #selection = new Selection();
-  #lock = null;
+  #nose = new Nose(() => this.#touch());
 
-  /**
-   * `ready()` says whether the player may act, and `onWish()` is told when they have.
-   * `onLockedOut(deal)` is told when the lock stands in the way of a touch that the rules allow.
-   */
-  constructor(ready, onWish, onLockedOut) {
-    Object.assign(this, { ready, onWish, onLockedOut });
-    const button = (selector, label, action) =>
-      h(selector, { role: "button", "aria-label": label, onclick: action });
+  /** `ready()` says whether the player may act, and `onWish()` is told when they have. */
+  constructor(ready, onWish) {
+    Object.assign(this, { ready, onWish });
+    const button = (label, onclick) => h(".slot", { role: "button", "aria-label": label, onclick });
     const labelled = (className, place, label) =>
       h(`.side.${className}`, {}, place, h("span", { "aria-hidden": "true" }, label));
-    this.slots = range(4).map((slot) => button(".slot", "", () => this.#tapCard(slot)));
+    this.slots = range(SLOTS).map((slot) => button("", () => this.#tapCard(slot)));
     this.passed = h(".slot", { role: "img" });
-    this.waiting = button(".slot", "Draw", () => this.#tapDraw());
-    this.nose = h(
-      "button.nose",
-      { onclick: () => this.#touch() },
-      h("span.snout"),
-      h("span", {}, "Touch nose"),
-    );
+    this.waiting = button("Draw", () => this.#tapDraw());
     const four = h(".four", {}, this.slots);
     this.#selection.follow(four, ({ target }) => (ready() ? target.closest(".slot") : null));
     this.parts = [
       labelled("passed", this.passed, "Passed"),
       four,
       labelled("waiting", this.waiting, "Draw"),
-      this.nose,
+      this.#nose.element,
     ];
   }
 
   show(view, hand, cardOnRight) {
     this.view = view;
-    if (!hand.includes(this.#wish.pass)) this.#wish.pass = null;
-    if (view.can_touch && this.#lock !== null) this.onLockedOut(view.deal);
-    if (view.deal !== this.deal) [this.deal, this.#cards] = [view.deal, [null, null, null, null]];
-    this.#cards = this.#cards.map((card) => (hand.includes(card) ? card : null));
-    for (const card of hand.toSorted((one, other) => (one % 13) - (other % 13))) {
-      if (!this.#cards.includes(card)) this.#cards[this.#cards.indexOf(null)] = card;
+    if (view.deal !== this.#deal) {
+      this.#deal = view.deal;
+      this.#cards = noCards();
+      this.#wish = noWishes();
     }
+    if (!hand.includes(this.#wish.pass)) this.#wish.pass = null;
+    this.#arrange(hand);
     this.slots.forEach((slot, index) => {
       const card = this.#cards[index];
       put(slot, card, () => cardFace(card));
       slot.ariaLabel = card === null ? "Empty" : `Pass the ${cardName(card)}`;
     });
-    put(this.passed, view.passed ?? (view.gaps[0] ? "back" : null), () =>
-      view.passed === null ? cardBack() : cardFace(view.passed),
-    );
+    this.#showPassed(view);
     put(this.waiting, cardOnRight ? "back" : null, cardBack);
-    this.passed.ariaLabel =
-      view.passed === null
-        ? "Your passed card: none"
-        : `Your passed card: ${cardName(view.passed)}`;
     this.waiting.ariaLabel = cardOnRight ? "Draw the waiting card" : "No card is waiting";
     flag(this.waiting, { inviting: view.can_draw });
-    this.#showWishes();
+    this.#wishesChanged();
   }
 
   get cards() {
     return this.#cards.filter((card) => card !== null);
   }
 
+  /** Where a card's flight starts or ends. One that is not shown flies from near the middle. */
   slotOf(card) {
     return this.slots[this.#cards.indexOf(card)] ?? this.slots[1];
   }
@@ -87,43 +83,81 @@ export class Hands {
     return draw && this.view.can_draw ? { move: "draw" } : null;
   }
 
-  /** The server has played `move`. A wish to pass ends when its card has left the hand. */
-  played(move) {
-    if (move === "draw" || move === "touch") this.#wish[move] = false;
+  /** Whether the lock keeps the player from a touch that the rules allow. */
+  get lockedOut() {
+    return this.view.can_touch && !this.#wish.touch && this.#nose.hindered;
   }
 
-  forget() {
-    this.#wish = { pass: null, draw: false, touch: false };
+  /** The server has played the move that was sent, and has left the player with `hand`. */
+  played({ move, which }, hand) {
+    if (move === "touch") this.#wish.touch = false;
+    if (move === "draw") {
+      this.#wish.draw = false;
+      // The card was chosen before the player could see that it would be one of four of a kind.
+      if (isFourOfAKind(hand)) this.#wish.pass = null;
+    }
+    if (move === "pass" && !hand.includes(which)) {
+      // A card that was tapped while this one was on its way was meant to go in its place.
+      if (this.#wish.pass !== which) announce(`Too late: the ${cardName(which)} has gone.`);
+      this.#wish.pass = null;
+    }
   }
 
+  forgetWishes() {
+    this.#wish = noWishes();
+  }
+
+  /** Handle a key, and say whether it was one of these. */
   press(key, repeated) {
-    const by = { ArrowLeft: 3, ArrowRight: 1 }[key];
     const chosen = this.slots.indexOf(this.#selection.element);
-    if (repeated && !by) return key !== "Tab"; // A key that is held down makes only one move.
-    if (key === "t" || key === "n") this.#touch();
+    if (key in ARROWS) this.#announceSlot(chosen < 0 ? 0 : (chosen + ARROWS[key] + SLOTS) % SLOTS);
+    // A key that is held down makes only one move.
+    else if (repeated) return key !== "Tab";
+    else if (key === "t" || key === "n") this.#touch();
     else if (key === "d" || key === "ArrowDown") this.#draw();
-    else if (key === "Escape" || key === "Backspace") this.#takeBack();
-    else if (/^[1-4]$/.test(key)) this.#pass(this.#select(key - 1));
+    else if (key === "Escape" || key === "Backspace") this.#takeBack({ pass: null, draw: false });
+    else if (/^[1-4]$/.test(key)) this.#selectAndPass(Number(key) - 1);
     else if (key === " " || key === "Enter") this.#goOn(chosen);
-    else if (by) announce(this.slots[this.#select(chosen < 0 ? 0 : (chosen + by) % 4)].ariaLabel);
     else return false;
     return true;
   }
 
-  #select(slot) {
+  #arrange(hand) {
+    this.#cards = this.#cards.map((card) => (hand.includes(card) ? card : null));
+    const newCards = hand.filter((card) => !this.#cards.includes(card));
+    for (const card of byRank(newCards)) this.#cards[this.#cards.indexOf(null)] = card;
+  }
+
+  /** Once the player has touched, a card on their left may be one that slid by face down. */
+  #showPassed({ passed, gaps }) {
+    if (passed === null) put(this.passed, gaps[0] ? "back" : null, cardBack);
+    else put(this.passed, passed, () => cardFace(passed));
+    this.passed.ariaLabel = `Your passed card: ${passed === null ? "none" : cardName(passed)}`;
+  }
+
+  #announceSlot(slot) {
     this.#selection.select(this.slots[slot]);
-    return slot;
+    announce(this.slots[slot].ariaLabel);
+  }
+
+  #selectAndPass(slot) {
+    this.#selection.select(this.slots[slot]);
+    this.#pass(slot);
   }
 
   /** Space passes the selected card, or draws if that is done. With none selected it selects one. */
   #goOn(slot) {
-    if (this.view.hand.length < 4 || this.#cards[slot] === this.#wish.pass) this.#draw();
-    else if (slot < 0) announce(this.slots[this.#select(0)].ariaLabel);
+    if (this.view.hand.length < SLOTS || this.#isWished(slot)) this.#draw();
+    else if (slot < 0) this.#announceSlot(0);
     else this.#pass(slot);
   }
 
+  #isWished(slot) {
+    return this.#wish.pass !== null && this.#cards[slot] === this.#wish.pass;
+  }
+
   #tapCard(slot) {
-    if (this.#wish.pass !== null && this.#cards[slot] === this.#wish.pass) this.#takeBack();
+    if (this.#isWished(slot)) this.#takeBack({ pass: null });
     else this.#pass(slot);
   }
 
@@ -132,66 +166,57 @@ export class Hands {
     else this.#draw();
   }
 
-  #takeBack(changes = { pass: null, draw: false }) {
+  #takeBack(changes) {
     if (this.#wish.pass !== null || this.#wish.draw) announce("Taken back.");
     Object.assign(this.#wish, changes);
-    this.#showWishes();
+    this.#wishesChanged();
   }
 
   get #needsCard() {
-    return this.view.pace === "free" && (this.view.hand.length < 4 || this.#wish.pass !== null);
+    const { pace, hand } = this.view;
+    return pace === "free" && (hand.length < SLOTS || this.#wish.pass !== null);
   }
 
-  get #free() {
+  get #mayAct() {
     return this.ready() && !this.view.touched.includes(this.view.seat);
   }
 
+  /** With three cards in hand, the wish waits until the fourth has been drawn. */
   #pass(slot) {
-    if (this.#free && this.view.hand.length === 4) this.#want({ pass: this.#cards[slot] });
+    if (this.#mayAct && this.#cards[slot] !== null) this.#want({ pass: this.#cards[slot] });
   }
 
   #draw() {
-    if (this.#free && this.#needsCard) this.#want({ draw: true });
+    if (this.#mayAct && this.#needsCard) this.#want({ draw: true });
   }
 
   #touch() {
-    if (!this.#free) return;
-    if (this.view.can_touch && this.#lock === null) {
+    if (!this.#mayAct) return;
+    if (this.view.can_touch && !this.#nose.locked) {
       playSound("touch");
-      return this.#want({ touch: true });
-    }
-    if (this.view.can_touch) this.onLockedOut(this.view.deal);
-    // A press during the lock starts it again, or hammering would cost only half a second.
-    if (this.#lock === null) announce("Too soon! Locked for a second.");
-    this.#setLock(setTimeout(() => this.#setLock(null), LOCK_MS));
-  }
-
-  #setLock(timer) {
-    clearTimeout(this.#lock);
-    this.#lock = timer;
-    this.nose.ariaDisabled = timer !== null;
-    this.nose.lastChild.textContent = timer === null ? "Touch nose" : "Too soon!";
-    for (const animation of this.nose.getAnimations({ subtree: true })) animation.currentTime = 0;
+      this.#want({ touch: true });
+    } else this.#nose.lock();
   }
 
   #want(changes) {
     Object.assign(this.#wish, changes);
-    this.#showWishes();
+    this.#wishesChanged();
     this.onWish();
   }
 
-  #showWishes() {
-    const { pass, draw, touch } = this.#wish;
-    this.slots.forEach((slot, index) =>
-      flag(slot, { wished: pass !== null && this.#cards[index] === pass }),
-    );
-    flag(this.waiting, { wished: draw });
-    flag(this.nose, { pressed: touch || this.view.touched.includes(this.view.seat) });
+  #wishesChanged() {
+    if (!this.#needsCard) this.#wish.draw = false;
+    for (const [index, slot] of this.slots.entries()) flag(slot, { wished: this.#isWished(index) });
+    flag(this.waiting, { wished: this.#wish.draw });
+    const touched = this.view.touched.includes(this.view.seat);
+    flag(this.#nose.element, { pressed: this.#wish.touch || touched });
+    keep({ hands: { deal: this.#deal, cards: this.#cards, wish: this.#wish } });
   }
 }
 
 /** Replace a slot's card only when it changes: a click is lost if its target goes away. */
 function put(slot, content, draw) {
-  if (slot.dataset.holds !== `${content ?? ""}`) fill(slot, content !== null && draw());
-  slot.dataset.holds = content ?? "";
+  const holds = String(content ?? "");
+  if (slot.dataset.holds !== holds) fill(slot, content !== null && draw());
+  slot.dataset.holds = holds;
 }

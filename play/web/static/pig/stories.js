@@ -3,6 +3,7 @@
 import { rankName } from "../art/cards.js";
 import { tab } from "../memory.js";
 import { counted, listed, ordinal, seatName, sentence } from "../words.js";
+import { rankOf } from "./ranks.js";
 
 /** `touches` has the seats that touched in each tick, and `fours` the hands of four of a kind. */
 export function dealStory(state, end) {
@@ -10,12 +11,13 @@ export function dealStory(state, end) {
   const name = (seat) => seatName(state, seat);
   if (loser === null)
     return { title: "Nobody loses.", lines: ["No nose was touched, so the deal is void."] };
+  const loses = sentence(state, loser, "lose");
   const is = loser === state.view.seat ? "are" : "is";
-  const title = `${sentence(state, loser, "lose")}${out ? ` and ${is} out` : " the deal"}!`;
+  const title = out ? `${loses} and ${is} out!` : `${loses} the deal!`;
   if (!touches.length)
     return { title, lines: [`Nobody touched in ${ticks} ticks, so the smallest sets lose.`] };
   const hands = fours.map(
-    ({ seat, cards }) => `${name(seat)} had four ${rankName(cards[0] % 13)}s`,
+    ({ seat, cards }) => `${name(seat)} had four ${rankName(rankOf(cards[0]))}s`,
   );
   const order = touches.map((seats) => seats.map(name).join(" + ")).join(" → ");
   return { title, lines: [`${listed(hands)}.`, `Noses: ${order}.`, whyLost(state, end)] };
@@ -30,38 +32,68 @@ function whyLost(state, { loser, touches, deal, unwarned }) {
   const person = last.find((seat) => state.people.includes(seat));
   if (person === undefined || !state.history.people_win_ties)
     return "The last were level, so chance decided.";
-  return `The last were level, and a tie goes to ${person === state.view.seat ? "you" : "the player"}.`;
+  const spared = person === state.view.seat ? "you" : "the player";
+  return `The last were level, and a tie goes to ${spared}.`;
 }
 
 /** For each seat that touched, its place in the race. Seats that were level share one. */
 export function touchPlaces(touches) {
   const places = [];
-  touches.forEach((seats, index) => {
-    for (const seat of seats) places[seat] = ordinal(touches.slice(0, index).flat().length + 1);
-  });
+  let ahead = 0;
+  for (const seats of touches) {
+    for (const seat of seats) places[seat] = ordinal(ahead + 1);
+    ahead += seats.length;
+  }
   return places;
 }
 
+/** The title, summary and rows of the result card. */
 export function outcome(state) {
-  const { winners, losses, deal, seats } = state.view;
-  const lastOutFirst = state.history.gone_out.toReversed();
-  const rows = [...seats, ...lastOutFirst].map((seat, index) => {
-    const out = index >= seats.length;
-    return {
-      seat,
-      won: !out && winners !== null,
-      lost: out,
-      place: out ? ordinal(index + 1) : winners ? "=1st" : "in",
-      detail: state.rules.word ? `lost ${counted(losses[seat], "deal")}` : out ? "out" : "",
-    };
-  });
-  if (!winners)
-    return { title: "Time is up.", summary: "The match reached its limit of ticks.", rows };
-  if (winners.length === state.view.players)
+  const { winners, deal, players } = state.view;
+  const rows = [...rowsOfThoseIn(state), ...rowsOfThoseOut(state)];
+  if (!winners) {
+    const summary =
+      "The match reached its limit of ticks. Those still in are ranked by lost deals.";
+    return { title: "Time is up.", summary, rows };
+  }
+  if (winners.length === players)
     return { title: "Nobody loses.", summary: "The only deal was void.", rows };
-  return {
-    title: winners.length > 2 ? "All but one win!" : `${sentence(state, winners, "win")}!`,
-    summary: `${winners.length > 2 ? "Still" : "The last two"} at the table after ${counted(deal, "deal")}.`,
-    rows,
-  };
+  const after = `after ${counted(deal, "deal")}.`;
+  if (winners.length > 2) return { title: "All but one win!", summary: `Still in ${after}`, rows };
+  return { title: `${sentence(state, winners, "win")}!`, summary: `The last two ${after}`, rows };
+}
+
+/** Winners share the first place. Where time ran out there are none, and fewer losses are better. */
+function rowsOfThoseIn(state) {
+  const { winners, losses, seats } = state.view;
+  function place(seat) {
+    if (winners) return "=1st";
+    const better = seats.filter((other) => losses[other] < losses[seat]);
+    const level = seats.filter((other) => losses[other] === losses[seat]);
+    return `${level.length > 1 ? "=" : ""}${ordinal(better.length + 1)}`;
+  }
+  const bestFirst = seats.toSorted((one, other) => (winners ? 0 : losses[one] - losses[other]));
+  return bestFirst.map((seat) => ({
+    seat,
+    won: winners !== null,
+    lost: false,
+    place: place(seat),
+    detail: lostDeals(state, seat) ?? "",
+  }));
+}
+
+function rowsOfThoseOut(state) {
+  const lastOutFirst = state.history.gone_out.toReversed();
+  return lastOutFirst.map((seat, index) => ({
+    seat,
+    won: false,
+    lost: true,
+    place: ordinal(state.view.seats.length + index + 1),
+    detail: lostDeals(state, seat) ?? "out",
+  }));
+}
+
+/** Without a word a seat can lose only once, so the count is left out. */
+function lostDeals({ rules, view }, seat) {
+  return rules.word ? `lost ${counted(view.losses[seat], "deal")}` : null;
 }

@@ -1,4 +1,4 @@
-// The table of Pig. `driver.js` says what its methods are for.
+// The felt of Pig. `driver.js` says what its methods are for.
 
 import { cardName } from "../art/cards.js";
 import { mascot } from "../art/mascot.js";
@@ -18,29 +18,30 @@ const TICK = [2400, 1500, 950, 650, 420, 220, 60];
 const IDLE_TICKS = 150;
 // A spectator gets this many ticks to read a deal's result.
 const READING_TICKS = 4;
+const LONGEST_FLIGHT_MS = 380;
+// A card's height over its width.
+const CARD_RATIO = 1.4;
 
 export class PigTable {
-  #moved = false;
+  #hasMoved = false;
+  // The player's part of the step that is being played, as `{move, which}`.
   #sent = null;
   #idleTicks = 0;
   // The button that lets the game go on, while a banner holds it.
   #banner = null;
+  // While a deal's result is shown: `{end, view}`, its last event and its last moment.
   #lastDeal = null;
 
   constructor(host, state) {
     Object.assign(this, { host, state, circle: new Circle(host, state) });
-    this.hands = new Hands(
-      () => this.playing && !this.#banner && !this.state.finished,
-      host.wake,
-      (deal) => keep({ lockedIn: [...new Set(tab.kept.lockedIn).add(deal)] }),
-    );
+    this.hands = new Hands(() => this.playing && !this.#banner && !this.state.finished, host.wake);
     this.speech = h(".banner");
     this.seats = this.circle.seats;
     this.circle.element.append(h(".centre", {}, mascot()));
     const near = h(".near", {}, this.seats[0].element, this.hands.parts, this.speech);
     this.element = h(`.table.${state.view.pace}`, {}, this.circle.element, near);
     report(dealLine(state));
-    if (dealEnd(state) && tab.kept.readUpTo !== state.step) this.#endDeal(bareView(state));
+    if (dealEnd(state) && tab.kept.readUpTo !== state.step) this.#endDeal(standInView(state));
     else if (this.playing && !state.finished) {
       this.#hold(
         state.step ? "Welcome back" : "Ready?",
@@ -59,8 +60,8 @@ export class PigTable {
   }
 
   get hint() {
-    const first = this.playing && !this.#moved && !this.#banner && !this.state.view.deal;
-    return first && "Tap a card to pass it. Four alike, or a paw? Touch your nose.";
+    const isNew = this.playing && !this.#hasMoved && !this.#banner && this.state.view.deal === 0;
+    return isNew && "Tap a card to pass it. Four alike, or a paw? Touch your nose.";
   }
 
   get #tick() {
@@ -68,7 +69,8 @@ export class PigTable {
   }
 
   draw(state) {
-    if (state.step !== this.state.step || (state.finished && !state.view.over)) {
+    const givenUp = state.finished && !state.view.over;
+    if (state.step !== this.state.step || givenUp) {
       this.#dropBanner(state);
       report(dealLine(state));
     }
@@ -82,10 +84,7 @@ export class PigTable {
 
   tell(state) {
     const before = this.state;
-    this.#idleTicks = this.#sent === "wait" ? this.#idleTicks + 1 : 0;
-    this.#moved ||= this.#idleTicks === 0;
-    this.hands.played(this.#sent);
-    if (["pass", "draw"].includes(this.#sent)) playSound("card");
+    if (this.#sent) this.#noteOwnMove(this.#sent, state.view.hand);
     this.state = state;
     const end = dealEnd(state);
     if (end) {
@@ -95,7 +94,7 @@ export class PigTable {
     }
     const leaving = state.view.events.map((event) => this.#handSpot(event));
     this.draw(state);
-    state.view.events.forEach((event, index) => this.#animate(event, leaving[index]));
+    for (const [index, event] of state.view.events.entries()) this.#animate(event, leaving[index]);
     this.#announce(before.view);
     if (this.#idleTicks >= IDLE_TICKS)
       this.#hold("Still there?", ["The table is waiting for you."], "Go on");
@@ -109,9 +108,9 @@ export class PigTable {
   }
 
   move() {
-    const move = this.playing ? (this.hands.move ?? { move: "wait" }) : null;
-    this.#sent = move?.move;
-    return move;
+    this.#sent = this.playing ? (this.hands.move ?? { move: "wait" }) : null;
+    this.#noteLock();
+    return this.#sent;
   }
 
   press(key, repeated) {
@@ -122,18 +121,38 @@ export class PigTable {
     return this.playing && !this.state.finished && this.hands.press(key, repeated);
   }
 
+  #noteOwnMove(sent, hand) {
+    this.#idleTicks = sent.move === "wait" ? this.#idleTicks + 1 : 0;
+    if (sent.move !== "wait") this.#hasMoved = true;
+    if (sent.move === "pass" || sent.move === "draw") playSound("card");
+    this.hands.played(sent, hand);
+  }
+
+  /** A lost deal is blamed on the lock only if that was in the way in the deal's last tick. */
+  #noteLock() {
+    const { deal } = this.state.view;
+    const earlierDeals = (tab.kept.lockedIn ?? []).filter((other) => other !== deal);
+    keep({ lockedIn: this.hands.lockedOut ? [...earlierDeals, deal] : earlierDeals });
+  }
+
   /** The engine has dealt again already, so the last moment of the old deal is pieced together. */
   #endDeal(before) {
-    const [{ view }, end] = [this.state, dealEnd(this.state)];
-    const [{ losses }, { seats }] = [view, view.over ? view : before];
-    this.#lastDeal = { end, view: { ...before, losses, seats, touched: end.touches.flat() } };
-    this.hands.forget();
+    const { view } = this.state;
+    const end = dealEnd(this.state);
+    const lastMoment = {
+      ...before,
+      losses: view.losses,
+      seats: view.over ? view.seats : before.seats,
+      touched: end.touches.flat(),
+    };
+    this.#lastDeal = { end, view: lastMoment };
+    this.hands.forgetWishes();
     this.draw(this.state);
     const { title, lines } = dealStory(this.state, end);
     report(title, lines.join(" "));
     if (!before.seats.includes(view.seat)) return this.#say(title, lines);
-    const label = view.over ? "See the result" : this.playing ? "Next deal" : "Watch the rest";
-    this.#hold(title, lines, label);
+    if (view.over) this.#hold(title, lines, "See the result");
+    else this.#hold(title, lines, this.playing ? "Next deal" : "Watch the rest");
   }
 
   /** The banner takes the place of the hand, so it covers no seat on any screen. */
@@ -170,28 +189,33 @@ export class PigTable {
   }
 
   #dropBanner({ step }) {
-    [this.#banner, this.#lastDeal, this.#idleTicks] = [null, null, 0];
+    this.#banner = null;
+    this.#lastDeal = null;
+    this.#idleTicks = 0;
     keep({ readUpTo: step });
     fill(this.speech);
   }
 
+  /** Where `card` is in the hand of `seat`, for a flight to start or end there. */
   #handSpot({ seat, card }) {
     if (seat === 0) return spot(this.hands.slotOf(card));
     const fan = this.circle.fans[seat];
-    return spot(fan, { width: fan.getBoundingClientRect().height / 1.4 });
+    return spot(fan, { width: fan.getBoundingClientRect().height / CARD_RATIO });
   }
 
   /** The place on the left of `seat` where its passed card waits. */
   #gap(seat) {
     const { seats } = this.state.view;
     if (seat === 0) return this.hands.passed;
-    return seats[0] === 0 && seat === seats.at(-1) ? this.hands.waiting : this.circle.gaps[seat];
+    const isOnTheRight = seats.includes(0) && seat === seats.at(-1);
+    return isOnTheRight ? this.hands.waiting : this.circle.gaps[seat];
   }
 
+  /** `leaving` is where the event's card was before the new state was drawn. */
   #animate(event, leaving) {
     const { type, seat, card = null } = event;
     const { seats, pace, events } = this.state.view;
-    const ms = Math.min(0.6 * this.#tick, 380);
+    const ms = Math.min(0.6 * this.#tick, LONGEST_FLIGHT_MS);
     const rightOf = (among) => among.at(among.indexOf(seat) - 1);
     const toGap = (from) =>
       fly(card, from, spot(this.#gap(seat)), ms, { hiding: this.#gap(seat).firstChild });
@@ -229,13 +253,14 @@ function dealEnd({ view, history }) {
 }
 
 /** After a reload the page no longer has the deal that has just ended, so this stands in for it. */
-function bareView(state) {
-  const [{ view }, { loser }] = [state, dealEnd(state)];
-  const wasIn = range(view.players).map((seat) => view.seats.includes(seat) || seat === loser);
+function standInView(state) {
+  const { view } = state;
+  const { loser } = dealEnd(state);
+  const wasIn = (seat) => view.seats.includes(seat) || seat === loser;
   return {
     ...view,
-    seats: range(view.players).filter((seat) => wasIn[seat]),
-    hand_sizes: wasIn.map((dealt) => 4 * dealt),
+    seats: range(view.players).filter(wasIn),
+    hand_sizes: range(view.players).map((seat) => (wasIn(seat) ? 4 : 0)),
     hands: null,
     dealer: null,
   };
