@@ -15,16 +15,15 @@ import pigpen
 import pigpen.train
 from benchmarks.strength import PAGE, SEED, measure, shown, truncated, win_rate
 from pigpen.arena.matchup import Matchup
+from pigpen.arena.pig.suites import PIG_V1
 from pigpen.arena.results import difference
 from pigpen.arena.stats.intervals import Rate
-from pigpen.arena.suites import SUITES
 from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.core.progress import Progress
 from pigpen.envs.registry import get_game
 from tests.arena.policies import PigStaller
 
 GAME = "pig-v1"
-SUITE = SUITES[GAME]
 # The suite's 250 deals cannot tell apart agents that are a point apart, so its matchups get more.
 # Deals among watchers, and at the largest table, are long and few are needed there.
 DEALS, LONG_DEALS, FIRST_SEED = 4000, 500, 100_000
@@ -42,13 +41,13 @@ Rows = Iterator[list[str]]
 def scores(name: str) -> np.ndarray:
     """By matchup and block of deals. A block's mean over the matchups is an independent sample."""
     game, agent, blocks = get_game(GAME), pigpen.load_agent(name, GAME), []
-    for table in SUITE.tables:
-        for opponent in SUITE.opponents:
+    for table in PIG_V1.tables:
+        for opponent in PIG_V1.opponents:
             matchup = Matchup(game, agent, table, opponent, FIRST_SEED + len(blocks))
             long = opponent == "watcher" or table.players == 13
             matchup.play_until(LONG_DEALS if long else DEALS, Progress("games", shown=False))
             blocks.append(matchup.scores.reshape(LONG_DEALS, -1).mean(axis=1))
-    return np.reshape(blocks, (len(SUITE.tables), len(SUITE.opponents), -1))
+    return np.reshape(blocks, (len(PIG_V1.tables), len(PIG_V1.opponents), -1))
 
 
 def suite(new: str) -> Rows:
@@ -58,7 +57,7 @@ def suite(new: str) -> Rows:
         return "{:+.2f} ({:+.2f} to {:+.2f})".format(*numbers)
 
     yield ["Against", "Win rate", "Points above `balanced`"]
-    parts = {f"`{name}`": [index] for index, name in enumerate(SUITE.opponents)}
+    parts = {f"`{name}`": [index] for index, name in enumerate(PIG_V1.opponents)}
     for title, columns in {"All three": slice(None), **parts}.items():
         own, balanced = (scores(one)[:, columns].mean(axis=(0, 1)) for one in (new, "balanced"))
         rate = Rate.of(own)

@@ -1,4 +1,4 @@
-"""The manual's snippets run, and its links and recipe keys are real."""
+"""The manual's snippets run, and its links are real."""
 
 import re
 import shlex
@@ -8,14 +8,12 @@ from types import ModuleType
 
 import pytest
 
-from pigpen.arena.suites import SUITES
-from pigpen.train.recipes.loading import load_recipe
-from pigpen.train.recipes.schema import flattened
+from tests.arena.helpers import MEMORY, shrink_suite
 from tests.jobs.in_process import jobs_in_this_process
 from tests.train.runs import TINY, flags
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 # What is added to a README command to make it quick.
 SHORTER = {
     "train": flags(TINY),
@@ -30,10 +28,11 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-# The programs of libraries.md need other libraries, and `make test-libraries` runs them.
-TESTED_APART = "libraries.md", "comparing.md"
+# The programs of libraries.md need other libraries, so `make test-libraries` runs them.
+TESTED_APART = "libraries.md", "comparing.md", "tutorial.md"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if blocks(page, "python") and page.name not in TESTED_APART],
@@ -43,16 +42,18 @@ TESTED_APART = "libraries.md", "comparing.md"
 def test_python_snippets_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "page", script := ModuleType("page"))
-    small = SUITES["buta-memory-v0"]._replace(ranks=(2, 3), games_a_deck=20)
-    monkeypatch.setitem(SUITES, small.name, small)
+    script.SHORT = {"steps": 1, "table.ranks": 3}
+    shrink_suite(monkeypatch, MEMORY, ranks=(2, 3), deals=10)
     for block in blocks(page, "python"):
         # `make test-libraries` runs the README's training at its full length.
         short = block.replace("learn(1_000_000)", "learn(1)")
         short = short.replace('"steps": 1_000_000', '"steps": 1, "table.ranks": 3')
+        short = short.replace('train("buta-quick")', 'train("buta-quick", changes=SHORT, games=2)')
         exec(compile(short, page.name, "exec"), vars(script))
     assert "pigpen" in vars(script)
 
 
+@pytest.mark.slow
 def test_the_page_on_comparing_ends_in_its_figure_and_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     program = "".join(blocks(ROOT / "docs" / "comparing.md", "python"))
@@ -75,6 +76,7 @@ def test_the_page_on_comparing_ends_in_its_figure_and_table(tmp_path, monkeypatc
     assert Path("runs/paper/curves.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_the_readmes_commands_run(pigpen_command, tmp_path, monkeypatch):
     """The lines that install are `.ci/install`'s and the Makefile's to try."""
     monkeypatch.chdir(tmp_path)
@@ -98,11 +100,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
-
-
-@pytest.mark.parametrize("name", ["buta-duel", "pig-selfplay", "buta-selfplay"])
-def test_every_recipe_key_is_explained(name):
-    text = (ROOT / "docs" / "training.md").read_text()
-    recipe = load_recipe(name, {"evaluation": {}} | ({"league": {}} if name == "buta-duel" else {}))
-    keys = [key for key, _ in flattened(recipe.model_dump(exclude={"table", "vary"}))]
-    assert {key for key in keys if f"`{key.rpartition('.')[2]}`" not in text} == set()

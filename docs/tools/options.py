@@ -30,7 +30,8 @@ def _game(game: GameSpec) -> Iterator[str]:
 
     cpus = built_in_cpus(game)
     yield f"### The CPUs of {game.title}"
-    yield markdown_table(["Name", "Play"], [[f"`{name}`", cpu.about] for name, cpu in cpus.items()])
+    rows = [[f"`{name}`", f"{cpu.about} {cpu.details}".strip()] for name, cpu in cpus.items()]
+    yield markdown_table(["Name", "Play"], rows)
     for name, cpu in cpus.items():
         if cpu.options:
             yield f"`{name}` takes options, written as `{name}:option=value,option=value`."
