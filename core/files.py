@@ -12,6 +12,28 @@ from pigpen.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+# Jupyter, file managers and git leave these in a folder that its owner thinks of as empty.
+_CLUTTER = frozenset({".ipynb_checkpoints", ".ds_store", ".gitkeep", "thumbs.db", "desktop.ini"})
+_APPLE_DOUBLE = "._"  # macOS keeps a file's metadata under this prefix on foreign disks.
+
+
+def folder_contents(folder: PathLike) -> list[Path]:
+    """The sorted entries of a folder, without those that other programs leave there by themselves.
+
+    A folder that does not exist has none.
+    """
+    try:
+        entries = sorted(Path(folder).iterdir())
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
+    return [
+        entry
+        for entry in entries
+        if entry.name.lower() not in _CLUTTER and not entry.name.startswith(_APPLE_DOUBLE)
+    ]
+
 
 def write_atomically(path: PathLike, content: bytes | str) -> None:
     """Replace `path` in one step, so that a kill or a full disk leaves the old file whole."""
@@ -34,8 +56,10 @@ def write_atomically(path: PathLike, content: bytes | str) -> None:
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
+    """A file's content, if it is at most `limit` bytes."""
     try:
         with Path(path).open("rb") as file:
+            # A pipe or a device has no size, so what is read is measured too.
             too_large = os.fstat(file.fileno()).st_size > limit
             content = b"" if too_large else file.read(limit + 1)
     except OSError as error:
@@ -56,6 +80,7 @@ def read_text(path: PathLike, limit: int) -> str:
 
 
 def read_json(path: PathLike, limit: int) -> Any:
+    """The data in a JSON file of at most `limit` bytes."""
     text = read_text(path, limit)
     try:
         return json.loads(text)

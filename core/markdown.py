@@ -18,10 +18,12 @@ def with_section(text: str, section: str, content: str, page: Path) -> str:
     start, end = markers(section)
     if text.count(start) != 1 or text.count(end) != 1 or text.index(end) < text.index(start):
         raise InputError(f"{page} must hold {start} and then {end}, once each")
-    return f"{text[: text.index(start)]}{start}\n\n{content.strip()}\n\n{text[text.index(end) :]}"
+    before, after = text[: text.index(start)], text[text.index(end) :]
+    return f"{before}{start}\n\n{content.strip()}\n\n{after}"
 
 
 def rewrite_section(page: Path, section: str, content: str) -> None:
+    """Replace what stands between the section's markers in the file `page`."""
     write_atomically(page, with_section(read_text(page, MAX_PAGE_BYTES), section, content, page))
 
 

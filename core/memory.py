@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -11,6 +12,20 @@ from pigpen.core.errors import InputError
 # Asking the system takes longer than making a small batch does, so small needs are not checked.
 _ALWAYS_FITS = 2**24
 _OWN_GROUPS, _ALL_GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
+
+class _GroupFiles(NamedTuple):
+    """What one version of Linux's control groups calls its figures."""
+
+    limit: str
+    usage: str
+    cached: tuple[str, ...]  # the keys in `memory.stat` of files that are cached in memory
+
+
+_VERSION_2 = _GroupFiles("memory.max", "memory.current", ("active_file", "inactive_file"))
+_VERSION_1 = _GroupFiles(
+    "memory.limit_in_bytes", "memory.usage_in_bytes", ("total_active_file", "total_inactive_file")
+)
 
 
 def require_memory(what: str, needed: int, items: int | None = None) -> None:
@@ -25,28 +40,30 @@ def require_memory(what: str, needed: int, items: int | None = None) -> None:
 
 def free_memory() -> int:
     """What the machine has free, or less if a container or a cluster's job sets a limit."""
-    rooms = [psutil.virtual_memory().available]
+    bytes_left = [psutil.virtual_memory().available]
     with contextlib.suppress(OSError):  # Only Linux has control groups.
         for line in _OWN_GROUPS.read_text().splitlines():
             _, controllers, group = line.split(":", 2)
-            if not controllers:  # This is cgroup v2.
-                rooms += _rooms(_ALL_GROUPS, group, "memory.max", "memory.current", "")
+            if not controllers:
+                bytes_left += _bytes_left(_ALL_GROUPS, group, _VERSION_2)
             elif "memory" in controllers.split(","):
-                files = "memory.limit_in_bytes", "memory.usage_in_bytes"
-                rooms += _rooms(_ALL_GROUPS / controllers, group, *files, "total_")
-    return max(0, int(min(rooms)))
+                bytes_left += _bytes_left(_ALL_GROUPS / controllers, group, _VERSION_1)
+    return max(0, int(min(bytes_left)))
 
 
-def _rooms(root: Path, group: str, limit: str, usage: str, prefix: str) -> Iterator[int]:
+def _bytes_left(root: Path, group: str, files: _GroupFiles) -> Iterator[int]:
     """The bytes left under the limit of `group`, and under that of each group above it."""
     parts = Path(group).parts[1:]
     # A container may see its own group as the root, and yet be told its path on the host.
     while parts and not root.joinpath(*parts).is_dir():
         parts = parts[1:]
     for depth in range(len(parts) + 1):
-        folder, cached = root.joinpath(*parts[:depth]), 0
+        folder = root.joinpath(*parts[:depth])
+        cached = 0
         with contextlib.suppress(OSError):  # Cached files count as used, but give way on demand.
             stats = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
-            cached = sum(int(stats.get(f"{prefix}{age}_file", 0)) for age in ("active", "inactive"))
+            cached = sum(int(stats.get(key, 0)) for key in files.cached)
         with contextlib.suppress(OSError, ValueError):  # With no limit it is absent, or "max".
-            yield int((folder / limit).read_text()) - int((folder / usage).read_text()) + cached
+            limit = int((folder / files.limit).read_text())
+            usage = int((folder / files.usage).read_text())
+            yield limit - usage + cached

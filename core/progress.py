@@ -23,10 +23,14 @@ class Progress:
     def __init__(
         self, unit: str, total: int = 0, *, shown: bool = True, title: str = "", done: int = 0
     ) -> None:
-        self.total, self._done, self._status = total, done, ""
-        self._unit, self._title, self._shown = unit, title, shown and sys.stderr is not None
+        self.total = total
+        self._done = done
+        self._status = ""
+        self._unit = unit
+        self._title = title
+        self._shown = shown and sys.stderr is not None  # Under `pythonw` there is no stderr.
         self._began = self._last_line = time.monotonic()
-        self._live = self._shown and sys.stderr.isatty()
+        self._has_bar = self._shown and sys.stderr.isatty()
         self._bar = progress.Progress(
             progress.BarColumn(),
             progress.TextColumn("{task.description}", markup=False),
@@ -45,7 +49,7 @@ class Progress:
         self._done = done
         if status is not None:
             self._status = status
-        if self._live:
+        if self._has_bar:
             self._bar.update(self._task, description=str(self), completed=done, total=self.total)
             return
         # The lines thin out as time passes, so that a day's work leaves fewer than a hundred.
@@ -61,13 +65,13 @@ class Progress:
     def __enter__(self) -> Self:
         if self._title:
             self._print(printable(self._title))
-        if self._live:
+        if self._has_bar:
             self.advance(0)
             self._bar.start()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
-        if self._live:
+        if self._has_bar:
             with suppress(OSError):  # The terminal may have been closed.
                 self._bar.stop()
         if self._title and kind is None:

@@ -13,6 +13,7 @@ _HARMLESS = "\u3000\u200c\u200d"
 
 def printable(text: str) -> str:
     """`text` with its control characters spelt out, so that it cannot steer a terminal."""
+    # `ascii` gives the escape sequence, between quotes that are cut off.
     return "".join(
         sign if sign.isprintable() or sign in _HARMLESS else ascii(sign)[1:-1] for sign in text
     )
@@ -32,6 +33,8 @@ def shell_command(*words: object) -> str:
 def _quote_for_windows(word: str) -> str:
     # mslex writes `R^&D`, which only cmd understands. PowerShell understands `"R&D"` too, so
     # double quotes come first wherever they are enough for cmd.
-    if regex.search(r"[&|<>^(){};,'@#]", word) and not regex.search(r'[%!"]|\\$', word):
+    has_operator = regex.search(r"[&|<>^(){};,'@#]", word)
+    is_unsafe_in_quotes = regex.search(r'[%!"]|\\$', word)
+    if has_operator and not is_unsafe_in_quotes:
         return f'"{word}"'
     return mslex.quote(word)

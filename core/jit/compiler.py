@@ -24,7 +24,28 @@ _njit = numba.njit(
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on first use. Kernels release the GIL, and cannot allocate arrays."""
+    """A decorator that makes a function a kernel, which Numba compiles when it is first called.
+
+    A kernel takes numbers, arrays and states, and may call other kernels. It releases the GIL,
+    cannot allocate arrays, and does not check its indices.
+
+    Args:
+        function: A function in the subset of Python that Numba compiles.
+
+    Returns:
+        The kernel, which Python can call too.
+
+    Raises:
+        InputError: If `NUMBA_DISABLE_JIT` is set.
+
+    Example:
+        >>> from pigpen.core.jit import kernel
+        >>> @kernel
+        ... def double(number):
+        ...     return 2 * number
+        >>> double(21)
+        42
+    """
     if numba.config.DISABLE_JIT:
         raise InputError("Pigpen's games run only when compiled; unset NUMBA_DISABLE_JIT")
     dispatcher = _njit(function)
@@ -36,13 +57,21 @@ def kernel(function: Function) -> Function:
 
 
 def specialise(template: Function, name: str, **values: Any) -> Function:
-    """Compile a copy of `template` whose given globals are other modules, kernels or constants.
+    """Make a kernel from a copy of `template`, in which some of its global names have new values.
 
     This is how one loop serves every game, with the game's own kernels inlined into it.
+
+    Args:
+        template: A plain function.
+        name: A prefix for the name of the compiled function.
+        **values: The modules, kernels or constants that the copy finds under these global names.
+
+    Returns:
+        The kernel.
     """
     copy = FunctionType(template.__code__, template.__globals__ | values)
     copy.__name__ = copy.__qualname__ = f"{name}_{template.__name__}"
-    vars(copy)["specialised_for"] = tuple(values.items())
+    vars(copy)["specialised_for"] = tuple(values.items())  # The cache's key includes these.
     return cast(Function, kernel(copy))
 
 

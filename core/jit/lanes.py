@@ -2,6 +2,9 @@
 
 Numba vectorises a plain loop too, but stores its sums after every row that is added to them.
 A matrix is a contiguous float32 array, and nothing checks that a block lies inside it.
+
+These are Numba intrinsics, as `bits.py` explains. Kernels call them by the names at the end of this
+file, and without the first argument.
 """
 
 from typing import Any
@@ -17,7 +20,7 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 class _Block(types.Type):  # type: ignore[misc]
-    pass
+    """Numba's type for a block."""
 
 
 _BLOCK = _Block("block")
@@ -35,10 +38,12 @@ def _load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
 
 
 def _store(typing: Any, matrix: Any, row: Any, column: Any, block: Any) -> Any:
+    """Write a block from `matrix[row, column]` on."""
     _check(matrix)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[3], _address(context, builder, matrix, *args[:3]), align=4)
+        *place, values = args
+        builder.store(values, _address(context, builder, matrix, *place), align=4)
         return context.get_dummy_value()
 
     return types.void(matrix, types.int64, types.int64, _BLOCK), generate
@@ -48,16 +53,21 @@ def _add_times(typing: Any, total: Any, factor: Any, block: Any) -> Any:
     """`total + factor * block`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lanes = ir.VectorType(ir.IntType(32), LANES)(None)
-        first = builder.insert_element(_VECTOR(None), args[1], ir.IntType(32)(0))
-        factors = builder.shuffle_vector(first, first, lanes)
-        product = builder.fmul(factors, args[2], flags=["contract"])
-        return builder.fadd(args[0], product, flags=["contract"])
+        totals, number, values = args
+        # The factor goes into lane 0, and from there into every lane.
+        first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
+        all_from_lane_0 = ir.VectorType(ir.IntType(32), LANES)(None)
+        factors = builder.shuffle_vector(first, first, all_from_lane_0)
+        # The flag lets LLVM fuse the two operations into one instruction.
+        product = builder.fmul(factors, values, flags=["contract"])
+        return builder.fadd(totals, product, flags=["contract"])
 
     return _BLOCK(_BLOCK, types.float32, _BLOCK), generate
 
 
 def _dot(typing: Any, one: Any, other: Any) -> Any:
+    """The dot product of two blocks."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = ir.FunctionType(ir.FloatType(), [ir.FloatType(), _VECTOR])
         name = f"llvm.vector.reduce.fadd.v{LANES}f32"

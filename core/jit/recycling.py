@@ -18,6 +18,9 @@ class Recycler:
     With new arrays in every step, a batch of 64 games takes 16% to 33% longer. One of 10,000 games
     of Buta no Shippo takes 68% longer, because the system clears new memory page by page.
     Give callers only views, so that they cannot reshape the arrays.
+
+    Args:
+        forms: The shape and the type of each array of a set.
     """
 
     def __init__(self, forms: Sequence[tuple[Any, type]]) -> None:
@@ -25,11 +28,16 @@ class Recycler:
         self._kept: deque[list[np.ndarray]] = deque(maxlen=_KEPT)
 
     def take(self) -> list[np.ndarray]:
+        """A set of arrays with arbitrary contents. Holding only the list does not reserve them."""
         for arrays in self._kept:
             if max(map(getrefcount, arrays)) == _UNUSED:
                 return arrays
         self._kept.append([np.empty(shape, kind) for shape, kind in self._forms])
         return self._kept[-1]
+
+    def owns(self, view: np.ndarray) -> bool:
+        """Whether `view` shows one of the arrays that were last handed out."""
+        return any(view.base is array for arrays in list(self._kept) for array in arrays)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Recycler, (self._forms,)

@@ -3,6 +3,10 @@
 A row is a contiguous int8 array, and a `width` is a constant. Each function touches the bytes that
 it names and no others, but none checks that they lie inside the row. A figure in a comment is for
 one step of the all-seats batch, unless it says otherwise.
+
+Most are Numba intrinsics, as `bits.py` explains. Kernels call them by the names at the end of this
+file, and without the first argument. Inside one, the arguments are Numba's types, and the names
+that end in `_value` are their LLVM values.
 """
 
 from collections.abc import Iterator
@@ -18,6 +22,7 @@ from numba.extending import intrinsic
 from pigpen.core.jit.compiler import kernel
 
 _LANES = 16  # Every processor has vectors of this many bytes.
+_WIDEST_VECTOR = 32
 _CACHE_LINE = 64
 _ROW = types.int8[::1]
 _BYTE, _INDEX, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
@@ -30,12 +35,14 @@ def _spread(typing: Any, bits: Any, out: Any, start: Any, width: Any) -> Any:
     _check_width(width, most=64)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        source = builder.bitcast(args[0], ir.VectorType(_BYTE, 8))
-        for lanes, target in _pieces(context, builder, args[1], args[2], width):
+        bits_value, out_value, start_value, _ = args
+        source = builder.bitcast(bits_value, ir.VectorType(_BYTE, 8))
+        for lanes, target in _pieces(context, builder, out_value, start_value, width):
+            # Each lane gets a copy of the byte that holds its bit, and then tests that bit.
             vector = ir.VectorType(_BYTE, len(lanes))
-            homes = ir.VectorType(_INDEX, len(lanes))([lane // 8 for lane in lanes])
-            own_bits = vector([1 << lane % 8 for lane in lanes])
-            picked = builder.and_(builder.shuffle_vector(source, source, homes), own_bits)
+            own_bytes = ir.VectorType(_INDEX, len(lanes))([lane // 8 for lane in lanes])
+            own_bits = vector([1 << (lane % 8) for lane in lanes])
+            picked = builder.and_(builder.shuffle_vector(source, source, own_bytes), own_bits)
             flags = builder.icmp_unsigned("!=", picked, vector(None))
             builder.store(builder.zext(flags, vector), target, align=1)
         return context.get_dummy_value()
@@ -50,13 +57,13 @@ def _gather(typing: Any, source: Any, start: Any, width: Any) -> Any:
     _check_width(width, most=64)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word = ir.IntType(64)
-        bits = word(0)
-        for lanes, pointer in _pieces(context, builder, args[0], args[1], width):
+        source_value, start_value, _ = args
+        bits = _WORD(0)
+        for lanes, pointer in _pieces(context, builder, source_value, start_value, width):
             values = builder.load(pointer, align=1)
             flags = builder.icmp_signed("!=", values, values.type(None))
-            piece = builder.zext(builder.bitcast(flags, ir.IntType(len(lanes))), word)
-            bits = builder.or_(bits, builder.shl(piece, word(lanes.start)))
+            piece = builder.zext(builder.bitcast(flags, ir.IntType(len(lanes))), _WORD)
+            bits = builder.or_(bits, builder.shl(piece, _WORD(lanes.start)))
         return bits
 
     return types.int64(source, types.int64, width), generate
@@ -70,8 +77,9 @@ def _copy(typing: Any, source: Any, first: Any, out: Any, start: Any, width: Any
     _check_width(width)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        sources = _pieces(context, builder, args[0], args[1], width)
-        targets = _pieces(context, builder, args[2], args[3], width)
+        source_value, first_value, out_value, start_value, _ = args
+        sources = _pieces(context, builder, source_value, first_value, width)
+        targets = _pieces(context, builder, out_value, start_value, width)
         for (_, pointer), (_, target) in zip(sources, targets, strict=True):
             builder.store(builder.load(pointer, align=1), target, align=1)
         return context.get_dummy_value()
@@ -90,52 +98,63 @@ def _reorder(typing: Any, source: Any, first: Any, order: Any, out: Any, start: 
     _check_row(out, written=True)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        values = builder.load(_pointer(context, builder, args[0], args[1], _LANES), align=1)
-        homes = builder.load(_pointer(context, builder, args[2], _WORD(0), _LANES), align=1)
-        target = _pointer(context, builder, args[3], args[4], _LANES)
-        # LLVM has no such operation, and often fails to recognise it when it is spelt out.
-        if "+ssse3" in context.codegen().magic_tuple()[-1]:
-            kind, name = ir.FunctionType(homes.type, [homes.type] * 2), "llvm.x86.ssse3.pshuf.b.128"
-            shuffle = cgutils.get_or_insert_function(builder.module, kind, name)
-            moved = builder.call(shuffle, [values, homes])
-        else:
-            moved = zeros = homes.type(None)
-            places = builder.and_(homes, homes.type(_LANES - 1))
-            for lane in map(_INDEX, range(_LANES)):
-                byte = builder.extract_element(values, builder.extract_element(places, lane))
-                moved = builder.insert_element(moved, byte, lane)
-            moved = builder.select(builder.icmp_signed("<", homes, zeros), zeros, moved)
-        builder.store(moved, target, align=1)
+        source_value, first_value, order_value, out_value, start_value = args
+        values = builder.load(_pointer(context, builder, source_value, first_value), align=1)
+        origins = builder.load(_pointer(context, builder, order_value, _WORD(0)), align=1)
+        target = _pointer(context, builder, out_value, start_value)
+        builder.store(_shuffled(context, builder, values, origins), target, align=1)
         return context.get_dummy_value()
 
     return types.void(source, types.int64, order, out, types.int64), generate
+
+
+def _shuffled(context: Any, builder: Any, values: Any, origins: Any) -> Any:
+    """The vector `values[origins]`, with 0 where an origin is negative."""
+    vector = origins.type
+    _, _, processor_features = context.codegen().magic_tuple()
+    # LLVM has no such operation, and often fails to recognise it when it is spelt out. So x86's
+    # instruction is called by name.
+    if "+ssse3" in processor_features:
+        kind = ir.FunctionType(vector, [vector, vector])
+        shuffle = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.ssse3.pshuf.b.128")
+        return builder.call(shuffle, [values, origins])
+    moved = zeros = vector(None)
+    places = builder.and_(origins, vector(_LANES - 1))
+    for lane in map(_INDEX, range(_LANES)):
+        byte = builder.extract_element(values, builder.extract_element(places, lane))
+        moved = builder.insert_element(moved, byte, lane)
+    return builder.select(builder.icmp_signed("<", origins, zeros), zeros, moved)
 
 
 # With plain loops, observing Buta no Shippo in the relative encoding takes 96% longer.
 def _sort_places(typing: Any, digits: Any, out: Any) -> Any:
     """Write 0 to 15 by falling key, and in order where keys tie. This is a bitonic sort.
 
-    Bit `i` of each of the `digits`, of which there may be 11, is a binary digit of the key of `i`.
+    `digits` is a tuple of up to 11 sets, most significant first. Bit `i` of each is one binary
+    digit of the key of `i`.
     """
     _check_row(out, written=True)
     short, lanes = ir.IntType(16), range(_LANES)
     vector, indices = ir.VectorType(short, _LANES), ir.VectorType(_INDEX, _LANES)
+    flags = ir.VectorType(ir.IntType(1), _LANES)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        digits_value, out_value = args
+        # A lane's low four bits are its own number. The digits go above them, inverted, so that a
+        # rising sort gives falling keys and keeps the order of ties.
         keys = vector(list(lanes))
-        for place, digit in enumerate(reversed(cgutils.unpack_tuple(builder, args[0]))):
-            bits = builder.bitcast(
-                builder.trunc(digit, short), ir.VectorType(ir.IntType(1), _LANES)
-            )
+        for place, digit in enumerate(reversed(cgutils.unpack_tuple(builder, digits_value))):
+            bits = builder.bitcast(builder.trunc(digit, short), flags)
             keys = builder.or_(keys, builder.select(bits, vector(None), vector(16 << place)))
+        # In each stage, lane `i` meets lane `i ^ flip`, and the lower lane keeps the smaller key.
         for flip in (1, 3, 1, 7, 2, 1, 15, 4, 2, 1):
             others = builder.shuffle_vector(keys, keys, indices([lane ^ flip for lane in lanes]))
             less = builder.icmp_signed("<", keys, others)
             low, high = builder.select(less, keys, others), builder.select(less, others, keys)
-            chosen = [lane + _LANES * (lane ^ flip < lane) for lane in lanes]
+            chosen = [_LANES + lane if (lane ^ flip) < lane else lane for lane in lanes]
             keys = builder.shuffle_vector(low, high, indices(chosen))
         order = builder.trunc(builder.and_(keys, vector(15)), ir.VectorType(_BYTE, _LANES))
-        builder.store(order, _pointer(context, builder, args[1], _WORD(0), _LANES), align=1)
+        builder.store(order, _pointer(context, builder, out_value, _WORD(0)), align=1)
         return context.get_dummy_value()
 
     return types.void(types.UniTuple(types.int64, len(digits)), out), generate
@@ -144,10 +163,12 @@ def _sort_places(typing: Any, digits: Any, out: Any) -> Any:
 def _scratch(typing: Any, width: Any, kind: Any) -> Any:
     """An array of `width` numbers of a NumPy type, on the stack until the kernel returns."""
     _check_width(width)
-    row, size = types.Array(kind.instance_type, 1, "C"), width.literal_value
+    row = types.Array(kind.instance_type, 1, "C")
+    size = width.literal_value
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array, number = context.make_array(row)(context, builder), context.get_data_type(row.dtype)
+        array = context.make_array(row)(context, builder)
+        number = context.get_data_type(row.dtype)
         with builder.goto_entry_block():
             room = builder.alloca(ir.ArrayType(number, size))
         step = _WORD(context.get_abi_sizeof(number))
@@ -164,11 +185,14 @@ def _age(typing: Any, row: Any, start: Any) -> Any:
     _check_row(row, written=True)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = _pointer(context, builder, args[0], args[1], _LANES)
+        row_value, start_value = args
+        pointer = _pointer(context, builder, row_value, start_value)
         ages = builder.load(pointer, align=1)
-        older = builder.add(ages, ages.type([1] * _LANES))  # 127 wraps round to -128.
-        counts = builder.icmp_signed(">", older, ages.type([1] * _LANES))
-        builder.store(builder.select(counts, older, ages), pointer, align=1)
+        ones = ages.type([1] * _LANES)
+        older = builder.add(ages, ones)
+        # 0 has become 1, and 127 has wrapped round to -128, so one test excludes both.
+        grows = builder.icmp_signed(">", older, ones)
+        builder.store(builder.select(grows, older, ages), pointer, align=1)
         return context.get_dummy_value()
 
     return types.void(row, types.int64), generate
@@ -180,8 +204,9 @@ def _prefetch(typing: Any, array: Any, row: Any, width: Any) -> Any:
     _check_width(width)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        whole = context.make_array(array)(context, builder, args[0])
-        start = builder.mul(args[1], builder.extract_value(whole.strides, 0))
+        array_value, row_value, _ = args
+        whole = context.make_array(array)(context, builder, array_value)
+        start = builder.mul(row_value, builder.extract_value(whole.strides, 0))
         first = builder.gep(builder.bitcast(whole.data, _BYTE.as_pointer()), [start])
         kind = ir.FunctionType(ir.VoidType(), [first.type, _INDEX, _INDEX, _INDEX])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
@@ -211,7 +236,7 @@ def _overwrite(typing: Any, record: Any, source: Any) -> Any:
 def put(word: int, out: np.ndarray, start: int) -> None:
     """Write the eight bytes of `word`, lowest first, from `out[start]` on."""
     for index in range(8):
-        out[np.uintp(start + index)] = word >> 8 * index
+        out[np.uintp(start + index)] = word >> (8 * index)
 
 
 @kernel
@@ -236,15 +261,20 @@ def _check_width(width: Any, most: int = 4096) -> None:
 def _pieces(
     context: Any, builder: Any, row: Any, start: Any, width: Any
 ) -> Iterator[tuple[range, Any]]:
-    """Cover `width` bytes with vectors of a size that processors have, overlapping if need be."""
+    """Cover `width` bytes with vectors of a size that processors have, overlapping if need be.
+
+    Each piece is the offsets that it covers, and a pointer to its vector.
+    """
     width = width.literal_value
-    size = min(32, 1 << width.bit_length() - 1)
+    largest_power_of_two = 1 << (width.bit_length() - 1)
+    size = min(_WIDEST_VECTOR, largest_power_of_two)
     for offset in [*range(0, width - size, size), width - size]:
         pointer = _pointer(context, builder, row, builder.add(start, _WORD(offset)), size)
         yield range(offset, offset + size), pointer
 
 
-def _pointer(context: Any, builder: Any, row: Any, start: Any, size: int) -> Any:
+def _pointer(context: Any, builder: Any, row: Any, start: Any, size: int = _LANES) -> Any:
+    """A pointer to the vector of `size` bytes from `row[start]` on."""
     first = builder.gep(context.make_array(_ROW)(context, builder, row).data, [start])
     return builder.bitcast(first, ir.VectorType(_BYTE, size).as_pointer())
 

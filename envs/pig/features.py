@@ -18,11 +18,14 @@ _PERCENTS = ("notice_looking", "notice_busy", "speed")
 
 
 def _compute(xp: Any, seen: dict[str, Any]) -> tuple[Any, list[Any]]:
+    """The features of the position, and those of each rank. The last axis is the batch's."""
+
     def one_hot(row: Any, values: range) -> Any:
         return (row == xp.asarray(np.array(values, np.float32)[:, None], device=row.device)) * 1.0
 
     hand, tick = seen["hand"], seen["tick"]
-    size, best = seen["ranks_in_play"].sum(axis=0), xp.amax(hand, axis=0)
+    size = seen["ranks_in_play"].sum(axis=0)
+    largest_set = xp.amax(hand, axis=0)
     numbers = [
         *(seen[name] for name in _FLAGS),
         *(seen[name] / 100 for name in _PERCENTS),
@@ -31,6 +34,7 @@ def _compute(xp: Any, seen: dict[str, Any]) -> tuple[Any, list[Any]]:
         size / 8,
         4 / size,
     ]
+    # These say whether the seat holds at least one, two and three cards of the rank.
     by_rank = [xp.clip(hand, 0, 1), xp.clip(hand - 1, 0, 1), xp.clip(hand - 2, 0, 1)]
     by_rank.append(seen["received"])
     if "times_received" in seen:
@@ -42,13 +46,14 @@ def _compute(xp: Any, seen: dict[str, Any]) -> tuple[Any, list[Any]]:
         earlier = [seen["deals"], seen["mean_deal_ticks"], seen["last_deal_ticks"]]
         numbers += [xp.log1p(count) / 2 for count in earlier + repeats]
         numbers.append(seen["first_touches"][0] / xp.clip(seen["deals"], 1, None))
+        # A rank that has never arrived has been away for the whole deal.
         waited = seen["arrived_ago"] + (1 - arrived) * (tick + 1)
         by_rank += [2 * n / (n + 2) for n in (received, seen["times_passed"])]
         by_rank.append(2 * waited / (waited + 2 * size))
     position = [
         xp.stack(numbers),
-        one_hot(best, range(1, 5)),
-        one_hot((hand * hand).sum(axis=0), range(8, 9)),  # two pairs
+        one_hot(largest_set, range(1, 5)),
+        one_hot((hand * hand).sum(axis=0), range(8, 9)),  # Only two pairs give 8.
         one_hot(tick, range(6)),
         one_hot(size, range(3, 6)),
     ]

@@ -29,14 +29,20 @@ __all__ = [
 FALLBACK = LOOK
 REWARDS = ("deal", "win")
 DEAL, WIN = range(2)
-_OFTEN_USED = 832  # the bytes at the front of a state that a tick among four players reads
+_OFTEN_READ_BYTES = 832  # the front of a state, which a tick among four players reads
 
 
 @kernel
 def step(game: State, reward: int, rewards: np.ndarray) -> None:
+    """Play a tick, and pay the rewards if it ends a deal that has a loser.
+
+    With DEAL the loser gets -1, and the others who were dealt in split 1. With WIN a seat gets -1
+    for going out, and 1 for winning the game.
+    """
     dealt_in = game.playing
     rules.step(game)
-    if game.tick > 0 or game.last_loser == NOBODY:
+    deal_goes_on = game.tick > 0
+    if deal_goes_on or game.last_loser == NOBODY:
         return
     for seat in each(dealt_in):
         if reward == DEAL:
@@ -49,7 +55,7 @@ def step(game: State, reward: int, rewards: np.ndarray) -> None:
 
 @kernel
 def fetch(states: np.ndarray, row: int) -> None:
-    prefetch(states, row, _OFTEN_USED)
+    prefetch(states, row, _OFTEN_READ_BYTES)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""A table of Pig as a spectator sees it, in words and as a picture."""
+"""A game of Pig as a spectator sees it, in words and as a picture."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -14,7 +14,7 @@ from pigpen.envs.spec import View
 from pigpen.games.pig.options import PigRules
 
 _CENTRE = drawing.WIDTH / 2, (drawing.TOP + drawing.BOTTOM) / 2
-_SEAT_WIDTH, _SEAT_HEIGHT = 150, 98  # at a full table; smaller tables have larger seats
+_SEAT_WIDTH, _SEAT_HEIGHT = 150, 98  # With few players the seats are scaled up.
 _MOST_NAMED = 3
 
 
@@ -23,7 +23,7 @@ def text(view: View, table: PigRules) -> str:
     lines = [f"{progress(view).capitalize()}."]
     for seat, name in enumerate(names):
         hand = card_names(by_rank(view["hands"][seat]))
-        gap = "(a card waits on its left)" * view["gaps"][seat]
+        gap = "(a card waits on its left)" if view["gaps"][seat] else ""
         parts = f"{name:<9}", letters(view, table, seat), f"{hand:<15}", remarks(view, seat), gap
         lines.append(f"  {'  '.join(filter(None, parts))}".rstrip())
     return "\n".join(lines + describe_events(view, table, names))
@@ -31,13 +31,13 @@ def text(view: View, table: PigRules) -> str:
 
 def picture(view: View, table: PigRules) -> Image.Image:
     names = agent_names(table.players)
-    told = describe_events(view, table, names)
-    if not told and view["touched"]:
-        told = [f"{_some(view['touched'], names)} touched."]
-    canvas = Canvas("Pig", f"pace: {view['pace']}", " ".join(told))
+    sentences = describe_events(view, table, names)
+    if not sentences and view["touched"]:
+        sentences = [f"{_some(view['touched'], names)} touched."]
+    canvas = Canvas("Pig", f"pace: {view['pace']}", " ".join(sentences))
     canvas.text((_CENTRE[0], _CENTRE[1] - 12), progress(view), 22)
     canvas.text((_CENTRE[0], _CENTRE[1] + 16), "cards go clockwise", 14, drawing.FADED)
-    scale = 1.4 if table.players <= 6 else 1.15 if table.players <= 9 else 1.0
+    scale = _seat_scale(table.players)
     across = (drawing.WIDTH - _SEAT_WIDTH * scale) / 2 - 14
     down = (drawing.BOTTOM - drawing.TOP - _SEAT_HEIGHT * scale) / 2 - 10
     # Every second spot lies between two seats.
@@ -79,34 +79,42 @@ def remarks(view: View, seat: int) -> str:
 
 def describe_events(view: View, table: PigRules, names: Sequence[str]) -> list[str]:
     """How a deal or the match has just ended, in sentences that suit "You" as well as a name."""
-    told = []
+    sentences = []
     for end in (event for event in view["events"] if event["type"] == "deal_end"):
         if end["first"]:
-            told.append(f"{_some(end['first'], names)} touched first.")
+            sentences.append(f"{_some(end['first'], names)} touched first.")
         else:
             result = "the deal is void" if end["loser"] is None else "the smallest sets lose"
-            told.append(f"Nobody touched in {end['ticks']} ticks, so {result}.")
+            sentences.append(f"Nobody touched in {end['ticks']} ticks, so {result}.")
         if end["loser"] is not None:
             cost = "went out" if end["out"] else "got a letter"
-            told[-1] += f" {names[end['loser']]} lost the deal and {cost}."
+            sentences[-1] += f" {names[end['loser']]} lost the deal and {cost}."
     if view["winners"] and len(view["winners"]) == view["players"]:
-        told.append("Nobody lost.")
+        sentences.append("Nobody lost.")
     elif view["winners"]:
-        told.append(f"{listed(view['winners'], names)} won.")
+        sentences.append(f"{listed(view['winners'], names)} won.")
     elif view["truncated"]:
-        told.append("The match reached its limit of ticks.")
-    return told
+        sentences.append("The match reached its limit of ticks.")
+    return sentences
+
+
+def _seat_scale(players: int) -> float:
+    if players <= 6:
+        return 1.4
+    return 1.15 if players <= 9 else 1.0
 
 
 def _some(seats: Sequence[int], names: Sequence[str]) -> str:
+    """The seats by name, or their number if there are too many to name."""
     return listed(seats, names) if len(seats) <= _MOST_NAMED else f"{len(seats)} players"
 
 
 @cache
 def _ring(count: int, across: float, down: float) -> list[Point]:
-    """Spots round a rounded table, clockwise from the bottom, evenly spaced in seat sizes."""
+    """Spots on an oval, clockwise from the bottom, and evenly spaced when measured in seats."""
     angles = np.linspace(0, 2 * np.pi, 721)
     x, y = -np.sin(angles), np.cos(angles)
+    # This stretches the circle to a superellipse, which makes better use of the corners.
     reach = (np.abs(x) ** 3 + np.abs(y) ** 3) ** (-1 / 3)
     x, y = x * reach * across, y * reach * down
     steps = np.maximum(np.abs(np.diff(x)) / _SEAT_WIDTH, np.abs(np.diff(y)) / _SEAT_HEIGHT)
@@ -116,6 +124,7 @@ def _ring(count: int, across: float, down: float) -> list[Point]:
 
 
 def _placed(spot: Point, share: float = 1.0) -> Point:
+    """The point that is `share` of the way from the centre to a spot of the ring."""
     return _CENTRE[0] + spot[0] * share, _CENTRE[1] + spot[1] * share
 
 
@@ -127,14 +136,18 @@ def _draw_seat(
 
     out, touching = seat not in view["seats"], seat in view["touched"]
     edge = drawing.GOLD if touching or seat in (view["winners"] or ()) else None
-    colour = drawing.FADED if out else edge or drawing.CREAM
+    colour = drawing.FADED if out else (edge or drawing.CREAM)
     size = _SEAT_WIDTH * scale, _SEAT_HEIGHT * scale
-    canvas.panel(at, size, None if out else drawing.PANEL, drawing.PANEL if out else edge)
+    if out:
+        canvas.panel(at, size, fill=None, edge=drawing.PANEL)
+    else:
+        canvas.panel(at, size, fill=drawing.PANEL, edge=edge)
     canvas.pig(offset(-51, -26), 36 * scale, touching, faded=out)
     canvas.text(offset(-28, -33 if table.word else -26), name, 14 * scale, colour, "lm")
     # Pillow's own font has only the Latin alphabet.
     signs = [sign if sign.isascii() else "X" for sign in letters(view, table, seat).split()]
-    spelt = ("" if len(signs) > 6 else " ").join(signs)
+    separator = " " if len(signs) <= 6 else ""  # A long word has no room for spaces.
+    spelt = separator.join(signs)
     canvas.text(offset(-28, -17), spelt, 11 * scale, drawing.FADED if out else drawing.GOLD, "lm")
     if out or view["winners"]:
         canvas.text(offset(0, 20), remarks(view, seat), 20 * scale, colour)

@@ -19,12 +19,15 @@ _HANDS = ("no pair", "a pair", "two pairs", "three")
 
 
 def _tallies(states: np.ndarray, seats: np.ndarray, shares: np.ndarray) -> Iterator[Tally]:
+    """The counts behind each figure, for `seats[i]` of the finished game `states[i]`."""
     games = np.arange(len(seats))
-    losses, out_at_size = states["losses_by_size"], states["out_at_size"][games, seats]
-    decided = np.zeros(len(seats), np.int64)
+    losses = states["losses_by_size"]
+    out_at_size = states["out_at_size"][games, seats]
+    decided = np.zeros(len(seats), np.int64)  # the seat's deals that had a loser
     for size in range(int(states["players"][0]), 2, -1):
         # Every deal that had a loser is in somebody's losses.
-        dealt_in = losses[:, :, size].sum(axis=1) * (out_at_size <= size)
+        deals = losses[:, :, size].sum(axis=1)
+        dealt_in = np.where(out_at_size <= size, deals, 0)
         decided += dealt_in
         yield Tally("deal_loss_rate", str(size), losses[games, seats, size], dealt_in)
     yield Tally("first_four_rate", None, states["first_fours"][games, seats], decided)
@@ -32,13 +35,13 @@ def _tallies(states: np.ndarray, seats: np.ndarray, shares: np.ndarray) -> Itera
 
 
 def _locate(fields: dict[str, Any], masks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which turns count towards the habit, and the row and the column of each."""
     hand = fields["hand"]
     could_sort = (fields["can_pass"] | fields["can_draw"]) != 0
-    return (
-        could_sort & (masks[:, LOOK] != 0) & (masks[:, TOUCH] == 0),
-        np.where((hand >= 3).any(axis=1), 3, (hand == 2).sum(axis=1)),
-        band_of(fields["tick"], _TICKS),
-    )
+    counted = could_sort & (masks[:, LOOK] != 0) & (masks[:, TOUCH] == 0)
+    pairs = (hand == 2).sum(axis=1)
+    rows = np.where((hand >= 3).any(axis=1), _HANDS.index("three"), pairs)
+    return counted, rows, band_of(fields["tick"], _TICKS)
 
 
 _HABIT = Habit(

@@ -10,10 +10,10 @@ from pigpen.games.cards import FIRST_JOKER, RANKS, SUITS
 
 Point = tuple[float, float]
 
-WIDTH, HEIGHT = 960, 640  # Multiples of 16, as video encoders want.
+WIDTH, HEIGHT = 960, 640  # Video encoders want multiples of 16.
 TOP, BOTTOM = 44, HEIGHT - 44  # The felt lies between the heading and the caption.
 CREAM, GOLD, FADED, PANEL, INK = "#fdf8ec", "#f5c451", "#9dbfae", "#124434", "#22252e"
-_RED, _PINK, _SNOUT, _BAR = "#c9303c", "#f7b8c4", "#e8879c", "#0c2a21"
+_RED, _PURPLE, _PINK, _SNOUT, _BAR = "#c9303c", "#7a3fb0", "#f7b8c4", "#e8879c", "#0c2a21"
 _ZOOM = 2  # Pillow does not smooth shapes, so they are drawn large and then reduced.
 _CARD_SHAPE = 1.4  # height over width
 
@@ -31,22 +31,25 @@ def card_names(cards: Iterable[int]) -> str:
 
 
 def counted(number: int, thing: str = "card") -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    """Such as "1 card" or "3 cards"."""
+    return f"1 {thing}" if number == 1 else f"{number:,} {thing}s"
 
 
 def listed(seats: Iterable[int], names: Sequence[str]) -> str:
+    """The names of the seats, as in "Ann, Bo and Cy"."""
     *others, last = (names[seat] for seat in seats)
     return f"{', '.join(others)} and {last}" if others else last
 
 
 class Canvas:
-    """A felt table with a heading and a caption. Things are placed by their centres."""
+    """A sheet of felt with a heading and a caption. Things are placed by their centres."""
 
     def __init__(self, title: str, status: str, caption: str) -> None:
         self._image = _felt().copy()
         self._pen = ImageDraw.Draw(self._image)
         self.text((20, TOP / 2), title, 22, GOLD, "lm")
         self.text((WIDTH - 20, TOP / 2), status, 16, FADED, "rm")
+        # A caption that is too wide is set in smaller type.
         overflow = max(1, _font(18).getlength(caption) / (WIDTH - 40))
         self.text((WIDTH / 2, BOTTOM + 22), caption, 18 / overflow)
 
@@ -107,9 +110,12 @@ def _card(card: int | None, width: int, degrees: int) -> Image.Image:
         _snout(pen, middle, width * 0.22, _PINK)
         return image
     # The corner is large, so that a hand can be read however tightly it is fanned.
-    colour = "#7a3fb0" if card >= FIRST_JOKER else _RED if SUITS[card // 13] in "HD" else INK
     suit, rank = divmod(card, 13)
-    label, font = "Jo" if card >= FIRST_JOKER else rank_name(rank), _font(int(width * 0.42))
+    if card >= FIRST_JOKER:
+        label, colour = "Jo", _PURPLE
+    else:
+        label, colour = rank_name(rank), (_RED if SUITS[suit] in "HD" else INK)
+    font = _font(int(width * 0.42))
     pen.text((width * 0.3, width * 0.3), label, colour, font, "mm", stroke_width=width // 80)
     _pip(pen, (width * 0.28, width * 0.68), width * 0.14, suit, colour)
     _pip(pen, (width * 0.67, width * 1.04), width * 0.23, suit, colour)
@@ -135,7 +141,7 @@ def _pip(pen: ImageDraw.ImageDraw, at: Point, radius: float, suit: int, colour: 
         disc(-0.48, -0.42, 0.52)
         disc(0.48, -0.42, 0.52)
         shape([(-0.9, -0.1), (0, -0.4), (0.9, -0.1), (0, 1.05)])
-    else:
+    else:  # A spade and a club share their lower half.
         disc(-0.5, 0.25, 0.45)
         disc(0.5, 0.25, 0.45)
         shape([(0, -0.3), (0.1, 0.6), (0.36, 1.1), (-0.36, 1.1), (-0.1, 0.6)])

@@ -17,7 +17,7 @@ from pigpen.games.pig.state import HELD, MOST, TALLY_ROOM, left_of, tally
 from pigpen.games.state import NOBODY, RUNNING, TERMINATED, all_seats
 
 DEAL_OPTIONS = ("hands",)
-_SIZES = MAX_PLAYERS + 1
+_SIZES = MAX_PLAYERS + 1  # the length of a row of `losses_by_size`
 
 
 @kernel
@@ -48,7 +48,8 @@ def fix_deal(game: np.ndarray, deal: Mapping[str, Any]) -> None:
         sizes = []
     if sizes != [4] * players:
         raise InputError(f"hands must be {players} lists of four card ids, not {brief(hands)}")
-    deck = ONE_RANK * ((1 << players) - 1)
+    ranks = (1 << players) - 1
+    deck = ONE_RANK * ranks  # The product repeats those ranks in each suit.
     cards = whole_deck("hands", [card for hand in hands for card in hand], deck)
     game["deck"][0, : len(cards)] = cards
     hand_out(game[0])
@@ -56,6 +57,7 @@ def fix_deal(game: np.ndarray, deal: Mapping[str, Any]) -> None:
 
 @kernel
 def deal(game: State) -> None:
+    """Shuffle and deal a deck with one rank for each seat that is still in."""
     size = count(game.playing)
     for rank in each((1 << size) - 1):
         for suit in range(4):
@@ -95,6 +97,7 @@ def end_deal(game: State, loser: int) -> None:
     game.last_loser, game.last_length = loser, game.tick
     game.last_touched_first = game.touched_first
     game.deal += 1
+    # Adding a half rounds the mean to the nearest tick.
     game.mean_length = int(min(game.clock / game.deal + 0.5, MOST))
     for seat in each(game.touched_first):
         tally(game.first_touches, seat)
@@ -107,7 +110,7 @@ def end_deal(game: State, loser: int) -> None:
         game.losses_by_size[loser, size] += 1
         if game.losses[loser] > game.letters or game.one_deal:
             game.out_at_size[loser] = size
-            game.playing = game.acting = game.playing ^ 1 << loser
+            game.playing = game.acting = game.playing & ~(1 << loser)
     if count(game.playing) > 2 and not game.one_deal:
         game.dealer = left_of(game.playing, game.dealer)
         deal(game)
@@ -129,7 +132,7 @@ def still_in(game: State) -> int:
 
 @kernel
 def win_share(game: State, seat: int) -> float:
-    """Whether the seat survived. Until a game is decided, those still in share its wins."""
+    """1 for a winner, and 0 for a seat that is out. Until the end, those in share the wins."""
     if game.out_at_size[seat]:
         return 0.0
     winners: int = game.players - 1 if game.one_deal else 2

@@ -21,7 +21,7 @@ from pigpen.games.pig.state import (
     tally,
 )
 
-# A tick's chance has one counter for each purpose and seat.
+# A tick's chance has one counter for each purpose and seat: the purpose's number plus the seat's.
 READY, BLIND, NOTICE, LOSER = 0, 16, 32, 48
 
 
@@ -30,14 +30,18 @@ def prepare_hands(game: State) -> None:
     """Settle what each seat can do in the next tick, before anybody observes."""
     game.tick_key = draw(game.deal_key, game.tick)
     untouched = game.playing & ~game.touched
-    can_pass, can_draw = roll_for_hands(game, untouched) if game.free_pace else (untouched, 0)
+    if game.free_pace:
+        can_pass, can_draw = roll_for_hands(game, untouched)
+    else:
+        can_pass, can_draw = untouched, 0
     game.can_pass, game.can_draw = can_pass, can_draw
-    noticed, fours = game.noticed, 0
+    noticed = game.noticed
+    fours = 0  # the set of seats that hold four of a kind
     for seat in each(game.playing):
         hand = game.hands[seat]
         fours |= has_four(hand) << seat
         passes = ranks_held(hand) if has(can_pass, seat) else 0
-        game.options[seat] = passes | 1 << LOOK | has(can_draw, seat) << DRAW
+        game.options[seat] = passes | (1 << LOOK) | (has(can_draw, seat) << DRAW)
     for seat in each((fours | noticed) & untouched):
         game.options[seat] |= 1 << TOUCH
     game.had_four = game.had_four or fours
@@ -58,6 +62,7 @@ def roll_for_hands(game: State, untouched: int) -> tuple[int, int]:
 
 @kernel
 def move_cards(game: State) -> None:
+    """The second stage of a tick. What the seats remember of arrivals grows one tick older."""
     for seat in each(game.playing):
         age(game.tallies[seat], ARRIVED_AGO)
     if game.free_pace:
@@ -68,13 +73,14 @@ def move_cards(game: State) -> None:
 
 @kernel
 def move_together(game: State) -> None:
+    """Every untouched seat passes to the next one, unless a person makes the cards wait."""
     untouched = game.playing & ~game.touched
     for seat in each(untouched & game.people):
         if game.moves[seat] == WAIT:
             return
     first = lowest(untouched)
     card = give_up_card(game, first)
-    for seat in each(untouched ^ 1 << first):
+    for seat in each(untouched & ~(1 << first)):
         arriving, card = card, give_up_card(game, seat)
         pick_up(game, seat, arriving)
     pick_up(game, first, card)
@@ -82,7 +88,9 @@ def move_together(game: State) -> None:
 
 @kernel
 def move_freely(game: State) -> None:
-    full = 0  # Everything is judged on the gaps as they were at the start of the tick.
+    """A seat may pass into the gap on its left, or draw from the one on its right."""
+    # All moves are judged on the set of gaps that held a card at the start of the tick.
+    full = 0
     for seat in each(game.playing):
         full |= (game.gaps[seat] != NO_CARD) << seat
     for seat in each(game.playing):
@@ -100,15 +108,20 @@ def move_freely(game: State) -> None:
 
 @kernel
 def give_up_card(game: State, seat: int) -> int:
+    """Take the card that the seat's move passes out of its hand. A look passes a random one."""
     move, hand = game.moves[seat], game.hands[seat]
-    # Both cards are worked out, which is quicker than mispredicting which one is wanted.
-    blind, skipped = hand, below(draw(game.tick_key, BLIND + seat), 4)
+    # Both cards are worked out, which is quicker than mispredicting which one is wanted. The random
+    # one is the lowest after up to three are dropped, and `cards & (cards - 1)` drops the lowest.
+    dropped = below(draw(game.tick_key, BLIND + seat), 4)
+    after_dropping = hand
     for place in range(3):
-        blind &= blind - (place < skipped)
-    card: int = lowest(select(move == LOOK, blind, hand & ONE_RANK << (move & 15)))
+        after_dropping &= after_dropping - (place < dropped)
+    # The mask keeps the shift small when the move is not a rank, and this set is then unused.
+    of_chosen_rank = hand & (ONE_RANK << (move & 15))
+    card: int = lowest(select(move == LOOK, after_dropping, of_chosen_rank))
     if move >= PASS_CARD:
         card = move - PASS_CARD
-    game.hands[seat] = hand ^ 1 << card
+    game.hands[seat] = hand ^ (1 << card)
     game.last_passed[seat] = card
     game.tallies[seat, HELD + RANK_OF[card]] -= 1
     tally(game.tallies[seat], TIMES_PASSED + RANK_OF[card])

@@ -38,18 +38,18 @@ def allowed(game: State, seat: int, move: int) -> bool:
         return move >= 0 and has(legal(game, seat), move) == 1
     if not has(game.acting & game.people, seat):
         return False
+    if move == WAIT:
+        return True
     card = move - PASS_CARD
-    return move == WAIT or (
-        card < FIRST_JOKER and has(game.can_pass, seat) & has(game.hands[seat], card) == 1
-    )
+    return card < FIRST_JOKER and (has(game.can_pass, seat) & has(game.hands[seat], card)) == 1
 
 
 @kernel
 def step(game: State) -> None:
     """Resolve one tick, in which every seat that is still in has a move."""
-    person_in = game.people & game.playing != 0
+    person_in = (game.people & game.playing) != 0
     game.clock += 1
-    game.paused += person_in
+    game.paused += person_in  # Neither time limit hurries a person.
     game.tick += 1
     touching = touch_noses(game)
     untouched = game.playing & ~game.touched
@@ -68,6 +68,7 @@ def step(game: State) -> None:
 
 @kernel
 def touch_noses(game: State) -> int:
+    """Begin the record of a new tick with its touches, and return the set of seats that touch."""
     touching: int = 0
     for seat in each(game.playing):
         touching |= (game.moves[seat] == TOUCH) << seat
@@ -82,6 +83,7 @@ def touch_noses(game: State) -> int:
 
 @kernel
 def notice(game: State, untouched: int) -> None:
+    """Each touched nose gives each seat one chance to notice. A person always notices."""
     if not game.touched:
         return
     game.noticed |= untouched & game.people
@@ -95,6 +97,7 @@ def notice(game: State, untouched: int) -> None:
 
 @kernel
 def score_sets(game: State) -> None:
+    """Add the size of each seat's largest set to its total, if the table scores them."""
     for seat in each(game.playing if game.scores_sets else 0):
         twice, thrice = sets_held(game.hands[seat])
         game.set_totals[seat] += 1 + (twice != 0) + (thrice != 0) + has_four(game.hands[seat])
@@ -103,9 +106,9 @@ def score_sets(game: State) -> None:
 @kernel
 def draw_loser(game: State, untouched: int, touching: int) -> int:
     """Who loses the deal that has just ended, or NOBODY if it is void."""
-    if not untouched:
+    if not untouched:  # The last seats have touched in the same tick.
         spared = game.people if game.people_win_ties else 0
-        seats = touching & ~spared or touching
+        seats = (touching & ~spared) or touching
     elif game.touched:
         seats = untouched
     elif game.scores_sets:
@@ -117,6 +120,7 @@ def draw_loser(game: State, untouched: int, touching: int) -> int:
 
 @kernel
 def smallest_totals(game: State) -> int:
+    """The set of seats whose sets add up to the least."""
     seats, least = 0, 4 * TICKS_IN_A_DEAL
     for seat in each(game.playing):
         if game.set_totals[seat] < least:

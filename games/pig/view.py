@@ -3,7 +3,7 @@
 from typing import Any
 
 from pigpen.core.jit import State
-from pigpen.games.cards import NO_CARD, card_or_none, members
+from pigpen.games.cards import NO_CARD, RANKS, card_or_none, members
 from pigpen.games.pig.rules import legal
 from pigpen.games.pig.state import DRAW, TOUCH, right_of
 from pigpen.games.state import NOBODY, RUNNING, TERMINATED, TRUNCATED
@@ -54,7 +54,7 @@ def _own_view(game: State, seat: int | None) -> dict[str, Any]:
         # Once the seat has touched, the card on its left may be one that slid by face down.
         "passed": None if touched else card_or_none(game["gaps"][seat]),
         "noticed": seat in members(game["noticed"]),
-        "can_pass": any(action < 13 for action in actions),
+        "can_pass": any(action < len(RANKS) for action in actions),
         "can_draw": DRAW in actions,
         "can_touch": TOUCH in actions,
         "card_waiting": bool(game["gaps"][right_of(game, seat)] != NO_CARD),
@@ -76,13 +76,13 @@ def events(game: State, seat: int | None, watches: bool) -> list[dict[str, Any]]
             if other in visible and card != NO_CARD
         ]
 
-    told = [{"type": "touch", "seat": other} for other in touches if other in visible]
-    told += cards("pass", "last_passed")
-    told += [{"type": "slide", "seat": other} for other in slides if other in visible]
-    told += cards("draw", "last_drawn")
+    found = [{"type": "touch", "seat": other} for other in touches if other in visible]
+    found += cards("pass", "last_passed")
+    found += [{"type": "slide", "seat": other} for other in slides if other in visible]
+    found += cards("draw", "last_drawn")
     if game["deal"] > 0 and game["tick"] == 0:
         loser = None if game["last_loser"] == NOBODY else int(game["last_loser"])
-        told.append(
+        found.append(
             {
                 "type": "deal_end",
                 "loser": loser,
@@ -91,4 +91,4 @@ def events(game: State, seat: int | None, watches: bool) -> list[dict[str, Any]]
                 "ticks": int(game["last_length"]),
             }
         )
-    return told
+    return found

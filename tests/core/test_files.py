@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pigpen import InputError
-from pigpen.core.files import read_bytes, read_json, read_text, write_atomically
+from pigpen.core.files import folder_contents, read_bytes, read_json, read_text, write_atomically
 
 
 def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
@@ -29,6 +29,18 @@ def test_a_kill_while_writing_leaves_the_old_file(tmp_path):
     done = subprocess.run([sys.executable, "-c", code, tmp_path / "cpu.onnx"], check=False)
     assert done.returncode == 9
     assert (tmp_path / "cpu.onnx").read_text() == "old"
+
+
+def test_what_other_programs_leave_in_a_folder_is_not_its_content(tmp_path):
+    (tmp_path / ".ipynb_checkpoints").mkdir()
+    for name in ".DS_Store", ".gitkeep", "Thumbs.db", "desktop.ini", "._notes":
+        (tmp_path / name).touch()
+    assert folder_contents(tmp_path) == folder_contents(tmp_path / "missing") == []
+    for name in "notes", ".env":
+        (tmp_path / name).touch()
+    assert folder_contents(tmp_path) == [tmp_path / ".env", tmp_path / "notes"]
+    with pytest.raises(InputError, match="cannot read the folder"):
+        folder_contents(tmp_path / "notes")
 
 
 def test_reading_stops_at_the_limit(tmp_path):

@@ -92,7 +92,9 @@ def test_every_card_has_a_face_of_its_own():
 @pytest.mark.parametrize("players", range(3, 14))
 def test_pig_seats_stay_apart_and_on_the_felt(players, monkeypatch):
     panels = []
-    monkeypatch.setattr(Canvas, "panel", lambda _, at, size, *colours: panels.append((at, size)))
+    monkeypatch.setattr(
+        Canvas, "panel", lambda _, at, size, *more, **named: panels.append((at, size))
+    )
     match = match_of("pig", None, players=players)
     pig.picture(match.view(None), match.table)
     size = np.array(max(size for _, size in panels))
