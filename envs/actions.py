@@ -6,28 +6,30 @@ from typing import Any
 import numpy as np
 
 from pigpen.core.errors import InputError, as_array, brief, whole_number
-from pigpen.envs.batch.loops import any_outside
+from pigpen.envs.batch.loops.learner import any_outside
 from pigpen.envs.encodings import Encoding
 from pigpen.envs.spec import GameSpec
 
-_WHOLE = np.dtype(np.int64)
+_INT64 = np.dtype(np.int64)
 
 
 def checked_action(space: GameSpec | Encoding, action: Any) -> int:
+    """One action inside the space. Whether it is masked is not checked."""
     return whole_number("an action", action, 0, space.n_actions - 1)
 
 
 def checked_actions(space: GameSpec | Encoding, actions: Any, count: int) -> np.ndarray:
     """`count` actions inside the space, as the array that kernels take."""
-    array, size = action_array(actions, count), space.n_actions
-    if any_outside(array, size):
-        checked_action(space, int(array[((array < 0) | (array >= size)).argmax()]))
+    array = action_array(actions, count)
+    if any_outside(array, space.n_actions):
+        outside = array[(array < 0) | (array >= space.n_actions)]
+        checked_action(space, int(outside[0]))  # This raises.
     return array
 
 
 def action_array(actions: Any, count: int) -> np.ndarray:
-    """The same for a kernel that checks the range itself."""
-    if not (type(actions) is np.ndarray and actions.dtype is _WHOLE and actions.flags.carray):
+    """`count` actions as a contiguous int64 array, for a kernel that checks their range itself."""
+    if not (type(actions) is np.ndarray and actions.dtype is _INT64 and actions.flags.carray):
         actions = _as_kernels_take(actions, count)
     if actions.shape != (count,):
         raise _wrong_shape(actions, count)
@@ -41,7 +43,7 @@ def _as_kernels_take(actions: Any, count: int) -> np.ndarray:
         raise InputError(f"actions must be whole numbers, not {found}")
     if array.size != count:  # A broadcast array may be far too large to copy.
         raise _wrong_shape(array, count)
-    return np.array(array, _WHOLE, order="C")
+    return np.array(array, _INT64, order="C")
 
 
 def _wrong_shape(actions: np.ndarray, count: int) -> InputError:
@@ -52,7 +54,9 @@ class MaskChecker:
     """Deals with masked actions: raises if `strict`, and otherwise warns once."""
 
     def __init__(self, game: GameSpec, strict: bool) -> None:
-        self.game, self.strict, self._warned = game, strict, False
+        self.game = game
+        self.strict = strict
+        self._warned = False
 
     def report_illegal_action(
         self, who: str, action: int, mask: np.ndarray, name: str | None = None

@@ -15,6 +15,15 @@ RECENT = "recent"
 
 
 class Field(NamedTuple):
+    """One named part of an observation.
+
+    Attributes:
+        name: Its key in what `pigpen.decode` returns.
+        size: How many numbers it has.
+        high: The highest value of each number, at most 127. The lowest is 0.
+        meaning: A sentence that describes it, for the manual.
+    """
+
     name: str
     size: int
     high: int
@@ -24,7 +33,15 @@ class Field(NamedTuple):
 class Layout:
     """Fields by memory level. Each level's observation begins with that of the level before.
 
-    The level RECENT is a side branch: the levels after it leave its fields out.
+    The level "recent" is a side branch: the levels after it leave its fields out.
+
+    Args:
+        **levels: The fields that each memory level adds, from the lowest level up.
+
+    Attributes:
+        memories: The names of the memory levels.
+        sizes: The length of an observation at each memory level.
+        starts: A named tuple with the first index of each field, which kernels can read.
     """
 
     def __init__(self, **levels: list[Field]) -> None:
@@ -43,6 +60,7 @@ class Layout:
         self.starts: Any = namedtuple("Starts", starts)(**starts)
 
     def memory(self, given: object) -> str:
+        """The memory level that a user's option names."""
         return pick("memory", given, self.memories)
 
     def includes(self, memory: str, other: str) -> bool:
@@ -51,40 +69,46 @@ class Layout:
         return other == memory or (earlier and other != RECENT)
 
     def fields(self, memory: str) -> list[Field]:
+        """The fields of an observation at that memory level, in order."""
         memory = self.memory(memory)
-        known = (level for level in self.memories if self.includes(memory, level))
-        return [field for level in known for field in self.levels[level]]
+        included = (level for level in self.memories if self.includes(memory, level))
+        return [field for level in included for field in self.levels[level]]
 
     def space(self, memory: str) -> spaces.Box:
         high = [field.high for field in self.fields(memory) for _ in range(field.size)]
         return spaces.Box(0, np.array(high, np.int8), dtype=np.int8)
 
     def describe(self, memory: str) -> list[dict[str, Any]]:
+        """The fields with their starts, as JSON-ready data."""
         return [
             {"start": self._starts[field.name], **field._asdict()} for field in self.fields(memory)
         ]
 
     def split(self, observations: Any, memory: str) -> dict[str, Any]:
         """Views of each field in any kind of array. A field of one number loses its axis."""
-        return {
-            name: observations[..., start] if size == 1 else observations[..., start : start + size]
-            for name, size, _, _ in self.fields(memory)
-            for start in [self._starts[name]]
-        }
+        views = {}
+        for field in self.fields(memory):
+            start = self._starts[field.name]
+            columns = start if field.size == 1 else slice(start, start + field.size)
+            views[field.name] = observations[..., columns]
+        return views
 
     def decode(self, observation: ArrayLike, memory: str) -> dict[str, Any]:
-        array, memory = as_array("an observation", observation), self.memory(memory)
+        """A user's observation, or a batch of them, as int64 fields."""
+        array = as_array("an observation", observation)
+        memory = self.memory(memory)
         if array.shape[-1:] != (self.sizes[memory],) or array.dtype.kind not in "biuf":
             sizes = ", ".join(f"{level!r} has {size}" for level, size in self.sizes.items())
             raise InputError(
                 f"an observation of shape {array.shape} does not fit memory {memory!r}: "
                 f"{sizes} numbers"
             )
-        # Wider than int8, so that sums of fields do not overflow in users' code.
+        # The fields are wider than int8, so that sums of fields do not overflow in users' code.
         fields = self.split(array.astype(np.int64), memory)
         return {name: value if value.ndim else int(value) for name, value in fields.items()}
 
     def encode(self, values: Mapping[str, ArrayLike], memory: str) -> np.ndarray:
+        """The inverse of `decode`. It checks each field's shape and range."""
         fields = self.fields(memory)
         names = [field.name for field in fields]
         for name in values:
@@ -100,7 +124,8 @@ class Layout:
 
 def _checked(field: Field, given: ArrayLike) -> np.ndarray:
     value = as_array(f"field {field.name!r}", given)
-    value = value[..., None] if field.size == 1 else value
+    if field.size == 1:
+        value = value[..., None]
     if value.shape[-1:] != (field.size,):
         raise InputError(f"field {field.name!r} takes {field.size} numbers, not {value.shape}")
     if value.dtype.kind not in "biuf" or not np.isin(value, np.arange(field.high + 1)).all():

@@ -23,8 +23,10 @@ def varied_tables(kind: type[Rules], fixed: Mapping[str, Any], vary: Any) -> lis
             f"vary makes {count:,} combinations, and the limit is {MAX_TABLES:,}; a value that is "
             "listed twice counts twice"
         )
-    combinations = itertools.product(*lists.values())
-    return [_table(kind, fixed, dict(zip(lists, one, strict=True))) for one in combinations]
+    return [
+        _table(kind, fixed, drawn=dict(zip(lists, values, strict=True)))
+        for values in itertools.product(*lists.values())
+    ]
 
 
 def _checked_values(
@@ -49,5 +51,7 @@ def _table(kind: type[Rules], fixed: Mapping[str, Any], drawn: dict[str, Any]) -
     try:
         return kind.parse({**fixed, **drawn})
     except InputError as error:
+        if not drawn:
+            raise
         where = ", ".join(f"{name}={brief(value)}" for name, value in drawn.items())
-        raise InputError(f"{error} (where vary gives {where})" if drawn else str(error)) from None
+        raise InputError(f"{error} (where vary gives {where})") from None

@@ -40,9 +40,12 @@ def _train(recipe: str, seed: int, enough: Callable[[list[Row]], bool]) -> tuple
                 if status:
                     output.seek(0)
                     raise RuntimeError(f"pigpen train {recipe} failed: {output.read()}")
-                so_far = (rows[: last + 1] for last in range(len(rows)))
-                if (found := next(filter(enough, so_far), None)) or status is not None:
-                    return time.perf_counter() - began, found or rows
+                # Several rows may have arrived since the last look, and any of them may be enough.
+                for count in range(1, len(rows) + 1):
+                    if enough(rows[:count]):
+                        return time.perf_counter() - began, rows[:count]
+                if status is not None:
+                    return time.perf_counter() - began, rows
                 time.sleep(0.2)
         finally:
             process.kill()

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 
 from benchmarks.speed.duel import GOAL
 from benchmarks.speed.stepping import SIZES, THREADED_GAMES
+from benchmarks.speed.subjects import GAMES
 from pigpen.core.markdown import markdown_table
-from pigpen.envs.registry import game_names, get_game
+from pigpen.envs.registry import get_game
 
 Part = dict[str, Any]
 
@@ -79,7 +80,8 @@ def tables(parts: dict[str, Part]) -> str:
 
 def _one_core(found: Part) -> Iterator[Iterable[str]]:
     yield "Environment", "Numbers in an observation", "Steps a second", "Times a peer"
-    for key, label, peers in (line for line in LINES.values() if line.key in found):
+    measured = [line for line in LINES.values() if line.key in found]
+    for key, label, peers in measured:
         rate = found[key]["rate"]
         ratios = ", ".join(
             f"{rate / found[peer]['rate']:.2f}× {LINES[peer].label.split()[0]}"
@@ -105,7 +107,7 @@ def _threads(found: Part) -> Iterator[Iterable[str]]:
 
 def _start_up(found: Part) -> Iterator[Iterable[str]]:
     yield "A new process", "Seconds", "The first time on a machine"
-    for game in game_names():
+    for game in GAMES:
         label = f"`import pigpen` and a first step of {get_game(game).title}"
         yield label, f"{found[f'{game} warm']:.2f}", f"{found[f'{game} cold']:.1f}"
     yield "`pigpen --help`", f"{found['help']:.2f}", ""
@@ -129,7 +131,8 @@ def _training(found: Part) -> Iterator[Iterable[str]]:
 def _duel(found: Part) -> Iterator[Iterable[str]]:
     times = [math.inf if seconds is None else seconds for seconds in found.values()]
     yield *(f"Seed {seed}" for seed in found), "Median"
-    yield ("never" if t == math.inf else f"{t:.0f} s" for t in (*times, statistics.median(times)))
+    times.append(statistics.median(times))
+    yield ("never" if seconds == math.inf else f"{seconds:.0f} s" for seconds in times)
 
 
 _SECTIONS = {
@@ -165,4 +168,5 @@ def chart(found: Part) -> bytes:
 
 
 def _rounded(number: float) -> str:
-    return f"{float(f'{number:.3g}'):,.0f}"
+    three_digits = float(f"{number:.3g}")
+    return f"{three_digits:,.0f}"

@@ -8,7 +8,8 @@ import tempfile
 from time import perf_counter
 from typing import Any
 
-from pigpen.envs.registry import game_names, get_game
+from benchmarks.speed.subjects import GAMES
+from pigpen.envs.registry import get_game
 
 _FIRST_STEP = """
 import pettingzoo, pigpen
@@ -20,7 +21,7 @@ env.step(env.last()[0]["action_mask"].argmax())
 
 def start_up(seconds: float) -> dict[str, Any]:
     found = {"help": _median(seconds, ["-m", "pigpen.cli", "--help"])}
-    for game in game_names():
+    for game in GAMES:
         arguments = ["-c", _FIRST_STEP.format(get_game(game).env_id)]
         with tempfile.TemporaryDirectory() as empty:
             found[f"{game} cold"] = _run(arguments, NUMBA_CACHE_DIR=empty)

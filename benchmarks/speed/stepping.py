@@ -14,6 +14,7 @@ from pettingzoo.env_registry.exceptions import FailedToImport
 
 from benchmarks.speed import peers
 from benchmarks.speed.subjects import (
+    GAMES,
     Subject,
     aec_loop,
     against_cpus,
@@ -21,7 +22,6 @@ from benchmarks.speed.subjects import (
     all_seats,
     parallel_loop,
 )
-from pigpen.envs.registry import game_names
 
 ROUNDS = 9
 SIZES = 1024, 10_000, 100_000
@@ -40,7 +40,7 @@ SUBJECTS: dict[str, Callable[[], Subject]] = {
             "make_vec_env": against_cpus_in_sb3,
         }.items()
         for encoding in ("cards", "relative")
-        for game in ("buta", "pig")
+        for game in GAMES
     },
     "buta aec": partial(aec_loop, "pigpen/buta-v1", encoding="cards"),
     "pig aec": partial(aec_loop, "pigpen/pig-v1", encoding="cards"),
@@ -69,7 +69,7 @@ def one_core(seconds: float) -> dict[str, Any]:
 def sizes(seconds: float) -> dict[str, Any]:
     keep_to_one_core()
     found = {}
-    for game in game_names():
+    for game in GAMES:
         all_seats(game, 1, settling=1)  # Loading the kernels takes memory too.
         subjects, memory = {}, {}
         for size in SIZES:
@@ -86,7 +86,7 @@ def sizes(seconds: float) -> dict[str, Any]:
 
 def threads(seconds: float) -> dict[str, Any]:
     found = {}
-    for game in game_names():
+    for game in GAMES:
         subjects = {str(n): all_seats(game, THREADED_GAMES, n, settling=60) for n in (1, 2)}
         found[game] = race(subjects, seconds)
         with _SPAWN.Manager() as manager, _SPAWN.Pool(2) as pool:
@@ -113,11 +113,12 @@ def race(subjects: Mapping[str, Subject], seconds: float) -> dict[str, float]:
 
 
 def _rate(subject: Subject, seconds: float) -> float:
-    until, laps = perf_counter() + seconds, [subject.play()]
+    """The subject's steps a second, over at least one lap and about that many seconds."""
+    until = perf_counter() + seconds
+    laps = [subject.play()]
     while perf_counter() < until:
         laps.append(subject.play())
-    steps, spent = map(sum, zip(*laps, strict=True))
-    return float(steps / spent)
+    return sum(steps for steps, _ in laps) / sum(spent for _, spent in laps)
 
 
 def keep_to_one_core() -> None:

@@ -12,6 +12,7 @@ import pettingzoo
 import pigpen
 from pigpen.envs.registry import get_game
 
+GAMES = "buta", "pig"
 BATCH = 1024
 SETTLING_STEPS = 300  # New games are all at the same turn, which flatters a batch.
 
@@ -131,8 +132,9 @@ def against_cpus_in_sb3(game: str, encoding: str) -> Subject:
 
 def _random_learner(game: str) -> Callable[[np.ndarray], np.ndarray]:
     agent = pigpen.load_agent("random", game)
-    blank = np.zeros((BATCH, agent.game.layout.sizes[agent.memory]), np.int8)
-    return lambda masks: agent.act(blank, masks)
+    # `random` reads only the masks.
+    unread = np.zeros((BATCH, agent.game.layout.sizes[agent.memory]), np.int8)
+    return lambda masks: agent.act(unread, masks)
 
 
 def _settled(subject: Subject) -> Subject:

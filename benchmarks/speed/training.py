@@ -48,7 +48,7 @@ def training(seconds: float) -> dict[str, Any]:
     for game in PLAYERS:
         model = stock_model(game)
         subjects = {"stock": _stock(model), "network": bare_network(game)}
-        algorithms = ["ppo", "mappo", *["td"] * (game == "buta")]
+        algorithms = ["ppo", "mappo", "td"] if game == "buta" else ["ppo", "mappo"]
         rates = race(subjects | {name: trainer(game, name) for name in algorithms}, 2 * seconds)
         rates["mappo 2 threads"] = rates["mappo"] * gains[game]
         found[game] = rates | {"export": _export_seconds(model)}

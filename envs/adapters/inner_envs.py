@@ -9,12 +9,18 @@ from typing import Any
 from pigpen.core.errors import InputError, brief
 from pigpen.envs.batch.single_agent import SingleAgentBatch
 from pigpen.envs.config import option_names
+from pigpen.envs.options import OpponentOptions
 from pigpen.envs.render.modes import METADATA, render
 
-OPPONENT_OPTIONS = ("opponents", "skip_forced", "max_episode_steps", "trust")
+OPPONENT_OPTIONS = tuple(OpponentOptions.__annotations__)
 
 
 class InnerEnvs:
+    """Stands in for the list of single environments that a batch does not have."""
+
+    # A single environment has these methods too. Here each answers for all games at once.
+    METHODS = ("action_masks", "real_actions", "state", "render")
+
     def __init__(self, batch: SingleAgentBatch, observation_space: Any, action_space: Any) -> None:
         self._batch = batch
         self._shared = {
@@ -30,11 +36,9 @@ class InnerEnvs:
         }
         self._own: dict[str, dict[int, Any]] = {}  # what users have set, by name and game
 
-    # Each of these methods of a single game answers for all games at once.
-    METHODS = ("action_masks", "real_actions", "state", "render")
-
     def action_masks(self) -> Any:
-        return self._batch.observe()[1]
+        _, masks = self._batch.observe()
+        return masks
 
     def real_actions(self) -> Any:
         return self._batch.real_actions()
@@ -47,7 +51,7 @@ class InnerEnvs:
         return [render(self._batch.config, state) for state in self._batch.engine.states]
 
     def get(self, name: str, rows: Iterable[int]) -> list[Any]:
-        """A method comes as a function that answers for its one game."""
+        """An attribute of each game in `rows`. A method comes as a function for that one game."""
         if name in self.METHODS:
             return [lambda row=row: getattr(self, name)()[row] for row in rows]
         try:
@@ -61,6 +65,7 @@ class InnerEnvs:
             ) from None
 
     def set(self, name: str, values: Iterable[tuple[int, Any]]) -> None:
+        """Store a user's own attribute, from pairs of a row and a value."""
         options = (*option_names(self._batch.config.game), *OPPONENT_OPTIONS)
         if name in (*options, *self._shared, *self.METHODS):
             raise InputError(

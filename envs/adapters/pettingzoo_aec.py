@@ -11,9 +11,33 @@ from pigpen.envs.batch.engine import Deal
 
 
 class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
-    """Where seats act at once, they are asked in order and nothing shows until all have moved."""
+    """Every seat of one game, in turn. `pettingzoo.make("aec", ...)` makes one.
+
+    Where seats act at once, they are asked in order, and nothing shows until all have moved.
+
+    Example:
+        >>> import pettingzoo, pigpen
+        >>> env = pettingzoo.make("aec", "pigpen/buta-v1", players=2)
+        >>> env.reset(seed=0)
+        >>> for agent in env.agent_iter():
+        ...     observation, reward, terminated, truncated, info = env.last()
+        ...     over = terminated or truncated
+        ...     env.step(None if over else observation["action_mask"].argmax())
+        >>> env.agents
+        []
+    """
 
     def reset(self, seed: int | None = None, options: Deal | None = None) -> None:
+        """Start a new game.
+
+        Args:
+            seed: A whole number from 0 to `2**64 - 1`, which fixes every deal. Without one, the
+                game follows from the last, or is random at the first reset.
+            options: A fixed deal, such as `{"first": 0}`. An unknown key warns.
+
+        Raises:
+            InputError: If the seed is not valid, or the deal does not fit the table.
+        """
         self._deal(seed, options)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -28,10 +52,23 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
             self._update_masks()
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
+        """Iterate over the agents whose turn it is, for at most `max_iter` turns."""
         self._require_reset()
         return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, Info]:
+        """What the agent whose turn it is needs to know.
+
+        Args:
+            observe: Whether to compute the observation.
+
+        Returns:
+            Its observation or `None`, its reward since its last action, whether it has terminated,
+            whether it is truncated, and its info.
+
+        Raises:
+            InputError: Before the first `reset`.
+        """
         if self._match is None:
             self._require_reset()
         agent = self.agent_selection
@@ -44,6 +81,15 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
         )
 
     def step(self, action: Any) -> None:
+        """Play the action of the agent whose turn it is.
+
+        Args:
+            action: A whole number in the action space, or `None` if the agent's game has ended.
+
+        Raises:
+            InputError: If the action is outside the space, if it is masked and `strict` is set, or
+                if no agent is left. Nothing is played then.
+        """
         match = self._match or self._require_reset()
         if not self.agents:
             raise InputError("the game is over; call reset()")
@@ -53,14 +99,20 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
             return
         if type(action) is not int or not 0 <= action < self._encoder.n_actions:
             action = checked_action(self._encoder, action)
-        seat, illegal = self._seats[agent], False
-        if not self._looked >> seat & 1:
-            self._look(agent)
-        # The game refuses a masked action, which is the quickest way to check it.
-        if self.keep_seats or (eventful := match.move([self._real.item(seat, action)])) is None:
+        seat = self._seats[agent]
+        if not self._observed_seats & (1 << seat):
+            self._observe_seat(agent)
+        if self.keep_seats:
             move, illegal = self._legal_move(agent, action)
-            eventful = self._collect(move) if self.keep_seats else match.move([move])
-        self._looked = 0
+            eventful = self._collect(move)
+        else:
+            # Trying the move is the quickest check: the game answers `None` to a masked one.
+            illegal = False
+            eventful = match.move([self._real_actions.item(seat, action)])
+            if eventful is None:
+                move, illegal = self._legal_move(agent, action)
+                eventful = match.move([move])
+        self._observed_seats = 0
         if self.infos[agent]["illegal_action"] != illegal:
             self.infos[agent] = self.infos[agent] | {"illegal_action": illegal}
 
@@ -69,7 +121,9 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
         if self.keep_seats:
             self.agent_selection = self.possible_agents[len(self._collected)]
         elif to_move:
-            self.agent_selection = self.possible_agents[(to_move & -to_move).bit_length() - 1]
+            lowest_bit = to_move & -to_move
+            self.agent_selection = self.possible_agents[lowest_bit.bit_length() - 1]
+        # Most moves pay nothing and end nothing, and then these dicts need no update.
         if eventful:
             self.rewards, self.terminations, self.truncations = self._outcome(self.infos)
             self._accumulate_rewards()
@@ -84,6 +138,7 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
             self.render()
 
     def _step_is_complete(self) -> bool:
+        """Whether no move is waiting for those of the other seats that act at once."""
         return not self._collected and self.match.to_move == self.match.states["acting"][0]
 
     def _collect(self, move: int) -> bool | None:
@@ -96,4 +151,5 @@ class AecEnv(PettingZooBase, pettingzoo.AECEnv):  # type: ignore[misc]
 
     def _update_masks(self) -> None:
         for agent in self.agents:
-            self.infos[agent] = self.infos[agent] | {"action_mask": self._look(agent)[1]}
+            _, mask = self._observe_seat(agent)
+            self.infos[agent] = self.infos[agent] | {"action_mask": mask}

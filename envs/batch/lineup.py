@@ -1,13 +1,13 @@
 """Agents in their seats: asking each for its moves, in one batch per agent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
 from pigpen.envs.actions import MaskChecker
 from pigpen.envs.batch.engine import Engine
-from pigpen.envs.batch.loops import Arrays
+from pigpen.envs.batch.loops.playing import NO_POLICY, NO_SEATS, PlaySettings
 from pigpen.envs.batch.policies import ANY_MOVE, Rule
 from pigpen.envs.encodings import get_encoding
 from pigpen.envs.layout import RECENT
@@ -36,7 +36,7 @@ class SeatedAgent(Protocol):
 
 
 class Lineup:
-    """`seats[game, seat]` is an index into `agents`, or CALLER.
+    """The agents of a batch of games. `seats[game, seat]` is an index into `agents`, or CALLER.
 
     A stateful agent always gets one row for every seat of every game, `game * players + seat`.
     The rows that are not its turn are all zero, mask included, and its answers there are ignored.
@@ -50,10 +50,15 @@ class Lineup:
         seats: np.ndarray,
         mask_checker: MaskChecker | None = None,
     ) -> None:
-        self.game, self.agents, self._mask_checker = game, list(agents), mask_checker
+        self.game = game
+        self.agents = list(agents)
         self.seats = np.array(seats, np.int64, order="C")
-        self.illegal = np.zeros(self.seats.shape, np.int64)  # masked actions so far
-        self._turns = tuple(np.empty(self.seats.size, kind) for kind in (np.int64, np.int64, float))
+        self.illegal = np.zeros(self.seats.shape, np.int64)  # each seat's masked actions so far
+        self._mask_checker = mask_checker
+        # The loop `list_turns` writes one agent's turns into these.
+        self._turn_games = np.empty(self.seats.size, np.int64)
+        self._turn_seats = np.empty(self.seats.size, np.int64)
+        self._turn_uniforms = np.empty(self.seats.size)
 
     @property
     def agents(self) -> list[SeatedAgent]:
@@ -61,16 +66,21 @@ class Lineup:
 
     @agents.setter
     def agents(self, agents: list[SeatedAgent]) -> None:
+        # A simple built-in CPU has a `rule`, which the loops play without leaving the kernel. A
+        # loop is compiled for the rules of one module, so all other agents are asked from Python.
         self._agents = agents
-        # A built-in CPU has a `rule`, which the loops play. All other agents are asked.
-        policies: list[Rule | None] = [getattr(agent, "rule", None) for agent in agents]
-        self._asked = [index for index, policy in enumerate(policies) if policy is None]
-        self.policies = np.array([-1, *(policy.number if policy else -1 for policy in policies)])
-        self.cpus = next(filter(None, policies), ANY_MOVE).module
+        rules: list[Rule | None] = [getattr(agent, "rule", None) for agent in agents]
+        self.cpus = next((rule for rule in rules if rule is not None), ANY_MOVE).module
+        policies = [
+            rule.number if rule is not None and rule.module == self.cpus else NO_POLICY
+            for rule in rules
+        ]
+        self._asked = [index for index, policy in enumerate(policies) if policy == NO_POLICY]
+        self.policies = np.array([NO_POLICY, *policies])  # The first is that of CALLER.
 
     @property
     def asks_agents(self) -> bool:
-        """Whether playing runs any code that could raise."""
+        """Whether any agent is asked from Python, so that playing runs code that could raise."""
         return bool(self._asked)
 
     def begin(self, rows: np.ndarray) -> None:
@@ -82,57 +92,79 @@ class Lineup:
 
     def choose(self, states: np.ndarray, rows: np.ndarray) -> None:
         """Store in `states` the move of every agent that acts in `rows`."""
-        self._ask(range(len(self.agents)), states, rows)
+        for index in range(len(self.agents)):
+            self._ask(index, states, rows)
 
     def play_on(
         self,
         states: np.ndarray,
         rows: np.ndarray,
-        setting: Arrays,
+        settings: PlaySettings,
         turns: np.ndarray,
         moves: list[int] | None = None,
     ) -> None:
-        """The loop `play_on`, with all agents. It adds the moves of game 0 to `moves`."""
-        loop, rows = self.game.loops.play_on(self.cpus), rows.copy()
+        """Run the loop `play_on`, and ask the agents between its steps.
+
+        If `moves` is a list, the moves of game 0 are added to it.
+        """
+        loop = self.game.loops.play_on(self.cpus)
+        one_step = self.asks_agents or moves is not None
+        settings_tuple = tuple(settings)
+        rows = rows.copy()  # The loop overwrites them.
         while len(rows):
-            self._ask(self._asked, states, rows)
-            acting = [] if moves is None else members(states["acting"][0])
-            rows = rows[: loop(states, rows, setting, self.asks_agents or moves is not None, turns)]
+            for index in self._asked:
+                self._ask(index, states, rows)
+            movers = [] if moves is None else members(states["acting"][0])
+            unfinished = loop(states, rows, settings_tuple, one_step, turns)
+            rows = rows[:unfinished]
             if moves is not None:
-                moves += states["moves"][0, acting].tolist()
+                moves += states["moves"][0, movers].tolist()
 
     def play_out(self, engine: Engine) -> None:
         """Play games that have just started, with an agent in every seat, to their ends."""
         rows = engine.all_rows()
         self.begin(rows)
-        setting = self.seats, self.policies, 0, 0, 0, engine.blank_rewards()
-        self.play_on(engine.states, rows, setting, 0 * rows)
+        settings = PlaySettings(
+            lineup=self.seats,
+            policies=self.policies,
+            caller=NO_SEATS,
+            max_forced_turns=0,
+            reward=0,
+            rewards=engine.zero_rewards(),
+        )
+        self.play_on(engine.states, rows, settings, turns=np.zeros_like(rows))
 
-    def _ask(self, agents: Iterable[int], states: np.ndarray, rows: np.ndarray) -> None:
-        loops = self.game.loops
-        for index in agents:
-            agent = self.agents[index]
-            forced_too = bool(agent.sees_forced_turns or agent.stateful or agent.memory == RECENT)
-            count = loops.list_turns(states, rows, self.seats, index, forced_too, self._turns)
-            if not count:
-                continue
-            games, seats, uniforms = (part[:count] for part in self._turns)
-            cards, illegal = get_encoding(self.game, "cards", agent.memory), np.empty(count, bool)
-            observations, masks, _ = cards.observe(states, games, seats)
-            if agent.stateful:
-                slots = games * self.seats.shape[1] + seats
-                padded = (self._pad(part, slots) for part in (observations, masks, uniforms))
-                actions = agent.choose(*padded)[slots]
-            else:
-                actions = agent.choose(observations, masks, uniforms)
-            if loops.submit(states, games, seats, actions, illegal):
-                self.illegal[games, seats] += illegal
-                if self._mask_checker is not None:
-                    turn = illegal.argmax()
-                    who = f"the opponent in seat {seats[turn]} of game {games[turn]}"
-                    self._mask_checker.report_illegal_action(who, actions[turn], masks[turn])
+    def _ask(self, index: int, states: np.ndarray, rows: np.ndarray) -> None:
+        """Store the moves of one agent, in all its turns among `rows`."""
+        agent, loops = self.agents[index], self.game.loops
+        forced_too = bool(agent.sees_forced_turns or agent.stateful or agent.memory == RECENT)
+        games, seats, uniforms = self._turn_games, self._turn_seats, self._turn_uniforms
+        count = loops.list_turns(
+            states, rows, self.seats, index, forced_too, games, seats, uniforms
+        )
+        if not count:
+            return
+        games, seats, uniforms = games[:count], seats[:count], uniforms[:count]
+        cards = get_encoding(self.game, "cards", agent.memory)
+        observations, masks, _ = cards.observe(states, games, seats)
+        if agent.stateful:
+            slots = games * self.seats.shape[1] + seats
+            padded = (self._pad(part, slots) for part in (observations, masks, uniforms))
+            actions = agent.choose(*padded)[slots]
+        else:
+            actions = agent.choose(observations, masks, uniforms)
 
-    def _pad(self, part: np.ndarray, slots: np.ndarray) -> np.ndarray:
-        padded = np.zeros((self.seats.size, *part.shape[1:]), part.dtype)
-        padded[slots] = part
+        illegal = np.empty(count, bool)
+        replaced = loops.submit(states, games, seats, actions, illegal)
+        if replaced:
+            self.illegal[games, seats] += illegal
+            if self._mask_checker is not None:
+                turn = illegal.argmax()
+                who = f"the opponent in seat {seats[turn]} of game {games[turn]}"
+                self._mask_checker.report_illegal_action(who, actions[turn], masks[turn])
+
+    def _pad(self, by_turn: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        """A row for every seat of every game, with `by_turn` at `slots` and zeros elsewhere."""
+        padded = np.zeros((self.seats.size, *by_turn.shape[1:]), by_turn.dtype)
+        padded[slots] = by_turn
         return padded

@@ -14,10 +14,10 @@ class Policies(Protocol):
     """A module of kernels that give the set of a CPU's equally likely moves, never empty."""
 
     def choices(self, policy: int, game: State, seat: int, legal: int, /) -> int:
-        """From the state, of which it may read only what `seat` observes."""
+        """The moves of policy number `policy`. It may read only what `seat` observes of `game`."""
 
     def choices_seen(self, policy: int, observation: np.ndarray, legal: int, /) -> int:
-        """The same set, from the observation."""
+        """The same set, worked out from the observation in the cards encoding."""
 
 
 class Rule(NamedTuple):

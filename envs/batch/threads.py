@@ -21,7 +21,8 @@ class Threads:
         first, *others = zip(*arguments, strict=True)
         if not others:
             return [work(*first)]
-        if (process := os.getpid()) not in self._pools:
+        process = os.getpid()
+        if process not in self._pools:
             self._pools = {process: ThreadPoolExecutor(self._count - 1)}
         futures = [self._pools[process].submit(work, *other) for other in others]
         try:

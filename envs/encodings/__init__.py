@@ -10,10 +10,15 @@ __all__ = ["Encoding", "Turns", "all_encodings", "encoding_of_size", "get_encodi
 
 
 def get_encoding(game: Game, name: str | None, memory: str) -> Encoding:
-    """Without a name: the game's default if that offers `memory`, and otherwise the cards."""
-    memory, kinds = game.layout.memory(memory), _kinds(game)
+    """The encoding of that name, at that memory level.
+
+    Without a name it is the game's default if that offers the level, and otherwise "cards".
+    """
+    memory = game.layout.memory(memory)
+    kinds = _kinds(game)
     if name is None:
-        name = "cards" if kinds[game.default_encoding].why_no(memory) else game.default_encoding
+        default = kinds[game.default_encoding]
+        name = Cards.name if default.why_not_memory(memory) else default.name
     return _encoding(kinds[pick("encoding", name, kinds)], game, memory)
 
 
@@ -23,7 +28,7 @@ def all_encodings(game: Game) -> list[Encoding]:
         _encoding(kind, game, memory)
         for kind in _kinds(game).values()
         for memory in game.layout.memories
-        if not kind.why_no(memory)
+        if not kind.why_not_memory(memory)
     ]
 
 
@@ -34,9 +39,11 @@ def encoding_of_size(game: Game, size: int) -> Encoding | None:
 
 
 def _kinds(game: Game) -> dict[str, type[Encoding]]:
-    return {Cards.name: Cards, **{kind.name: kind for kind in game.own_encodings}}
+    kinds: list[type[Encoding]] = [Cards, *game.own_encodings]
+    return {kind.name: kind for kind in kinds}
 
 
 @cache
 def _encoding(kind: type[Encoding], game: Game, memory: str) -> Encoding:
+    """Each is made once, and shared by all who ask for it."""
     return kind(game, memory)

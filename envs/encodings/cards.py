@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pigpen.core.jit import State, kernel, specialise
-from pigpen.envs.batch.loops import Loops
+from pigpen.envs.batch.loops import EncodingKernels, EncodingLoops, Loops
 from pigpen.envs.encodings.interface import Array, Encoding, Game, Turns
 from pigpen.envs.kernels import RecentKernels
 from pigpen.envs.layout import RECENT, Field
@@ -17,6 +17,8 @@ rules = cast(RecentKernels, None)
 
 
 class Cards(Encoding):
+    """The encoding that every game has. Its conversions have nothing to do."""
+
     name = "cards"
     dtype = np.int8
 
@@ -29,14 +31,15 @@ class Cards(Encoding):
         return self.game.layout.fields(self.memory)
 
     @classmethod
-    def kernels(cls, loops: Loops) -> dict[str, Any]:
-        look = specialise(_look, f"{loops.name}_{cls.name}", rules=loops.kernels)
-        return {"look": look, "meaning": _meaning}
+    def kernels(cls, loops: Loops) -> EncodingKernels:
+        observe = specialise(_observe, f"{loops.name}_{cls.name}", rules=loops.kernels)
+        return EncodingKernels(observe, _real_action)
 
     def from_cards(self, observations: Array, masks: Array) -> Turns:
-        return Turns(observations, masks, self.blank_real_actions(len(masks)))
+        return Turns(observations, masks, self.initial_real_actions(len(masks)))
 
-    to_cards = from_cards
+    def to_cards(self, observations: Array, masks: Array) -> Turns:
+        return self.from_cards(observations, masks)
 
     def translate(self, xp: Any, observations: Any) -> tuple[Any, Any]:
         return xp.asarray(observations, dtype=xp.float32), None
@@ -44,31 +47,37 @@ class Cards(Encoding):
     def real_weights(self, weights: Array, real_actions: Array) -> Array:
         return weights
 
-    own_weights = real_weights
+    def own_weights(self, weights: Array, real_actions: Array) -> Array:
+        return weights
 
     def own_actions(self, actions: Array, real_actions: Array) -> Array:
         return actions
 
     def decode(self, observations: ArrayLike) -> dict[str, Any]:
+        # The game's layout knows every memory level, so its error can list all their lengths.
         return self.game.layout.decode(observations, self.memory)
 
 
-def _look(game: State, seat: int, scales: Array, out: Array, mask: Array, real: Array) -> None:
-    rules.observe(game, seat, out, mask)
+def _observe(
+    game: State, seat: int, scales: Array, observation: Array, mask: Array, real_actions: Array
+) -> None:
+    rules.observe(game, seat, observation, mask)
 
 
-def _recall(game: State, seat: int, scales: Array, out: Array, mask: Array, real: Array) -> None:
-    rules.observe(game, seat, out, mask)
-    rules.observe_recent(game, seat, out)
-
-
-@cache
-def _recent_loops(loops: Loops) -> Loops:
-    """They are kept apart, so that a first start at any other level has less to compile."""
-    look = specialise(_recall, loops.name, rules=loops.kernels)
-    return Loops(f"{loops.name}_recent", loops.kernels, loops, look=look, meaning=_meaning)
+def _observe_recent(
+    game: State, seat: int, scales: Array, observation: Array, mask: Array, real_actions: Array
+) -> None:
+    rules.observe(game, seat, observation, mask)
+    rules.observe_recent(game, seat, observation)
 
 
 @kernel
-def _meaning(real: Array, action: int) -> int:
+def _real_action(real_actions: Array, action: int) -> int:
     return action
+
+
+@cache
+def _recent_loops(loops: Loops) -> EncodingLoops:
+    """The memory level RECENT has its own loops, so that the other levels have less to compile."""
+    observe = specialise(_observe_recent, loops.name, rules=loops.kernels)
+    return EncodingLoops(f"{loops.name}_recent", loops, EncodingKernels(observe, _real_action))

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from pigpen.core.errors import InputError
-from pigpen.envs.batch.loops import Loops
+from pigpen.envs.batch.loops import EncodingKernels, EncodingLoops, Loops
 from pigpen.envs.layout import Field, Layout
 
 Array = np.ndarray
@@ -35,34 +35,50 @@ class Game(Protocol):
 
 
 class Turns(NamedTuple):
+    """Some turns in one encoding, with a row for each."""
+
     observations: Array
     masks: Array
     real_actions: Array  # (turns, actions) the action of the cards encoding that each one means
 
 
 class Encoding(ABC):
-    """One encoding of one game, at one memory level. A *real* action is one of the cards encoding.
+    """One way to put a game's turns into numbers, at one memory level.
 
-    An encoding shows no more than the cards encoding does at the same level.
+    Every game has the encoding "cards", whose actions are the *real* ones. Another encoding may
+    number its actions differently in each turn, so each turn comes with its real actions. No
+    encoding shows more than the cards encoding does at the same memory level.
+
+    Attributes:
+        name: What the option `encoding` calls it.
+        dtype: The type of an observation's numbers.
+        size: The length of an observation.
+        n_actions: The number of its actions.
+        fallback: The number that it gives to the game's fallback.
+        layout: Its fields, as whole numbers.
+        usual_rules: The options of a table that it can show, for a model whose table is unknown.
+        columns_by_label: For a network that shares its weights among labels, such as suits: row `i`
+            lists the columns about the label that action `i` plays. It is `None` without labels.
     """
 
     name: ClassVar[str]
     dtype: ClassVar[type[np.number[Any]]]
-    # The options of a table that it can show, for when a model's own table is unknown.
     usual_rules: ClassVar[Mapping[str, Any]] = {}
-    # For a network that shares its weights: the columns of each label, which action `i` plays.
     columns_by_label: Array | None = None
 
     def __init__(self, game: Game, memory: str) -> None:
-        if problem := self.why_no(memory):
+        if problem := self.why_not_memory(memory):
             raise InputError(problem)
-        self.game, self.memory = game, memory
+        self.game = game
+        self.memory = memory
         self.layout = Layout(**{memory: self.fields()})
         self.size = self.layout.sizes[memory]
         self.nbytes = self.size * np.dtype(self.dtype).itemsize
+        self.n_actions = len(game.actions)
+        self.fallback = game.loops.kernels.FALLBACK
         self.loops = _loops_of(type(self), game.loops)
-        self.scales = np.zeros((0, 0), np.float32)  # what the kernel `look` is given
-        self.n_actions, self.fallback = len(game.actions), game.loops.kernels.FALLBACK
+        # The loops pass this to the kernel `observe`. Only a `Scaled` encoding fills it.
+        self.scales = np.zeros((0, 0), np.float32)
 
     @abstractmethod
     def fields(self) -> list[Field]:
@@ -70,26 +86,31 @@ class Encoding(ABC):
 
     @classmethod
     @abstractmethod
-    def kernels(cls, loops: Loops) -> dict[str, Any]:
-        """`look` and `meaning`, as `envs.batch.loops` describes them."""
+    def kernels(cls, loops: Loops) -> EncodingKernels:
+        """The kernels that observe the game of `loops`, and that look up a real action."""
 
     @abstractmethod
     def from_cards(self, observations: Array, masks: Array) -> Turns:
-        """The same turns as contiguous int8 arrays of the cards encoding show."""
+        """Turns of the cards encoding, given as contiguous int8 arrays, in this encoding."""
 
     @abstractmethod
     def to_cards(self, observations: Array, masks: Array) -> Turns:
-        """Turns of the cards encoding that look like these, with the real actions of those."""
+        """Turns of the cards encoding that this encoding would show as the given ones.
+
+        What it hides, such as the true suits, is made up. The real actions lead from this
+        encoding's actions to those of the made-up turns.
+        """
 
     @abstractmethod
     def translate(self, xp: Any, observations: Any) -> tuple[Any, Any]:
-        """`from_cards` in NumPy or torch, for export: float32 observations, and real actions.
+        """`from_cards` in array operations, so that it can be exported with a model.
 
-        The latter are int64, or `None` if the actions are always the real ones.
+        `xp` is the module `numpy` or `torch`. The result is float32 observations, and int64 real
+        actions, or `None` in their place if the actions are always the real ones.
         """
 
     @classmethod
-    def why_no(cls, memory: str) -> str | None:
+    def why_not_memory(cls, memory: str) -> str | None:
         """Why it does not offer that memory level, or `None` if it does."""
         return None
 
@@ -104,27 +125,35 @@ class Encoding(ABC):
         return spaces.Discrete(self.n_actions)
 
     def action_name(self, action: int, real_actions: Array) -> str:
+        """The name of an action, in a turn that has these real actions."""
         return self.game.actions[int(real_actions[action])]
 
     def forms(self, count: int) -> list[tuple[tuple[int, ...], type]]:
-        """The shapes and types of the observations and the masks of that many turns."""
+        """The shape and the type of the observations of that many turns, and of their masks."""
         return [((count, self.size), self.dtype), ((count, self.n_actions), np.int8)]
 
-    def blank_real_actions(self, count: int) -> Array:
-        """Room for real actions, which is already right where they never change."""
+    def initial_real_actions(self, count: int) -> Array:
+        """Real actions for that many turns, in which each action stands for itself.
+
+        An encoding that renumbers its actions overwrites them when it observes.
+        """
         return np.arange(self.n_actions, dtype=np.int8)[None].repeat(count, axis=0)
 
     def empty_turns(self, count: int) -> Turns:
-        seen = np.empty((count, self.size), self.dtype)
+        """Arrays for the kernels to fill with that many turns."""
+        observations = np.empty((count, self.size), self.dtype)
         masks = np.empty((count, self.n_actions), np.int8)
-        return Turns(seen, masks, self.blank_real_actions(count))
+        return Turns(observations, masks, self.initial_real_actions(count))
 
     blank = empty_turns
 
     def observe(self, states: Array, games: Array, seats: Array) -> Turns:
-        """`games` and `seats` are contiguous int64 arrays that the caller vouches for."""
-        turns = self.blank(len(games))
-        self.loops.look_at(states, games, seats, self.scales, *turns)
+        """What `seats[i]` observes in `states[games[i]]`, for each `i`.
+
+        `games` and `seats` must be contiguous int64 arrays, and are not checked.
+        """
+        turns = self.empty_turns(len(games))
+        self.loops.observe_turns(states, games, seats, self.scales, *turns)
         return turns
 
     def real_weights(self, weights: Array, real_actions: Array) -> Array:
@@ -138,14 +167,16 @@ class Encoding(ABC):
         return np.take_along_axis(weights, real_actions, axis=1)
 
     def own_actions(self, actions: Array, real_actions: Array) -> Array:
-        """One real action for each turn, as its own."""
+        """One real action for each turn, in its own numbering."""
         own: Array = (real_actions == actions[:, None]).argmax(axis=1)
         return own
 
     def decode(self, observations: ArrayLike) -> dict[str, Any]:
+        """Observations split into their fields, as whole numbers."""
         return self.layout.decode(observations, self.memory)
 
     def encode(self, fields: Mapping[str, ArrayLike]) -> Array:
+        """The inverse of `decode`."""
         return self.layout.encode(fields, self.memory)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -156,6 +187,6 @@ class Encoding(ABC):
 
 
 @cache
-def _loops_of(kind: type[Encoding], loops: Loops) -> Loops:
+def _loops_of(kind: type[Encoding], loops: Loops) -> EncodingLoops:
     """All memory levels share one compiled copy of each loop."""
-    return Loops(f"{loops.name}_{kind.name}", loops.kernels, loops, **kind.kernels(loops))
+    return EncodingLoops(f"{loops.name}_{kind.name}", loops, kind.kernels(loops))

@@ -1,3 +1,4 @@
+import copy
 import multiprocessing
 import os
 import threading
@@ -116,7 +117,7 @@ def test_whatever_the_caller_keeps_stays_its_own(game):
         part = step[index % len(step)][1:]
         kept.append((part, part.copy()))
         step.observations.flags.writeable = False
-    assert all(np.array_equal(part, copy) for part, copy in kept)
+    assert all(np.array_equal(part, values) for part, values in kept)
 
 
 def test_a_loop_that_lets_go_of_its_steps_allocates_no_more():
@@ -129,6 +130,15 @@ def test_a_loop_that_lets_go_of_its_steps_allocates_no_more():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < step.observations.nbytes / 10
+
+
+def test_a_steps_observations_lead_back_to_their_batch():
+    batch = pigpen.make_batch("buta", 2)
+    first = batch.reset(seed=0)
+    twin = copy.deepcopy(batch)
+    assert batch_module.batch_that_returned(first.observations) is batch
+    assert batch_module.batch_that_returned(twin.step([FLIP] * 2).observations[1:]) is twin
+    assert batch_module.batch_that_returned(first.observations.copy()) is None
 
 
 def test_reset_reports_no_outcome_from_earlier_games():
@@ -197,7 +207,7 @@ def test_any_array_of_whole_numbers_will_do(actions):
     [
         ([FLIP], "expected 2 actions"),
         ([[FLIP], [FLIP]], "flat array"),
-        ([FLIP, [FLIP]], "whole numbers"),
+        ([FLIP, [FLIP]], "an array of numbers"),
         ([54.0, 54.0], "whole numbers"),
         (None, "whole numbers"),
         ([FLIP, 55], "from 0 to 54, not 55"),

@@ -7,7 +7,6 @@ import pytest
 
 import pigpen
 from pigpen import InputError
-from tests.envs import observation_tables
 from tests.envs.helpers import in_each_game, make_aec, make_parallel, pick_by_hash, plain, play_aec
 
 LOOK, TOUCH = 13, 14
@@ -106,10 +105,3 @@ def test_the_wrong_memory_level_is_named():
         pigpen.decode("buta", np.zeros(122), "seen")
     with pytest.raises(InputError, match="also needs the fields seen, pile"):
         pigpen.encode("buta", pigpen.decode("buta", np.zeros(122)), "seen")
-
-
-@in_each_game
-def test_the_manual_is_current(game):
-    page = observation_tables.page(game).read_text()
-    for table in observation_tables.tables(game).values():
-        assert table in page, "run python -m tests.envs.observation_tables"

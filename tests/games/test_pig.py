@@ -40,7 +40,7 @@ def many(hands=ONE_FOUR, **options):
 
 def tick_all(engine, moves):
     engine.states["moves"][:, : len(moves)] = moves
-    engine.advance(engine.all_rows(), 0, engine.blank_rewards())
+    engine.advance(engine.all_rows(), 0, engine.zero_rewards())
     return engine.states
 
 

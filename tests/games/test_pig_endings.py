@@ -34,7 +34,7 @@ def test_equal_totals_at_time_up_are_drawn_at_random():
     engine.reset(engine.all_rows(), 0, None)
     engine.states["tick"], engine.states["moves"] = 199, LOOK
     engine.states["set_totals"][:, :4] = [400, 300, 400, 300]
-    engine.advance(engine.all_rows(), 0, engine.blank_rewards())
+    engine.advance(engine.all_rows(), 0, engine.zero_rewards())
     losers = np.bincount(engine.states["last_loser"]) / 4000
     assert losers == pytest.approx([0, 0.5, 0, 0.5], abs=0.04)
 
