@@ -11,7 +11,11 @@ from pigpen.agents.buta import policies
 from pigpen.agents.cpu import Cpu
 from pigpen.core.validation import Count, Settings
 from pigpen.envs.batch.policies import Rule
+from pigpen.envs.buta.spec import BUTA
+from pigpen.envs.encodings import get_encoding
+from pigpen.envs.layout import RECENT
 from pigpen.envs.spec import GameSpec
+from pigpen.games.buta.options import ButaRules
 from pigpen.solver.buta.limits import why_unsolvable
 
 _rule = partial(Rule, policies.__name__)
@@ -58,9 +62,19 @@ class PerfectOptions(Settings):
 
 
 def _perfect(name: str, game: GameSpec, seed: int | None, options: PerfectOptions) -> Agent:
-    from pigpen.agents.buta.perfect import Perfect
+    from pigpen.agents.buta.perfect import Perfect  # Importing it late keeps listing CPUs quick.
 
     return Perfect(name, game, seed, options.keep)
+
+
+def _memory_gru(name: str, game: GameSpec, seed: int | None) -> Agent:
+    from pigpen.agents.buta.memory_gru import MemoryGru  # onnxruntime is slow to import.
+
+    return MemoryGru(name, seed)
+
+
+def _why_not_by_suits(table: ButaRules) -> str | None:
+    return get_encoding(BUTA, "suits", RECENT).why_not(table)
 
 
 # These are also the CPUs of a variant, which names them as its part `cpus`.
@@ -101,5 +115,12 @@ CPUS = {
         PerfectOptions,
         why_not=why_unsolvable,
         details="Without `keep` it solves a table when it first meets it, once in each process.",
+    ),
+    "memory-gru": BuiltIn(
+        "Learnt to count the suits from memory.",
+        _memory_gru,
+        why_not=_why_not_by_suits,
+        details="It is a recurrent network with memory `recent`, and the baseline of the memory "
+        "benchmark. It sits only where just suits match and there are no jokers.",
     ),
 }

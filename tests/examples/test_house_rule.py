@@ -118,7 +118,7 @@ def test_encodings_that_cannot_tell_the_ace_apart_are_refused(encoding):
         pigpen.make_batch("heavy_ace", 1, encoding=encoding, match="suit")
 
 
-@pytest.mark.parametrize("name", ["champion", "search", "perfect"])
+@pytest.mark.parametrize("name", ["champion", "search", "perfect", "memory-gru"])
 def test_the_cpus_that_know_only_the_plain_game_are_refused(name):
     with pytest.raises(InputError, match=f"unknown agent '{name}'"):
         pigpen.load_agent(name, "heavy_ace")
