@@ -43,7 +43,7 @@ class JobCache:
             raise InputError(f"cannot write in the folder {self._folder}")
 
     def get(self, key: Any) -> Finished | None:
-        """`None` if the job is missing or damaged."""
+        """The job with this key, or `None` if its file is missing or damaged."""
         if (path := self._path(key)) is None:
             return None
         try:
@@ -53,6 +53,7 @@ class JobCache:
             finished = Finished(packed, header.get("software"))
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             return None
+        # A version below 1 is damage, and is no reason to stop.
         check_format(str(path), max(version, 1), FORMAT)
         return finished if header.get("digest") == digest(packed) else None
 
@@ -74,6 +75,7 @@ def digest(content: Any) -> str:
 
 
 def pack(result: Any) -> str:
+    """A job's result as one line of JSON, in which bytes and arrays are spelt in Base64."""
     return json.dumps(result, default=_pack_binary)
 
 

@@ -8,10 +8,10 @@ from concurrent.futures import CancelledError
 from functools import partial
 from typing import Any
 
-from pigpen.core.errors import InputError, brief
+from pigpen.core.errors import InputError, brief, describe_error
 from pigpen.core.version import __version__
 from pigpen.jobs.cache import HOW_TO_GO_ON
-from pigpen.jobs.software import code_digest
+from pigpen.jobs.software import code_digest, game_packages, package_digests
 
 CONNECT_SECONDS = 10
 _ADDRESS = re.compile(
@@ -51,8 +51,8 @@ def run(
                 yield running.pop(future), None if died else future.result()
         except (CancelledError, OSError, RuntimeError) as error:
             raise InputError(
-                f"the run on the Dask cluster at {address} broke off with {brief(error)}; "
-                + HOW_TO_GO_ON
+                f"the run on the Dask cluster at {address} broke off with "
+                f"{describe_error(error)}; {HOW_TO_GO_ON}"
             ) from error
 
 
@@ -82,23 +82,31 @@ def _connect(address: str) -> Any:
 
 
 def _check_workers(client: Any) -> None:
-    own, digests = code_digest(), client.run(_worker_digest(), on_error="return")
-    if not digests:
+    """Refuse a worker with other code, whose results would be cached as those of this code."""
+    own_code, own_games = code_digest(), package_digests(game_packages())
+    own_games.pop("__main__", None)  # A worker has a main module of its own.
+    answers = client.run(_worker_digests(), list(own_games), on_error="return")
+    if not answers:
         logging.getLogger("pigpen").info("The cluster has no workers yet. Waiting for one.")
-    for worker, found in digests.items():
-        if isinstance(found, str | ImportError) and found != own:
-            raise InputError(
-                f"the Dask worker {worker} needs the same code as here: Pigpen {__version__}"
-            )
+    for worker, answer in answers.items():
+        if isinstance(answer, OSError):
+            continue  # The worker was lost while it was asked.
+        needs = f"the Dask worker {worker} needs the same code as here"
+        if isinstance(answer, Exception) or answer["code"] != own_code:
+            raise InputError(f"{needs}: Pigpen {__version__}")
+        # A worker may lack a game, since its jobs may be of another one.
+        for package, found in answer["games"].items():
+            if found != own_games[package]:
+                raise InputError(f"{needs}: its {package} differs")
 
 
-def _worker_digest() -> Callable[[], str]:
+def _worker_digests() -> Callable[[list[str]], dict[str, Any]]:
     """A local function is pickled whole, so it also runs on a worker that lacks Pigpen."""
 
-    def ask() -> str:
+    def ask(packages: list[str]) -> dict[str, Any]:
         from pigpen.jobs import software
 
-        return software.code_digest()
+        return {"code": software.code_digest(), "games": software.package_digests(packages)}
 
     return ask
 

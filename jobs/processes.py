@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import loky
 import psutil
@@ -21,6 +21,11 @@ _WAIT_SECONDS = 0.2
 _ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 
+class _Running(NamedTuple):
+    job: int
+    pool: Any
+
+
 def run(
     task: Callable[[int], Callable[[], Any]], jobs: list[int], workers: int
 ) -> Generator[tuple[int, Any], None, None]:
@@ -29,24 +34,24 @@ def run(
     died_once: set[int] = set()
     # Each process has its own pool, because one death breaks every job of a pool.
     idle: list[Any] = []
-    running: dict[Future[Any], tuple[int, Any]] = {}
+    running: dict[Future[Any], _Running] = {}
     try:
         while waiting or running:
             while waiting and len(running) < workers:
                 pool = idle.pop() if idle else _new_pool()
                 with suppress(loky.BrokenProcessPool):  # The process died while it was idle.
                     future = pool.submit(task(waiting[-1]))
-                    running[future] = waiting.pop(), pool
+                    running[future] = _Running(waiting.pop(), pool)
             for future in wait(running, _WAIT_SECONDS, FIRST_COMPLETED).done:
-                index, pool = running.pop(future)
+                job, pool = running.pop(future)
                 if not isinstance(future.exception(), loky.BrokenProcessPool):
                     idle.append(pool)
-                    yield index, future.result()
-                elif index in died_once:
-                    yield index, None
+                    yield job, future.result()
+                elif job in died_once:
+                    yield job, None
                 else:  # The process may have been killed from outside, so try once more.
-                    died_once.add(index)
-                    waiting.append(index)
+                    died_once.add(job)
+                    waiting.append(job)
     finally:
         for _, pool in running.values():
             pool.shutdown(kill_workers=True)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 import loky
 
-from pigpen.core.errors import AgentError, InputError, brief, whole_number
+from pigpen.core.errors import AgentError, InputError, describe_error, whole_number
 from pigpen.core.progress import Progress
 from pigpen.jobs import cluster, processes
 from pigpen.jobs.cache import Finished, JobCache, pack, unpack
@@ -38,7 +38,7 @@ class Failure(NamedTuple):
     """What a job gives instead of a result. It is not cached, so the next run tries again."""
 
     problem: str
-    agent: str | None = None  # the agent at fault, if one is
+    agent: str | None = None  # This names the agent at fault, if one is.
 
 
 def run_jobs(
@@ -59,15 +59,18 @@ def run_jobs(
     count = min(loky.cpu_count(), MAX_WORKERS) if workers is None else workers
     count = whole_number("workers", count, 1, MAX_WORKERS)
     store, software = JobCache(folder), software_digest()
-    left, outdated, doubtful = {}, 0, 0
+    left: dict[int, Job] = {}
+    outdated = doubtful = 0
     for index, job in enumerate(jobs):
-        old = store.get(job.key)
-        if old and old.software == software and (resume or not job.runs_user_code):
-            yield index, unpack(old.packed)
-            continue
+        if finished := store.get(job.key):
+            if finished.software != software:
+                outdated += 1
+            elif job.runs_user_code and not resume:
+                doubtful += 1
+            else:
+                yield index, unpack(finished.packed)
+                continue
         left[index] = job
-        outdated += bool(old and old.software != software)
-        doubtful += bool(old and old.software == software)
     _report_reuse(len(jobs) - len(left), outdated, doubtful, len(jobs), folder)
     if not left:
         return
@@ -88,7 +91,7 @@ def _report_reuse(
 ) -> None:
     notes = [f"Using {reused:,} of {total:,} jobs that were finished earlier, from {folder}."]
     if outdated:
-        notes.append(f"Pigpen or a library has changed since {outdated:,} ran.")
+        notes.append(f"Pigpen, a game or a library has changed since {outdated:,} ran.")
     if doubtful:
         notes.append(
             f"{doubtful:,} ran your own code, which may have changed; "
@@ -101,6 +104,8 @@ def _report_reuse(
 def _answers(
     jobs: dict[int, Job], workers: int, scheduler: str | None
 ) -> Generator[tuple[int, str | Failure | None], None, None]:
+    """Each job's packed result, its failure, or `None` if its process died."""
+
     def task(index: int) -> Callable[[], str | Failure]:
         # Send bytes, because a worker that cannot unpickle its task dies instead of saying why.
         return partial(_attempt, cloudpickle.dumps(jobs[index]))
@@ -120,4 +125,4 @@ def _attempt(pickled: bytes) -> str | Failure:
     except InputError as error:
         return Failure(str(error))
     except Exception as error:
-        return Failure(f"it raised {brief(error)}")
+        return Failure(f"it raised {describe_error(error)}")

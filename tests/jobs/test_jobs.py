@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 from pigpen.core.errors import InputError
-from pigpen.jobs import software
+from pigpen.envs import registry
+from pigpen.jobs import cluster, software
 from pigpen.jobs.cache import JobCache, unpack
 from pigpen.jobs.runner import Failure, Job, run_jobs
 from tests.jobs.in_process import jobs_in_this_process
@@ -59,15 +60,47 @@ def test_a_job_that_ran_a_users_code_is_reused_only_on_resuming(tmp_path, no_wor
     assert [run(2), run(3), run(4, resume=True)] == [[4, 4], [4, 9], [4, 9]]
 
 
-def test_a_job_is_run_again_after_an_edit_to_pigpen(tmp_path, monkeypatch, no_workers):
-    source = tmp_path / "code" / "__init__.py"
-    source.parent.mkdir()
-    monkeypatch.setattr(software, "find_spec", lambda _: SimpleNamespace(origin=source))
+def squares_after_edits(source, folder):
+    """What one job gives, with new arguments, as its code stays the same and then changes."""
     found = []
     for number, text in enumerate(["a = 1", "a = 1", "a = 2"], 2):
         source.write_text(text)
-        found += [one["square"] for _, one in run_jobs([Job(0, square, (number,))], tmp_path)]
-    assert found == [4, 4, 16]
+        found += [one["square"] for _, one in run_jobs([Job(0, square, (number,))], folder)]
+    return found
+
+
+def test_a_job_is_run_again_after_an_edit_to_pigpen(tmp_path, monkeypatch, no_workers):
+    (folder := tmp_path / "code").mkdir()
+    package = SimpleNamespace(submodule_search_locations=[folder])
+    monkeypatch.setattr(software, "find_spec", lambda _: package)
+    assert squares_after_edits(folder / "rules.py", tmp_path) == [4, 4, 16]
+
+
+@pytest.mark.parametrize(
+    ("spec", "edited"),
+    [("my_game:SPEC", "my_game.py"), ("my_games.spec:SPEC", "my_games/rules.py")],
+)
+def test_a_job_is_run_again_after_an_edit_to_an_installed_game(
+    tmp_path, monkeypatch, no_workers, spec, edited
+):
+    (tmp_path / "my_games").mkdir()
+    (tmp_path / edited).touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    game = registry.Registration(id="mine-v1", spec=registry.Part(spec))
+    monkeypatch.setitem(registry._GAMES, game.name, game)
+    assert squares_after_edits(tmp_path / edited, tmp_path / "jobs") == [4, 4, 16]
+
+
+def test_a_dask_worker_with_other_code_of_a_game_is_refused(monkeypatch):
+    def client(games):
+        answer = {"code": software.code_digest(), "games": games}
+        return SimpleNamespace(run=lambda *_, **__: {"tcp://worker": answer})
+
+    monkeypatch.setattr(cluster, "package_digests", lambda _: {"my_game": "new"})
+    cluster._check_workers(client({"my_game": "new"}))
+    cluster._check_workers(client({}))
+    with pytest.raises(InputError, match="its my_game differs"):
+        cluster._check_workers(client({"my_game": "old"}))
 
 
 def test_a_job_that_fails_or_kills_its_process_costs_only_itself(tmp_path):
