@@ -9,25 +9,37 @@ import typer
 
 from pigpen.cli.options import TrustFlag
 from pigpen.cli.output import echo
-from pigpen.cli.training import ResumeFlag, SetFlag
+from pigpen.cli.training import ResumeFlag, RunSeedFlag, SetFlag
 from pigpen.core.text import shell_command
 
 _GAMES_AFTERWARDS = 2000
 
 
 def command(
-    recipe: Annotated[str, typer.Argument(help="A built-in recipe, a TOML file or a run folder.")],
-    out: Annotated[Path | None, typer.Option(help="The run folder. By default in runs/.")] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same run.")] = None,
+    recipe: Annotated[
+        str,
+        typer.Argument(help="A built-in recipe such as buta-quick, a TOML file, or a run folder."),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            help="A new or empty folder for the run. By default runs/RECIPE, then runs/RECIPE-2."
+        ),
+    ] = None,
+    seed: RunSeedFlag = None,
     assignments: SetFlag = None,
     resume: ResumeFlag = False,
     trust: TrustFlag = False,
 ) -> None:
-    """Train an agent, export it as cpu.onnx, and measure it."""
+    """Train an agent, export it as cpu.onnx, and measure it.
+
+    The run folder gets the recipe, checkpoints, a log with its learning curve, and the CPU. At the
+    end the CPU plays 2,000 games against the recipe's first opponent, and 400 against the champion.
+    """
     from pigpen.arena.report.terminal import show_bench
     from pigpen.arena.report.wording import percent, span
     from pigpen.train.recipes.loading import parse_changes
-    from pigpen.train.runs.training import Interrupted, train
+    from pigpen.train.training import Interrupted, train
 
     try:
         run = train(

@@ -1,5 +1,12 @@
+from .algos.mappo.losses import LossInputs as LossInputs
 from .exporting.onnx_file import export as export
-from .runs.training import train as train
 from .studies.exploiters import exploit as exploit
+from .studies.result_types import ExploitResult as ExploitResult
+from .studies.result_types import SweepResult as SweepResult
+from .studies.result_types import SweepRun as SweepRun
+from .studies.result_types import SweepSetting as SweepSetting
 from .studies.sweeps import sweep as sweep
+from .training import Interrupted as Interrupted
+from .training import TrainedRun as TrainedRun
+from .training import train as train
 from .vec_env import make_vec_env as make_vec_env

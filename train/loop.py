@@ -1,20 +1,23 @@
 """The one training loop: from a run's last checkpoint to its exported CPU."""
 
-import random
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import numpy as np
-import torch
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger
 
 from pigpen.core.progress import Progress
-from pigpen.train.algos.base import Algorithm, Row, Setup
+from pigpen.train.algos.base import Row, Setup, passes_multiple
+from pigpen.train.algos.recipe import Recipe
 from pigpen.train.evaluation.measuring import Evaluation
-from pigpen.train.recipes.schema import Recipe
 from pigpen.train.runs.export import export_run
 from pigpen.train.runs.folder import RunFolder
+from pigpen.train.runs.global_state import (
+    kept_device_generator,
+    kept_generators,
+    seed_torch,
+    training_threads,
+)
 from pigpen.train.runs.logs import RunLog
 from pigpen.train.runs.start_from import starting_network
 
@@ -29,102 +32,106 @@ def train_run(
     callbacks: Sequence[BaseCallback] = (),
     progress: bool = False,
 ) -> None:
-    """Train from the run's last whole checkpoint, or from the start, and export the result."""
+    """Train from the run's last whole checkpoint, or from the start, and export the result.
+
+    `watch` is given the newest row of the log at each report.
+    """
     recipe = run.recipe()
     with run.locked(), _own_globals(recipe):
         run.upgrade()
-        checkpoint = run.last_checkpoint()
-        network = run.network(checkpoint) if checkpoint else starting_network(run)
-        steps, history = (checkpoint["steps"], checkpoint["history"]) if checkpoint else (0, [])
-        played = set(checkpoint["tables"] if checkpoint else ())
-        log = RunLog(run.path, steps, history)
-        logger = Logger(None, [log])
-        evaluation = recipe.evaluation and Evaluation(recipe, run.evaluation_opponents(recipe))
-        algorithm = recipe.make_algorithm(network, Setup(run.opponents(recipe), logger, callbacks))
-        if checkpoint:
-            with run.fitting():
-                algorithm.restore(checkpoint["algorithm"])
-        else:
-            _save(run, recipe, algorithm, steps, history, played)
-
-        def evaluate(evaluation: Evaluation) -> None:
-            with log.clock_stopped("evaluation/seconds") as figures:
-                figures |= evaluation.measure(recipe.player(algorithm.network))
-            for name, value in figures.items():
-                logger.record(name, value)
-
-        title = f"Training for {recipe.steps:,} steps in {run.path}"
-        bar = Progress("steps", recipe.steps, shown=progress, title=title, done=steps)
-        with closing(log.open()), bar:
-            if evaluation and not steps:
-                evaluate(evaluation)
-                logger.dump(0)
-            last = steps >= recipe.steps
-            while not last:
-                # Seeding each update afresh lets a resumed run go on as an unbroken one would.
-                rng, before = np.random.default_rng([recipe.seed, steps]), steps
-                torch.manual_seed(int(rng.integers(2**63)))
-                steps += algorithm.update(steps, rng)
-                if last := steps >= recipe.steps or algorithm.stopped:
-                    algorithm.finish()
-
-                reports = last or _passes(before, steps, max(recipe.steps // REPORTS, 1))
-                if evaluation and (last or _passes(before, steps, evaluation.every)):
-                    evaluate(evaluation)
-                    reports = True
-                # A callback may record a value in every update, and the next would replace it.
-                if reports or callbacks:
-                    for name, value in algorithm.report().items():
-                        logger.record(name, value)
-                    logger.dump(steps)
-                if reports:
-                    log.write_table()
-                    wins = history[-1]["win_rate"]
-                    bar.update(min(steps, recipe.steps), wins and f"winning {wins:.1%}")
-                    watch(history[-1])
-                if last or _passes(before, steps, recipe.checkpoint_steps):
-                    _save(run, recipe, algorithm, steps, history, played)
-            log.write_table()
-            log.draw_curve()
+        _Training(run, recipe, callbacks).train(watch, progress)
         export_run(run, run.export)
-
-
-def _passes(before: int, after: int, every: int) -> bool:
-    return after // every > before // every
-
-
-def _save(
-    run: RunFolder,
-    recipe: Recipe,
-    algorithm: Algorithm,
-    steps: int,
-    history: list[Row],
-    played: set[int],
-) -> None:
-    """`played` are the tables that the run had played at before it was resumed."""
-    checkpoint = {
-        "steps": steps,
-        "history": history,
-        "fixed": recipe.fixed(),
-        "tables": sorted(played.union(algorithm.tables_played())),
-        "network": algorithm.network.state_dict(),
-        "algorithm": algorithm.snapshot(),
-    }
-    run.save_checkpoint(checkpoint)
 
 
 @contextmanager
 def _own_globals(recipe: Recipe) -> Iterator[None]:
-    """Stable-Baselines3 works on the global generators, so restore them afterwards."""
-    before = random.getstate(), np.random.get_state(), torch.get_num_threads()  # noqa: NPY002
-    torch.set_num_threads(recipe.threads)
-    torch.set_flush_denormal(True)  # Denormal gradients would slow the processor tenfold.
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(recipe.seed)
-            yield
-    finally:
-        random.setstate(before[0])
-        np.random.set_state(before[1])  # noqa: NPY002
-        torch.set_num_threads(before[2])
-        torch.set_flush_denormal(False)
+    with training_threads(recipe.threads), kept_generators():
+        seed_torch(recipe.seed)
+        yield
+
+
+class _Training:
+    """A run in progress. It begins as the folder's last checkpoint has it, or writes the first."""
+
+    def __init__(self, run: RunFolder, recipe: Recipe, callbacks: Sequence[BaseCallback]) -> None:
+        self.run, self.recipe, self.has_callbacks = run, recipe, bool(callbacks)
+        checkpoint = run.last_checkpoint()
+        network = run.network(checkpoint) if checkpoint else starting_network(run)
+        self.steps: int = checkpoint["steps"] if checkpoint else 0
+        self.history: list[Row] = checkpoint["history"] if checkpoint else []
+        self.earlier_tables: set[int] = set(checkpoint["tables"] if checkpoint else ())
+        self.log = RunLog(run.path, self.steps, self.history)
+        self.evaluation: Evaluation | None = None
+        if recipe.evaluation:
+            self.evaluation = Evaluation(recipe, run.evaluation_opponents(recipe))
+        setup = Setup(run.opponents(recipe), self.log, callbacks)
+        self.algorithm = recipe.make_algorithm(network, setup)
+        self.device = next(self.algorithm.network.parameters()).device
+        if checkpoint:
+            with run.blaming_recipe():
+                self.algorithm.restore(checkpoint["algorithm"])
+        else:
+            self._save()
+
+    def train(self, watch: Watcher, progress: bool) -> None:
+        recipe, log = self.recipe, self.log
+        title = f"Training for {recipe.steps:,} steps in {self.run.path}"
+        bar = Progress("steps", recipe.steps, shown=progress, title=title, done=self.steps)
+        report_steps = max(recipe.steps // REPORTS, 1)
+        with kept_device_generator(self.device), log.opened(), bar:
+            if self.evaluation and self.steps == 0:
+                self._evaluate(self.evaluation)
+                log.dump(0)
+            while not self._is_over():
+                before = self.steps
+                self._update()
+                reports = self._is_due(before, report_steps)
+                if self.evaluation and self._is_due(before, self.evaluation.interval):
+                    self._evaluate(self.evaluation)
+                    reports = True
+                # A callback may record a value in every update, and the next would replace it.
+                if reports or self.has_callbacks:
+                    log.record_row(self.algorithm.report())
+                    log.dump(self.steps)
+                if reports:
+                    log.write_csv()
+                    bar.update(min(self.steps, recipe.steps), _status(self.history[-1]))
+                    watch(self.history[-1])
+                if self._is_due(before, recipe.checkpoint_steps):
+                    self._save()
+            log.write_csv()
+            log.draw_curve()
+
+    def _is_over(self) -> bool:
+        return self.steps >= self.recipe.steps or self.algorithm.stopped
+
+    def _is_due(self, before: int, interval: int) -> bool:
+        """Whether it is time for something that happens every `interval` steps and at the end."""
+        return self._is_over() or passes_multiple(before, self.steps, interval)
+
+    def _update(self) -> None:
+        # Seeding each update afresh lets a resumed run go on as an unbroken one would.
+        rng = np.random.default_rng([self.recipe.seed, self.steps])
+        seed_torch(int(rng.integers(2**63)), self.device)
+        self.steps += self.algorithm.update(self.steps, rng)
+        if self._is_over():
+            self.algorithm.finish()
+
+    def _evaluate(self, evaluation: Evaluation) -> None:
+        with self.log.clock_stopped("evaluation/seconds"):
+            self.log.record_row(evaluation.measure(self.recipe.player(self.algorithm.network)))
+
+    def _save(self) -> None:
+        checkpoint = {
+            "steps": self.steps,
+            "history": self.history,
+            "fixed": self.recipe.fixed(),
+            "tables": sorted(self.earlier_tables.union(self.algorithm.tables_played())),
+            "network": self.algorithm.network.state_dict(),
+            "algorithm": self.algorithm.snapshot(),
+        }
+        self.run.save_checkpoint(checkpoint)
+
+
+def _status(row: Row) -> str | None:
+    return None if row["win_rate"] is None else f"winning {row['win_rate']:.1%}"

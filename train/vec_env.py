@@ -18,11 +18,38 @@ from pigpen.envs.render.modes import METADATA, render
 
 
 def make_vec_env(game: str, num_envs: int = 512, **options: Any) -> "SingleAgentVecEnv":
-    """One seat against CPUs in many games. It takes the options of the Gymnasium view."""
+    """Make a Stable-Baselines3 `VecEnv` in which the learner holds seat 0 of many games.
+
+    All games are stepped in one compiled call. A game that ends begins anew in the same step, and
+    its info has `terminal_observation`, `episode` and `win_shares`. Observations are float32, and
+    `MaskablePPO` finds the action masks by itself.
+
+    Args:
+        game: The game's name or id, such as `"buta"` or `"pig-v1"`.
+        num_envs: How many games are played at once.
+        **options: The options of the Gymnasium environment, such as `opponents`, `memory`,
+            `encoding`, `reward` and `vary`, and the game's rule options.
+
+    Returns:
+        The environment. Besides the methods of a `VecEnv` it has `action_masks`, `real_actions`,
+        `state` and `table_indices`.
+
+    Raises:
+        InputError: If an option is unknown or out of range, or an opponent cannot play there.
+
+    Example:
+        >>> import pigpen.train
+        >>> from sb3_contrib import MaskablePPO
+        >>> env = pigpen.train.make_vec_env("buta", 8, players=2, opponents="safe")
+        >>> MaskablePPO("MlpPolicy", env, n_steps=16, n_epochs=1).learn(128).num_timesteps
+        128
+    """
     return SingleAgentVecEnv(make_single_agent_batch(game, num_envs, **options))
 
 
 class SingleAgentVecEnv(VecEnv):
+    """The environment that `make_vec_env` returns."""
+
     def __init__(self, batch: SingleAgentBatch) -> None:
         self.batch, self.config = batch, batch.config
         self.tables = self.config.describe_tables()
@@ -30,19 +57,20 @@ class SingleAgentVecEnv(VecEnv):
         # Stable-Baselines3's buffers take the space's type, also for what VecNormalize has scaled.
         own = self.config.encoder.observation_space()
         floats = spaces.Box(0, own.high.astype(np.float32), dtype=np.float32)
-        both = floats, self.config.encoder.action_space()
-        self._inner = InnerEnvs(batch, *both)
-        super().__init__(batch.size, *both)
+        action_space = self.config.encoder.action_space()
+        self._inner = InnerEnvs(batch, floats, action_space)
+        super().__init__(batch.size, floats, action_space)
         self.metadata = METADATA
+        # These add up the rewards and the steps of each game in progress.
         self.returns, self.lengths = np.zeros(batch.size), np.zeros(batch.size, np.int64)
         self._floats = Recycler([((batch.size, *floats.shape), np.float32)])
         self._actions = np.zeros(0, np.int64)
-        self._masks: np.ndarray | None = None  # of the observations last returned
-        nobody = np.zeros(self.config.table.players)
-        nobody.flags.writeable = False  # The infos of all unfinished games share it.
-        first = {"turns": 0, "illegal_action": False, "win_shares": nobody}
-        self.reset_infos = [first.copy() for _ in range(batch.size)]
-        self._usual_info = first | {"turns": 1, "TimeLimit.truncated": False}
+        self._masks: np.ndarray | None = None  # These belong to the observations last returned.
+        no_shares = np.zeros(self.config.table.players)
+        no_shares.flags.writeable = False  # The infos of all unfinished games share it.
+        reset_info = {"turns": 0, "illegal_action": False, "win_shares": no_shares}
+        self.reset_infos = [reset_info.copy() for _ in range(batch.size)]
+        self._usual_info = reset_info | {"turns": 1, "TimeLimit.truncated": False}
 
     def seed(self, seed: int | Sequence[int | None] | None = None) -> Sequence[int | None]:
         """Seed the next `reset`: with unrelated seeds from one, or from a list with one a game."""
@@ -99,21 +127,30 @@ class SingleAgentVecEnv(VecEnv):
             return observations
         (floats,) = self._floats.take()
         floats[:] = observations
-        return floats[...]
+        return floats[...]  # The recycler knows by this view when the caller is done with it.
 
     def _describe_endings(
         self, rows: np.ndarray, outcome: Outcome, infos: list[dict[str, Any]]
     ) -> None:
-        arrays = self.batch.observe(rows)[0].astype(np.float32), outcome.win_shares[rows]
-        by_game = outcome.terminated, self.returns, self.lengths
-        numbers = (part[rows].tolist() for part in by_game)
-        endings = zip(rows.tolist(), *arrays, *numbers, strict=True)
-        for row, last, shares, terminated, total, length in endings:
+        last_observations, _ = self.batch.observe(rows)
+        endings = zip(
+            rows.tolist(),
+            last_observations.astype(np.float32),
+            outcome.win_shares[rows],
+            outcome.terminated[rows].tolist(),
+            self.returns[rows].tolist(),
+            self.lengths[rows].tolist(),
+            strict=True,
+        )
+        for row, last_observation, win_shares, terminated, total, length in endings:
             info = infos[row]
-            info["terminal_observation"], info["win_shares"] = last, shares
-            info["TimeLimit.truncated"], info["episode"] = not terminated, {"r": total, "l": length}
+            info["terminal_observation"] = last_observation
+            info["win_shares"] = win_shares
+            info["TimeLimit.truncated"] = not terminated
+            info["episode"] = {"r": total, "l": length}
 
     def action_masks(self) -> np.ndarray:
+        """The legal actions of each game, as an int8 array with a row for each."""
         return self.batch.observe()[1] if self._masks is None else self._masks.copy()
 
     def real_actions(self) -> np.ndarray:
@@ -125,7 +162,7 @@ class SingleAgentVecEnv(VecEnv):
         return self.batch.engine.overviews()
 
     def table_indices(self) -> np.ndarray:
-        """The place in `tables` of each game that is in progress."""
+        """The index in `tables` of each game that is in progress."""
         return self.batch.engine.table_indices()
 
     def get_images(self) -> list[Any]:
@@ -159,5 +196,5 @@ class SingleAgentVecEnv(VecEnv):
     def env_is_wrapped(
         self, wrapper_class: type[Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
-        """It reports episodes as a `Monitor` does, which `evaluate_policy` has to be told."""
+        """Claim a `Monitor`, because only then does `evaluate_policy` read `info["episode"]`."""
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]

@@ -13,7 +13,7 @@ _RENAMED_IN_PPO = {
     "entropy": "ent_coef",
     "final_entropy": "final_ent_coef",
 }
-# Each with the value at which it had no effect, and so is not missed.
+# Each key has the value at which it had no effect, and so is not missed.
 _DROPPED_FROM_LEAGUE = {
     "exported_odds": 1,
     "overtime_after": 0,
@@ -47,8 +47,11 @@ def migrated_recipe(recipe: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
             raise InputError(f"{old} and {new} are two names for one setting; give only {new}")
         if old in ppo:
             ppo[new] = ppo.pop(old)
-    lost = [key for key, idle in _DROPPED_FROM_LEAGUE.items() if league.pop(key, idle) != idle]
-    return recipe, [f"league.{key}" for key in lost]
+    lost = []
+    for key, without_effect in _DROPPED_FROM_LEAGUE.items():
+        if league.pop(key, without_effect) != without_effect:
+            lost.append(f"league.{key}")
+    return recipe, lost
 
 
 def _keep_version_0(recipe: dict[str, Any], game: str, algorithm: str) -> None:

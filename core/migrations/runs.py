@@ -1,4 +1,4 @@
-"""The checkpoints in run folders of format 1."""
+"""The checkpoints that earlier releases wrote into run folders."""
 
 import math
 from ast import literal_eval
@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-# `td` and `mappo` stored their games as bare bytes. These are the records that they had, as
-# name:type, and then :length for an array.
+# In format 1, `td` and `mappo` stored their games as bare bytes. These are the records that they
+# had, as name:type, and then :length for an array.
 _COMMON = "seed:i8 clock:i8 limit:i8 players:i2 status:i2 people:i2 playing:i2 acting:i2"
 _BUTA = f"""{_COMMON} moves:i1:5 match_rank:i1 play_from_hand:i1 jokers:i1 again:i1 suits:i1
     ranks:i1 first:i1 mover:i1 top:i1 under:i1 last_seat:i1 last_card:i1 last_position:i1
@@ -26,8 +26,40 @@ def migrated_checkpoint(
     checkpoint: dict[str, Any], recipe: dict[str, Any], tables: int
 ) -> dict[str, Any]:
     """`recipe` is the run's own, in today's format, and `tables` is how many it makes."""
-    if "format" in checkpoint:
-        return checkpoint
+    if "format" not in checkpoint:
+        checkpoint = _from_format_1(checkpoint, recipe, tables)
+    snapshot = checkpoint["algorithm"]
+    if recipe["algorithm"] == "ppo" and "epochs_done" not in snapshot:
+        snapshot = _with_ppo_counts(snapshot, recipe["ppo"], checkpoint["steps"])
+    if recipe["algorithm"] == "mappo" and "for_muon" not in snapshot:
+        snapshot = _with_mappo_names(snapshot, checkpoint["network"])
+    return checkpoint | {"algorithm": snapshot}
+
+
+def _with_ppo_counts(
+    snapshot: dict[str, Any], settings: dict[str, Any], steps: int
+) -> dict[str, Any]:
+    """The epochs follow from the steps, but the lengths of the games in progress are lost."""
+    updates = steps // (settings["n_envs"] * settings["n_steps"])
+    league = snapshot["league"] | {"lengths": 0}
+    return snapshot | {"epochs_done": updates * settings["epochs"], "league": league}
+
+
+def _with_mappo_names(snapshot: dict[str, Any], network: dict[str, Any]) -> dict[str, Any]:
+    """Muon had every matrix of at least 8 by 8, and the losses were sums with their count."""
+    for_muon = []
+    if "muon" in snapshot:
+        shapes = {name: getattr(weights, "shape", ()) for name, weights in network.items()}
+        for_muon = [name for name, shape in shapes.items() if len(shape) == 2 and min(shape) >= 8]
+    *sums, count = snapshot["losses"]
+    names = "policy_gradient_loss", "value_loss", "entropy_loss"
+    loss_sums = dict(zip(names, sums, strict=True))
+    return snapshot | {"for_muon": for_muon, "loss_sums": loss_sums, "minibatches_summed": count}
+
+
+def _from_format_1(
+    checkpoint: dict[str, Any], recipe: dict[str, Any], tables: int
+) -> dict[str, Any]:
     if recipe["algorithm"] == "ppo":
         algorithm = _ppo(checkpoint)
     elif recipe["algorithm"] == "mappo":
@@ -58,8 +90,8 @@ def _mappo(snapshot: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]
     """The games of self-play came first in one array, and first in a tally with no rewards."""
     states = _fields(snapshot["games"]["states"], _record(_PIG))
     size = len(states["seed"])
-    own = math.ceil(settings["self_play"] * size)
-    parts = [part for part in (range(own), range(own, size)) if part]
+    in_self_play = math.ceil(settings["self_play"] * size)
+    parts = [part for part in (range(in_self_play), range(in_self_play, size)) if part]
     results = np.roll(snapshot["games"]["results"], -1, axis=0)
     losses = np.reshape(snapshot["losses"], (-1, 3))
     return {
@@ -74,8 +106,11 @@ def _mappo(snapshot: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]
 
 
 def _record(description: str) -> np.dtype:
-    fields = (field.split(":") for field in description.split())
-    return np.dtype([(name, kind, tuple(map(int, shape))) for name, kind, *shape in fields], True)
+    fields = []
+    for field in description.split():
+        name, kind, *lengths = field.split(":")
+        fields.append((name, kind, tuple(map(int, lengths))))
+    return np.dtype(fields, align=True)
 
 
 def _fields(raw: Any, record: np.dtype) -> dict[str, np.ndarray]:

@@ -1,5 +1,7 @@
-"""A user's own network and reward shaping, for recipes to name."""
+"""A user's own networks, reward shaping and losses, for recipes to name."""
 
+import numpy as np
+import torch
 from torch import nn
 
 TRANSITIONS = []
@@ -36,3 +38,37 @@ class Remembers(nn.Module):
     def forward(self, observations, state):
         state = self.cell(observations, state)
         return self.logits(state), self.value(state), state
+
+
+class Unexportable(Network):
+    def forward(self, observations):
+        logits, values = super().forward(observations)
+        return logits * torch.from_numpy(np.ones(1) + observations.numpy().sum()).float(), values
+
+
+def fails_at_length(*arguments):
+    raise RuntimeError("a long preamble, " * 30 + "and at last the cause")
+
+
+def pull_towards_uniform(batch):
+    """A term that reaches the weights in each of the three possible ways."""
+    legal_log_probs = torch.where(batch.masks, batch.log_probs, 0)
+    squares = sum(weights.square().sum() for weights in batch.policy.parameters())
+    values = batch.values * batch.observations.mean(dim=1)
+    return -legal_log_probs.mean() + values.mean() + 0.01 * squares
+
+
+def dislike_flips(batch):
+    return 5 * batch.log_probs[:, -1].exp().mean()
+
+
+def one_for_each_row(batch):
+    return batch.values
+
+
+def without_gradient(batch):
+    return batch.returns.mean()
+
+
+def not_a_number(batch):
+    return batch.values.mean() * float("nan")

@@ -11,18 +11,22 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import pigpen
 from pigpen.arena.entrants import Entrant
 from pigpen.arena.rounds import deal_seeds, play_round
-from pigpen.arena.suites import SUITES
+from pigpen.arena.suites import all_suites
 from pigpen.games.chance import spawn_seeds
 from pigpen.train import loop
-from pigpen.train.algos.base import TRAINING_DEALS
+from pigpen.train.algos.recipe import EvaluationSettings
 from pigpen.train.evaluation.measuring import REGRET, WIN_RATE, Evaluation
 from pigpen.train.evaluation.sizing import sizes
 from pigpen.train.exporting.model_agent import ModelAgent
+from pigpen.train.opponents.seating import TRAINING_DEALS
 from pigpen.train.recipes.loading import load_recipe
-from pigpen.train.runs.logs import RunLog
+from pigpen.train.runs import curve
+from pigpen.train.runs.curve import learning_curve
 from pigpen.train.runs.starting import resume_run, start_run
 from pigpen.train.studies.sweep_jobs import train_one
 from tests.train.runs import TINY, TINY_MAPPO, interrupt_at, same_weights
+
+pytestmark = pytest.mark.usefixtures("no_export")
 
 SMALL = {"table.players": 2, "table.suits": 3, "table.ranks": 3, "table.max_turns": 40}
 TD = {"steps": 2048, "checkpoint_steps": 512, "td.n_envs": 64, "td.n_steps": 8}
@@ -52,12 +56,6 @@ RECIPES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def no_export(monkeypatch):
-    """It would take most of the time, and the evaluation does not use it."""
-    monkeypatch.setattr(loop, "export_run", lambda *_: None)
-
-
 def begun(folder, recipe, section):
     changes = RECIPES[recipe] | ({} if section is None else {"evaluation": section})
     return start_run(load_recipe(recipe, changes), folder)
@@ -75,11 +73,10 @@ def evaluation_of(recipe, changes):
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
-def test_a_run_learns_the_same_with_it(tmp_path, recipe, monkeypatch):
-    monkeypatch.setattr(RunLog, "draw_curve", lambda _: None)
+def test_a_run_learns_the_same_with_it(tmp_path, recipe):
     plain, measured = (
         begun(tmp_path / "a", recipe, None),
-        begun(tmp_path / "b", recipe, {"points": 2}),
+        begun(tmp_path / "b", recipe, {"points": 2, "games": 10}),
     )
     for run in plain, measured:
         random.seed(0)
@@ -91,7 +88,7 @@ def test_a_run_learns_the_same_with_it(tmp_path, recipe, monkeypatch):
     assert 1024 <= middle < last
 
 
-def test_it_goes_into_the_logs_and_survives_a_resume(tmp_path):
+def test_it_goes_into_the_logs_and_survives_a_resume(tmp_path, monkeypatch):
     whole, broken = (begun(tmp_path / name, "buta-selfplay-small", SECTION) for name in "ab")
     loop.train_run(whole)
     for steps in 512, 1536:  # The first leaves only the checkpoint of step 0.
@@ -109,7 +106,14 @@ def test_it_goes_into_the_logs_and_survives_a_resume(tmp_path):
         for row in rows:
             assert float(row[f"{name}_low"]) < float(row[name]) < float(row[f"{name}_high"])
     assert [row["steps"] for row in rows] == ["0", "1024", "2048"]
-    assert (broken.path / "learning_curve.png").is_file()
+
+    monkeypatch.setattr(curve, "figure_of", lambda bands, legend: bands)
+    monkeypatch.setattr(curve, "picture", lambda bands, kind: bands)
+    bands = {(one.measure, one.method): one for one in learning_curve(points(whole))}
+    assert ("Regret a game", "regret") in bands
+    assert not [label for _, label in bands if label.endswith(("_low", "_high"))]
+    drawn = bands["Win rate on fixed deals", "against safe"]
+    assert drawn.min == [float(row[f"{WIN_RATE}safe_low"]) for row in rows]
 
 
 @pytest.mark.parametrize(
@@ -133,7 +137,7 @@ def test_its_games_are_those_that_the_cpu_plays_in_the_arena(name, changes):
     chairs = np.arange(config.table.players).clip(max=1)
     arena = play_round(config.game, config.table, [cpu, *opponents], chairs, evaluation.seeds)
     with torch.no_grad():
-        (shares,) = evaluation.play(network).shares
+        (shares,) = evaluation.play(network).win_shares
     assert len(set(shares)) > 1
     assert np.array_equal(shares, arena.shares[:, 0, 0])
 
@@ -151,21 +155,23 @@ def test_its_deals_are_the_same_for_every_seed_and_nobody_elses():
     own, other = (Evaluation(*evaluation_of("buta-duel", changes | {"seed": n})) for n in (0, 1))
     assert np.array_equal(own.seeds, other.seeds)
     taken = [spawn_seeds(0, TRAINING_DEALS, 1000), deal_seeds(0, range(1000))]
-    taken += [deal_seeds(getattr(suite, "seed", 0), range(1000)) for suite in SUITES.values()]
+    taken += [deal_seeds(getattr(one, "seed", 0), range(1000)) for one in all_suites().values()]
     assert not np.isin(own.seeds, taken).any()
 
 
-def test_the_default_sizes_follow_from_the_steps_and_the_opponents():
-    def of(steps, **section):
-        return sizes(*evaluation_of("buta-duel", {"steps": steps, "evaluation": section}))
-
-    assert (of(1), of(10**10)) == ((1, 100), (20, 10_000))
-    points, games = of(5_000_000)
-    assert 1 < points < 20
-    assert of(5_000_000, opponents="champion")[0] < points
-    assert of(5_000_000, points=1)[1] > games
-    assert of(5_000_000, games=10 * games)[0] < points
-    assert of(1, points=7, games=30) == (7, 30)
+@pytest.mark.parametrize(
+    ("steps", "section", "wanted"),
+    [
+        (1, {}, (1, 100)),
+        (1_500_000, {}, (3, 500)),
+        (16_000_000, {}, (20, 800)),
+        (10**10, {}, (20, 10_000)),
+        (1_500_000, {"points": 1}, (1, 1500)),
+        (1, {"points": 7, "games": 30}, (7, 30)),
+    ],
+)
+def test_the_default_sizes_follow_from_the_steps(steps, section, wanted):
+    assert sizes(EvaluationSettings.parse(section), steps) == wanted
 
 
 def test_an_opponents_file_is_found_beside_the_recipe_and_kept(tmp_path):
@@ -185,7 +191,7 @@ def test_an_opponents_file_travels_with_a_sweeps_job(tmp_path):
     recipe = load_recipe("buta-selfplay-small", TD | SMALL | section)
     sent = [Entrant.of(one, pigpen.load_agent(one, "buta")) for one in ("safe", rival)]
     rival.unlink()
-    assert f"{WIN_RATE}{rival}," in train_one(recipe, {}, sent, None)["progress.csv"].decode()
+    assert f"{WIN_RATE}{rival}," in train_one(recipe, {}, sent, None, {})["progress.csv"].decode()
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,12 @@ from pigpen.train.algos.ppo.algorithm import Ppo
 from pigpen.train.runs.folder import RunFolder
 from tests.train.runs import TINY, flags, tiny_run
 
+pytestmark = pytest.mark.usefixtures("quick_runs")
+
+MODEL = Path(__file__).parents[1] / "fixtures" / "buta-run-1" / "cpu.onnx"
 COMMANDS = {
-    "train": ["train", "buta-duel", "--set", "opponents=champion"],
-    "exploit": ["exploit", "champion", "--game", "buta", "--players", 2],
+    "train": ["train", "buta-duel", "--set", f"opponents={MODEL}"],
+    "exploit": ["exploit", MODEL],
 }
 # A start writes its metadata, a copy of the opponent, its recipe and a first checkpoint.
 WRITES = 4
@@ -31,7 +34,9 @@ def fill_disk(patch, after):
     patch.setattr(os, "fsync", fsync)
 
 
-@pytest.mark.parametrize("out", [[], ["--out", "runs/mine"]], ids=["default", "named"])
+@pytest.mark.parametrize(
+    "out", [[], pytest.param(["--out", "runs/mine"], marks=pytest.mark.slow)], ids=str
+)
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_same_command_starts_after_a_full_disk(
     pigpen_command, tmp_path, monkeypatch, name, out
@@ -60,7 +65,7 @@ def test_a_failed_start_leaves_no_opponent_to_the_next(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         fill_disk(patch, after=2)
         with pytest.raises(InputError, match="No space left"):
-            tiny_run(tmp_path, opponents=["champion"])
+            tiny_run(tmp_path, opponents=[MODEL])
     assert (tmp_path / "opponents" / "0.onnx").is_file()
     run = tiny_run(tmp_path, opponents=["safe"])
     assert not hasattr(run.opponents(run.recipe())[0], "content")

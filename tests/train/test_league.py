@@ -13,7 +13,10 @@ def league_of(opponents, **changes):
     usual = {"memory": "perfect", "network.width": 8, "league.pool": 4}
     recipe = load_recipe("buta-duel", usual | changes)
     agents = [pigpen.load_agent(name, "buta") for name in opponents]
-    return League(recipe, agents, len(ROWS), recipe.league), recipe.make_network()
+    league = League(
+        recipe.config(), agents, len(ROWS), seed=0, forced_turns=4, settings=recipe.league
+    )
+    return league, recipe.make_network()
 
 
 def play(league, steps):

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ import pigpen.train
 from pigpen import InputError
 from pigpen.train.algos.base import Setup
 from pigpen.train.algos.mappo import algorithm
-from pigpen.train.algos.mappo.algorithm import Mappo, Samples, policy_gradient
+from pigpen.train.algos.mappo.algorithm import Mappo
+from pigpen.train.algos.mappo.optimizers import hidden_matrices
 from pigpen.train.loop import train_run
 from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.folder import load_opponents
@@ -18,13 +20,17 @@ from pigpen.train.runs.starting import resume_run
 from tests.train import own_parts
 from tests.train.runs import TINY_MAPPO, interrupt_at, same_weights, tiny_run, trained
 
+pytestmark = pytest.mark.usefixtures("quick_runs")
+
+PARTS = own_parts.__name__
 SMALL_DECK = {"table.ranks": 3}
 MIXED = SMALL_DECK | {"mappo.self_play": 0.5, "mappo.central_critic": True}
-OWN_STATE = {"network.kind": f"{own_parts.__name__}:Remembers"}
+OWN_STATE = {"network.kind": f"{PARTS}:Remembers"}
 
 
 def mappo_of(recipe="pig-selfplay", device="cpu", **changes):
-    recipe = load_recipe(recipe, TINY_MAPPO | changes)
+    # Checking the hundreds of tables of `pig-selfplay` would take most of a test's time.
+    recipe = load_recipe(recipe, TINY_MAPPO | {"vary": {}} | changes)
     torch.manual_seed(0)
     setup = Setup(load_opponents(recipe), Logger(None, []))
     return Mappo(recipe, recipe.make_network().to(device), setup)
@@ -34,11 +40,11 @@ def masked_log_probs(logits, masks):
     return logits.masked_fill(torch.as_tensor(masks) == 0, -1e9).log_softmax(dim=1)
 
 
-def rollout_of(mappo, ticks):
+def rollout_of(mappo, steps):
     rng = np.random.default_rng(0)
     with torch.no_grad():
-        rollout = [mappo._play(rng) for _ in range(ticks)]
-        return rollout, mappo._lambda_returns(rollout)
+        rollout = [mappo._play(rng) for _ in range(steps)]
+        return rollout, mappo._returns(rollout)
 
 
 def test_self_play_alone_learns_pig_and_exports_a_cpu(tmp_path):
@@ -50,6 +56,7 @@ def test_self_play_alone_learns_pig_and_exports_a_cpu(tmp_path):
     assert (run.result["env_id"], run.result["illegal_actions"]) == ("pigpen/pig-v1", 0)
 
 
+@pytest.mark.slow
 def test_one_seat_without_a_critic_learns_buta(tmp_path):
     changes = {"steps": 150_000, "table.players": 2, "table.ranks": 4, "mappo.n_envs": 256}
     run = pigpen.train.train("buta-4p-fast", tmp_path, changes=changes, games=2000)
@@ -91,10 +98,10 @@ def test_the_learner_holds_every_seat_of_its_own_games_and_one_against_opponents
 @pytest.mark.parametrize(("recipe", "changes"), [("pig-selfplay", {}), ("buta-4p-fast", MIXED)])
 def test_with_lambda_1_a_return_is_the_seats_own_next_reward(recipe, changes):
     rollout, returns = rollout_of(mappo_of(recipe, **changes, **{"mappo.gae_lambda": 1}), 230)
-    slots = np.concatenate([tick.slots for tick in rollout[:20]])
-    starts = np.repeat(range(20), [len(tick.slots) for tick in rollout[:20]])
-    rewards = np.array([tick.rewards for tick in rollout])[:, slots]
-    ends = np.array([tick.ended for tick in rollout])[:, slots] | (rewards != 0)
+    slots = np.concatenate([step.slots for step in rollout[:20]])
+    starts = np.repeat(range(20), [len(step.slots) for step in rollout[:20]])
+    rewards = np.array([step.rewards for step in rollout])[:, slots]
+    ends = np.array([step.ended for step in rollout])[:, slots] | (rewards != 0)
     ends &= np.arange(230)[:, None] >= starts
     assert ends.any(axis=0).all()
     paid = rewards[ends.argmax(axis=0), range(len(slots))]
@@ -102,23 +109,108 @@ def test_with_lambda_1_a_return_is_the_seats_own_next_reward(recipe, changes):
     assert np.allclose(returns[: len(slots)], paid)
 
 
-def test_the_written_gradient_is_that_of_ppos_loss():
-    torch.manual_seed(0)
-    logits, advantages = torch.randn(200, 7, requires_grad=True), torch.randn(200)
-    masks, actions = torch.rand(200, 7) < 0.6, torch.randint(7, (200,))
-    masks[range(200), actions] = True
-    log_probs = masked_log_probs(logits, masks)
-    chosen = log_probs[range(200), actions]
-    before = chosen.detach() + 0.3 * torch.randn(200)
-    ratios = (chosen - before).exp()
-    loss = -torch.minimum(ratios * advantages, ratios.clamp(0.8, 1.2) * advantages).mean()
-    (loss - 0.3 * torch.distributions.Categorical(logits=log_probs).entropy().mean()).backward()
-    samples = Samples(None, None, None, masks.numpy(), actions.numpy(), before.numpy())
-    slopes, found_loss, _ = policy_gradient(
-        logits.detach().numpy(), samples, advantages.numpy(), 0.2, 0.3
+@pytest.mark.parametrize("extra", [None, "pull_towards_uniform"])
+@pytest.mark.parametrize("kind", ["shared", "gru"])
+def test_the_gradient_is_that_of_the_whole_loss_by_autograd(kind, extra):
+    changes = MIXED | {"network.kind": kind, "mappo.ent_coef": 0.4, "mappo.value_weight": 3}
+    mappo = mappo_of(
+        "buta-4p-fast", **changes, **{"mappo.extra_loss": extra and f"{PARTS}:{extra}"}
     )
-    assert np.allclose(slopes, logits.grad, atol=1e-6)
-    assert found_loss == pytest.approx(loss.item(), abs=1e-6)
+    rollout, returns = rollout_of(mappo, 8)
+    minibatch = next(mappo._minibatches(rollout, returns, np.random.default_rng(0)))
+    for weights in mappo.network.parameters():  # The policy moves, so that some ratios are clipped.
+        weights.data += 0.3 * torch.randn_like(weights)
+    logged = mappo.backward(minibatch, progress=0.25)
+
+    samples = minibatch.samples
+    advantages, returns = torch.tensor(minibatch.advantages), torch.tensor(minibatch.returns)
+    if kind == "gru":
+        outputs = mappo.policy.unroll(samples.observations, minibatch.turn_sizes, samples.states)
+    else:
+        outputs = mappo.policy(samples.observations)
+    log_probs, values = masked_log_probs(outputs[0], samples.masks), outputs[1]
+    chosen = log_probs[range(len(returns)), samples.actions]
+    ratios = (chosen - torch.tensor(samples.log_probs)).exp()
+    assert 0 < ((ratios - 1).abs() > 0.2).sum() < len(ratios)
+    clipped = -torch.minimum(ratios * advantages, ratios.clamp(0.8, 1.2) * advantages).mean()
+    entropy = torch.distributions.Categorical(logits=log_probs).entropy().mean()
+    critic_loss = (mappo.critic(samples.critic_inputs) - returns).square().mean()
+    terms = {"policy_gradient_loss": clipped, "entropy_loss": -entropy, "value_loss": critic_loss}
+    loss = clipped - 0.3 * entropy + 3 * (critic_loss + (values - returns).square().mean())
+    if extra:
+        batch = SimpleNamespace(
+            observations=samples.observations.float(),
+            masks=torch.tensor(samples.masks != 0),
+            log_probs=log_probs,
+            values=values,
+            policy=mappo.policy,
+        )
+        terms["extra_loss"] = own_parts.pull_towards_uniform(batch)
+        loss = loss + terms["extra_loss"]
+
+    assert logged == pytest.approx({name: term.item() for name, term in terms.items()}, rel=1e-4)
+    weights = list(mappo.network.parameters())
+    for one, wanted in zip(weights, torch.autograd.grad(loss, weights), strict=True):
+        assert (one.grad - wanted).norm() <= 1e-5 + 1e-4 * wanted.norm()
+
+
+@pytest.mark.usefixtures("no_export")
+def test_an_extra_loss_steers_the_learner_and_is_logged(tmp_path):
+    changes = {"network.kind": "mlp", "mappo.extra_loss": f"{PARTS}:dislike_flips"}
+    history = trained(tmp_path, "buta-4p-fast", **changes).checkpoint()["history"]
+    assert history[-1]["train/extra_loss"] < 0.9 * history[0]["train/extra_loss"]
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        ("one_for_each_row", r"one number, such as a mean, not one of shape \(32,\)"),
+        ("one_number", "one number, such as a mean, not 1.0"),
+        ("without_gradient", "has no gradient"),
+        ("not_a_number", "returned nan"),
+        ("fails_at_length", "and at last the cause"),
+    ],
+)
+def test_a_faulty_extra_loss_is_named(name, says):
+    mappo = mappo_of("buta-4p-fast", **{"mappo.extra_loss": f"{PARTS}:{name}", "mappo.n_steps": 1})
+    with pytest.raises(InputError, match=f"mappo.extra_loss {PARTS}:{name} .*{says}"):
+        mappo.update(0, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(
+    ("network", "hidden"),
+    [
+        ({"kind": "mlp"}, ["trunk.0.weight", "trunk.2.weight"]),
+        (
+            {"kind": "gru"},
+            ["encoder.0.weight", "cell.weight_ih", "cell.weight_hh", "trunk.0.weight"],
+        ),
+        ({"kind": f"{PARTS}:Network", "options": {"width": 16}}, ["module.body.0.weight"]),
+    ],
+)
+def test_muon_keeps_off_the_heads(network, hidden):
+    policy = load_recipe("buta-4p-fast", {"network": network}).make_network()["policy"]
+    assert hidden_matrices(policy, policy) == hidden
+
+
+@pytest.mark.usefixtures("no_export")
+def test_a_stored_run_whose_head_muon_trained_goes_on_in_that_way(tmp_path, monkeypatch):
+    def every_matrix(network, policy):
+        return [name for name, one in network.named_parameters() if min(one.shape) >= 8]
+
+    changes = {"network.kind": "mlp"}
+    with monkeypatch.context() as earlier:
+        earlier.setattr(algorithm, "hidden_matrices", every_matrix)
+        unbroken = trained(tmp_path / "a", "buta-4p-fast", **changes)
+        broken = tiny_run(tmp_path / "b", "buta-4p-fast", **changes)
+        with pytest.raises(KeyboardInterrupt):
+            train_run(broken, interrupt_at(1536))
+    checkpoint = broken.checkpoint()
+    assert "policy.logits.weight" in checkpoint["algorithm"].pop("for_muon")
+    checkpoint["algorithm"]["losses"] = [0.0] * 4
+    broken.save_checkpoint(checkpoint)
+    train_run(broken)
+    assert same_weights(unbroken, broken)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +264,7 @@ def test_no_tensor_stays_behind_on_the_processor(monkeypatch, recipe):
 @pytest.mark.parametrize(
     ("recipe", "changes"),
     [
-        ("pig-selfplay", {"opponents": ["greedy", "champion"]}),
+        ("pig-selfplay", {"opponents": ["greedy", "champion"], "vary": {"players": [3, 5]}}),
         ("buta-memory", MIXED | {"opponents": "safe", "mappo.muon": True}),
     ],
 )
@@ -184,20 +276,20 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, recipe, changes):
     assert 0 < broken.checkpoint()["steps"] < 1536
     train_run(resume_run(recipe, broken.path, {}))
     assert same_weights(unbroken, broken)
-    assert not same_weights(unbroken, trained(tmp_path / "c", recipe, seed=1, **changes))
 
 
 @pytest.mark.parametrize(
     ("changes", "says"),
     [
         ({"shaping.actions.look": 1}, "'mappo' has no use for shaping"),
+        ({"mappo.extra_loss": "math:pi"}, "mappo.extra_loss math:pi is not a function"),
         ({"device": "abacus"}, "device 'abacus' is not available"),
         ({"mappo.n_envs": 10**6, "mappo.n_steps": 10**5}, "GiB is free"),
     ],
 )
 def test_what_it_cannot_do_is_refused_before_a_folder_is_made(tmp_path, changes, says):
     with pytest.raises(InputError, match=says):
-        tiny_run(tmp_path / "run", "pig-selfplay", **changes)
+        tiny_run(tmp_path / "run", "pig-selfplay", vary={}, **changes)
     assert not (tmp_path / "run").exists()
 
 

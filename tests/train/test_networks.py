@@ -5,8 +5,8 @@ import torch
 import pigpen
 from pigpen.envs.config import Config
 from pigpen.train.networks.kinds import build_network
-from pigpen.train.networks.recurrent import blank_state, step
-from pigpen.train.recipes.schema import NetworkSettings
+from pigpen.train.networks.recurrent import initial_state, step
+from pigpen.train.networks.settings import NetworkSettings
 
 
 def positions(game, memory, steps, **rules):
@@ -70,7 +70,7 @@ def test_the_suits_encoding_has_no_favourite_suit(kind):
     turns = torch.rand(3, 8, encoding.size)
     renamed, columns = turns.clone(), encoding.columns_by_label
     renamed[:, :, columns] = turns[:, :, columns[order]]
-    state = other_state = blank_state(network, 8)
+    state = other_state = initial_state(network, 8)
     for seen, other in zip(turns, renamed, strict=True):
         logits, values, state = step(network, seen, state)
         other_logits, other_values, other_state = step(network, other, other_state)

@@ -1,7 +1,10 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 
 from pigpen import InputError
+from pigpen.train.recipes.algorithms import recipe_classes
 from pigpen.train.recipes.loading import built_in_recipes, load_recipe, parse_changes, parse_recipe
 
 RECIPE = """\
@@ -45,6 +48,19 @@ def test_the_encoding_and_the_network_suit_each_other(changes, encoding, kind):
     recipe = parse_recipe({"game": "buta-v1", "steps": 1} | changes)
     assert (recipe.config().encoding, recipe.network.kind) == (encoding, kind)
     assert recipe.changed({}) == recipe
+
+
+def test_every_key_has_a_description():
+    def undescribed(settings):
+        for name, field in settings.model_fields.items():
+            if not field.description:
+                yield name
+            for kind in field.annotation, *get_args(field.annotation):
+                if hasattr(kind, "model_fields"):
+                    yield from undescribed(kind)
+
+    assert recipe_classes().keys() >= {"ppo", "mappo", "td"}
+    assert [key for recipe in recipe_classes().values() for key in undescribed(recipe)] == []
 
 
 def test_the_shared_network_refuses_the_relative_encoding():

@@ -16,10 +16,11 @@ from pigpen.train.loop import train_run
 from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.folder import RunFolder
 from pigpen.train.runs.starting import start_run
-from pigpen.train.studies import sweep_jobs, sweeps
+from pigpen.train.studies import sweep_jobs, sweep_summary, sweeps
 from pigpen.train.studies.sweep_grid import parse_grid
 from tests.cluster import cluster_that_loses_a_worker
 from tests.jobs.in_process import jobs_in_this_process
+from tests.train import own_parts
 
 RECIPE = """
 game = "buta"
@@ -44,9 +45,9 @@ def _without_workers():
 
 
 @pytest.fixture(autouse=True)
-def _without_charts(monkeypatch):
+def _without_charts(monkeypatch, quick_runs):
     """They take a second each, so only the sweep of `swept` draws one."""
-    monkeypatch.setattr(sweeps, "save_chart", Mock())
+    monkeypatch.setattr(sweep_summary, "save_chart", Mock())
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,8 @@ def swept(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patched:
         patched.chdir(folder)
         patched.syspath_prepend(folder)
+        patched.setattr("pigpen.train.runs.starting._try_export", Mock())
+        patched.setattr("pigpen.train.runs.logs.learning_curve", lambda history: None)
         train_run(start_run(load_recipe("小 recipe.toml"), "parent"))
         shutil.copy("parent/cpu.onnx", "rival.onnx")
         assert main([*COMMAND, "--out", "out", "--workers", "1"]) == 0
@@ -85,11 +88,16 @@ def test_the_summary_is_the_mean_over_real_runs(summary):
         assert recipe.opponents == ["rival:last", "rival.onnx"]
         result = pigpen.evaluate(f"out/{run['folder']}", vs="rival.onnx", games=200, **recipe.table)
         rates.append(result["win_rate"])
+        assert run["model_hash"] == pigpen.load_agent(f"out/{run['folder']}").model_hash
+    assert setting["vs_model_hash"] == [pigpen.load_agent("rival.onnx").model_hash]
+    assert summary.keys() == pigpen.train.SweepResult.__required_keys__
+    assert run.keys() == pigpen.train.SweepRun.__annotations__.keys() - {"problem"}
     assert [run["win_rate"] for run in setting["runs"]] == rates
     rows = list(csv.DictReader(Path("out/summary.csv").read_text().splitlines()))
     assert float(rows[1]["win_rate"]) == setting["win_rate"] == pytest.approx(sum(rates) / 2)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
     summary, pigpen_command, monkeypatch, tmp_path
 ):
@@ -146,6 +154,9 @@ def test_a_changed_input_is_trained_anew_and_a_failure_costs_only_its_run(
         (1, None)
     ] * 2
     assert len(list(Path("out").glob("*/cpu.onnx"))) == 4 + 2
+    assert "1 of 2" in pigpen_command(*COMMAND, "--out", "out", "--workers", 1).out
+    rows = csv.DictReader(Path("out/summary.csv").read_text().splitlines())
+    assert [row["failed"] for row in rows] == ["1", "1"]
 
 
 def test_the_function_returns_what_the_command_prints(summary):
@@ -222,6 +233,40 @@ def test_numpys_numbers_and_paths_give_a_plain_summary(trainings):
     assert "rival.onnx" in Path("plain/summary.csv").read_text().splitlines()[2]
 
 
+def test_what_a_script_or_notebook_defines_travels_with_the_job(summary, monkeypatch):
+    script = sys.modules["__main__"]
+    parts = {
+        "Net": own_parts.Network,
+        "bonus": own_parts.flip_bonus,
+        "first": lambda _, m: m.argmax(),
+    }
+    vars(script).update(parts)
+    # A worker's main module has none of them.
+    monkeypatch.setattr(JobCache, "prepare", lambda _: [vars(script).pop(one, 0) for one in parts])
+    changes = {
+        "network": {"kind": "__main__:Net"},
+        "shaping.function": "__main__:bonus",
+        "opponents": "__main__:first",
+    }
+    (run,) = small_sweep(changes=changes)["settings"][0]["runs"]
+    assert run.get("problem") is None
+    assert not vars(script).keys() & parts.keys()
+
+
+def test_a_failed_run_keeps_the_whole_of_its_error(summary):
+    changes = {"shaping.function": f"{own_parts.__name__}:fails_at_length"}
+    (run,) = small_sweep(changes=changes)["settings"][0]["runs"]
+    assert run["problem"].endswith("a long preamble, " * 30 + "and at last the cause")
+
+
+def test_an_endless_list_is_refused_at_once():
+    with pytest.raises(pigpen.InputError, match="the limit is 1,000"):
+        pigpen.train.sweep("buta-duel", {"steps": range(1, 10**20)})
+    with pytest.raises(pigpen.InputError, match="opponents"):
+        pigpen.train.sweep("buta-duel", changes={"opponents": range(10**20)})
+
+
+@pytest.mark.slow
 def test_an_algorithm_without_opponents_is_swept(tmp_path):
     changes = {"steps": 64, "td.n_envs": 8, "td.widths": [4, 4]}
     summary = pigpen.train.sweep(

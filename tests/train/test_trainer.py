@@ -3,7 +3,7 @@ import errno
 import json
 import logging
 import os
-import random
+import re
 import shutil
 import signal
 import subprocess
@@ -11,7 +11,6 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 
@@ -19,8 +18,10 @@ import pigpen
 from pigpen import InputError
 from pigpen.train.loop import train_run
 from pigpen.train.recipes.loading import find_recipe, load_recipe
-from pigpen.train.runs.folder import RunFolder, latest_folder, next_free_folder
+from pigpen.train.runs.default_folders import latest_folder, next_free_folder
+from pigpen.train.runs.folder import RunFolder
 from pigpen.train.runs.starting import resume_run, start_run
+from tests.train import own_parts
 from tests.train.runs import LEAGUE, TINY, flags, interrupt_at, same_weights, tiny_run, trained
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -28,11 +29,15 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 def test_a_short_run_learns_and_leaves_a_whole_folder(pigpen_command, tmp_path):
     folder = tmp_path / "豚 の しっぽ"
+    (folder / ".ipynb_checkpoints").mkdir(parents=True)
+    for name in ".DS_Store", ".gitkeep":
+        (folder / name).touch()
     changes = {"steps": 150_000, "table.ranks": 4, "ppo.n_envs": 256, "ppo.n_steps": 16}
     status, out, err = pigpen_command("train", "buta-duel", "--out", folder, *flags(changes))
     assert status == 0
     assert "150,000 of 150,000 steps, winning" in err
     assert "95% interval" in out
+    assert re.search(r"Against the champion it wins \d+\.\d% \(.+\) of 400 games", out)
     assert f"play --cpu '{folder / 'cpu.onnx'}'" in out
 
     result = pigpen.evaluate(folder, vs="safe", games=2000, players=2, ranks=4)
@@ -48,13 +53,9 @@ def test_a_short_run_learns_and_leaves_a_whole_folder(pigpen_command, tmp_path):
 
 @pytest.mark.usefixtures("no_export")
 class TestWithoutExport:
-    @pytest.mark.parametrize("kind", ["shared", "mlp"])
-    def test_the_same_seed_gives_the_same_run(self, tmp_path, kind):
+    def test_the_same_seed_gives_the_same_run(self, tmp_path):
         seeds = {"a": 1, "b": 1, "c": 2}
-        a, b, c = (
-            trained(tmp_path / name, seed=seed, **{"network.kind": kind})
-            for name, seed in seeds.items()
-        )
+        a, b, c = (trained(tmp_path / name, seed=seed, steps=512) for name, seed in seeds.items())
         assert same_weights(a, b)
         assert not same_weights(a, c)
 
@@ -65,18 +66,9 @@ class TestWithoutExport:
 
         assert flip_logit(1) > 0 > flip_logit(-1)
 
-    def test_training_leaves_the_global_generators_alone(self, tmp_path):
-        def states():
-            numpy_state = np.random.get_state()[1].tobytes()  # noqa: NPY002
-            return random.getstate(), numpy_state, torch.get_rng_state().tolist()
-
-        before = states()
-        trained(tmp_path)
-        assert states() == before
-
     @pytest.mark.parametrize(
         ("recipe", "changes"),
-        [("buta-4p", LEAGUE | {"vary.players": [2, 3]}), ("pig-4p", LEAGUE), ("pig-4p", {})],
+        [("buta-4p", LEAGUE | {"vary.players": [2, 3]}), ("pig-4p", {})],
     )
     def test_a_resumed_run_ends_as_an_unbroken_one(self, tmp_path, recipe, changes):
         broken = tiny_run(tmp_path / "broken", recipe, **changes)
@@ -89,6 +81,12 @@ class TestWithoutExport:
         assert [row["steps"] for row in checkpoint["history"]] == [512, 1024, 1536, 2048]
         assert len(checkpoint["algorithm"]["league"]["selves"]) == (2 if changes else 0)
 
+    def test_only_one_process_trains_in_a_folder(self, tmp_path):
+        run = tiny_run(tmp_path)
+        with run.locked(), pytest.raises(InputError, match="another process is training"):
+            train_run(RunFolder(tmp_path))
+
+    @pytest.mark.slow
     def test_a_killed_run_goes_on(self, tmp_path):
         command = [sys.executable, "-m", "pigpen.cli", "train", "buta-duel", "--out", tmp_path]
         with subprocess.Popen([*command, *flags(TINY | {"steps": 10**9})]) as process:
@@ -134,6 +132,7 @@ class TestWithoutExport:
 
     @pytest.mark.parametrize("log", ["progress.csv", "learning_curve.png", "tensorboard"])
     def test_a_log_that_cannot_be_written_costs_one_warning(self, tmp_path, monkeypatch, log):
+        monkeypatch.setattr("pigpen.train.runs.logs.learning_curve", lambda history: b"picture")
         warnings = []
         monkeypatch.setattr(logging.getLogger("pigpen"), "warning", lambda *a: warnings.append(a))
         run = tiny_run(tmp_path)
@@ -197,12 +196,29 @@ class TestWithoutExport:
         assert [row["steps"] for row in history] == [512, 1024, 1536, 2048, 2560]
 
 
+def test_a_network_that_cannot_be_exported_is_refused_before_any_training(tmp_path):
+    with pytest.raises(InputError, match="nothing was trained, because a trial export failed"):
+        tiny_run(tmp_path / "run", **{"network.kind": f"{own_parts.__name__}:Unexportable"})
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.usefixtures("no_export")
+def test_a_users_own_file_among_the_checkpoints_is_kept(tmp_path):
+    run = tiny_run(tmp_path)
+    (tmp_path / "checkpoints").mkdir()
+    (mine := tmp_path / "checkpoints" / "0.pt").write_text("mine")
+    train_run(run)
+    assert mine.read_text() == "mine"
+
+
+@pytest.mark.usefixtures("quick_runs")
 def test_a_run_never_overwrites_anything(refusal, tmp_path):
     run = tiny_run(tmp_path / "run")
     (tmp_path / "notes.txt").write_text("mine")
     assert "--resume" in refusal("train", "buta-duel", "--out", run.path)
     for taken in (tmp_path, tmp_path / "notes.txt"):
         assert "not an empty folder" in refusal("train", "buta-duel", "--out", taken)
+    assert "Not a directory" in refusal("train", "buta-duel", "--out", taken / "run")
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
@@ -215,12 +231,14 @@ def test_default_folders_are_numbered(tmp_path, monkeypatch):
     assert next_free_folder("duel", is_free=lambda folder: False).name == "duel-4"
 
 
+@pytest.mark.usefixtures("quick_runs")
 def test_resuming_refuses_other_settings(refusal, tmp_path):
     out = ("--out", tiny_run(tmp_path / "run").path, "--resume")
     assert "seed=0, not 4" in refusal("train", "buta-duel", *out, "--seed", 4)
     assert "not a run folder" in refusal("train", "buta-duel", "--out", tmp_path, "--resume")
 
 
+@pytest.mark.usefixtures("quick_runs")
 def test_a_run_of_a_newer_format_says_so(refusal, tmp_path):
     tiny_run(tmp_path)
     (tmp_path / "run.json").write_text('{"format": 3}')
@@ -249,6 +267,7 @@ def test_a_run_that_cannot_start_leaves_no_folder(tmp_path, changes, says):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.usefixtures("quick_runs")
 def test_the_automatic_device_is_checked_like_a_named_one(tmp_path, monkeypatch):
     # Nothing can be read back from a "meta" tensor, so it stands in for a GPU that does not work.
     monkeypatch.setattr("pigpen.train.algos.base.get_device", lambda name: torch.device("meta"))

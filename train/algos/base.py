@@ -12,10 +12,10 @@ from stable_baselines3.common.utils import get_device
 from torch import nn
 
 from pigpen.agents.agent import Agent
-from pigpen.core.errors import InputError, brief
+from pigpen.core.errors import InputError, describe_error
 
-Row = dict[str, Any]  # of a run's log
-TRAINING_DEALS = 0  # The arena uses other streams of a seed, so it never plays these deals.
+# One row of a run's log, from the names of columns to their values.
+Row = dict[str, Any]
 
 
 class Setup(NamedTuple):
@@ -27,8 +27,10 @@ class Setup(NamedTuple):
 
 
 class Algorithm(ABC):
-    network: nn.Module  # everything that is learnt
-    stopped = False  # whether it has ended the run early
+    """A learner with its games. The loop calls `update` until the recipe's steps are taken."""
+
+    network: nn.Module  # It holds everything that is learnt.
+    stopped = False  # An algorithm sets this to end the run early.
 
     @abstractmethod
     def update(self, steps: int, rng: np.random.Generator) -> int:
@@ -40,17 +42,18 @@ class Algorithm(ABC):
 
     @abstractmethod
     def tables_played(self) -> list[int]:
-        """Those of the recipe's tables at which it has dealt a game, by their indices."""
+        """The indices of those of the recipe's tables at which it has dealt a game."""
 
     @abstractmethod
     def snapshot(self) -> dict[str, Any]:
-        """All that an exact resumption needs besides `network`, as tensors and plain data."""
+        """All that resuming exactly needs besides `network`, as tensors and plain data."""
 
     @abstractmethod
-    def restore(self, snapshot: dict[str, Any]) -> None: ...
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        """Go back to a `snapshot`, before the first update of a resumed run."""
 
     def finish(self) -> None:  # noqa: B027
-        """The run is over."""
+        """Do whatever is left to do after the last update."""
 
 
 def checked_device(name: str) -> str:
@@ -61,6 +64,12 @@ def checked_device(name: str) -> str:
     except Exception as error:  # Each kind of device raises its own type of error.
         chosen = ", which 'auto' chose," if name == "auto" else ""
         raise InputError(
-            f"device {device!r}{chosen} is not available: {brief(error)}; try --set device=cpu"
+            f"device {device!r}{chosen} is not available: {describe_error(error)}; "
+            "try --set device=cpu"
         ) from None
     return device
+
+
+def passes_multiple(before: int, after: int, interval: int) -> bool:
+    """Whether a count that goes from `before` to `after` reaches a multiple of `interval`."""
+    return after // interval > before // interval

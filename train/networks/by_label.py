@@ -9,14 +9,18 @@ from torch import Tensor, nn
 
 from pigpen.envs.encodings import Encoding
 from pigpen.train.networks.recurrent import Recurrent
-from pigpen.train.recipes.schema import NetworkSettings
+from pigpen.train.networks.settings import NetworkSettings
 
 
 class ByLabelNetwork(nn.Module):
-    """`extra` is how many numbers a subclass adds to each label's code."""
+    """Encodes each label, pools the codes into a summary, and scores each label beside that.
+
+    `extra` is how many numbers the caller adds to each code between `encode` and `decode`.
+    """
 
     def __init__(self, encoding: Encoding, settings: NetworkSettings, extra: int = 0) -> None:
         super().__init__()
+        # Some columns of an observation describe one label, and the rest are common to all.
         own = np.asarray(encoding.columns_by_label)
         common = np.setdiff1d(range(encoding.size), own)
         self.own_columns = nn.Buffer(torch.tensor(own).long(), persistent=False)
@@ -39,6 +43,7 @@ class ByLabelNetwork(nn.Module):
         return codes.relu_()
 
     def decode(self, codes: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits and the values, from the labels' codes."""
         items = self.item(codes).relu_()
         summary = self.pool(items.mean(dim=1)).relu_()
         hidden = (self.hidden(items) + self.guide(summary)[:, None]).relu_()
@@ -47,6 +52,9 @@ class ByLabelNetwork(nn.Module):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         return self.decode(self.encode(observations))
+
+    def heads(self) -> list[nn.Module]:
+        return [self.score, self.others, self.value]
 
 
 class ByLabelGru(Recurrent):
@@ -69,9 +77,12 @@ class ByLabelGru(Recurrent):
     def after(self, inputs: Tensor, remembered: Tensor) -> tuple[Tensor, Tensor]:
         return self.body.decode(torch.cat([inputs, remembered], dim=2))
 
+    def heads(self) -> list[nn.Module]:
+        return self.body.heads()
+
 
 def _linear(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
     layer = nn.Linear(inputs, outputs)
-    nn.init.orthogonal_(layer.weight).data *= gain
+    nn.init.orthogonal_(layer.weight, gain)
     nn.init.zeros_(layer.bias)
     return layer

@@ -7,18 +7,21 @@ from pigpen.train.networks.by_label import ByLabelGru, ByLabelNetwork
 from pigpen.train.networks.mlp import Mlp
 from pigpen.train.networks.own import own_network
 from pigpen.train.networks.recurrent import Gru
+from pigpen.train.networks.settings import NetworkSettings
 from pigpen.train.networks.shared import SharedNetwork
-from pigpen.train.recipes.schema import NetworkSettings
 
 
 def build_network(config: Config, settings: NetworkSettings) -> nn.Module:
+    """A policy network with fresh weights. Its method `heads` lists its output layers."""
     encoding = config.encoder
     has_labels = encoding.columns_by_label is not None
     match settings.kind:
         case "mlp":
             return Mlp(encoding, settings)
+        case "gru" if has_labels:
+            return ByLabelGru(encoding, settings)
         case "gru":
-            return (ByLabelGru if has_labels else Gru)(encoding, settings)
+            return Gru(encoding, settings)
         case "shared" if has_labels:
             return ByLabelNetwork(encoding, settings)
         case "shared":

@@ -16,7 +16,8 @@ class Layer(nn.Module):
     ) -> None:
         super().__init__()
         self.weight = nn.Parameter(nn.init.orthogonal_(torch.empty(outputs, inputs)) * gain)
-        self.bias, self.batch_first = nn.Parameter(torch.zeros(outputs, 1)), batch_first
+        self.bias = nn.Parameter(torch.zeros(outputs, 1))
+        self.batch_first = batch_first
 
     def forward(self, inputs: Tensor) -> Tensor:
         if self.batch_first:
@@ -25,8 +26,12 @@ class Layer(nn.Module):
 
 
 def stack(*widths: int, batch_first: bool = False) -> nn.Sequential:
-    layers = (Layer(*sizes, batch_first=batch_first) for sizes in pairwise(widths))
-    return nn.Sequential(*(part for layer in layers for part in (layer, nn.ReLU(inplace=True))))
+    """Linear layers from each of the `widths` to the next, with a ReLU after each."""
+    layers = nn.Sequential()
+    for inputs, outputs in pairwise(widths):
+        layers.append(Layer(inputs, outputs, batch_first=batch_first))
+        layers.append(nn.ReLU(inplace=True))
+    return layers
 
 
 def input_scale(encoding: Encoding) -> Tensor | None:

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from pigpen.envs.encodings import Encoding
 from pigpen.train.networks.layers import Layer, input_scale, stack
-from pigpen.train.recipes.schema import NetworkSettings
+from pigpen.train.networks.settings import NetworkSettings
 
 
 class Recurrent(nn.Module):
@@ -20,6 +20,7 @@ class Recurrent(nn.Module):
     state_size: int
 
     def before(self, observations: Tensor) -> Tensor:
+        """The inputs of `remember`, which do not depend on the state."""
         return observations
 
     def remember(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
@@ -27,6 +28,7 @@ class Recurrent(nn.Module):
         raise NotImplementedError
 
     def after(self, inputs: Tensor, remembered: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits and the values, from the results of `before` and `remember`."""
         raise NotImplementedError
 
     def forward(self, observations: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -58,7 +60,8 @@ class Gru(Recurrent):
         self.scale = input_scale(encoding)
         self.encoder = stack(encoding.size, width)
         self.cell = nn.GRUCell(width, self.state_size)
-        self.trunk = stack(width + self.state_size, *[width] * max(settings.depth - 1, 1))
+        hidden_widths = [width] * max(settings.depth - 1, 1)
+        self.trunk = stack(width + self.state_size, *hidden_widths)
         self.logits = Layer(width, encoding.n_actions, gain=0.01)
         self.value = Layer(width, 1, gain=0.1)
 
@@ -75,6 +78,9 @@ class Gru(Recurrent):
         summary = self.trunk(torch.cat([inputs, remembered], dim=1).T)
         return self.logits(summary).T, self.value(summary)[0]
 
+    def heads(self) -> list[nn.Module]:
+        return [self.logits, self.value]
+
 
 def step(network: nn.Module, observations: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """One turn of any network. The state of one that is not recurrent has no columns."""
@@ -84,6 +90,7 @@ def step(network: nn.Module, observations: Tensor, state: Tensor) -> tuple[Tenso
     return logits, values, state
 
 
-def blank_state(network: nn.Module, rows: int) -> Tensor:
+def initial_state(network: nn.Module, rows: int) -> Tensor:
+    """The state with which each of `rows` games begins."""
     size = network.state_size if isinstance(network, Recurrent) else 0
     return torch.zeros(rows, size, device=next(network.parameters()).device)

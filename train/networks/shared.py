@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from pigpen.core.errors import InputError
 from pigpen.envs.spec import GameSpec
 from pigpen.train.networks.layers import Layer, stack
-from pigpen.train.recipes.schema import NetworkSettings
+from pigpen.train.networks.settings import NetworkSettings
 
 
 class Described(NamedTuple):
@@ -32,18 +32,23 @@ class SharedNetwork(nn.Module):
         if (part := game.features) is None:
             raise InputError(f"{game.title} has no shared network; set network.kind to 'mlp'")
         self.features = part.compute
-        position, groups = self.describe(torch.tensor(game.layout.space(memory).high)[None])
+        # The features of any one observation tell how many there are.
+        example = torch.tensor(game.layout.space(memory).high)[None]
+        position, groups = self.describe(example)
         widths = [round(group.width * settings.item_width) for group in part.groups]
         self.groups: Any = nn.ModuleList(
-            _EncodedGroup(len(members), width, settings)
+            _EncodedGroup(len(features), width, settings)
             if width
-            else _WeighedGroup(len(members), settings)
-            for members, width in zip(groups, widths, strict=True)
+            else _WeighedGroup(len(features), settings)
+            for features, width in zip(groups, widths, strict=True)
         )
-        self.trunk = stack(len(position) + sum(widths), *[settings.width] * settings.depth)
+        hidden_widths = [settings.width] * settings.depth
+        self.trunk = stack(len(position) + sum(widths), *hidden_widths)
         self.others = Layer(settings.width, len(part.others), gain=0.01)
         self.value = Layer(settings.width, 1, gain=0.1)
-        scored = [*(actions for group in part.groups for actions in group.actions), *part.others]
+        # This matrix has a row for each score, with a 1 for each action that the score counts for.
+        scored = [actions for group in part.groups for actions in group.actions]
+        scored += part.others
         members = [[action in actions for action in range(len(game.actions))] for actions in scored]
         self.members = nn.Buffer(torch.tensor(members).float(), persistent=False)
 
@@ -56,13 +61,20 @@ class SharedNetwork(nn.Module):
         logits = torch.cat([*scores, self.others(summary)]).T @ self.members
         return logits, self.value(summary)[0]
 
+    def heads(self) -> list[nn.Module]:
+        return [*(group.head() for group in self.groups), self.others, self.value]
+
     def describe(self, observations: Tensor) -> Described:
+        """The game's features of the observations. `forward` takes these in their place."""
+        # In this copy each column of the observations lies together in memory.
         columns = observations.T.to(torch.float32, memory_format=torch.contiguous_format, copy=True)
         fields = self.game.layout.split(columns.T, self.memory)
         return Described(*self.features(torch, {name: one.t() for name, one in fields.items()}))
 
 
 class _EncodedGroup(nn.Module):
+    """Scores each member by a hidden layer over its own code and the trunk's summary."""
+
     def __init__(self, features: int, width: int, settings: NetworkSettings) -> None:
         super().__init__()
         self.encoder = stack(features, *[width] * settings.item_depth)
@@ -71,17 +83,24 @@ class _EncodedGroup(nn.Module):
         self.score = Layer(width, 1, gain=0.1)
 
     def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """Each member's code, and their pool."""
         members = features.shape[1]
         code = self.encoder(features.flatten(1))
         return code, code.unflatten(1, (members, -1)).sum(dim=1) * members**-0.5
 
     def forward(self, code: Tensor, summary: Tensor) -> Tensor:
-        hidden = self.own(code).unflatten(1, (-1, summary.shape[1])) + self.guide(summary)[:, None]
+        by_member = self.own(code).unflatten(1, (-1, summary.shape[1]))
+        hidden = by_member + self.guide(summary)[:, None]
         scores: Tensor = self.score(hidden.relu_().flatten(1))
         return scores.view(hidden.shape[1:])
 
+    def head(self) -> nn.Module:
+        return self.score
+
 
 class _WeighedGroup(nn.Module):
+    """Scores each member by a weighted sum of its features, with weights from the summary."""
+
     def __init__(self, features: int, settings: NetworkSettings) -> None:
         super().__init__()
         self.weights = Layer(settings.width, features, gain=0.01)
@@ -91,3 +110,6 @@ class _WeighedGroup(nn.Module):
 
     def forward(self, features: Tensor, summary: Tensor) -> Tensor:
         return torch.sum(features * self.weights(summary)[:, None], dim=0)
+
+    def head(self) -> nn.Module:
+        return self.weights

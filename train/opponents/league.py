@@ -11,12 +11,11 @@ from torch import nn
 
 from pigpen.agents.agent import Agent
 from pigpen.core.validation import Count, Settings
+from pigpen.envs.batch.single_agent import Outcome
 from pigpen.envs.config import Config
 from pigpen.games.chance import MAX_SEED
-from pigpen.train.algos.base import TRAINING_DEALS
-from pigpen.train.opponents.seating import Seating
+from pigpen.train.opponents.seating import TRAINING_DEALS, Seating
 from pigpen.train.opponents.tally import GAMES, REWARDS, Tally
-from pigpen.train.recipes.schema import PolicyRecipe
 
 SELVES = "earlier selves"
 _RECENT_GAMES = 4000  # The window, in games, of the moving average reward against an opponent.
@@ -24,10 +23,26 @@ _ROWS_AT_ONCE = 2048
 
 
 class LeagueSettings(Settings):
-    self_play: float = Field(0.7, ge=0, le=1)
-    pool: Count = Field(4, ge=1, le=64)
-    snapshot_steps: Count = Field(1_000_000, ge=1)
-    mixed_tables: float = Field(0.0, ge=0, le=1)
+    """The section `[league]` of a recipe."""
+
+    self_play: float = Field(
+        0.7, ge=0, le=1, description="The share of opponents that are earlier selves."
+    )
+    pool: Count = Field(
+        4,
+        ge=1,
+        le=64,
+        description="How many earlier selves are kept. A new one replaces the one that the learner "
+        "beats best. A small pool trains faster.",
+    )
+    snapshot_steps: Count = Field(1_000_000, ge=1, description="The steps between two new selves.")
+    mixed_tables: float = Field(
+        0.0,
+        ge=0,
+        le=1,
+        description="The share of games in which every seat draws its own opponent. In the rest, "
+        "one opponent holds all other seats.",
+    )
 
 
 class FrozenSelf(Agent):
@@ -49,37 +64,52 @@ class FrozenSelf(Agent):
 
 
 class League(Seating):
-    """Without `settings` there are no selves, and each seat draws a fixed opponent evenly."""
+    """Each new game draws its opponents from the fixed ones and the learner's earlier selves.
+
+    Without `settings` there are no selves, and each seat draws a fixed opponent evenly.
+    """
 
     def __init__(
         self,
-        recipe: PolicyRecipe,
+        config: Config,
         opponents: Sequence[Agent],
         size: int,
+        *,
+        seed: int,
+        forced_turns: int,
         settings: LeagueSettings | None = None,
     ) -> None:
-        pool = [SELVES] * (settings.pool if settings else 0)
-        super().__init__(recipe, opponents, size, Tally([one.name for one in opponents], pool))
+        pool = [SELVES] * settings.pool if settings else []
+        tally = Tally([opponent.name for opponent in opponents], pool)
+        super().__init__(config, opponents, size, tally, forced_turns)
         self.settings, self.fixed = settings, list(opponents)
         self.selves: list[FrozenSelf] = []
-        self.rng = np.random.default_rng([recipe.seed, TRAINING_DEALS])
-        # By opponent: recent games, and the learner's reward in them.
-        self._standings = np.zeros((len(self.tally.sums), 2))
+        self.rng = np.random.default_rng([seed, TRAINING_DEALS])
+        self.lengths = np.zeros(size, np.int64)  # These count the steps of each game in progress.
+        # Each opponent's row holds its recent games, and the learner's reward in them.
+        self._standings = np.zeros((len(tally.sums), 2))
 
     def _before_dealing(self, rows: np.ndarray) -> None:
-        rng, odds, count = self.rng, self.odds(), len(rows)
-        seeds = rng.integers(MAX_SEED, size=count)
-        drawn = rng.choice(len(odds), (count, self.config.table.players - 1), p=odds)
-        mixed = rng.random((count, 1)) < (self.settings.mixed_tables if self.settings else 1)
-        self.seat(rows, np.where(mixed, drawn, drawn[:, :1]), seeds)
+        odds, other_seats = self.odds(), self.config.table.players - 1
+        seeds = self.rng.integers(MAX_SEED, size=len(rows))
+        drawn = self.rng.choice(len(odds), (len(rows), other_seats), p=odds)
+        mixed_share = self.settings.mixed_tables if self.settings else 1
+        is_mixed = self.rng.random((len(rows), 1)) < mixed_share
+        self.seat(rows, np.where(is_mixed, drawn, drawn[:, :1]), seeds)
+        self.lengths[rows] = 0
+
+    def step(self, actions: Any, restart: np.ndarray | None = None) -> Outcome:
+        self.lengths += 1
+        return super().step(actions, restart)
 
     def odds(self) -> np.ndarray:
         """The probability of drawing each opponent: the fixed ones, then the earlier selves."""
         fixed = len(self.fixed)
         if self.settings is None:
             return np.full(fixed, 1 / fixed)
-        share, scores = self.settings.self_play if self.selves else 0, self._scores()
-        among_fixed, among_selves = _worst_first(scores[:fixed]), _worst_first(scores[fixed:])
+        share = self.settings.self_play if self.selves else 0
+        scores = self._scores()
+        among_fixed, among_selves = _odds_by_rank(scores[:fixed]), _odds_by_rank(scores[fixed:])
         return np.concatenate([(1 - share) * among_fixed, share * among_selves])
 
     def freeze(self, network: nn.Module) -> None:
@@ -89,9 +119,9 @@ class League(Seating):
         if len(self.selves) < self.settings.pool:
             self.selves.append(frozen)
         else:
-            slot = int(self._scores()[len(self.fixed) :].argmax())
-            self.selves[slot] = frozen
-            self._standings[len(self.fixed) + slot] = 0
+            weakest = int(self._scores()[len(self.fixed) :].argmax())
+            self.selves[weakest] = frozen
+            self._standings[len(self.fixed) + weakest] = 0
         self.lineup.agents = [*self.fixed, *self.selves]
 
     def _record(self, results: np.ndarray) -> None:
@@ -100,6 +130,7 @@ class League(Seating):
         self._standings += results[:, [GAMES, REWARDS]]
 
     def _scores(self) -> np.ndarray:
+        """The learner's recent mean reward against each opponent."""
         games, rewards = self._standings[: len(self.fixed) + len(self.selves)].T
         scores: np.ndarray = rewards / np.maximum(games, 1)
         return scores
@@ -109,24 +140,31 @@ class League(Seating):
             "rng": self.rng.bit_generator.state,
             "standings": self._standings.tolist(),
             "lineup": torch.tensor(self.lineup.seats),
+            "lengths": torch.tensor(self.lengths),
             "selves": [frozen.network.state_dict() for frozen in self.selves],
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
-        first, self.selves = self.selves[:1], []
+        # A league with selves begins with one, whose network is the pattern for the stored ones.
+        initial, self.selves = self.selves, []
         for weights in snapshot["selves"]:
-            self.freeze(first[0].network)
+            self.freeze(initial[0].network)
             self.selves[-1].network.load_state_dict(weights)
         self.lineup.seats[:] = np.asarray(snapshot["lineup"])
         if self.lineup.seats.max() >= len(self.lineup.agents):
             raise ValueError("its games have other opponents")
         self.rng.bit_generator.state = snapshot["rng"]
         self._standings[:] = snapshot["standings"]
+        self.lengths[:] = np.asarray(snapshot["lengths"])
         super().restore(snapshot)
 
 
-def _worst_first(scores: np.ndarray) -> np.ndarray:
-    """Odds that fall with the learner's score. They use ranks, so rewards may have any scale."""
-    odds = 1 / (2 + (scores[None] < scores[:, None]).sum(axis=1))
+def _odds_by_rank(scores: np.ndarray) -> np.ndarray:
+    """Odds of 1/2, 1/3, 1/4 and so on from the lowest score upwards, scaled to add up to 1.
+
+    They depend only on the ranks, so the rewards may have any scale.
+    """
+    lower_scores = (scores[None] < scores[:, None]).sum(axis=1)
+    odds = 1 / (2 + lower_scores)
     shares: np.ndarray = odds / odds.sum()
     return shares

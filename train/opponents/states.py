@@ -14,25 +14,26 @@ class PlayedTables:
 
     def __init__(self, engine: Engine) -> None:
         self._states = engine.states
-        self._by_combination = engine.blanks["table_index"].tolist() or [0]
-        self._played = np.zeros(len(self._by_combination), np.bool_)
+        # This is the `table_index` of each of the recipe's tables. Equal tables share one.
+        self._table_indices = engine.initial_states["table_index"].tolist() or [0]
+        self._played = np.zeros(len(self._table_indices), np.bool_)
 
     def note(self) -> None:
-        """Add those of the games in progress."""
+        """Add the tables of the games in progress."""
         self._played[self._states["table_index"]] = True
 
     def indices(self) -> list[int]:
-        """Their places in the recipe's tables."""
-        return np.flatnonzero(self._played[self._by_combination]).tolist()
+        """Their indices among the recipe's tables."""
+        return np.flatnonzero(self._played[self._table_indices]).tolist()
 
 
 def saved_states(states: np.ndarray) -> dict[str, torch.Tensor]:
-    """By field, so that a checkpoint does not depend on the layout of the record."""
+    """The games field by field, so that a checkpoint does not depend on the record's layout."""
     return {name: torch.from_numpy(states[name].copy()) for name in states.dtype.names or ()}
 
 
 def load_states(states: np.ndarray, saved: Mapping[str, Any]) -> None:
-    """A field that is newer than the checkpoint keeps the value that it has."""
+    """Write saved games into `states`. A field that is newer than they are keeps its values."""
     if len(saved["seed"]) != len(states):
         raise ValueError(f"it has {len(saved['seed']):,} games, not {len(states):,}")
     for name in saved.keys() & set(states.dtype.names or ()):

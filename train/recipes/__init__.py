@@ -1,1 +1,1 @@
-"""Training recipes: their schema, and loading them from TOML."""
+"""Finding a recipe, and reading it as one for the algorithm that it chooses."""

@@ -8,15 +8,14 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from pigpen.core.errors import InputError, brief, check_format, pick, unknown
+from pigpen.core.errors import InputError, brief, check_format, unknown
 from pigpen.core.files import PathLike, read_text
 from pigpen.core.migrations.recipes import migrated_recipe
-from pigpen.train.algos.buta_td.algorithm import TdRecipe
-from pigpen.train.algos.mappo.algorithm import MappoRecipe
-from pigpen.train.algos.ppo.algorithm import PpoRecipe
-from pigpen.train.recipes.schema import FORMAT, Recipe, with_changes
+from pigpen.envs.registry import find_registration
+from pigpen.train.algos.recipe import FORMAT, Recipe
+from pigpen.train.dotted_keys import with_changes
+from pigpen.train.recipes.algorithms import algorithms_of, pick_algorithm
 
-ALGORITHMS: dict[str, type[Recipe]] = {"ppo": PpoRecipe, "mappo": MappoRecipe, "td": TdRecipe}
 MAX_BYTES = 100_000
 RUN_RECIPE, RUN_FACTS = "recipe.toml", "run.json"
 _CONFIGS = Path(str(resources.files("pigpen.configs")))
@@ -27,14 +26,15 @@ def built_in_recipes() -> dict[str, Path]:
 
 
 def find_recipe(source: PathLike) -> Path:
-    """A built-in recipe's name, a TOML file, or a run folder."""
+    """The file of `source`, which is a built-in recipe's name, a TOML file or a run folder."""
     name, built_in = os.fspath(source), built_in_recipes()
     path = Path(name).expanduser()
     if name.lower() in built_in and not path.is_file():
         return built_in[name.lower()]
     if path.is_dir():
         return path / RUN_RECIPE
-    if not (path.exists() or path.suffix or len(path.parts) > 1):
+    looks_like_a_path = path.suffix or len(path.parts) > 1
+    if not (path.exists() or looks_like_a_path):
         raise InputError(f"{unknown('recipe', name, built_in)}, or give a TOML file")
     return path
 
@@ -46,7 +46,10 @@ def is_in_run(recipe: Path) -> bool:
 def load_recipe(
     source: PathLike, changes: Mapping[str, Any] | None = None, *, quiet: bool = False
 ) -> Recipe:
-    """Unless `quiet`, this logs the settings of an older recipe that no longer exist."""
+    """Read a recipe, and apply `changes` to its dotted keys.
+
+    Unless `quiet`, this warns of settings in an older recipe that Pigpen does not have.
+    """
     path, changes = find_recipe(source), changes or {}
     text = read_text(path, MAX_BYTES)
     try:
@@ -56,9 +59,9 @@ def load_recipe(
     try:
         check_format("the recipe", data.get("format", FORMAT), FORMAT)
         data, dropped = migrated_recipe(data)
-        for section in () if is_in_run(path) else (data, data.get("evaluation")):
-            if isinstance(section, dict) and isinstance(section.get("opponents"), str | list):
-                section["opponents"] = _beside(path, section["opponents"])
+        if not is_in_run(path):  # A run has its own copies of its opponents.
+            _find_opponents_beside(path, data)
+            _find_opponents_beside(path, data.get("evaluation"))
         recipe = parse_recipe(with_changes(data, changes))
     except InputError as error:
         raise InputError(f"recipe {os.fspath(source)}: {error}") from None
@@ -70,13 +73,17 @@ def load_recipe(
 
 
 def parse_recipe(data: Mapping[str, Any]) -> Recipe:
+    """The recipe of the algorithm that `data` chooses."""
     check_format("the recipe", data.get("format", FORMAT), FORMAT)
-    algorithm = pick("algorithm", data.get("algorithm", "ppo"), ALGORITHMS)
+    if "game" not in data:
+        raise InputError("game is missing")
+    game = find_registration(data["game"])
+    algorithm, choices = pick_algorithm(data.get("algorithm", "ppo"), game), algorithms_of(game)
     for key in data:
-        readers = [name for name, kind in ALGORITHMS.items() if key in kind.model_fields]
+        readers = [name for name, kind in choices.items() if key in kind.model_fields]
         if readers and algorithm not in readers:
             raise InputError(f"algorithm {algorithm!r} has no use for {key}")
-    return ALGORITHMS[algorithm].parse(data)
+    return choices[algorithm].parse(data)
 
 
 def parse_changes(assignments: Iterable[str]) -> dict[str, Any]:
@@ -91,6 +98,7 @@ def parse_changes(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def parse_value(text: str) -> Any:
+    """A value as it is typed on a command line, where text needs no quotes."""
     text = text.strip()
     try:
         return tomllib.loads(f"value = {text}")["value"]
@@ -100,9 +108,15 @@ def parse_value(text: str) -> Any:
         return text
 
 
-def _beside(recipe: Path, names: Any) -> Any:
-    """A file that a recipe names is looked for beside it first."""
-    if isinstance(names, list):
-        return [_beside(recipe, name) for name in names]
-    path = recipe.parent / str(names)
-    return str(path) if path.suffix == ".onnx" and path.is_file() else names
+def _find_opponents_beside(recipe: Path, section: object) -> None:
+    """Give the section's opponents their full paths, where their files lie beside the recipe."""
+    if not isinstance(section, dict) or "opponents" not in section:
+        return
+    given = section["opponents"]
+    names = given if isinstance(given, list) else [given]
+    section["opponents"] = [_file_beside(recipe, name) or name for name in names]
+
+
+def _file_beside(recipe: Path, name: object) -> str | None:
+    path = recipe.parent / str(name)
+    return str(path) if path.suffix == ".onnx" and path.is_file() else None

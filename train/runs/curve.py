@@ -1,52 +1,44 @@
 """The picture of one run's learning curve."""
 
-import io
+from collections.abc import Iterator
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
-
-from pigpen.arena.report.curves import REGRET, WIN_RATE
+from pigpen.arena.report.chart import figure_of, picture
+from pigpen.arena.report.curves import REGRET, WIN_RATE, Band
 from pigpen.train.algos.base import Row
 
-_IN_TRAINING = "win_rate/"
+# The title of each panel of win rates, by the start of its columns' names.
+_WIN_RATES = {WIN_RATE: "Win rate on fixed deals", "win_rate/": "Win rate in training games"}
 
 
-def learning_curve(history: list[Row]) -> bytes:
-    """A PNG with a panel for each kind of figure that the run has."""
-    columns = {name: None for row in history for name in row}
-    measured = [name for name in columns if f"{name}_low" in columns]
-    panels = {
-        "win rate on fixed deals": _by_opponent(measured, WIN_RATE),
-        "regret a game": {name: "against perfect" for name in measured if name == REGRET},
-        "win rate in training games": _by_opponent(list(columns), _IN_TRAINING),
-    }
-    panels = {title: lines for title, lines in panels.items() if lines}
-    figure = Figure(figsize=(7, 1.5 + 2.5 * len(panels)), layout="constrained")
-    grid = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-    for axes, (title, lines) in zip(grid, panels.items(), strict=True):
-        for column, label in lines.items():
-            _draw(axes, [row for row in history if row.get(column) is not None], column, label)
-        axes.set_ylabel(title)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.grid(alpha=0.3)
-        axes.legend()
-    grid[-1].set(xlabel="training steps", xlim=(0, None))
-    grid[-1].xaxis.set_major_formatter(EngFormatter())
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=120)
-    return picture.getvalue()
+def learning_curve(history: list[Row]) -> bytes | None:
+    """A PNG with a panel for each kind of figure, or `None` if no game has ended yet."""
+    bands = [band for band in _bands(history) if band.steps]
+    if not bands:
+        return None
+    has_intervals = any(band.min != band.max for band in bands)
+    return picture(figure_of(bands, "Shaded: 95% intervals" if has_intervals else ""), "png")
 
 
-def _by_opponent(columns: list[str], prefix: str) -> dict[str, str]:
-    own = (name for name in columns if name.startswith(prefix))
-    return {name: "against " + name.removeprefix(prefix).replace("$", r"\$") for name in own}
+def _bands(history: list[Row]) -> Iterator[Band]:
+    columns = dict.fromkeys(name for row in history for name in row)
+    interval_ends = {name + end for name in columns for end in ("_low", "_high")}
+    for prefix, title in _WIN_RATES.items():
+        for column in columns:
+            if column.startswith(prefix) and column not in interval_ends:
+                yield _band(history, column, "against " + column.removeprefix(prefix), title)
+    yield _band(history, REGRET, "regret", "Regret a game")
 
 
-def _draw(axes: Axes, rows: list[Row], column: str, label: str) -> None:
-    steps, has_interval = [row["steps"] for row in rows], bool(rows) and f"{column}_low" in rows[0]
-    style = ".-" if has_interval else "-"
-    (line,) = axes.plot(steps, [row[column] for row in rows], style, label=label)
-    if has_interval:
-        low, high = ([row[column + end] for row in rows] for end in ("_low", "_high"))
-        axes.fill_between(steps, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+def _band(history: list[Row], column: str, label: str, title: str) -> Band:
+    rows = [row for row in history if row.get(column) is not None]
+    # A figure without an interval gets a band of no width.
+    low, high = f"{column}_low", f"{column}_high"
+    return Band(
+        method=label,
+        measure=title,
+        seeds=1,
+        steps=[row["steps"] for row in rows],
+        mean=[row[column] for row in rows],
+        min=[row[low if low in row else column] for row in rows],
+        max=[row[high if high in row else column] for row in rows],
+    )

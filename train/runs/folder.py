@@ -4,10 +4,9 @@ import io
 import json
 import logging
 import platform
-import re
 import shutil
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -22,24 +21,28 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.exported import ExportedAgent
 from pigpen.agents.loader import RUN_EXPORT, load_agent, load_file
 from pigpen.core.errors import InputError, check_format
-from pigpen.core.files import PathLike, read_json, write_atomically
+from pigpen.core.files import PathLike, folder_contents, read_json, write_atomically
 from pigpen.core.migrations.runs import migrated_checkpoint
 from pigpen.envs.registry import get_game
+from pigpen.train.algos.recipe import Recipe
+from pigpen.train.dotted_keys import as_toml
 from pigpen.train.recipes.loading import MAX_BYTES, RUN_FACTS, RUN_RECIPE, load_recipe
-from pigpen.train.recipes.schema import Recipe, as_toml
 
 FORMAT = 2
 KEPT_CHECKPOINTS = 3
-RUNS = Path("runs")
 
 _LIBRARIES = ("pigpen", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib", "gymnasium")
 _LOCK = ".lock"
 # `run.json` has this name until the folder is complete, which marks a start that was cut short.
 _DRAFT_FACTS = ".run.json.draft"
+# A checkpoint is named after its steps. A file with any other name is the user's own.
+_STEP_DIGITS = 13
 _log = logging.getLogger("pigpen")
 
 
 class RunFolder:
+    """The files of one run, which need not exist yet. docs/formats/runs.md describes them."""
+
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
         self.export = self.path / RUN_EXPORT
@@ -55,7 +58,7 @@ class RunFolder:
         """
         self.refuse_if_used(recipe)
         with self.locked():
-            self.refuse_if_used(recipe)
+            self.refuse_if_used(recipe)  # Another process may have been quicker.
             facts = {
                 "format": FORMAT,
                 "env_id": get_game(recipe.game).env_id,
@@ -81,9 +84,12 @@ class RunFolder:
         It can in a new or empty folder, in one that a failed start left incomplete, and in a run
         of the same recipe that failed before its first checkpoint.
         """
-        names = {item.name for item in self.path.glob("*") if not item.match(".*.part")} - {_LOCK}
+        if self.path.is_file():
+            return False
+        names = {item.name for item in folder_contents(self.path) if not item.match(".*.part")}
+        names.discard(_LOCK)
         made_at_start = {_DRAFT_FACTS, RUN_FACTS, RUN_RECIPE, "opponents", "checkpoints"}
-        if self.path.is_file() or not names <= made_at_start or self._checkpoints():
+        if not names.issubset(made_at_start) or self.checkpoint_files():
             return False
         if not names or _DRAFT_FACTS in names:
             return True
@@ -102,7 +108,11 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        self.path.mkdir(parents=True, exist_ok=True)
+        """Keep other processes from training here."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make the folder {self.path}: {error.strerror}") from error
         try:
             with filelock.FileLock(self.path / _LOCK, timeout=0):
                 yield
@@ -110,6 +120,7 @@ class RunFolder:
             raise InputError(f"another process is training in {self.path}") from None
 
     def facts(self) -> dict[str, Any]:
+        """The content of `run.json`, if this Pigpen can read the run."""
         if not self.exists:
             raise InputError(f"{self.path} is not a run folder: it has no run.json")
         facts = read_json(self.path / RUN_FACTS, MAX_BYTES)
@@ -124,7 +135,7 @@ class RunFolder:
             write_atomically(self.path / RUN_FACTS, json.dumps(facts, indent=2) + "\n")
 
     def recipe(self) -> Recipe:
-        self.facts()
+        self.facts()  # This refuses a folder that is no run, or is too new.
         return load_recipe(self.path / RUN_RECIPE, quiet=True)
 
     def save_recipe(self, recipe: Recipe) -> None:
@@ -135,22 +146,26 @@ class RunFolder:
         return self._load(recipe.opponent_names(), 0, recipe.game, recipe.seed)
 
     def evaluation_opponents(self, recipe: Recipe) -> list[Agent]:
-        """The same for its evaluation. They are alike whatever the run's seed."""
+        """The opponents of the evaluation. They are alike whatever the run's seed."""
         names, first = recipe.evaluation_opponent_names(), len(recipe.opponent_names())
         return self._load(names, first, recipe.game, 0)
 
     def _load(self, names: Sequence[str], first: int, game: str, seed: int) -> list[Agent]:
-        return [
-            load_file(copy, name) if copy.is_file() else load_agent(name, game, seed)
-            for index, name in enumerate(names, first)
-            for copy in [self._opponent_file(index)]
-        ]
+        """The agents of `names`, whose copies are numbered from `first` on."""
+        agents = []
+        for index, name in enumerate(names, first):
+            copy = self._opponent_file(index)
+            agents.append(load_file(copy, name) if copy.is_file() else load_agent(name, game, seed))
+        return agents
 
     def save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Write a checkpoint, and delete all but the last few before it."""
         content, steps = io.BytesIO(), checkpoint["steps"]
         torch.save({"format": FORMAT, **checkpoint}, content)
-        write_atomically(self.path / "checkpoints" / f"{steps:013}.pt", content.getvalue())
-        earlier = [path for path in self._checkpoints() if int(path.stem) <= steps]
+        write_atomically(
+            self.path / "checkpoints" / f"{steps:0{_STEP_DIGITS}}.pt", content.getvalue()
+        )
+        earlier = [path for path in self.checkpoint_files() if int(path.stem) <= steps]
         for stale in [*earlier[:-KEPT_CHECKPOINTS], *self.path.glob("checkpoints/.*.part")]:
             with suppress(PermissionError):  # Windows cannot delete a file that is open elsewhere.
                 stale.unlink()
@@ -161,23 +176,25 @@ class RunFolder:
             return None
         recipe = self.recipe()
         check_format(f"the checkpoint in {self.path}", stored.get("format", 1), FORMAT)
-        with self.fitting():
+        with self.blaming_recipe():
             checkpoint = migrated_checkpoint(stored, recipe.plain(), len(recipe.tables()))
             then, now = checkpoint["fixed"], recipe.fixed()
-            for key in then | now if then else ():
-                if then.get(key) != now.get(key):
-                    raise ValueError(f"it was made for {key}={then.get(key)!r}")
+            if then:  # A checkpoint of format 1 does not say what it was made for.
+                for key in then | now:
+                    if then.get(key) != now.get(key):
+                        raise ValueError(f"it was made for {key}={then.get(key)!r}")
         return checkpoint
 
     @contextmanager
-    def fitting(self) -> Iterator[None]:
+    def blaming_recipe(self) -> Iterator[None]:
         """Blame the recipe for what goes wrong in loading a checkpoint that is whole."""
         try:
             yield
+        except InputError:
+            raise
         except (LookupError, RuntimeError, ValueError) as error:
-            if isinstance(error, InputError):
-                raise
-            cause = error if type(error) is ValueError else "its networks or games are others"
+            # A plain `ValueError` is one of ours, and is worded for the user.
+            cause = error if type(error) is ValueError else "it has other networks or games"
             raise InputError(
                 f"{self.path / RUN_RECIPE} no longer fits the run's checkpoint: {cause}; "
                 "undo the edit, or begin a new run with start_from"
@@ -187,12 +204,12 @@ class RunFolder:
         """The recipe's network, with the weights of a checkpoint."""
         with torch.random.fork_rng(devices=[]):
             network = self.recipe().make_network()
-        with self.fitting():
+        with self.blaming_recipe():
             network.load_state_dict(checkpoint["network"])
         return network
 
     def _newest_whole(self) -> dict[str, Any] | None:
-        paths = self._checkpoints()
+        paths = self.checkpoint_files()
         for path in reversed(paths):
             try:
                 with zipfile.ZipFile(path) as archive:
@@ -212,8 +229,9 @@ class RunFolder:
             raise InputError(f"{self.path} has no checkpoint yet")
         return checkpoint
 
-    def _checkpoints(self) -> list[Path]:
-        return sorted(path for path in self.path.glob("checkpoints/*.pt") if path.stem.isdecimal())
+    def checkpoint_files(self) -> list[Path]:
+        """The files of the checkpoints, from the oldest to the newest."""
+        return sorted(self.path.glob(f"checkpoints/{'[0-9]' * _STEP_DIGITS}.pt"))
 
     def _opponent_file(self, index: int) -> Path:
         return self.path / "opponents" / f"{index}.onnx"
@@ -226,23 +244,3 @@ def load_opponents(recipe: Recipe) -> list[Agent]:
 
 def library_versions() -> dict[str, str]:
     return {name: version(name) for name in _LIBRARIES}
-
-
-def next_free_folder(name: str, is_free: Callable[[Path], bool]) -> Path:
-    """`runs/NAME`, then `runs/NAME-2` and so on. The latest is used again if it `is_free`."""
-    if not (folders := _numbered_folders(name)):
-        return RUNS / name
-    latest = max(folders)
-    return folders[latest] if is_free(folders[latest]) else RUNS / f"{name}-{latest + 1}"
-
-
-def latest_folder(name: str) -> Path:
-    if not (folders := _numbered_folders(name)):
-        raise InputError(f"there is no run {RUNS / name} to resume; name its folder with --out")
-    return folders[max(folders)]
-
-
-def _numbered_folders(name: str) -> dict[int, Path]:
-    pattern = re.compile(rf"{re.escape(name)}(?:-(\d+))?")
-    matches = ((pattern.fullmatch(path.name), path) for path in RUNS.glob("*"))
-    return {int(match[1] or 1): path for match, path in matches if match}

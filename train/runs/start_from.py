@@ -8,7 +8,7 @@ from torch import nn
 from pigpen.agents.agent import Agent
 from pigpen.agents.loader import RUN_EXPORT, load_agent
 from pigpen.core.errors import InputError
-from pigpen.train.recipes.schema import PolicyRecipe, Recipe
+from pigpen.train.algos.recipe import PolicyRecipe, Recipe
 from pigpen.train.runs.export import export_run
 from pigpen.train.runs.folder import RunFolder
 from pigpen.train.runs.imitation import imitate
@@ -40,7 +40,7 @@ def starting_point(recipe: Recipe) -> RunFolder | Agent | None:
         if theirs.game != recipe.game:
             raise InputError(f"cannot start from {source.path}: its game is {theirs.game}")
         if theirs.architecture() == recipe.architecture():
-            source.checkpoint()
+            source.checkpoint()  # This raises if the run has no weights to give.
             return source
     if not isinstance(recipe, PolicyRecipe):
         raise InputError(
@@ -55,6 +55,7 @@ def starting_point(recipe: Recipe) -> RunFolder | Agent | None:
 
 
 def teacher_named(name: str, game: str) -> Agent:
+    """The agent of that name, if a network can imitate it."""
     try:
         teacher = load_agent(name, game)
     except InputError as error:

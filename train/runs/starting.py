@@ -5,16 +5,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import torch
+from torch import nn
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.loader import load_agent
 from pigpen.agents.opponents import refuse_unfit
 from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
+from pigpen.train.algos.recipe import Recipe
+from pigpen.train.dotted_keys import flattened
+from pigpen.train.exporting.onnx_file import convert
 from pigpen.train.recipes.loading import find_recipe, is_in_run, load_recipe
-from pigpen.train.recipes.schema import Recipe, flattened
-from pigpen.train.runs.folder import RunFolder, latest_folder, load_opponents
+from pigpen.train.runs.default_folders import latest_folder
+from pigpen.train.runs.folder import RunFolder, load_opponents
+from pigpen.train.runs.global_state import kept_generators, seed_torch
 from pigpen.train.runs.start_from import starting_point
 
 # The recipe keys that a resumed run may change.
@@ -25,17 +29,27 @@ def start_run(recipe: Recipe, folder: PathLike, changes: dict[str, Any] | None =
     """Make the folder of a new run. `changes` are those made to the recipe's file."""
     run = RunFolder(folder)
     run.refuse_if_used(recipe)
-    opponents = checked_opponents(recipe)
-    recipe.check_machine()
-    with torch.random.fork_rng(devices=[]):
-        recipe.make_network()
-    starting_point(recipe)
+    with kept_generators():
+        opponents = checked_opponents(recipe)
+        recipe.check_machine()
+        starting_point(recipe)
+        seed_torch(recipe.seed)
+        _try_export(recipe, recipe.make_network())
     run.create(recipe, opponents, changes or {})
     return run
 
 
+def _try_export(recipe: Recipe, network: nn.Module) -> None:
+    """Refuse a network that cannot be exported, before any training is spent on it."""
+    try:
+        # It draws its moves here, because an untrained network has no clear best one.
+        convert(recipe.player(network), recipe.config(), recipe.tables()[:1], sample=True)
+    except InputError as error:
+        raise InputError(f"nothing was trained, because a trial export failed: {error}") from error
+
+
 def checked_opponents(recipe: Recipe) -> list[Agent]:
-    """Those of the training and then those of the evaluation, if all can play at their tables."""
+    """The training's opponents and then the evaluation's, if all can play at their tables."""
     opponents = load_opponents(recipe)
     for table in recipe.config().tables:
         refuse_unfit(opponents, table)
@@ -53,7 +67,7 @@ def resume_run(source: PathLike, folder: PathLike | None, changes: dict[str, Any
     Without a `folder`, `source` is the run, or the recipe after which its folder is named.
     """
     run = RunFolder(folder or _folder_of(source))
-    run.facts()
+    run.facts()  # This refuses a folder that is no run, or is too new.
     stored = load_recipe(run.path)
     adjusted = load_recipe(run.path, changes, quiet=True)
     if difference := _first_difference(stored, adjusted):
@@ -62,8 +76,11 @@ def resume_run(source: PathLike, folder: PathLike | None, changes: dict[str, Any
             + ", ".join(ADJUSTABLE)
         )
     _mention_another_recipe(run, source)
-    adjusted.check_machine()
-    run.last_checkpoint()
+    with kept_generators():
+        adjusted.check_machine()
+        checkpoint = run.last_checkpoint()
+        if checkpoint and checkpoint["steps"] < adjusted.steps:
+            _try_export(adjusted, run.network(checkpoint))
     if adjusted != stored:
         with run.locked():
             run.upgrade()
@@ -91,6 +108,9 @@ def _folder_of(source: PathLike) -> Path:
 
 
 def _first_difference(stored: Recipe, other: Recipe) -> str | None:
-    own, asked = (dict(flattened(recipe.plain())) for recipe in (stored, other))
-    keys = (key for key in own | asked if key not in ADJUSTABLE and own.get(key) != asked.get(key))
-    return next((f"{key}={own.get(key)!r}, not {asked.get(key)!r}" for key in keys), None)
+    """Words for the first key, besides the adjustable ones, in which the recipes differ."""
+    own, asked = dict(flattened(stored.plain())), dict(flattened(other.plain()))
+    for key in own | asked:
+        if key not in ADJUSTABLE and own.get(key) != asked.get(key):
+            return f"{key}={own.get(key)!r}, not {asked.get(key)!r}"
+    return None

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pigpen.arena.results import setting_label
-from pigpen.core.errors import InputError, brief, plain, whole_number
+from pigpen.core.errors import InputError, brief, length, plain, whole_number
 from pigpen.core.files import PathLike
+from pigpen.train.algos.recipe import Recipe
+from pigpen.train.dotted_keys import as_toml
 from pigpen.train.recipes.loading import load_recipe, parse_value
-from pigpen.train.recipes.schema import Recipe, as_toml
 
 MAX_RUNS = 1000
 
@@ -17,11 +18,14 @@ Grid = Mapping[str, Sequence[Any]]
 
 
 class Setting(NamedTuple):
-    values: dict[str, Any]  # one of each key of the grid
-    recipes: list[Recipe]  # one for each seed
+    """One point of the grid: a value for each of its keys, and a recipe for each seed."""
+
+    values: dict[str, Any]
+    recipes: list[Recipe]
 
 
 def parse_grid(texts: Iterable[str]) -> Grid:
+    """Read the texts of `--grid`."""
     grid: dict[str, list[Any]] = {}
     for text in texts:
         key, _, values = (part.strip() for part in text.partition("="))
@@ -38,6 +42,8 @@ def settings_of(
     source: PathLike, changes: Mapping[str, Any], grid: Grid, seeds: int
 ) -> list[Setting]:
     """Every combination, each with `seeds` seeds that count up from the recipe's own."""
+    if not isinstance(grid, Mapping):
+        raise InputError(f"the grid must be a dict of lists of values, not {brief(grid)}")
     grid = {key: plain(choices) for key, choices in grid.items()}
     for key, choices in grid.items():
         if not (isinstance(choices, list | tuple | range) and choices):
@@ -48,7 +54,7 @@ def settings_of(
         raise InputError("seeds are not a setting of the grid; say how many with --seeds")
     if both := sorted(grid.keys() & changes.keys()):
         raise InputError(f"{brief(both[0])} is given to both --grid and --set")
-    runs = whole_number("seeds", seeds, 1, MAX_RUNS) * math.prod(map(len, grid.values()))
+    runs = whole_number("seeds", seeds, 1, MAX_RUNS) * math.prod(map(length, grid.values()))
     if runs > MAX_RUNS:
         raise InputError(f"this sweep has {runs:,} runs, and the limit is {MAX_RUNS:,}")
     settings: list[Setting] = []
@@ -73,6 +79,8 @@ def _split(text: str) -> Iterator[str]:
         elif letter == "," and not depth:
             yield text[start:index].strip()
             start = index + 1
-        else:
-            depth += (letter in "[{") - (letter in "]}")
+        elif letter in "[{":
+            depth += 1
+        elif letter in "]}":
+            depth -= 1
     yield text[start:].strip()

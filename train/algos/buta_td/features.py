@@ -15,6 +15,11 @@ from pigpen.games.cards import CARDS, FIRST_JOKER, JOKERS, ONE_RANK, ONE_SUIT
 # The tallies come in three parts, and a network reads only as far as its tables need.
 SUIT_TALLIES, RANK_TALLIES, _FOR_EACH_OTHER_SEAT = 36, 52, 11
 ALL_TALLIES = RANK_TALLIES + _FOR_EACH_OTHER_SEAT * (MAX_PLAYERS - 2)
+# Where the tallies of the first part begin. The four places are the own hand, the following seat's
+# hand, the tail and the pile. First come four tallies by suit for each place.
+_SIZES, _JOKERS, _SUMMARY = 16, 20, 24
+# The second part begins with four tallies by suit for each hand and the pile, and ends with these.
+_OWN_SHARED, _FOLLOWING_SHARED, _RANKS_IN_TAIL, _MATCH_RANK = range(48, RANK_TALLIES)
 # The size of the hand of a seat that the table does not have.
 ABSENT = -1
 
@@ -27,9 +32,10 @@ def describe(game: State, seat: int, out: np.ndarray) -> None:
     order = _suit_order(game, own, following)
     for place, cards in enumerate((own, following, tail, pile)):
         _by_suit(cards, order, out, 4 * place)
-        out[16 + place] = count(cards)
-        out[20 + place] = count(cards & JOKERS)
+        out[_SIZES + place] = count(cards)
+        out[_JOKERS + place] = count(cards & JOKERS)
 
+    # The lead is over the smallest other hand. `fewest_beyond` leaves out the following seat's.
     fewest_beyond = 2 * CARDS
     for places in range(2, game.players):
         fewest_beyond = min(fewest_beyond, count(_hand(game, seat, places)))
@@ -50,32 +56,33 @@ def describe(game: State, seat: int, out: np.ndarray) -> None:
         np.int64(game.mover == seat),
     )
     for index, tally in enumerate(summary):
-        out[24 + index] = tally
+        out[_SUMMARY + index] = tally
 
     # A card whose rank is still in the tail can trap a flip in any suit.
-    live = _same_ranks(tail) * game.match_rank
+    live = _matching_by_rank(game, tail)
     if len(out) > SUIT_TALLIES:
         for place, cards in enumerate((own, following, pile)):
             _by_suit(cards & live, order, out, SUIT_TALLIES + 4 * place)
-        out[48] = count(own & _same_ranks(following)) * game.match_rank
-        out[49] = count(following & _same_ranks(own)) * game.match_rank
-        out[50] = count(live & ONE_SUIT)
-        out[51] = game.match_rank
+        out[_OWN_SHARED] = count(own & _matching_by_rank(game, following))
+        out[_FOLLOWING_SHARED] = count(following & _matching_by_rank(game, own))
+        out[_RANKS_IN_TAIL] = count(live & ONE_SUIT)
+        out[_MATCH_RANK] = game.match_rank
 
     if len(out) > RANK_TALLIES:
         for places in range(2, MAX_PLAYERS):
-            at, seated = RANK_TALLIES + _FOR_EACH_OTHER_SEAT * (places - 2), places < game.players
+            at = RANK_TALLIES + _FOR_EACH_OTHER_SEAT * (places - 2)
+            seated = places < game.players
             hand = _hand(game, seat, places) if seated else 0
             before = _hand(game, seat, places - 1) if seated else 0
             _by_suit(hand, order, out, at)
             about = (
                 count(hand) if seated else ABSENT,
-                (count(hand) - count(own)) * seated,
-                (count(hand) - count(following)) * seated,
+                count(hand) - count(own) if seated else 0,
+                count(hand) - count(following) if seated else 0,
                 _outside_longest_suit(hand),
                 count(hand & JOKERS),
                 count(hand & live),
-                count(hand & _same_ranks(before)) * game.match_rank,
+                count(hand & _matching_by_rank(game, before)),
             )
             for index, tally in enumerate(about):
                 out[at + 4 + index] = tally
@@ -83,8 +90,10 @@ def describe(game: State, seat: int, out: np.ndarray) -> None:
 
 @kernel
 def seat_after(game: State, seat: int, places: int) -> int:
-    other: int = seat + places - (game.players if seat + places >= game.players else 0)
-    return other
+    """The seat that many places to the left, found without a slow division."""
+    other = seat + places
+    wrapped: int = other - game.players if other >= game.players else other
+    return wrapped
 
 
 @kernel
@@ -95,13 +104,14 @@ def _hand(game: State, seat: int, places: int) -> int:
 
 @kernel
 def _in_suit(cards: int, suit: int) -> int:
-    size: int = count(cards >> 13 * suit & ONE_SUIT)
+    size: int = count((cards >> (13 * suit)) & ONE_SUIT)
     return size
 
 
 @kernel
 def _suit_order(game: State, own: int, following: int) -> tuple[int, int, int, int]:
     """The top card's suit, then the others by their cards in the tail, the hands and the pile."""
+    # Five comparisons sort the four keys, whose lowest two bits are their suits.
     a, b = _suit_key(game, own, following, 0), _suit_key(game, own, following, 1)
     c, d = _suit_key(game, own, following, 2), _suit_key(game, own, following, 3)
     a, b, c, d = max(a, b), min(a, b), max(c, d), min(c, d)
@@ -111,7 +121,9 @@ def _suit_order(game: State, own: int, following: int) -> tuple[int, int, int, i
 
 @kernel
 def _suit_key(game: State, own: int, following: int, suit: int) -> int:
-    key: int = select(0 <= game.top - 13 * suit < 13, 1, 0)
+    """A number that sorts as `_suit_order` says. Each count of cards has four bits of it."""
+    is_on_top = 0 <= game.top - 13 * suit < 13
+    key: int = select(is_on_top, 1, 0)
     for cards in game.tail, following, own, game.pile:
         key = 16 * key + _in_suit(cards, suit)
     return 4 * key + suit
@@ -132,7 +144,10 @@ def _outside_longest_suit(hand: int) -> int:
 
 
 @kernel
-def _same_ranks(cards: int) -> int:
-    """Every card that has the rank of one of these."""
+def _matching_by_rank(game: State, cards: int) -> int:
+    """Every card that has the rank of one of these, or none if ranks do not match at the table."""
     cards &= (1 << FIRST_JOKER) - 1
-    return ((cards | cards >> 13 | cards >> 26 | cards >> 39) & ONE_SUIT) * ONE_RANK
+    ranks = (cards | (cards >> 13) | (cards >> 26) | (cards >> 39)) & ONE_SUIT
+    # Multiplying by `ONE_RANK` copies the ranks into all four suits.
+    matches: int = select(game.match_rank != 0, ranks * ONE_RANK, 0)
+    return matches

@@ -35,13 +35,15 @@ class Learner:
         others = [layer.get_parameter("bias") for layer in self.network.hidden]
         others += self.network.head.parameters()
         self.optimizers = [Muon(matrices), torch.optim.Adam(others, fused=True)]
-        self._behaviour = Behaviour(*(getattr(settings, name) for name in Behaviour._fields))
+        self._behaviour = Behaviour(settings.exploration, settings.late_starts, settings.safe_games)
         self._look_ahead = LookAhead(games)
         turns = settings.n_steps, len(games)
         self._rollout = Rollout(
-            np.zeros((*turns, network.tallies), np.int8),
-            np.zeros(turns, np.int8),
-            *np.zeros((3, *turns, *OUTPUTS), np.float32),
+            positions=np.zeros((*turns, network.tallies), np.int8),
+            shifts=np.zeros(turns, np.int8),
+            targets=np.zeros((*turns, *OUTPUTS), np.float32),
+            reached=np.zeros((*turns, *OUTPUTS), np.float32),
+            traces=np.zeros((*turns, *OUTPUTS), np.float32),
         )
 
     def play(self, counts: np.ndarray) -> None:
@@ -85,7 +87,10 @@ def _add_gradients(
     values: np.ndarray,
     gradients: tuple[np.ndarray, ...],
 ) -> float:
-    """The loss is the cross-entropy, whose gradient at a logit is the value less its target."""
+    """Add a minibatch's gradient to `gradients`, and return its mean squared error.
+
+    The loss is the cross-entropy, whose gradient at a logit is the value less its target.
+    """
     squared_error = 0.0
     for index in range(len(games)):
         players = games[index].players

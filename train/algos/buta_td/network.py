@@ -21,9 +21,9 @@ SCALES = 4
 # A seat has two values: against the best play, and against `safe` in every other seat.
 VS_BEST, VS_SAFE = range(2)
 OUTPUTS = (2, MAX_PLAYERS)
-_UNSEATED = -1e4
+_UNSEATED = -1e4  # This logit gives no share to a seat that the table does not have.
 
-Flags = TypeVar("Flags", np.ndarray, Tensor)
+Array = TypeVar("Array", np.ndarray, Tensor)
 
 
 class TallyNetwork(nn.Module):
@@ -53,13 +53,18 @@ def shares(logits: Tensor, seated: Tensor) -> Tensor:
     return torch.cat([vs_best, logits[:, MAX_PLAYERS:].sigmoid()], dim=1)
 
 
-def kind_of_table(players: Flags, match_rank: Flags) -> Flags:
-    kinds: Flags = (players > 2) * CROWD + (players == 2) * match_rank * RANK_DUEL
+def kind_of_table(players: Array, match_rank: Array) -> Array:
+    """`CROWD` for more than two players, else `RANK_DUEL` if ranks match, else `SUIT_DUEL`."""
+    # It is a sum of products, so that one expression serves NumPy and the exported graph.
+    kinds: Array = (players > 2) * CROWD + (players == 2) * match_rank * RANK_DUEL
     return kinds
 
 
 def scales(tallies: Tensor) -> list[Tensor]:
-    """A tally's inputs. In a race to shed cards, the last few and their parity decide."""
+    """A tally's `SCALES` inputs: its size, its size up to 4, its sign, and its parity.
+
+    In a race to shed cards, the last few and their parity decide.
+    """
     return [
         tallies / 8,
         (tallies / 4).clamp(-1, 1) - 0.5,
@@ -74,13 +79,24 @@ _INPUTS = torch.stack(scales(torch.arange(-CARDS, CARDS + 1.0)), dim=1)
 
 def sparse_matrices(network: TallyNetwork) -> list[Tensor]:
     """The weights as `sparse.py` reads them. Gradients flow from these to the network's own."""
-    (weight, bias), *layers = (tuple(one.parameters()) for one in (*network.hidden, network.head))
-    extra = -len(bias) % LANES
-    by_tally = pad(weight.T, (0, extra)).unflatten(0, (network.tallies, -1))
-    rows = (_INPUTS - _INPUTS[CARDS]) @ by_tally
-    bias = pad(bias, (0, extra)) + _INPUTS[CARDS] @ by_tally.sum(0)
+    first, *later = (tuple(layer.parameters()) for layer in (*network.hidden, network.head))
+
+    # The first matrix has a row for each value of each tally. It holds what that value adds beyond
+    # a tally of 0, and the bias holds what all the zeros add.
+    weight, bias = first
+    padding, inputs_of_zero = _to_whole_blocks(len(bias)), _INPUTS[CARDS]
+    by_tally = pad(weight.T, (0, padding)).unflatten(0, (network.tallies, -1))
+    rows = (_INPUTS - inputs_of_zero) @ by_tally
+    bias = pad(bias, (0, padding)) + inputs_of_zero @ by_tally.sum(0)
     matrices = [torch.cat([rows.flatten(0, 1), bias[None]])]
-    for weight, bias in layers:
-        rows = torch.cat([pad(weight.T, (0, 0, 0, -weight.shape[1] % LANES)), bias[None]])
-        matrices.append(pad(rows, (0, -len(bias) % LANES)).contiguous())
+
+    for weight, bias in later:
+        outputs, inputs = weight.shape
+        rows = torch.cat([pad(weight.T, (0, 0, 0, _to_whole_blocks(inputs))), bias[None]])
+        matrices.append(pad(rows, (0, _to_whole_blocks(outputs))).contiguous())
     return matrices
+
+
+def _to_whole_blocks(units: int) -> int:
+    """How many more units it takes to reach a multiple of `LANES`."""
+    return -units % LANES

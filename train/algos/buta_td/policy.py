@@ -2,7 +2,7 @@
 
 It mirrors `successors.py` and `features.py`. A *plane* has a flag for each card. A *mask* has 13
 bits for each suit, and a fifth number for the jokers. Positions run along the last axis, where
-onnxruntime is quickest.
+onnxruntime is quickest. A graph has no branches, so flags are 0.0 or 1.0 and are multiplied in.
 """
 
 import copy
@@ -39,10 +39,14 @@ _TAIL, _PILE = MAX_PLAYERS, MAX_PLAYERS + 1  # These follow the hands among the 
 
 
 class Afterstates(NamedTuple):
-    """Positions as the seat that has just moved sees them."""
+    """Positions as the seat that has just moved sees them. All but the first two are flat.
 
-    places: Tensor  # (7, 5, n) the masks of the hands, own first, the tail and the pile
-    taking: Tensor  # (5, n) the mask of the cards that match the top card
+    `places` has the shape `(7, 5, n)`, with the masks of the hands (own first), the tail and the
+    pile. `taking` has the shape `(5, n)`, and is the mask of the cards that match the top card.
+    """
+
+    places: Tensor
+    taking: Tensor
     players: Tensor
     match_rank: Tensor
     again: Tensor
@@ -64,18 +68,22 @@ class LookAheadPolicy(nn.Module):
         hand, tail, match_rank = places[0], places[_TAIL], seen[AT.match_rank]
         takes = _matches(seen[AT.top : AT.top + CARDS], match_rank)
         lowest, sizes = _groups(places, takes, match_rank)
-        cards, rows = torch.nonzero((lowest == _CARD[:, None]) & (hand + tail > 0)).unbind(1)
+        # Each group of cards that could come next is valued once, by its lowest card.
+        is_valued = (lowest == _CARD[:, None]) & (hand + tail > 0)
+        cards, rows = torch.nonzero(is_valued).unbind(1)
         at = cards * observations.shape[0] + rows
         after = _successors(seen, places, cards, rows, hand.flatten()[at], takes.flatten()[at])
 
         # For each card, the number of its group's afterstate.
         numbers = torch.zeros_like(lowest).flatten().scatter(0, at, torch.arange(at.shape[0]))
         numbers = numbers.view_as(hand).gather(0, lowest)
-        flipped = tail / tail.sum(0, keepdim=True).clamp(min=1)
+        flip_chances = tail / tail.sum(0, keepdim=True).clamp(min=1)
 
         def by_action(values: Tensor) -> Tensor:
-            values = values.gather(0, numbers.flatten()).view_as(hand)
-            return torch.cat([values * hand - (1 - hand), (values * flipped).sum(0, keepdim=True)])
+            """From a value for each afterstate. A card that is not in the hand gets -1."""
+            by_card = values.gather(0, numbers.flatten()).view_as(hand)
+            of_flip = (by_card * flip_chances).sum(0, keepdim=True)
+            return torch.cat([by_card * hand - (1 - hand), of_flip])
 
         vs_best, vs_safe = self._values(after)
         safe_weight = _at_tables(self.settings.safe_weight, after.players)
@@ -87,7 +95,7 @@ class LookAheadPolicy(nn.Module):
         logits = torch.cat([plays, torch.maximum(gaps[FLIP:] / self.settings.temperature, floor)])
         value = by_action(vs_best[0]).amax(0) - 1 / seen[AT.players]
         chances = vs_best.T.index_select(0, numbers.T.flatten()).view(-1, CARDS, MAX_PLAYERS)
-        return logits.T, value, torch.cat([chances, flipped.T[:, None] @ chances], dim=1)
+        return logits.T, value, torch.cat([chances, flip_chances.T[:, None] @ chances], dim=1)
 
     def _least_flip_logit(self, gap: Tensor, seen: Tensor) -> Tensor:
         """Only a flip brings the end nearer, so one that costs little is sometimes made."""
@@ -108,14 +116,17 @@ class LookAheadPolicy(nn.Module):
             logits[rows] = network(torch.cat(scales(own)).T)
         seated = _seated(after.players)
         guesses = shares(logits, seated.T).T
+        # Once the tail is empty, the smallest hands share the win and no guess is needed.
         hands = sizes[:MAX_PLAYERS] + 2 * CARDS * (1 - seated)
-        first = (hands == hands.amin(0)).float()
-        result, over = first / first.sum(0), 1 - sizes[_TAIL].clamp(max=1)
+        winners = (hands == hands.amin(0)).float()
+        result = winners / winners.sum(0)
+        over = 1 - sizes[_TAIL].clamp(max=1)
         vs_best, vs_safe = guesses[:MAX_PLAYERS], guesses[MAX_PLAYERS]
         return _mix(over, result, vs_best), _mix(over, result[0], vs_safe)
 
 
 def _at_tables(setting: list[float], players: Tensor) -> Tensor:
+    """A setting's value for each position, from its list for two to five players."""
     return torch.tensor(setting).gather(0, players.long() - 2)
 
 
@@ -134,6 +145,7 @@ def _with_inputs_by_scale(network: TallyNetwork) -> TallyNetwork:
 
 
 def _planes(seen: Tensor) -> Tensor:
+    """The planes of the hands, the tail and the pile."""
     holder, shown, pile = (seen[at : at + CARDS] for at in (AT.holder, AT.seen, AT.pile))
     hands = holder == torch.arange(1.0, 1 + MAX_PLAYERS)[:, None, None]
     plain = (_SUIT[:, None] < seen[AT.suits]) & (_RANK[:, None] < seen[AT.ranks])
@@ -158,10 +170,11 @@ def _groups(places: Tensor, takes: Tensor, match_rank: Tensor) -> tuple[Tensor, 
     flipped = first + _mix(endgame, successors.ENDGAME_FLIP + _RANK[:, None].float(), flipped)
     # The cards that cannot come next are one more group.
     groups = _mix(hand, shed, _mix(tail, flipped, successors.GROUPS)).long()
-    blank = hand.new_zeros(successors.GROUPS + 1, hand.shape[1])
+    zeros = hand.new_zeros(successors.GROUPS + 1, hand.shape[1])
+    # Counting from the last card makes the lowest the largest, which the zeros cannot hide.
     from_last = (CARDS - _CARD[:, None].float()).expand_as(hand)
-    lowest = CARDS - blank.scatter_reduce(0, groups, from_last, "amax").gather(0, groups)
-    sizes = blank.scatter_add(0, groups, torch.ones_like(hand)).gather(0, groups)
+    lowest = CARDS - zeros.scatter_reduce(0, groups, from_last, "amax").gather(0, groups)
+    sizes = zeros.scatter_add(0, groups, torch.ones_like(hand)).gather(0, groups)
     return lowest.long(), sizes
 
 
@@ -174,6 +187,7 @@ def _successors(
     (players, match_rank, again), masks = before[:3], before[3:].unflatten(0, (-1, 5))
     card, by_suit, by_rank = _CARD_MASKS.index_select(0, cards).T.split(5)
     own, pile = masks[0] - card * from_hand, masks[_PILE] + card
+    # A take moves the pile into the hand, and a joker moves the hand onto the pile.
     gained = pile * takes - own * (cards >= FIRST_JOKER)
     moved = torch.stack([masks[_TAIL] - card * (1 - from_hand), pile - gained])
     after = torch.cat([(own + gained)[None], masks[1:_TAIL], moved])
@@ -190,12 +204,14 @@ def tallies(position: Afterstates) -> tuple[Tensor, Tensor]:
     own, following, tail, pile = (places[place, :4] for place in (0, 1, _TAIL, _PILE))
     main = [0, 1, _TAIL, _PILE]
 
+    # These are the keys of `features._suit_key`. `order` has a 1 where a suit holds a position.
     key = (taking == ONE_SUIT).float()
     on_top = key.sum(0)
     for place in _TAIL, 1, 0, _PILE:
         key = 16 * key + suits[place]
     key = 4 * key + torch.arange(4.0)[:, None]
-    order = ((key[:, None] > key).float().sum(0) == torch.arange(4.0)[:, None, None]).float()
+    higher_keys = (key[:, None] > key).float().sum(0)
+    order = (higher_keys == torch.arange(4.0)[:, None, None]).float()
 
     def by_suit(counts: Tensor) -> Tensor:
         return (counts[:, None] * order).sum(2).flatten(0, 1)
@@ -256,8 +272,10 @@ def _seated(players: Tensor) -> Tensor:
 
 
 def _count(masks: Tensor) -> Tensor:
+    """How many bits of each mask are set."""
     return _BIT_COUNTS.gather(0, masks.flatten().long()).view(masks.shape)
 
 
 def _ranks(masks: Tensor) -> Tensor:
+    """The ranks that any of the four suits has."""
     return masks[0] | masks[1] | masks[2] | masks[3]

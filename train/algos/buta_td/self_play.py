@@ -23,8 +23,13 @@ _NEARLY_BEST = 0.01
 _FLIP_CHANCE, _FLIP_TEMPERATURE = 0.6, 0.02
 # What a game draws from its seed. The turns come last, each with a number of its own.
 _KIND, _LEARNER, _EXPLORATION, _LATE_START, _TURNS = range(5)
+# What a turn draws from its own key.
+_RANDOM_ROW, _CARD_OF_ROW, _EARLY_FLIP = range(3)
+# A game against `safe` explores this many times less, since the log reports its result.
+_LESS_AGAINST_SAFE = 4
 # What is counted between reports.
-GAMES, TRUNCATIONS, SAFE_GAMES, SAFE_WINS, UPDATES, SQUARED_ERROR = range(6)
+COUNTS = 6
+GAMES, TRUNCATIONS, SAFE_GAMES, SAFE_WINS, UPDATES, SQUARED_ERROR = range(COUNTS)
 
 
 class Behaviour(NamedTuple):
@@ -36,13 +41,21 @@ class Behaviour(NamedTuple):
 
 
 class Rollout(NamedTuple):
-    """Arrays by turn and game. Values are in the order of `OUTPUTS`, from the mover leftwards."""
+    """Arrays by turn and game. Values are in the order of `OUTPUTS`, from the mover leftwards.
 
-    positions: np.ndarray  # as the seat that moved before sees them
-    shifts: np.ndarray  # how many places to the left of that seat the mover is
+    Attributes:
+        positions: The tallies, as the seat that moved before sees them.
+        shifts: How many places to the left of that seat the mover is.
+        targets: The one-step targets, which then become λ-returns.
+        reached: The values of the position that the move led to.
+        traces: 1 where the policy that is being valued would have made the move, and otherwise 0.
+    """
+
+    positions: np.ndarray
+    shifts: np.ndarray
     targets: np.ndarray
-    reached: np.ndarray  # the values of the position that the move led to
-    traces: np.ndarray  # 1 where the policy that is being valued would have made the move
+    reached: np.ndarray
+    traces: np.ndarray
 
 
 @kernel
@@ -83,17 +96,22 @@ def play_turn(
         learner = below(draw(key, _LEARNER), game.players)
         exploration = behaviour.exploration * fraction(draw(key, _EXPLORATION)) ** 2
         # This keeps the number of random moves between a seat's turns the same at every table.
-        exploration /= (game.players - 1) * (1 + 3 * against_safe)
-        plays_safe, turn_key = against_safe and mover != learner, draw(key, _TURNS + game.clock)
-        explores = fraction(turn_key) < exploration
-        row = first + below(draw(turn_key, 0), flip + 1 - first) if explores else greedy
+        exploration /= (game.players - 1) * (_LESS_AGAINST_SAFE if against_safe else 1)
+        turn_key = draw(key, _TURNS + game.clock)
+        row = greedy
+        if fraction(turn_key) < exploration:
+            row = first + below(draw(turn_key, _RANDOM_ROW), flip + 1 - first)
         flip_gap = _score(game, values[flip]) - top_score
-        if fraction(draw(turn_key, 2)) < _FLIP_CHANCE * math.exp(flip_gap / _FLIP_TEMPERATURE):
+        flip_chance = _FLIP_CHANCE * math.exp(flip_gap / _FLIP_TEMPERATURE)
+        if fraction(draw(turn_key, _EARLY_FLIP)) < flip_chance:
             row = flip
+        plays_safe = against_safe and mover != learner
         actions = safe if plays_safe else members[row]
-        action = game.moves[mover] = nth(actions, below(draw(turn_key, 1), count(actions)))
+        action = nth(actions, below(draw(turn_key, _CARD_OF_ROW), count(actions)))
+        game.moves[mover] = action
         step(game)
 
+        # Note where the move led, and for which values the return may go on through it.
         chosen, goes_on = _row_of(action, members, first), game.status == RUNNING
         clear(record.reached[index])
         add_to(record.reached[index], 1, values[_row_of(game.last_card, members, first)])
@@ -103,9 +121,13 @@ def play_turn(
             trace[VS_SAFE, seat] = goes_on and (plays_safe if seat else chosen == greedy)
 
         if not goes_on:
-            counts[SAFE_GAMES if against_safe else GAMES] += 1
-            counts[SAFE_WINS] += against_safe * win_share(game, learner)
-            counts[TRUNCATIONS] += not against_safe and game.status == TRUNCATED
+            if against_safe:
+                counts[SAFE_GAMES] += 1
+                counts[SAFE_WINS] += win_share(game, learner)
+            else:
+                counts[GAMES] += 1
+                if game.status == TRUNCATED:
+                    counts[TRUNCATIONS] += 1
             _deal_next(game, behaviour)
 
 
@@ -132,7 +154,7 @@ def _is_against_safe(key: int, behaviour: Behaviour) -> bool:
 
 @kernel
 def _deal_next(game: State, behaviour: Behaviour) -> None:
-    """The games against `safe` are whole ones, since the log reports how many of them are won."""
+    """Start the next game. Those against `safe` never start late, since the log reports on them."""
     start(game, draw(game.seed, NEXT_GAME))
     key = draw(game.seed, CHOOSING)
     late_key = draw(key, _LATE_START)
@@ -147,11 +169,15 @@ def _skip_ahead(game: State, key: int) -> None:
     Each seat plays as `safe` does, with its own share of random moves. That leads to positions
     which good players seldom reach, and which a coach must judge all the same.
     """
-    tail, turn = 2 + below(draw(key, 0), count(game.deck) // 2 - 1), 1 + MAX_PLAYERS
-    while count(game.tail) > tail:
-        turn_key, turn = draw(key, turn), turn + 1
-        careless = fraction(turn_key) < fraction(draw(key, 1 + game.mover)) ** 2
-        actions = game.hands[game.mover] | 1 << FLIP if careless else _safe_actions(game)
+    # Draw 0 of the key is for the size of the tail, the next are for the seats, and then the turns.
+    final_tail = 2 + below(draw(key, 0), count(game.deck) // 2 - 1)
+    next_draw = 1 + MAX_PLAYERS
+    while count(game.tail) > final_tail:
+        turn_key = draw(key, next_draw)
+        next_draw += 1
+        random_share = fraction(draw(key, 1 + game.mover)) ** 2
+        careless = fraction(turn_key) < random_share
+        actions = game.hands[game.mover] | (1 << FLIP) if careless else _safe_actions(game)
         game.moves[game.mover] = nth(actions, below(draw(turn_key, 0), count(actions)))
         step(game)
         game.clock = 0  # These turns do not count towards the limit.
@@ -161,12 +187,14 @@ def _skip_ahead(game: State, key: int) -> None:
 def _safe_actions(game: State) -> int:
     """The actions among which `safe` would choose."""
     hand = game.hands[game.mover]
-    actions: int = hand & JOKERS or hand & ~matching(game.top, game.match_rank) or 1 << FLIP
+    safe_cards = hand & ~matching(game.top, game.match_rank)
+    actions: int = (hand & JOKERS) or safe_cards or (1 << FLIP)
     return actions
 
 
 @kernel
 def _row_of(member: int, members: np.ndarray, row: int) -> int:
+    """The first row, from `row` on, whose group has that card or action."""
     while not has(members[row], member):
         row += 1
     return row

@@ -21,25 +21,34 @@ VALUES = 2 * CARDS + 1
 
 
 class SparseNetwork(NamedTuple):
-    """The weights, and room for one position's pass through them."""
+    """The weights, and room for one position's pass through them. A *block* is `LANES` units.
 
-    matrices: tuple[np.ndarray, ...]  # a row for each input and then the bias, in whole blocks
+    Attributes:
+        matrices: For each layer, a row for each input and then the bias, padded to whole blocks.
+        tallies: The position.
+        rows: The rows of the first matrix that the tallies select.
+        outputs: Each layer's outputs, before the ReLU.
+        active: For each layer and block, the set of the units that are on.
+        errors: The gradient at each layer's outputs.
+    """
+
+    matrices: tuple[np.ndarray, ...]
     tallies: np.ndarray
-    rows: np.ndarray  # those of the first matrix that the tallies select
-    outputs: np.ndarray  # by layer, before the ReLU
-    active: np.ndarray  # by layer and block, the set of the units that are on
-    errors: np.ndarray  # by layer, the gradient at its outputs
+    rows: np.ndarray
+    outputs: np.ndarray
+    active: np.ndarray
+    errors: np.ndarray
 
 
 def sparse_network(matrices: Sequence[Tensor]) -> SparseNetwork:
     tallies, widest = len(matrices[0]) // VALUES, max(one.shape[1] for one in matrices)
     return SparseNetwork(
-        tuple(one.detach().numpy() for one in matrices),
-        np.zeros(tallies, np.int8),
-        np.zeros(tallies, np.int64),
-        np.zeros((len(matrices), widest), np.float32),
-        np.zeros((len(matrices), widest // LANES), np.int64),
-        np.zeros((len(matrices), widest), np.float32),
+        matrices=tuple(one.detach().numpy() for one in matrices),
+        tallies=np.zeros(tallies, np.int8),
+        rows=np.zeros(tallies, np.int64),
+        outputs=np.zeros((len(matrices), widest), np.float32),
+        active=np.zeros((len(matrices), widest // LANES), np.int64),
+        errors=np.zeros((len(matrices), widest), np.float32),
     )
 
 
@@ -95,7 +104,11 @@ def backward(
 
 @kernel
 def _select_rows(tallies: np.ndarray, rows: np.ndarray) -> int:
-    """A tally of 0 needs no row, since the bias holds what it adds."""
+    """List the tallies' rows of the first matrix, and return how many there are.
+
+    A tally of 0 needs no row, since the bias holds what it adds. The next row overwrites it, which
+    saves a branch that is hard to predict.
+    """
     selected = 0
     for index in range(len(tallies)):
         rows[selected] = VALUES * index + CARDS + tallies[index]

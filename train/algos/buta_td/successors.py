@@ -22,7 +22,8 @@ ENDGAME = 6
 # A seat with this many safe replies has plenty, and more are not told apart.
 PLENTY = 3
 
-# The kinds of group in a suit, after those of safe cards from the hand. Jokers are a fifth suit.
+# A suit has `KINDS` groups, and the jokers count as a fifth suit. First come the safe cards from
+# the hand, by the flips that they trap (0 to 3) and the replies that they leave. These follow.
 SAFE_FLIP = 4 * (PLENTY + 1)
 TAKING_FLIP = SAFE_FLIP + PLENTY + 1
 ENDGAME_FLIP = TAKING_FLIP + 1
@@ -35,12 +36,19 @@ _SUIT_OF, _RANK_OF = np.divmod(np.arange(CARDS), 13)
 
 
 class Moves(NamedTuple):
-    """Each game has a row for each group in the hand, one for the flip, and then the tail's."""
+    """A game has a row for each group in the hand, one for the flip, and then the tail's groups.
 
-    starts: np.ndarray  # by game, its first row
-    flips: np.ndarray  # by game, the row of its flip
-    members: np.ndarray  # by row, the set of its cards, or of the one action FLIP
-    values: np.ndarray  # by row, in the order of `OUTPUTS`, from the mover leftwards
+    Attributes:
+        starts: The first row of each game.
+        flips: The row of each game's flip.
+        members: The set of each row's cards, or of the one action `FLIP`.
+        values: Each row's values, in the order of `OUTPUTS`, from the mover leftwards.
+    """
+
+    starts: np.ndarray
+    flips: np.ndarray
+    members: np.ndarray
+    values: np.ndarray
 
 
 class LookAhead:
@@ -82,9 +90,14 @@ def _value_moves(
 def _list_groups(
     game: State, cards: int, groups: np.ndarray, members: np.ndarray, first: int
 ) -> int:
-    """Put the groups of `cards` in the rows from `first` on, and return the next free row."""
+    """Put the groups of `cards` in the rows from `first` on, and return the next free row.
+
+    `groups` is room for the cards of each group. It is all 0 before and afterwards.
+    """
     stop = first
     for card in each(cards):
+        # A row holds the number of its group for now, and is kept only if the group is new. Doing
+        # this without a branch matters, since it runs for every card of every position.
         members[stop] = group = _group(game, card)
         stop += groups[group] == 0
         groups[group] |= 1 << card
@@ -96,14 +109,16 @@ def _list_groups(
 
 @kernel
 def _group(game: State, card: int) -> int:
-    """Safe cards of a suit differ in the replies that they leave, and in the flips they trap."""
+    """The number of the group of a card that could come next, from the hand or from the tail."""
     taking = matching(card, game.match_rank)
-    replies = min(count(game.hands[seat_after(game, game.mover, 1)] & ~taking), PLENTY)
+    next_hand = game.hands[seat_after(game, game.mover, 1)]
+    replies = min(count(next_hand & ~taking), PLENTY)
     takes = has(matching(game.top, game.match_rank), card)
     if not has(game.tail, card):
-        kind = (PLENTY + 1) * count(game.tail & taking & ~matching(card, 0)) + replies
         if takes:
             return TAKE
+        traps = count(game.tail & taking & ~matching(card, 0))  # These match it only by rank.
+        kind = (PLENTY + 1) * traps + replies
     elif game.match_rank and count(game.tail) <= ENDGAME:
         kind = ENDGAME_FLIP + _RANK_OF[card]
     else:
@@ -148,12 +163,14 @@ def _after(game: State, card: int, scratch: np.ndarray) -> State:
 
 @kernel
 def clear(values: np.ndarray) -> None:
+    """`values[:] = 0`, as a loop of fixed length that the compiler unrolls."""
     for seat in range(MAX_PLAYERS):
         values[VS_BEST, seat] = values[VS_SAFE, seat] = 0
 
 
 @kernel
 def add_to(total: np.ndarray, weight: float, values: np.ndarray) -> None:
+    """`total += weight * values`, without a temporary array."""
     for seat in range(MAX_PLAYERS):
         total[VS_BEST, seat] += weight * values[VS_BEST, seat]
         total[VS_SAFE, seat] += weight * values[VS_SAFE, seat]

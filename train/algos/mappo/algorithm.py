@@ -14,52 +14,49 @@ from torch import Tensor, nn
 
 from pigpen.core.errors import InputError
 from pigpen.core.memory import require_memory
-from pigpen.core.validation import Count, Settings
 from pigpen.envs.layout import RECENT
 from pigpen.train.algos.base import Algorithm, Row, Setup, checked_device
 from pigpen.train.algos.distribution import MaskedDistribution, to_numpy
-from pigpen.train.algos.mappo.seats import Decisions, LearnerSeats, Overview
-from pigpen.train.algos.mappo.sequences import packed_minibatches
-from pigpen.train.algos.muon import Muon
+from pigpen.train.algos.mappo.critic import critic_part
+from pigpen.train.algos.mappo.losses import LossInputs, checked_term, masked_log_probs, policy_loss
+from pigpen.train.algos.mappo.optimizers import Optimizers, hidden_matrices
+from pigpen.train.algos.mappo.rollout import (
+    Minibatch,
+    Samples,
+    Step,
+    lambda_returns,
+    minibatches_of_sequences,
+    minibatches_of_steps,
+)
+from pigpen.train.algos.mappo.seats import Decisions, LearnerSeats
+from pigpen.train.algos.mappo.settings import MappoSettings
+from pigpen.train.algos.recipe import PolicyRecipe
 from pigpen.train.networks.kinds import build_network
 from pigpen.train.networks.mlp import Critic
-from pigpen.train.networks.recurrent import Recurrent, blank_state, step
+from pigpen.train.networks.recurrent import Recurrent, initial_state, step
 from pigpen.train.networks.shared import SharedNetwork
-from pigpen.train.recipes.schema import PolicyRecipe
 
 _CRITIC_WIDTHS = 48, 32
-_MAX_GRAD_NORM = 0.5
-_LEAST_SPREAD = 1e-3
-_LEAST_FOR_MUON = 8  # A narrower matrix is taken for a head, which Adam trains better.
-_LOSSES = "train/policy_gradient_loss", "train/value_loss", "train/entropy_loss"
-
-
-class MappoSettings(Settings):
-    n_envs: Count = Field(4096, ge=1, le=1_000_000)
-    n_steps: Count = Field(16, ge=1, le=100_000)
-    self_play: float = Field(0.15, ge=0, le=1)
-    keep_tables: bool = False
-    central_critic: bool = True
-    muon: bool = False
-    learning_rate: float = Field(3e-3, gt=0, le=1)
-    ent_coef: float = Field(0.015, ge=0, le=10)
-    gae_lambda: float = Field(0.7, ge=0, le=1)
-    clip: float = Field(0.2, gt=0, le=1)
-    value_weight: float = Field(1.0, ge=0, le=100)
 
 
 class MappoRecipe(PolicyRecipe):
+    """A recipe for Pigpen's own PPO, which learns in every seat, in one seat, or in both ways."""
+
     fixed_keys = (
         *PolicyRecipe.fixed_keys,
-        *(f"mappo.{key}" for key in ("n_envs", "self_play", "central_critic", "muon")),
+        "mappo.n_envs",
+        "mappo.self_play",
+        "mappo.central_critic",
+        "mappo.muon",
     )
 
-    mappo: MappoSettings = MappoSettings.parse({})
+    mappo: MappoSettings = Field(MappoSettings.parse({}), description="The algorithm's settings.")
 
     def make_network(self) -> nn.Module:
-        network = nn.ModuleDict({"policy": build_network(self.config(), self.network)})
+        config = self.config()
+        network = nn.ModuleDict({"policy": build_network(config, self.network)})
         if self.mappo.central_critic:
-            network["critic"] = Critic(Overview(self.config()).size, *_CRITIC_WIDTHS)
+            network["critic"] = Critic(critic_part(config.game).SIZE, *_CRITIC_WIDTHS)
         return network
 
     def player(self, network: nn.Module) -> nn.Module:
@@ -70,216 +67,201 @@ class MappoRecipe(PolicyRecipe):
 
     def check_machine(self) -> None:
         checked_device(self.device)
+        self.mappo.load_extra_loss()
         config, mappo = self.config(), self.mappo
-        numbers = config.encoder.size + config.encoder.n_actions + Overview(config).size
+        numbers = config.encoder.size + config.encoder.n_actions + critic_part(config.game).SIZE
         seats = mappo.n_envs * (config.table.players if mappo.self_play else 1)
         require_memory("mappo.n_envs × mappo.n_steps", 4 * numbers * seats * mappo.n_steps)
 
 
-Inputs = tuple[Any, Tensor, Tensor]
+class _Pass(NamedTuple):
+    """What the networks were given for some turns, and what they answered."""
 
-
-class Samples(NamedTuple):
-    """Decisions: what the networks were given, on their device, and the move that was drawn."""
-
-    observations: Any  # a tensor, or a shared network's features of it
-    overviews: Tensor
+    observations: Any
+    critic_inputs: Tensor
     states: Tensor
-    masks: np.ndarray
-    actions: np.ndarray
-    log_probs: np.ndarray
-
-
-class Tick(NamedTuple):
-    """One step of all games."""
-
-    samples: Samples
-    slots: np.ndarray  # this and the next two are by sample
-    table_sizes: np.ndarray
-    values: np.ndarray
-    rewards: np.ndarray  # this and the next are by slot
-    ended: np.ndarray
-
-
-class Minibatch(NamedTuple):
-    samples: Samples
-    advantages: np.ndarray
-    returns: np.ndarray
-    sizes: list[int]  # for a policy with a state, the rows of each turn of the packed sequences
+    logits: Tensor
+    values: np.ndarray  # These are the critic's, if there is one.
+    next_states: Tensor
 
 
 class Mappo(Algorithm):
+    """An update plays a rollout, works out its returns, and learns from each minibatch once."""
+
     def __init__(self, recipe: MappoRecipe, network: nn.Module, setup: Setup) -> None:
-        self.recipe, self.settings, self.network = recipe, recipe.mappo, network
         config, settings = recipe.config(), recipe.mappo
+        self.recipe, self.settings, self.network = recipe, settings, network
         self.policy = recipe.player(network)
         self.critic = network.get_submodule("critic") if settings.central_critic else None
+        part = critic_part(config.game)
         self.seats = LearnerSeats(
             recipe,
+            settings,
             setup.opponents,
-            settings.n_envs,
-            settings.self_play,
-            keep_tables=settings.keep_tables,
             every_turn=isinstance(self.policy, Recurrent) or config.memory == RECENT,
-            overview=Overview(config) if self.critic else None,
+            critic=part if self.critic else None,
         )
-        self._weights = [one for one in network.parameters() if one.requires_grad]
-        matrices, others = list[Tensor](), list[Tensor]()
-        for one in self._weights:
-            hidden = one.ndim == 2 and min(one.shape) >= _LEAST_FOR_MUON
-            (matrices if settings.muon and hidden else others).append(one)
-        adam = torch.optim.Adam([{"params": others}], eps=1e-5, fused=True)
-        self._optimizers: dict[str, Any] = {"optimizer": adam}  # by their names in a checkpoint
-        if matrices:
-            self._optimizers["muon"] = Muon(matrices)
-        self._states = blank_state(self.policy, self.seats.slots)
-        self._losses = np.zeros(len(_LOSSES) + 1)  # Their sums, and how many.
-        # Each deal of Pig is dealt afresh, so a return ends with the reward for its deal.
-        self._reward_ends_return = config.reward == "deal"
+        self._reward_ends_return = config.reward in part.REWARDS_THAT_END_A_RETURN
+        self._extra_loss = settings.load_extra_loss()
+        for_muon = hidden_matrices(network, self.policy) if settings.muon else []
+        self._optimizers = Optimizers(network, for_muon)
+        self._states = initial_state(self.policy, self.seats.slots)
+        # These add up the losses of the minibatches since the last report.
+        self._loss_sums: dict[str, float] = {}
+        self._minibatches_summed = 0
 
     def update(self, steps: int, rng: np.random.Generator) -> int:
         self.network.eval()
         with torch.no_grad():
             rollout = [self._play(rng) for _ in range(self.settings.n_steps)]
-            returns = self._lambda_returns(rollout)
+            returns = self._returns(rollout)
         if not np.isfinite(returns).all():
             raise InputError("training has diverged; try a lower mappo.learning_rate")
+
         self.network.train()
-        remaining = 1 - steps / self.recipe.steps
-        for optimizer in self._optimizers.values():
-            optimizer.param_groups[0]["lr"] = self.settings.learning_rate * remaining
+        progress = steps / self.recipe.steps
+        self._optimizers.set_learning_rate(self.settings.learning_rate * (1 - progress))
         for minibatch in self._minibatches(rollout, returns, rng):
-            self._learn(minibatch, self.settings.ent_coef * remaining)
+            losses = self.backward(minibatch, progress)
+            self._optimizers.step()
+            for name, loss in losses.items():
+                self._loss_sums[name] = self._loss_sums.get(name, 0) + float(loss)
+            self._minibatches_summed += 1
         return len(returns)
 
-    def _play(self, rng: np.random.Generator) -> Tick:
+    def _play(self, rng: np.random.Generator) -> Step:
+        """Draw a move for each of the learner's turns, and play one step of all games."""
         turns = self.seats.decisions()
-        inputs, logits, values, next_states = self._judge(turns)
-        moves = MaskedDistribution(to_numpy(logits), turns.masks)
-        actions = moves.draw(rng.random(len(values), np.float32))
+        asked = self._ask_networks(turns)
+        distribution = MaskedDistribution(to_numpy(asked.logits), turns.masks)
+        actions = distribution.draw(rng.random(len(turns.slots), np.float32))
         rewards, ended = self.seats.step(actions)
         if isinstance(self.policy, Recurrent):
-            self._states[self._tensor(turns.slots)] = next_states
+            self._states[self._tensor(turns.slots)] = asked.next_states
             self._states.masked_fill_(self._tensor(ended)[:, None], 0)
-        samples = Samples(*inputs, turns.masks, actions, moves.log_probs(actions))
-        return Tick(samples, turns.slots, turns.table_sizes, values, rewards, ended)
+        samples = Samples(
+            asked.observations,
+            asked.critic_inputs,
+            asked.states,
+            turns.masks,
+            actions,
+            distribution.log_probs(actions),
+        )
+        return Step(samples, turns.slots, turns.seats_left, asked.values, rewards, ended)
 
-    def _judge(self, turns: Decisions) -> tuple[Inputs, Tensor, np.ndarray, Tensor]:
-        """The networks' inputs for these turns, and their logits, values and next states."""
+    def _ask_networks(self, turns: Decisions) -> _Pass:
         observations: Any = self._tensor(turns.observations)
-        if isinstance(self.policy, SharedNetwork):
-            # Keeping the features for the learning pass saves about a sixth of the time.
+        # Keeping the features for the learning pass saves about a sixth of the time. A user's loss
+        # is given the observations themselves.
+        if isinstance(self.policy, SharedNetwork) and not self._extra_loss:
             observations = self.policy.describe(observations)
-        overviews = self._tensor(turns.overviews)
+        critic_inputs = self._tensor(turns.critic_inputs)
         states = self._states.index_select(0, self._tensor(turns.slots))
         logits, own_values, next_states = step(self.policy, observations, states)
-        values = to_numpy(self.critic(overviews) if self.critic else own_values)
-        return (observations, overviews, states), logits, values, next_states
+        values = to_numpy(self.critic(critic_inputs) if self.critic else own_values)
+        return _Pass(observations, critic_inputs, states, logits, values, next_states)
 
-    def _lambda_returns(self, rollout: list[Tick]) -> np.ndarray:
-        """The return of each decision, along its own seat's trajectory."""
+    def _returns(self, rollout: list[Step]) -> np.ndarray:
         turns = self.seats.decisions()
-        ahead = np.full(self.seats.slots, np.nan, np.float32)  # by slot: the return from here on
-        ahead[turns.slots] = self._judge(turns)[2]
-        returns, gae_lambda = [], self.settings.gae_lambda
-        for tick in reversed(rollout):
-            ahead[tick.ended | self._reward_ends_return & (tick.rewards != 0)] = 0
-            ahead += tick.rewards
-            # A seat whose next turn comes after the rollout has learnt nothing since this one.
-            known = ahead[tick.slots]
-            returns.append(np.where(np.isnan(known), tick.values, known))
-            ahead[tick.slots] = gae_lambda * returns[-1] + (1 - gae_lambda) * tick.values
-        return np.concatenate(returns[::-1])
+        final_values = np.full(self.seats.slots, np.nan, np.float32)
+        final_values[turns.slots] = self._ask_networks(turns).values
+        gae_lambda = self.settings.gae_lambda
+        return lambda_returns(rollout, final_values, gae_lambda, self._reward_ends_return)
 
     def _minibatches(
-        self, rollout: list[Tick], returns: np.ndarray, rng: np.random.Generator
+        self, rollout: list[Step], returns: np.ndarray, rng: np.random.Generator
     ) -> Iterator[Minibatch]:
-        # A seat at a large table has little at stake in a turn, so each size is scaled on its own.
-        advantages = returns - np.concatenate([tick.values for tick in rollout])
-        sizes = np.concatenate([tick.table_sizes for tick in rollout])
-        squares = np.bincount(sizes, np.square(advantages)) / np.maximum(np.bincount(sizes), 1)
-        advantages /= np.sqrt(squares)[sizes] + _LEAST_SPREAD
-        targets = np.stack([advantages, returns])
-
-        if not isinstance(self.policy, Recurrent):
-            # A minibatch is one step of all games, so its observations are never copied.
-            by_tick = np.split(targets, np.cumsum([len(tick.slots) for tick in rollout]), axis=1)
-            for index in rng.permutation(len(rollout)):
-                yield Minibatch(rollout[index].samples, by_tick[index][0], by_tick[index][1], [])
-            return
-        keys, games_ended = [], np.zeros(self.seats.slots, np.int64)
-        for tick in rollout:
-            keys.append(games_ended[tick.slots] * self.seats.slots + tick.slots)
-            games_ended += tick.ended
-        parts = list(zip(*(tick.samples for tick in rollout), strict=True))
-        inputs, moves = list(map(torch.cat, parts[:3])), list(map(np.concatenate, parts[3:]))
-        for rows, turns in packed_minibatches(np.concatenate(keys), len(rollout), rng):
-            chosen: list[Any] = [part.index_select(0, self._tensor(rows)) for part in inputs]
-            samples = Samples(*chosen, *(part[rows] for part in moves))
-            yield Minibatch(samples, targets[0, rows], targets[1, rows], turns)
-
-    def _learn(self, minibatch: Minibatch, ent_coef: float) -> None:
-        samples, advantages, returns, sizes = minibatch
         if isinstance(self.policy, Recurrent):
-            logits, own_values = self.policy.unroll(samples.observations, sizes, samples.states)
-        else:
-            logits, own_values = self.policy(samples.observations)
-        # Beside a critic the policy's own value judges nothing, but it becomes the CPU's `value`.
-        values = [own_values, *([self.critic(samples.overviews)] if self.critic else [])]
+            return minibatches_of_sequences(rollout, returns, rng)
+        return minibatches_of_steps(rollout, returns, rng)
 
-        # The gradients at the networks' outputs are written out, so autograd sees only the layers.
-        slopes, policy_loss, entropy = policy_gradient(
-            to_numpy(logits), samples, advantages, self.settings.clip, ent_coef
+    def backward(self, minibatch: Minibatch, progress: float) -> dict[str, float]:
+        """Give the weights the gradient of a minibatch's loss, and return its terms for the log.
+
+        The loss is PPO's clipped loss, less the entropy bonus, plus `value_weight` times each
+        value's mean squared error, plus the user's term. For speed, the gradients of the first
+        three at the networks' outputs are written out, so that autograd sees only the layers.
+        """
+        samples, advantages, returns, turn_sizes = minibatch
+        settings = self.settings
+        if isinstance(self.policy, Recurrent):
+            logits, values = self.policy.unroll(samples.observations, turn_sizes, samples.states)
+        else:
+            logits, values = self.policy(samples.observations)
+
+        distribution = MaskedDistribution(to_numpy(logits), samples.masks)
+        ent_coef = settings.ent_coef * (1 - progress)
+        ppo = policy_loss(
+            distribution, samples.actions, samples.log_probs, advantages, settings.clip, ent_coef
         )
-        errors = [to_numpy(value) - returns for value in values]
-        weight = 2 * self.settings.value_weight / len(returns)
-        gradients = [self._tensor(one) for one in (slopes, *(weight * one for one in errors))]
+        losses = {"policy_gradient_loss": ppo.clipped_loss, "entropy_loss": -ppo.entropy}
+        outputs, gradients = [logits], [self._tensor(ppo.gradient)]
+
+        # Beside a critic the policy's own value judges nothing, but it becomes the CPU's `value`.
+        # The log gets the loss of the last one here, which is the one that judges.
+        for estimates in [values, self.critic(samples.critic_inputs)] if self.critic else [values]:
+            errors = to_numpy(estimates) - returns
+            losses["value_loss"] = errors @ errors / len(errors)
+            outputs.append(estimates)
+            gradients.append(self._tensor(2 * settings.value_weight / len(errors) * errors))
+
+        if self._extra_loss:
+            inputs = self._loss_inputs(minibatch, logits, values, progress)
+            term = checked_term(self._extra_loss, inputs)
+            losses["extra_loss"] = term.item()
+            outputs.append(term)
+            gradients.append(torch.ones_like(term))
+
         self.network.zero_grad()
-        torch.autograd.backward([logits, *values], gradients)
-        nn.utils.clip_grad_norm_(self._weights, _MAX_GRAD_NORM)
-        for optimizer in self._optimizers.values():
-            optimizer.step()
-        self._losses += policy_loss, errors[-1] @ errors[-1] / len(returns), -entropy, 1
+        torch.autograd.backward(outputs, gradients)
+        return losses
+
+    def _loss_inputs(
+        self, minibatch: Minibatch, logits: Tensor, values: Tensor, progress: float
+    ) -> LossInputs:
+        samples = minibatch.samples
+        masks = self._tensor(samples.masks != 0)
+        return LossInputs(
+            observations=samples.observations.float(),
+            masks=masks,
+            actions=self._tensor(samples.actions),
+            logits=logits,
+            log_probs=masked_log_probs(logits, masks),
+            old_log_probs=self._tensor(samples.log_probs),
+            values=values,
+            returns=self._tensor(minibatch.returns),
+            advantages=self._tensor(minibatch.advantages),
+            policy=self.policy,
+            progress=progress,
+        )
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self._states.device)
 
     def report(self) -> Row:
-        losses = (self._losses[:-1] / self._losses[-1]).tolist()
-        self._losses[:] = 0
-        return self.seats.tally.report() | dict(zip(_LOSSES, losses, strict=True))
+        count = self._minibatches_summed
+        losses = {f"train/{name}": total / count for name, total in self._loss_sums.items()}
+        self._loss_sums, self._minibatches_summed = {}, 0
+        return self.seats.tally.report() | losses
 
     def tables_played(self) -> list[int]:
         return [index for part in self.seats.parts for index in part.played.indices()]
 
     def snapshot(self) -> dict[str, Any]:
-        return {
-            **{name: one.state_dict()["state"] for name, one in self._optimizers.items()},
+        return self._optimizers.snapshot() | {
             "games": [part.snapshot() for part in self.seats.parts],
             "tally": self.seats.tally.sums.tolist(),
-            "losses": self._losses.tolist(),
+            "loss_sums": self._loss_sums,
+            "minibatches_summed": self._minibatches_summed,
             "states": self._states,
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
-        for name, optimizer in self._optimizers.items():
-            optimizer.load_state_dict(optimizer.state_dict() | {"state": snapshot[name]})
+        self._optimizers = Optimizers.restored(self.network, snapshot)
         for part, saved in zip(self.seats.parts, snapshot["games"], strict=True):
             part.restore(saved)
         self.seats.tally.sums[:] = snapshot["tally"]
-        self._losses = np.array(snapshot["losses"])
+        self._loss_sums = snapshot["loss_sums"]
+        self._minibatches_summed = snapshot["minibatches_summed"]
         if isinstance(self.policy, Recurrent):
             self._states.copy_(snapshot["states"])
-
-
-def policy_gradient(
-    logits: np.ndarray, samples: Samples, advantages: np.ndarray, clip: float, ent_coef: float
-) -> tuple[np.ndarray, float, float]:
-    """The gradient of PPO's loss at the logits, with the clipped loss and the mean entropy."""
-    moves, count = MaskedDistribution(logits, samples.masks), len(logits)
-    ratios = np.exp(moves.log_probs(samples.actions) - samples.log_probs)
-    gains, clipped = ratios * advantages, ratios.clip(1 - clip, 1 + clip) * advantages
-    by_log_probs = np.where(gains <= clipped, gains, 0) / -count
-    by_entropies = np.full(count, -ent_coef / count, np.float32)
-    slopes = moves.gradient(samples.actions, by_log_probs, by_entropies)
-    return slopes, -np.minimum(gains, clipped).sum() / count, moves.entropies.sum() / count

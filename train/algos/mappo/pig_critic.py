@@ -1,4 +1,7 @@
-"""What the central critic sees of a turn in Pig: all hands and noses, summed up."""
+"""What the central critic sees of a turn in Pig: all hands and noses, summed up.
+
+This module is a `CriticPart`. Checkpoints hold weights for exactly these fields.
+"""
 
 import numpy as np
 
@@ -24,15 +27,16 @@ _FIELDS = Layout(
     ]
 )
 _AT = _FIELDS.starts
-
+_OPPONENT_FLAGS = 5
 
 SIZE = _FIELDS.sizes["all"]
+# Each deal is dealt afresh, so a return ends with the reward for its deal.
+REWARDS_THAT_END_A_RETURN = ("deal",)
 
 
 def describe(
     states: np.ndarray, games: np.ndarray, seats: np.ndarray, opponents: np.ndarray
 ) -> np.ndarray:
-    """`opponents` has each game's flag: 0 in self-play, 1 more than a CPU's rule, or else -1."""
     out = np.zeros((len(games), SIZE), np.float32)
     _describe_all(states, games, seats, opponents, out)
     return out
@@ -42,66 +46,90 @@ def describe(
 def _describe_all(
     states: np.ndarray, games: np.ndarray, seats: np.ndarray, opponents: np.ndarray, out: np.ndarray
 ) -> None:
-    last = -1
-    ready = pairs = threes = close = 0  # sets of seats, which all turns of a game share
+    # These are sets of seats, which are worked out once for all the turns of a game.
+    ready = with_pair = with_three = fourth_in_sight = 0
+    described_game = -1
     for turn, row in enumerate(games):
         game, seat, seen = states[row], seats[turn], out[turn]
         untouched = game.playing & ~game.touched
-        if row != last:
-            last, ready, pairs, threes, close = row, 0, 0, 0, 0
+        if row != described_game:
+            described_game = row
+            ready = with_pair = with_three = fourth_in_sight = 0
             for other in each(untouched):
                 twice, thrice = sets_held(game.hands[other])
+                ranks_on_right = ranks_held(game.hands[right_of(game, other)])
+                # Shifting the flags into place saves four branches that are hard to predict.
                 ready |= has(game.options[other], TOUCH) << other
-                pairs |= (twice != 0) << other
-                threes |= (thrice != 0) << other
-                close |= (thrice & ranks_held(game.hands[right_of(game, other)]) != 0) << other
-        size, others = count(game.playing), untouched ^ 1 << seat
-        seen[_AT.size + min(size - 3, 4)] = 1
+                with_pair |= (twice != 0) << other
+                with_three |= (thrice != 0) << other
+                fourth_in_sight |= ((thrice & ranks_on_right) != 0) << other
+
+        # The last column of `size` and of `unaware` holds a ratio, in place of a flag for "more".
+        size = count(game.playing)
+        if size <= 6:
+            seen[_AT.size + size - 3] = 1
         seen[_AT.size + 4] = 4 / size
         if has(game.touched, seat):  # The seat is safe, so only the size decides its reward.
             continue
-        if opponents[row] >= 0:
+        if 0 <= opponents[row] < _OPPONENT_FLAGS:
             seen[_AT.opponent + opponents[row]] = 1
         seen[_AT.time] = game.free_pace
         seen[_AT.time + 1] = game.tick / (game.tick + 4)
         seen[_AT.time + 2] = game.tick / TICKS_IN_A_DEAL
-        seen[_AT.noses] = game.touched != 0
-        seen[_AT.noses + 1] = count(game.touched) / (count(game.touched) + 3)
-        seen[_AT.ready], seen[_AT.ready + 1] = others & ready != 0, count(others & ready) > 1
-        unaware = count(others & ~ready)
-        seen[_AT.unaware + min(unaware, 4)] = 1
+        touched = count(game.touched)
+        seen[_AT.noses] = touched > 0
+        seen[_AT.noses + 1] = touched / (touched + 3)
+
+        others = untouched & ~(1 << seat)
+        others_ready, unaware = count(others & ready), count(others & ~ready)
+        seen[_AT.ready] = others_ready > 0
+        seen[_AT.ready + 1] = others_ready > 1
+        if unaware <= 3:
+            seen[_AT.unaware + unaware] = 1
         seen[_AT.unaware + 4] = 1 / (1 + unaware)
         seen[_AT.may_touch] = has(ready, seat)
-        for index, rivals in enumerate((pairs, threes, close)):
-            seen[_AT.rivals + index] = 2 * count(others & rivals) / (count(others & rivals) + 2)
+        for index, holders in enumerate((with_pair, with_three, fourth_in_sight)):
+            rivals = count(others & holders)
+            seen[_AT.rivals + index] = 2 * rivals / (rivals + 2)
         _describe_hand(game, seat, seen)
 
 
 @kernel
 def _describe_hand(game: State, seat: int, seen: np.ndarray) -> None:
-    hand = game.hands[seat]
+    """Fill in the fields `shape`, `chase` and `lead`."""
+    hand, right = game.hands[seat], right_of(game, seat)
     twice, thrice = sets_held(hand)
-    seen[_AT.shape], seen[_AT.shape + 1] = twice != 0, count(twice) == 2
-    seen[_AT.shape + 2], seen[_AT.shape + 3] = thrice != 0, count(hand) == 3
-    seen[_AT.shape + 4] = game.gaps[right_of(game, seat)] >= 0
+    seen[_AT.shape] = twice != 0
+    seen[_AT.shape + 1] = count(twice) == 2
+    seen[_AT.shape + 2] = thrice != 0
+    seen[_AT.shape + 3] = count(hand) == 3
+    seen[_AT.shape + 4] = game.gaps[right] >= 0
 
-    # A rank is blocked if a seat that has touched holds a card of it, or another seat two.
-    blocked, farthest, next_to, least = True, 0, False, 4 * TICKS_IN_A_DEAL
+    # A rank's distance is the number of passes that its farthest card needs to get here. It is
+    # blocked if a seat that has touched holds a card of it, or another seat holds two.
+    all_blocked, best_distance, is_on_right = True, 0, False
     for rank in each(twice):
-        stuck, far, steps, other = False, 0, 0, right_of(game, seat)
-        next_to |= game.hands[other] & ONE_RANK << rank != 0
+        cards = ONE_RANK << rank
+        is_on_right |= (game.hands[right] & cards) != 0
+        blocked, distance, passes, other = False, 0, 0, right
         while other != seat:
-            held = count(game.hands[other] & ONE_RANK << rank)
-            steps += 1 - has(game.touched, other)
-            stuck |= held + has(game.touched, other) * held > 1
-            far = steps if held else far
+            held = count(game.hands[other] & cards)
+            if has(game.touched, other):
+                blocked |= held >= 1
+            else:
+                blocked |= held >= 2
+                passes += 1
+            distance = passes if held else distance
             other = right_of(game, other)
-        if not stuck and (blocked or far < farthest):
-            blocked, farthest = False, far
-    seen[_AT.chase], seen[_AT.chase + 3] = blocked, next_to
-    seen[_AT.chase + 1], seen[_AT.chase + 2] = farthest / 6, (not blocked) * 2 / (1 + farthest)
+        if not blocked and (all_blocked or distance < best_distance):
+            all_blocked, best_distance = False, distance
+    seen[_AT.chase] = all_blocked
+    seen[_AT.chase + 1] = best_distance / 6
+    seen[_AT.chase + 2] = 0 if all_blocked else 2 / (1 + best_distance)
+    seen[_AT.chase + 3] = is_on_right
 
-    for other in each(game.playing ^ 1 << seat):
-        least = min(least, game.set_totals[other])
-    lead = game.set_totals[seat] - least
+    smallest_total = 4 * TICKS_IN_A_DEAL
+    for other in each(game.playing & ~(1 << seat)):
+        smallest_total = min(smallest_total, game.set_totals[other])
+    lead = game.set_totals[seat] - smallest_total
     seen[_AT.lead] = lead / (abs(lead) + 10) * game.tick / TICKS_IN_A_DEAL

@@ -1,4 +1,7 @@
-"""The seats that the learner holds: all of them in self-play, and one against opponents."""
+"""The seats that the learner holds: all of them in self-play, and one against opponents.
+
+A *slot* is one of the learner's seats in one game.
+"""
 
 import math
 from collections.abc import Sequence
@@ -10,125 +13,136 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.cpu import Cpu
 from pigpen.envs.batch.all_seats import Batch
 from pigpen.envs.config import Config
-from pigpen.envs.encodings import get_encoding
 from pigpen.games.chance import spawn_seeds
-from pigpen.train.algos.base import TRAINING_DEALS
-from pigpen.train.algos.mappo import pig_critic
-from pigpen.train.opponents.seating import Seating
+from pigpen.train.algos.mappo.critic import FIRST_RULE, OTHER_AGENT, SELF_PLAY, CriticPart
+from pigpen.train.algos.mappo.settings import MappoSettings
+from pigpen.train.algos.recipe import PolicyRecipe
+from pigpen.train.opponents.seating import TRAINING_DEALS, Seating
 from pigpen.train.opponents.states import PlayedTables, load_states, saved_states
 from pigpen.train.opponents.tally import GAMES, TRUNCATED, Tally
-from pigpen.train.recipes.schema import PolicyRecipe
 
 
 class Decisions(NamedTuple):
-    """The learner's turns in one step. A *slot* is one of its seats in one game."""
+    """The learner's turns in one step of all games."""
 
     slots: np.ndarray
     observations: np.ndarray
     masks: np.ndarray
-    table_sizes: np.ndarray  # how many seats of the turn's game are still in
-    overviews: np.ndarray  # what the central critic sees, with no columns if there is none
+    seats_left: np.ndarray  # This counts the seats that are still in the turn's game.
+    critic_inputs: np.ndarray  # It has no columns if there is no critic.
 
 
-class Overview:
-    """What a central critic sees of a turn."""
+class Payoffs(NamedTuple):
+    """What a step brought each slot."""
 
-    def __init__(self, config: Config) -> None:
-        game = config.game
-        self._is_pig = game.name == "pig"
-        # Elsewhere nothing is hidden from a seat that remembers everything.
-        self._encoding = get_encoding(game, None, game.layout.memories[-1])
-        self.size = pig_critic.SIZE if self._is_pig else self._encoding.size
+    rewards: np.ndarray
+    ended: np.ndarray
 
-    def __call__(
-        self, states: np.ndarray, games: np.ndarray, seats: np.ndarray, opponents: np.ndarray
-    ) -> np.ndarray:
-        if self._is_pig:
-            return pig_critic.describe(states, games, seats, opponents)
-        return self._encoding.observe(states, games, seats).observations
+
+class _Turns(NamedTuple):
+    """The learner's turns in one part of the games, which numbers its games and slots from 0."""
+
+    games: np.ndarray
+    seats: np.ndarray
+    slots: np.ndarray
+    observations: np.ndarray
+    masks: np.ndarray
 
 
 class LearnerSeats:
-    """`size` games, which keep their opponents. A share `self_play` has no opponent.
+    """The training games in up to two `parts`: those of self-play, and those against opponents.
 
-    With `keep_tables` only the first game of each row draws its table, and the later ones stay at
-    it. With `every_turn` the learner is also asked where it has only one legal action.
+    With `every_turn` the learner is also asked on its forced turns.
     """
 
     def __init__(
         self,
         recipe: PolicyRecipe,
+        settings: MappoSettings,
         opponents: Sequence[Agent],
-        size: int,
-        self_play: float,
         *,
-        keep_tables: bool,
         every_turn: bool,
-        overview: Overview | None,
+        critic: CriticPart | None,
     ) -> None:
-        config, own = recipe.config(), math.ceil(self_play * size)
-        self.tally = Tally([one.name for one in opponents], [None])
+        config, size = recipe.config(), settings.n_envs
+        in_self_play = math.ceil(settings.self_play * size)
         seeds = spawn_seeds(recipe.seed, TRAINING_DEALS, size)
+        # The tally's last row counts the games of self-play.
+        self.tally = Tally([opponent.name for opponent in opponents], [None])
+        self._critic = critic
 
-        self._overview, self.parts = overview, list[_SelfPlay | _AgainstOpponents]()
-        if own:
-            self.parts.append(_SelfPlay(config, seeds[:own], self.tally, every_turn))
-        if own < size:
-            games = Seating(recipe, opponents, size - own, self.tally)
-            games.max_forced_turns *= not every_turn
-            drawn = np.arange(own, size) % len(opponents)
-            games.seat(slice(None), drawn[:, None], seeds[own:])
+        self.parts: list[_SelfPlay | _AgainstOpponents] = []
+        if in_self_play:
+            self.parts.append(_SelfPlay(config, seeds[:in_self_play], self.tally, every_turn))
+        if in_self_play < size:
+            forced_turns = 0 if every_turn else recipe.forced_turns
+            games = Seating(config, opponents, size - in_self_play, self.tally, forced_turns)
+            opponent_of_game = np.arange(in_self_play, size) % len(opponents)
+            games.seat(games.engine.all_rows(), opponent_of_game[:, None], seeds[in_self_play:])
             self.parts.append(_AgainstOpponents(games))
-        if keep_tables:
+        if settings.keep_tables:
             for part in self.parts:
                 part.engine.keep_tables()
         self.slots = sum(part.slots for part in self.parts)
 
     def decisions(self) -> Decisions:
-        found, first_slot = [], 0
+        """The turns that wait for the learner now."""
+        by_part, first_slot = [], 0
         for part in self.parts:
             games, seats, slots, observations, masks = part.turns()
             states = part.engine.states
-            sizes, overviews = np.bitwise_count(states["playing"][games]), masks[:, :0]
-            if self._overview:
-                overviews = self._overview(states, games, seats, part.opponents)
-            found.append(Decisions(first_slot + slots, observations, masks, sizes, overviews))
+            seats_left = np.bitwise_count(states["playing"][games])
+            if self._critic:
+                critic_inputs = self._critic.describe(states, games, seats, part.opponents)
+            else:
+                critic_inputs = np.empty((len(games), 0), np.float32)
+            slots = first_slot + slots
+            by_part.append(Decisions(slots, observations, masks, seats_left, critic_inputs))
             first_slot += part.slots
-        self._counts = [len(one.slots) for one in found]
-        return Decisions(*map(_joined, zip(*found, strict=True)))
+        self._turns_by_part = [len(decisions.slots) for decisions in by_part]
+        return Decisions(*map(_joined, zip(*by_part, strict=True)))
 
-    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Play the last `decisions`. Return each slot's reward, and whether its game ended."""
-        shares = np.split(actions, np.cumsum(self._counts[:-1], dtype=int))
-        outcomes = [part.step(own) for part, own in zip(self.parts, shares, strict=True)]
-        rewards, ended = map(_joined, zip(*outcomes, strict=True))
-        return rewards, ended
+    def step(self, actions: np.ndarray) -> Payoffs:
+        """Play an action for each of the last `decisions`."""
+        by_part, first = [], 0
+        for part, turns in zip(self.parts, self._turns_by_part, strict=True):
+            by_part.append(part.step(actions[first : first + turns]))
+            first += turns
+        return Payoffs(*map(_joined, zip(*by_part, strict=True)))
 
 
 class _SelfPlay:
+    """Games in which the learner holds every seat."""
+
     def __init__(self, config: Config, seeds: np.ndarray, tally: Tally, every_turn: bool) -> None:
-        self._batch, self._tally, self._every_turn = Batch(config, len(seeds)), tally, every_turn
-        self.engine, self.slots = self._batch.engine, len(seeds) * config.table.players
-        self.opponents = np.zeros(len(seeds), np.int64)
-        self._step, self.played = self._batch.reset(seeds), PlayedTables(self.engine)
+        self._batch = Batch(config, len(seeds))
+        self._tally, self._every_turn = tally, every_turn
+        self.engine = self._batch.engine
+        self.slots = len(seeds) * config.table.players
+        self.opponents = np.full(len(seeds), SELF_PLAY, np.int64)
+        self._step = self._batch.reset(seeds)
+        self.played = PlayedTables(self.engine)
         self.played.note()
 
-    def turns(self) -> tuple[np.ndarray, ...]:
-        games, seats, observations, masks, *_ = self._step
-        choice = masks.sum(axis=1, dtype=np.int8) > 1
+    def turns(self) -> _Turns:
+        step = self._step
+        has_choice = step.masks.sum(axis=1, dtype=np.int8) > 1
         # A step with no turn at all would give the network an empty batch.
-        self._asked = slice(None) if self._every_turn or not choice.any() else choice
-        slots = games * self._batch.players + seats
-        return tuple(part[self._asked] for part in (games, seats, slots, observations, masks))
+        asks_all = self._every_turn or not has_choice.any()
+        self._asked = slice(None) if asks_all else has_choice
+        slots = step.games * self._batch.players + step.seats
+        every_turn = _Turns(step.games, step.seats, slots, step.observations, step.masks)
+        return _Turns(*(field[self._asked] for field in every_turn))
 
-    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        every = np.full(len(self._step.games), self._batch.config.encoder.fallback)
-        every[self._asked] = actions
-        step = self._step = self._batch.step(every)
+    def step(self, actions: np.ndarray) -> Payoffs:
+        # The one legal action of a forced turn is the fallback.
+        all_actions = np.full(len(self._step.games), self._batch.config.encoder.fallback)
+        all_actions[self._asked] = actions
+        step = self._step = self._batch.step(all_actions)
         self.played.note()
         self._tally.sums[-1, GAMES] += step.done.sum()
         self._tally.sums[-1, TRUNCATED] += step.truncated[step.done].any(axis=1).sum()
-        return step.rewards.ravel(), (step.terminated | step.truncated).ravel()
+        return Payoffs(step.rewards.ravel(), (step.terminated | step.truncated).ravel())
 
     def snapshot(self) -> dict[str, Any]:
         return {"states": saved_states(self.engine.states)}
@@ -139,21 +153,32 @@ class _SelfPlay:
 
 
 class _AgainstOpponents:
+    """Games in which the learner holds seat 0, so that each game is one slot."""
+
     def __init__(self, games: Seating) -> None:
         self._games, self._rows = games, games.engine.all_rows()
         self.engine, self.slots, self.played = games.engine, games.size, games.played
-        self.snapshot, self.restore = games.snapshot, games.restore
-        rules = [1 + one.rule.number if isinstance(one, Cpu) else -1 for one in games.lineup.agents]
-        self.opponents = np.array(rules)[games.lineup.seats[:, 1]]
+        codes = [
+            FIRST_RULE + agent.rule.number if isinstance(agent, Cpu) else OTHER_AGENT
+            for agent in games.lineup.agents
+        ]
+        self.opponents = np.array(codes)[games.lineup.seats[:, 1]]
         games.reset(self._rows)
 
-    def turns(self) -> tuple[np.ndarray, ...]:
-        return self._rows, 0 * self._rows, self._rows, *self._games.observe()
+    def turns(self) -> _Turns:
+        observations, masks = self._games.observe()
+        return _Turns(self._rows, np.zeros_like(self._rows), self._rows, observations, masks)
 
-    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def step(self, actions: np.ndarray) -> Payoffs:
         outcome = self._games.step(actions)
         self._games.reset(self._rows)
-        return outcome.rewards, outcome.terminated
+        return Payoffs(outcome.rewards, outcome.terminated)
+
+    def snapshot(self) -> dict[str, Any]:
+        return self._games.snapshot()
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        self._games.restore(snapshot)
 
 
 def _joined(parts: Sequence[np.ndarray]) -> np.ndarray:

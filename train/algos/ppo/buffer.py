@@ -1,4 +1,4 @@
-"""A rollout buffer for many games at once."""
+"""A rollout buffer for many games at once. Saved models name its class, so that must stay here."""
 
 from collections.abc import Generator
 
@@ -20,10 +20,19 @@ class ReusedBuffer(MaskableRolloutBuffer):
         self, batch_size: int | None = None
     ) -> Generator[MaskableRolloutBufferSamples, None, None]:
         size = self.buffer_size * self.n_envs
+        # The stock buffer numbers its rows game by game, and these arrays run step by step.
         games, steps = np.divmod(np.random.permutation(size), self.buffer_size)  # noqa: NPY002
-        arrays = [self.observations, self.actions, self.values, self.log_probs]
-        arrays += self.advantages, self.returns, self.action_masks
+        shuffled = torch.from_numpy(steps * self.n_envs + games)
+        arrays = (
+            self.observations,
+            self.actions,
+            self.values,
+            self.log_probs,
+            self.advantages,
+            self.returns,
+            self.action_masks,
+        )
         flat = [torch.from_numpy(array).flatten(0, 1) for array in arrays]
-        for rows in torch.from_numpy(steps * self.n_envs + games).split(batch_size or size):
+        for rows in shuffled.split(batch_size or size):
             parts = (part.index_select(0, rows).to(self.device) for part in flat)
             yield MaskableRolloutBufferSamples(*parts)

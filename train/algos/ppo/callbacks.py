@@ -1,4 +1,4 @@
-"""The user's callbacks, for a run that calls `learn` once for each update."""
+"""The user's Stable-Baselines3 callbacks."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +9,7 @@ from pigpen.core.errors import InputError, brief
 
 
 def as_callbacks(given: Any) -> Iterator[BaseCallback]:
-    """From `None`, a callback, a function or a list of those."""
+    """Each callback in `given`, which is `None`, a callback, a function or a list of those."""
     if isinstance(given, CallbackList):
         given = given.callbacks
     if isinstance(given, list | tuple):
@@ -23,31 +23,12 @@ def as_callbacks(given: Any) -> Iterator[BaseCallback]:
         raise InputError(f"callback must be a Stable-Baselines3 callback, not {brief(given)}")
 
 
-class WholeRun(CallbackList):
-    """To its callbacks, all the calls of `learn` are one call that lasts for `steps`."""
+class Callbacks(CallbackList):
+    """A list in which a callback that returns nothing lets the run go on.
 
-    def __init__(self, callbacks: list[BaseCallback], steps: int) -> None:
-        super().__init__(callbacks)
-        self.steps, self.started, self.stopped = steps, False, False
-
-    def _init_callback(self) -> None:
-        if not self.started:
-            super()._init_callback()
-
-    def on_training_start(self, locals_: dict[str, Any], globals_: dict[str, Any]) -> None:
-        if not self.started:
-            self.started = True
-            super().on_training_start(locals_ | {"total_timesteps": self.steps}, globals_)
+    Stable-Baselines3's own list would take `None` for `False`, and stop.
+    """
 
     def _on_step(self) -> bool:
-        # Stable-Baselines3 would take a callback that returns nothing for one that says stop.
         answers: list[Any] = [callback.on_step() for callback in self.callbacks]
-        self.stopped = any(answer is not None and not answer for answer in answers)
-        return not self.stopped
-
-    def on_training_end(self) -> None:
-        """This is only the end of an update."""
-
-    def finish(self) -> None:
-        if self.started:
-            super().on_training_end()
+        return all(answer is None or answer for answer in answers)

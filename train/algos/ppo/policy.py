@@ -1,4 +1,7 @@
-"""A recipe's network as a policy of Stable-Baselines3."""
+"""A recipe's network as a policy of Stable-Baselines3.
+
+Saved models name `NetworkPolicy`, and hold weights under the names of its attributes.
+"""
 
 from typing import Any
 
@@ -14,6 +17,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
 
     def __init__(self, observations: Any, actions: Any, schedule: Any, network: nn.Module) -> None:
         super().__init__(observations, actions, schedule, net_arch=[], ortho_init=False)
+        # The network has its own heads, so the policy's two pass its outputs on as they are.
         layers: Any = _WholeNetwork(network)
         identity: Any = nn.Identity()
         self.mlp_extractor, self.action_net, self.value_net = layers, identity, identity
@@ -25,9 +29,10 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         if deterministic or action_masks is None:
             return super().forward(obs, deterministic, action_masks)
         logits, values = self.mlp_extractor(obs)
-        moves = MaskedDistribution(to_numpy(logits), action_masks.reshape(logits.shape))
-        actions = moves.draw(torch.rand(len(obs)).numpy())
-        return torch.from_numpy(actions), values, torch.from_numpy(moves.log_probs(actions))
+        distribution = MaskedDistribution(to_numpy(logits), action_masks.reshape(logits.shape))
+        actions = distribution.draw(torch.rand(len(obs)).numpy())
+        log_probs = distribution.log_probs(actions)
+        return torch.from_numpy(actions), values, torch.from_numpy(log_probs)
 
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Tensor | None = None

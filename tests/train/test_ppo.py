@@ -1,6 +1,4 @@
-"""`pigpen.train.train`, with what a researcher brings to it."""
-
-import csv
+"""`pigpen.train.train` with `ppo`, and with what a researcher brings to it."""
 
 import numpy as np
 import pytest
@@ -17,11 +15,12 @@ import pigpen.train
 from pigpen import InputError
 from pigpen.train.algos.base import Setup
 from pigpen.train.algos.ppo.buffer import ReusedBuffer
-from pigpen.train.loop import train_run
 from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.folder import RunFolder
 from tests.train import own_parts
-from tests.train.runs import TINY, same_weights, tiny_run, trained
+from tests.train.runs import TINY, same_weights, trained
+
+pytestmark = pytest.mark.usefixtures("quick_runs")
 
 PARTS = own_parts.__name__
 SHORT_GAMES = {"table.ranks": 3}
@@ -96,47 +95,6 @@ def test_bad_arguments_are_refused_before_any_training(tmp_path, recipe, argumen
 
 @pytest.mark.usefixtures("no_export")
 class TestWithoutExport:
-    def test_a_callback_can_stop_a_run_and_changes_nothing_else(self, tmp_path):
-        class Stops(BaseCallback):
-            def _on_step(self):
-                return self.num_timesteps < 640
-
-        stopped, watched = tiny_run(tmp_path / "stopped"), tiny_run(tmp_path / "watched")
-        train_run(stopped, callbacks=[Stops()])
-        assert stopped.checkpoint()["steps"] == 640
-        train_run(watched, callbacks=[CountsEpisodes()])
-        assert same_weights(watched, trained(tmp_path / "plain"))
-
-    def test_callbacks_see_one_run_and_all_that_they_record_is_logged_once(
-        self, tmp_path, monkeypatch
-    ):
-        class Watches(BaseCallback):
-            def _on_training_start(self):
-                events.append(self.locals["total_timesteps"])
-
-            def _on_step(self):
-                """It returns nothing."""
-
-            def _on_rollout_end(self):
-                if self.n_calls == 3:
-                    self.logger.record("mine/once", np.float32(0.5))
-                self.logger.record("mine/calls", self.n_calls)
-
-            def _on_training_end(self):
-                events.append("end")
-                self.logger.record("mine/last", "done")
-
-        events, steps = [], 4 * 12
-        monkeypatch.setattr("pigpen.train.loop.REPORTS", 2)
-        run = tiny_run(tmp_path, **{"ppo.n_envs": 4, "ppo.n_steps": 1, "steps": steps})
-        train_run(run, callbacks=[Watches()])
-        assert events == [steps, "end"]
-        with (tmp_path / "progress.csv").open() as file:
-            rows = list(csv.DictReader(file))
-        assert [int(row["mine/calls"]) for row in rows] == list(range(1, 13))
-        for column, value in ("mine/once", "0.5"), ("mine/last", "done"):
-            assert [row[column] for row in rows if row[column]] == [value]
-
     def test_own_shaping_sees_whole_transitions_and_is_added(self, tmp_path):
         own_parts.TRANSITIONS.clear()
         own = trained(tmp_path / "a", **SHORT_GAMES, **{"shaping.function": f"{PARTS}:flip_bonus"})
@@ -151,13 +109,18 @@ class TestWithoutExport:
         with pytest.raises(InputError, match="one_number must return one finite number for each"):
             trained(tmp_path, **{"shaping.function": f"{PARTS}:one_number"})
 
+    def test_the_error_of_a_users_function_is_given_whole(self, tmp_path):
+        with pytest.raises(InputError, match=r"RuntimeError: (a long preamble, ){30}and at last"):
+            trained(tmp_path, **{"shaping.function": f"{PARTS}:fails_at_length"})
+
     def test_weights_that_fit_are_copied_between_algorithms(self, tmp_path):
         frozen = {"network.kind": "mlp"}
         frozen |= {"ppo.learning_rate": 1e-9, "ppo.final_learning_rate": 0}
-        first = trained(tmp_path / "a", "pig-selfplay")
-        second = trained(tmp_path / "b", "pig-4p", start_from=first.path, **frozen)
+        small = {"steps": 1, "vary": {}}
+        first = trained(tmp_path / "a", "pig-selfplay", **small)
+        second = trained(tmp_path / "b", "pig-4p", start_from=first.path, **small, **frozen)
         changes = {"start_from": second.path, "mappo.learning_rate": 1e-9}
-        third = trained(tmp_path / "c", "pig-selfplay", **changes)
+        third = trained(tmp_path / "c", "pig-selfplay", **small, **changes)
         name = "policy.trunk.0.weight"
         assert torch.allclose(
             third.checkpoint()["network"][name], first.checkpoint()["network"][name], atol=1e-6
@@ -177,6 +140,7 @@ class TestWithoutExport:
         assert allowed[np.arange(256), actions].mean() > 0.95
         assert (allowed.sum(1) / games.action_masks().sum(1)).mean() < 0.75  # What chance gets.
 
+    @pytest.mark.slow
     def test_a_run_starts_from_the_champion(self, tmp_path):
         run = trained(tmp_path / "a", start_from="champion", imitation_steps=1024)
         assert not same_weights(run, trained(tmp_path / "b"))
