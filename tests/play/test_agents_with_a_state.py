@@ -160,6 +160,7 @@ class Recurrent(torch.nn.Module):
         return 10 * self.head(state), None, state
 
 
+@pytest.mark.slow
 def test_an_exported_cpu_plays_in_the_browser_as_in_the_arena(tmp_path):
     torch.manual_seed(0)
     table, file = BUTA.rules.parse(SMALL | {"ranks": 8}), tmp_path / "cpu.onnx"

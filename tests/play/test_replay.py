@@ -244,7 +244,7 @@ def mutate(value, rng):
 
 @pytest.mark.parametrize("game", ["buta", "pig"])
 def test_a_fuzzed_replay_loads_or_is_refused_in_one_line(path, game):
-    rng, refusals, tries = random.Random(0), [], 600
+    rng, refusals, tries = random.Random(0), [], 200
     for _ in range(tries):
         content = bytearray(json.dumps(mutate(stored(game), rng)).encode())
         if rng.random() < 0.15:

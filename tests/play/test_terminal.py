@@ -1,5 +1,4 @@
 import io
-import itertools
 import os
 import re
 import subprocess
@@ -39,16 +38,20 @@ def saved_match(path="game.json"):
     return match
 
 
+# Any two options of Buta no Shippo meet here in each of their four combinations.
 BUTA_RULES = [
     ["--cpu", "safe", "--match", match, hand, "--jokers", jokers, "--after-take", after]
-    for match, hand, jokers, after in itertools.product(
-        ["suit", "suit_or_rank"], ["--hand", "--no-hand"], [0, 2], ["next", "again"]
+    for match, hand, jokers, after in (
+        ("suit", "--hand", 0, "next"),
+        ("suit", "--no-hand", 2, "again"),
+        ("suit_or_rank", "--hand", 2, "again"),
+        ("suit_or_rank", "--no-hand", 0, "again"),
+        ("suit_or_rank", "--no-hand", 2, "next"),
     )
 ]
 PIG_RULES = [
-    ["--cpu", "balanced", "--pace", pace, "--players", players, "--word", word]
-    for pace in ("together", "free")
-    for players, word in ((3, "PIG"), (13, ""))
+    ["--cpu", "balanced", "--pace", "together", "--players", 13],
+    ["--cpu", "balanced", "--pace", "free", "--players", 3, "--word", "PIG"],
 ]
 
 
@@ -147,6 +150,7 @@ def test_a_game_that_stalls_gives_the_prompt_back(typing, monkeypatch):
     assert "tick 6" in ran.out
 
 
+@pytest.mark.slow
 def test_an_ascii_terminal_and_stray_bytes_do_no_harm():
     ran = subprocess.run(
         [

@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
 from pigpen.play.web import server
 from pigpen.play.web.store import GameStore
@@ -26,6 +27,7 @@ sys.exit(main(sys.argv[1:]))
 """
 
 
+@pytest.mark.slow
 def test_play_serves_without_torch_and_stops_while_an_agent_thinks():
     cpus = ["--game", "buta", "--cpu", "flip", "--cpu", "flip", "--cpu", "__main__:sleeper"]
     arguments = ["play", "--no-browser", "--port", "0", *cpus, "--players", "3"]

@@ -99,6 +99,7 @@ def test_a_slow_coach_holds_up_not_even_its_own_game(connect, gate, monkeypatch,
     assert held.result().get("advice", held.result())["seat"] == 0
 
 
+@pytest.mark.slow
 def test_the_page_plays_on_and_can_change_a_coach_that_is_thinking(serve, visit, gate):
     page, view = open_at(
         visit, serve(*DUEL, [pigpen.load_agent("safe", "buta"), gate.agent()], seed=0)
