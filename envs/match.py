@@ -8,6 +8,7 @@ import numpy as np
 
 from pigpen.core.errors import InputError, brief, whole_number
 from pigpen.envs.batch.engine import Deal, checked_deal
+from pigpen.envs.batch.loops.one_game import NOT_ALLOWED
 from pigpen.envs.encodings import get_encoding
 from pigpen.envs.spec import GameSpec
 from pigpen.games.cards import members
@@ -30,8 +31,8 @@ class Record:
         deal: The options of `reset` that fixed the deal, if there were any.
         people: The seats where a person sat.
         moves: Actions of the encoding "cards", step after step, and within a step by seat.
-        agents: The name of each seat's agent, or `None` for a person. It is empty if the names
-            are not known. A seat that changed hands reads like "safe, then tips".
+        agents: The name of each seat's agent, or `None` for a person or a learner. It is empty if
+            no name is known. A seat that changed hands reads like "safe, then tips".
         model_hashes: The `model_hash` of each seat's agent, or `None` where no model sat. The
             hashes of a seat that changed hands are joined as its names are. It is empty if the
             hashes are not known.
@@ -158,8 +159,8 @@ class Match:
         to_move, eventful = self.game.loops.move_one(
             self.states, self.to_move, bytes(moves), self._reward, self.rewards
         )
-        if to_move < 0:
+        if to_move == NOT_ALLOWED:
             return None
         self.to_move = to_move
         self.record.moves += moves
-        return eventful  # type: ignore[no-any-return]
+        return eventful

@@ -1,15 +1,19 @@
 """The terminal's display for a game that has no `terminal` part of its own."""
 
-import textwrap
 from collections.abc import Sequence
 
 from pigpen.core.errors import InputError
 from pigpen.envs.adapters.pettingzoo_base import agent_names
 from pigpen.envs.match import Match
 from pigpen.envs.spec import View
+from pigpen.games.cards import SUITS
 from pigpen.games.options import Rules
-from pigpen.play.terminal.screen import WIDTH
+from pigpen.play.terminal.screen import SUIT_SIGNS
 from pigpen.play.terminal.words import Move, read_number, split
+
+_MOVES_IN_A_ROW = 4
+# The screen shows "play AS" with a suit sign, so a person may type it with one.
+_SIGNS_TO_LETTERS = str.maketrans(SUIT_SIGNS, SUITS.lower())
 
 
 class PlainPart:
@@ -40,8 +44,9 @@ class PlainPart:
         lines = [line for line in renderer.text(view, table).splitlines() if line not in events]
         if self._match.over:
             return [*lines, self._result(names)]
-        moves = ", ".join(map(self._label, self._legal_actions()))
-        return lines + textwrap.wrap(f"Moves: {moves}", WIDTH, subsequent_indent="  ")
+        labels = [self._label(action) for action in self._legal_actions()]
+        rows = [labels[at : at + _MOVES_IN_A_ROW] for at in range(0, len(labels), _MOVES_IN_A_ROW)]
+        return [*lines, "Your moves:", *("  " + "   ".join(row) for row in rows)]
 
     def has_choice(self, view: View) -> bool:
         return True
@@ -52,6 +57,7 @@ class PlainPart:
         return Move(action, self._actions[action])
 
     def read_move(self, words: list[str], view: View, table: Rules) -> int | None:
+        words = [word.translate(_SIGNS_TO_LETTERS) for word in words]
         number = read_number(words) if self._numbered else None
         if number is not None and 1 <= number <= len(self._actions):
             action = number - 1

@@ -13,6 +13,8 @@ _HELP = "Enter: next step. b: back. A number: that step. end: the last. quit: le
 class _Cursor:
     """A place in a replay."""
 
+    _step: int
+
     def __init__(self, record: Record) -> None:
         self._record = record
         self._rewind()
@@ -36,27 +38,27 @@ def step_through(record: Record) -> None:
     screen, renderer = Screen(), record.game.renderer()
     _introduce(screen, record)
     cursor, last = _Cursor(record), count_steps(record)
-    step: int | None = 0
-    input_has_ended = False
-    while step is not None and step <= last:
+    step, input_has_ended = 0, False
+    while step <= last:
         match = cursor.go_to(step)
         screen.show(["", *renderer.text(match.view(None), record.table).splitlines()])
         if step == last and not match.over:
             screen.say("The replay ends here, before the end of the game.")
-        if not input_has_ended:
-            try:
-                step = _ask(screen, step, last)
-                continue
-            except EOFError:
-                input_has_ended = True
-        step += 1
+        try:
+            wanted = step + 1 if input_has_ended else _ask(screen, step, last)
+        except EOFError:
+            wanted, input_has_ended = step + 1, True
+        if wanted is None:
+            return
+        step = wanted
 
 
 def _introduce(screen: Screen, record: Record) -> None:
     screen.say(f"{record.game.title}: {record.table.label()}", "bold")
     for seat, (name, model_hash) in enumerate(zip_longest(record.agents, record.model_hashes)):
         model = f" (model {model_hash})" if model_hash else ""
-        screen.say(f"player_{seat}: {name or 'a person'}{model}")
+        unnamed = "a person" if seat in record.people else "the learner"
+        screen.say(f"player_{seat}: {name or unnamed}{model}")
     screen.say(_HELP, "dim")
 
 

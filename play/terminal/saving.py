@@ -76,5 +76,6 @@ def _is_an_earlier_game(path: Path) -> bool:
         stored = read_json(path, MAX_BYTES) if path.is_file() else None
     except InputError:
         return False
-    is_replay = isinstance(stored, dict) and {"format", "env_id", "moves"} <= stored.keys()
-    return is_replay and bool(stored.get("people")) and "win_shares" not in stored
+    if not isinstance(stored, dict) or not {"format", "env_id", "moves"} <= stored.keys():
+        return False
+    return bool(stored.get("people")) and "win_shares" not in stored

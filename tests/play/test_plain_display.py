@@ -22,10 +22,10 @@ def without_parts():
 
 
 def test_moves_are_listed_and_read_by_name_or_number(pigpen_command, monkeypatch, tmp_path):
-    monkeypatch.setattr("sys.stdin", io.StringIO("play AS\n1\n99\nflpi\nFLIP\n55\n" + "\n" * 20))
+    monkeypatch.setattr("sys.stdin", io.StringIO("play A♠\n1\n99\nflpi\nFLIP\n55\n" + "\n" * 20))
     flags = ["--cpu", "flip", "--players", 2, "--ranks", 3, "--seed", 1]
     ran = pigpen_command("play", "--terminal", *flags, "--save", tmp_path / "game.json")
-    assert "Moves: [55] flip\n" in ran.out
+    assert "Your moves:\n  [55] flip\n" in ran.out
     assert ran.out.count("The rules do not allow 'play A♠' now.") == 2
     assert ran.out.count("means nothing here") == 2
     assert "Did you mean 'flip'?" in ran.out
