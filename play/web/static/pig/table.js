@@ -97,7 +97,7 @@ export class PigTable {
     for (const [index, event] of state.view.events.entries()) this.#animate(event, leaving[index]);
     this.#announce(before.view);
     if (this.#idleTicks >= IDLE_TICKS)
-      this.#hold("Still there?", ["The table is waiting for you."], "Go on");
+      this.#hold("Still there?", ["The game is waiting for you."], "Go on");
   }
 
   /** Every tick lasts the same time. What the player does meanwhile is played at its end. */
