@@ -9,7 +9,7 @@ from pigpen.games.options import Rules
 def built_in_cpus(game: GameSpec, table: Rules | None = None) -> dict[str, BuiltIn]:
     """All of the game's CPUs by name, or only those that can sit at `table`."""
     part = registration_of(game).cpus
-    own = None if part is None else part.load_or_warn()
+    own = None if part is None else part.load_or_warn(dict)
     cpus: dict[str, BuiltIn] = dict(own or {})
     cpus.setdefault("random", random_cpu())
     return {name: cpu for name, cpu in cpus.items() if table is None or not cpu.why_not(table)}

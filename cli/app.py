@@ -47,7 +47,7 @@ def commands() -> dict[str, Command]:
     """Every command by its name, apart from the group `pigpen agents`."""
     found = dict(_SHARED_COMMANDS)
     for game in registrations():
-        own = None if game.commands is None else game.commands.load_or_warn()
+        own = None if game.commands is None else game.commands.load_or_warn(dict)
         for name, command in (own or {}).items():
             if name in found or name == "agents":
                 warn_once(f"Pigpen leaves out the command {name!r} of {game.name}: it is taken")

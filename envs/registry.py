@@ -24,13 +24,19 @@ class Part:
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot load {self.path}: {describe_error(error)}") from error
 
-    def load_or_warn(self) -> Any | None:
-        """`load`, for code that goes through every game, which one broken game must not stop."""
+    def load_or_warn(self, kind: type = object) -> Any | None:
+        """`load`, for code that goes through every game, which one broken game must not stop.
+
+        A part that cannot be imported, or is not of that `kind`, gives a warning and `None`.
+        """
         try:
-            return self.load()
+            part = self.load()
+            if not isinstance(part, kind):
+                raise InputError(f"{self.path} must be a {kind.__name__}, not {brief(part)}")
         except InputError as error:
             warn_once(f"Pigpen leaves out a part of a game: {error}")
             return None
+        return part
 
 
 @dataclass(frozen=True, kw_only=True)

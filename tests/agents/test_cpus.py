@@ -70,7 +70,8 @@ def sample_turns(game, **options):
     steps = [batch.reset(seed=0)]
     for _ in range(100):
         steps.append(batch.step(mover.act(steps[-1].observations, steps[-1].masks)))
-    return [np.concatenate([step[part] for step in steps]) for part in (2, 3)]
+    observations = np.concatenate([step.observations for step in steps])
+    return observations, np.concatenate([step.masks for step in steps])
 
 
 @pytest.mark.parametrize(("game", "name"), PLAIN)

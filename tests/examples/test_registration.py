@@ -128,6 +128,7 @@ def test_a_spec_that_cannot_work_is_refused(changes, message):
         (REGISTER + "register('buta-v1', 'plug:BUTA')", "'buta' is taken"),
         (REGISTER + "register('mine-v0', 'no_such_spec:MINE')", "No module named 'no_such_spec'"),
         (REGISTER + "register('mine-v0', 'plug:register')", "must be the GameSpec of mine-v0"),
+        (REGISTER + "register('mine-v0', 'plug', commands='plug')", "plug must be"),
     ],
 )
 def test_a_broken_package_is_reported_and_stops_nothing(
