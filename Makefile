@@ -10,7 +10,8 @@ LOWEST := .venv-lowest
 LIBRARIES := .venv-libraries
 CONSTRAINTS = -c constraints.txt
 PIP = python -m pip install --quiet $(CONSTRAINTS)
-SOURCE := agents arena cli configs core envs games jobs play solver train
+# The folders that install inside the package, as pyproject.toml lists them.
+SOURCE := $(shell sed -n 's/^"pigpen\.[a-z]*" = "\(.*\)"/\1/p' pyproject.toml)
 
 export ORT_DISABLE_TELEMETRY = 1
 
@@ -88,7 +89,7 @@ test-slow: test-tools
 test-all: test test-slow
 
 test-install:
-	PYTHON=$(PYTHON) TORCH_INDEX=$(TORCH_INDEX) .ci/install
+	PYTHON=$(PYTHON) TORCH_INDEX=$(TORCH_INDEX) SOURCE="$(SOURCE)" .ci/install
 
 # The tests with other projects' libraries, which need an environment of their own.
 test-libraries: $(LIBRARIES)/.installed

@@ -12,6 +12,7 @@ import pigpen
 import pigpen.play
 import pigpen.train
 from docs.tools.__main__ import GENERATED
+from tests.jobs.in_process import jobs_in_this_process
 
 DOCS = Path(__file__).parents[1] / "docs"
 PYTHON_PAGES = "".join(page.read_text() for page in sorted(DOCS.glob("reference/python*.md")))
@@ -21,7 +22,7 @@ PUBLIC = [
     for package in (pigpen, pigpen.train, pigpen.play)
     for name in package.__all__
 ]
-FUNCTIONS = [name for name in LISTED if inspect.isfunction(resolve_name(name))]
+FUNCTIONS = [name for name in PUBLIC if inspect.isfunction(resolve_name(name))]
 
 
 @pytest.mark.parametrize("name", GENERATED)
@@ -52,4 +53,5 @@ def test_the_examples_print_what_they_show(name, tmp_path, monkeypatch):
         folder = tmp_path / str(number)
         folder.mkdir()
         monkeypatch.chdir(folder)
-        assert runner.run(example).failed == 0
+        with jobs_in_this_process():
+            assert runner.run(example).failed == 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic.fields import FieldInfo
 
 from docs.tools.settings import nested_model, settings_table
-from pigpen.train.recipes.loading import recipe_classes
+from pigpen.train.recipes.algorithms import recipe_classes
 
 _INTRODUCTION = """\
 A [recipe](../training.md) is a TOML file with these keys. On the command line, `--set` changes one
