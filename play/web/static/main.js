@@ -5,7 +5,7 @@
 //   driver.js    asking the server for each step; the server has no clock of its own
 //   games.js     what the page needs of a game, each of which has a folder
 //   memory.js    all that outlasts a reload
-// tests/play/web/test_oldest_browsers.py names the oldest browsers, and refuses newer features.
+// tests/play/web/test_page_oldest_browsers.py refuses features that the oldest browsers lack.
 
 import { NOT_FOUND } from "./api.js";
 import { askOpening } from "./choices.js";

@@ -12,7 +12,7 @@ const GESTURE_PX = 12;
 // The system's own idea of a double click counts too, since its user may have made it slower.
 const SLOWEST_DOUBLE_CLICK_MS = 1050;
 // A game marks a button that is pressed in a race as instant. A list or slider acts before its click.
-const EXEMPT = ".nose, [data-instant], select, input, label";
+const EXEMPT = "[data-instant], select, input, label";
 
 // For each locked button: `{until, timer}`.
 const locks = new WeakMap();

@@ -1,4 +1,9 @@
-"""A real server on a free port, and a real Chromium to visit it."""
+"""A real server on a free port, and a real Chromium to visit it.
+
+The tests drive the page's clock, so a slow machine changes no result. Chromium comes from the PATH
+or from `playwright install chromium`. Without it the tests are skipped, or with
+`PIGPEN_REQUIRE_BROWSER=1` they fail.
+"""
 
 import os
 import shutil
@@ -11,7 +16,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 import pigpen
 from pigpen.play.web.server import listen, make_server
 from pigpen.play.web.store import GameStore
-from tests.play.web.helpers import TIMEOUT, table
+from tests.play.web.helpers import CLIENT_OPTIONS, TIMEOUT, table
 
 # The address bar's own pages cost a CPU-second in every test. This list replaces Playwright's, so
 # it also names the features that reach for the network, or that hold a page back.
@@ -19,7 +24,8 @@ UNUSED_FEATURES = (
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,AimEnabled,"
     "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
     "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
-    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,Translate"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "SpareRendererForSitePerProcess,Translate"
 )
 QUIET = [
     f"--disable-features={UNUSED_FEATURES}",
@@ -32,6 +38,8 @@ QUIET = [
     "--no-first-run",
 ]
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+# A transparent page is laid out and takes clicks as usual, and saves the cost of painting it.
+UNPAINTED = "addEventListener('DOMContentLoaded', () => (document.body.style.opacity = 0))"
 # `settled()` waits until every request has been answered and the page has acted on the answer.
 TRACK_REQUESTS = """
     const [send, pending] = [fetch, new Set()];
@@ -83,7 +91,7 @@ def connect(serve):
 
     def start(*arguments, **options):
         url = serve(*arguments, **options).url
-        clients.append(httpx.Client(base_url=f"{url}/api/", timeout=TIMEOUT, trust_env=False))
+        clients.append(httpx.Client(base_url=f"{url}/api/", **CLIENT_OPTIONS))
         return clients[-1]
 
     yield start
@@ -112,21 +120,41 @@ def browser():
         chromium.close()
 
 
+def _collect_faults(context, own_url, faults):
+    def on_console(line):
+        if "Security Policy" in line.text:
+            faults.append(line)
+
+    def on_request(request):
+        if own_url not in request.url:
+            faults.append(request.url)
+
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", on_console)
+    context.on("request", on_request)
+
+
 @pytest.fixture
 def visit(browser):
-    """Open a store's page. A script error, or a request to anywhere else, fails the test."""
+    """Open a store's page. A script error, or a request to anywhere else, fails the test.
+
+    `key` names a game to go on with, and `script` runs before the page's own. A screenshot or a
+    check of colours needs `painted`. Other options go to Playwright's `new_context`.
+    """
     contexts, faults = [], []
 
-    def start(store, key=None, **options):
+    def start(store, key=None, *, script=None, painted=False, **options):
         context = browser.new_context(**DESKTOP | {"reduced_motion": "reduce"} | options)
         context.set_default_timeout(1000 * TIMEOUT)
         contexts.append(context)
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
-        context.on("request", lambda sent: store.url in sent.url or faults.append(sent.url))
+        _collect_faults(context, store.url, faults)
         page = context.new_page()
         page.add_init_script(TRACK_REQUESTS)
-        if key:  # The page goes on with this game.
+        if not painted:
+            page.add_init_script(UNPAINTED)
+        if script:
+            page.add_init_script(script)
+        if key:
             page.add_init_script(f"sessionStorage.pigpen ??= JSON.stringify({{key: {key!r}}})")
         page.clock.install(time=0)
         page.clock.pause_at(3600)  # From here on, time passes only when the test says so.

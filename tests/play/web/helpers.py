@@ -1,3 +1,5 @@
+"""Speaking to the server as the page does, and driving the page as a player does."""
+
 import random
 from pathlib import Path
 
@@ -7,7 +9,9 @@ from pigpen.envs.registry import get_game
 from pigpen.envs.replay import load_replay, replay_steps
 
 TIMEOUT = 180  # seconds; a first game compiles the rules, perhaps on a busy machine
-_CLIENT = httpx.Client(timeout=TIMEOUT, trust_env=False)
+# The servers speak plain HTTP, so `verify=False` only saves loading the certificates.
+CLIENT_OPTIONS = {"timeout": TIMEOUT, "trust_env": False, "verify": False}
+_CLIENT = httpx.Client(**CLIENT_OPTIONS)
 DEAF_MS = 1200  # A button that the game has just brought takes no press for this long.
 JSON = {"Content-Type": "application/json"}
 UPRIGHT = {"width": 360, "height": 640}
@@ -143,6 +147,18 @@ def reload(page):
     page.wait_for_selector("#felt[data-step]")
 
 
+def catch_up(page):
+    """Show the moves that a `Tab` has made. This is much cheaper than a reload."""
+    page.evaluate("import('./session.js').then(({session}) => session.driver.send('look'))")
+
+
+def press_buttons(page, *names):
+    """Press these in turn, too slowly for a double click."""
+    for name in names:
+        button(page, name).click()
+        wait(page, 400)
+
+
 def saved_match(page, save_button, folder):
     """Download the replay, and return the match at its end, as the rules play it."""
     with page.expect_download() as download:
@@ -158,7 +174,7 @@ def centre(locator):
 
 
 def layout_faults(page, size=None):
-    """What is off the screen, clipped or on top of something else, as a list of sentences."""
+    """What is off the screen, clipped, broken or on top of something else, as sentences."""
     if size:
         page.set_viewport_size(size)
     page.evaluate(AFTER_LAYOUT)

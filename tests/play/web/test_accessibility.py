@@ -9,6 +9,7 @@ from tests.play.web.helpers import (
     PHONE,
     Tab,
     button,
+    catch_up,
     next_step,
     open_at,
     reload,
@@ -52,22 +53,27 @@ def audit_dialogs(page, audit, *openers):
         page.keyboard.press("Escape")
 
 
+@pytest.mark.slow
 def test_buta_no_shippo(serve, visit, audit):
     store = serve(*table("buta", players=3, ranks=4), seed=1)
-    page, _ = open_at(visit, store, lambda view: view["matching"] and len(view["hand"]) > 2)
+    page, _ = open_at(
+        visit, store, lambda view: view["matching"] and len(view["hand"]) > 2, painted=True
+    )
     button(page, "Coach").click()
     audit(page, "in play", ".advice .value")
     audit_dialogs(page, audit, "How to play", "Custom…", "New game")
     Tab.of(page).play_until()
-    reload(page)
+    catch_up(page)
+    wait(page, DEAF_MS)
     audit(page, "result", ".result")
     button(page, "Review").click()
     page.locator("#review [aria-expanded=false]").first.click()
     audit(page, "Review", "#review svg")
 
 
+@pytest.mark.slow
 def test_pig(sit, audit):
-    page = sit(players=3, word="P")
+    page = sit(players=3, word="P", options={"painted": True})
     audit(page, "ready", ".banner")
     audit_dialogs(page, audit, "How to play", "Custom…")
     button(page, "Coach").click()
@@ -84,8 +90,9 @@ def test_pig(sit, audit):
     audit(page, "result", ".result")
 
 
+@pytest.mark.slow
 def test_a_phone(serve, visit, audit):
-    page = visit(serve(*table("buta", ranks=3), seed=1), **PHONE)
+    page = visit(serve(*table("buta", ranks=3), seed=1), painted=True, **PHONE)
     audit(page, "Buta no Shippo", ".ring")
     audit_dialogs(page, audit, "Menu")
     button(page, "Pig").tap()
@@ -96,7 +103,7 @@ def test_a_phone(serve, visit, audit):
 
 def test_a_replay_and_a_problem(serve, visit, audit):
     record = play_until(cpu_game("buta", ranks=3)).record
-    page = visit(serve(record.game, replay=record))
+    page = visit(serve(record.game, replay=record), painted=True)
     Tab.of(page).send("close")
     button(page, "Step").click()
     audit(page, "a replay that the server has lost", "#problem")

@@ -1,4 +1,4 @@
-"""A short game of each kind in Firefox, as a visitor of a shared table: on plain http, by name."""
+"""A short game of each kind in Firefox, as a visitor of `--share`: on plain HTTP, by name."""
 
 import json
 import os
@@ -19,8 +19,10 @@ from pigpen.play.recording import Recorder
 from pigpen.play.web.sharing import Share
 from tests.play.web.helpers import TIMEOUT, table
 
-NAME = "table.test"
-# Every name leads to this machine, and all but the table's go to a proxy that takes no connection.
+pytestmark = pytest.mark.slow
+
+NAME = "pigpen.test"
+# Every name leads to this machine, and all but the page's go to a proxy that takes no connection.
 OFFLINE = {
     "network.dns.forceResolve": "127.0.0.1",
     "network.dns.native_https_query": False,

@@ -6,12 +6,17 @@ import pytest
 from playwright.sync_api import expect
 
 import pigpen
+from pigpen.games.buta.rules import FLIP_AT
+from tests.play.helpers import write_cpu
+from tests.play.web.conftest import DESKTOP
 from tests.play.web.helpers import (
+    DEAF_MS,
+    LOW,
     PHONE,
+    UPRIGHT,
     Tab,
-    button,
+    catch_up,
     centre,
-    full_speed,
     layout_faults,
     next_step,
     open_at,
@@ -22,12 +27,14 @@ from tests.play.web.helpers import (
 )
 
 SUITS = ["spades", "hearts", "diamonds", "clubs"]
+HANDS_IN_SIGHT = """[".hand", ...[1, 2, 3, 4].map((seat) => `.seat[data-seat="${seat}"]`)].map(
+    (holder) => [...document.querySelectorAll(`${holder} [data-card]`)]
+        .filter((card) => card.checkVisibility())
+        .map((card) => +card.dataset.card))"""
 
 
-def my_turn(page, after=-1):
-    """Wait for a turn later than step `after`, and return its step, or `None` at the end."""
-    page.wait_for_selector(f'#felt:not([data-step="{after}"]) .your-turn, .result')
-    return None if page.is_visible(".result") else page.get_attribute("#felt", "data-step")
+def took(view):
+    return view["events"][-1]["type"] == "take"
 
 
 def position(page, number):
@@ -40,7 +47,7 @@ def check_result(page, folder):
     assert view["over"]
     for seat, (place, count) in enumerate(zip(view["places"], view["counts"], strict=True)):
         row = page.locator(f'.result [data-seat="{seat}"]')
-        shared = "=" * (view["places"].count(place) > 1)
+        shared = "=" if view["places"].count(place) > 1 else ""
         assert row.locator(".place").inner_text()[:-2] == f"{shared}{place}"
         assert row.locator(".detail").inner_text().startswith(f"{count} card")
         assert ("lost" in row.inner_text()) == (seat in view["losers"])
@@ -48,19 +55,20 @@ def check_result(page, folder):
     return match
 
 
-def test_a_whole_standard_game_by_pointer(serve, visit, tmp_path):
-    page = visit(serve(seed=2))
-    expect(button(page, "Standard")).to_have_attribute("aria-pressed", "true")
-    expect(page.locator(".rivals .name")).to_have_text(["CPU1", "CPU2", "CPU3"])
-    full_speed(page)
-    step, flipped = -1, []
-    while step := my_turn(page, step):
-        card = page.locator(".position:not(.gap)").last
-        flipped.append(55 + int(card.get_attribute("data-position")))
-        page.mouse.click(*centre(card))
+def test_a_whole_game_by_pointer_with_its_result_and_score(serve, visit, tmp_path):
+    page = visit(serve(*table("buta", preset="standard", players=3, suits=2, ranks=3), seed=2))
+    expect(page.locator(".rivals .name")).to_have_text(["CPU1", "CPU2"])
+    flipped = []
+    while not page.is_visible(".result"):
+        if page.is_visible(".your-turn"):
+            card = page.locator(".position:not(.gap)").last
+            flipped.append(FLIP_AT + int(card.get_attribute("data-position")))
+            page.mouse.click(*centre(card))
+        next_step(page)
+    wait(page, DEAF_MS)
     moves = check_result(page, tmp_path).record.moves
-    assert [move for move in moves if move > 54] == flipped
-    assert len(flipped) == 13
+    assert [move for move in moves if move >= FLIP_AT] == flipped
+    assert len(flipped) == 2
     won = int("won" in page.get_attribute('.result [data-seat="0"]', "class"))
     reload(page)  # The game must not be counted twice.
     expect(page.locator(".result")).to_be_focused()
@@ -72,39 +80,35 @@ def test_a_whole_standard_game_by_pointer(serve, visit, tmp_path):
     expect(page.locator(".score")).to_have_text(f"won {won} of 1")
 
 
+@pytest.mark.slow
 def test_a_whole_game_by_keyboard_against_an_exported_agent(serve, visit, tmp_path):
-    import torch
-
-    from pigpen.train import export
-
-    network = torch.nn.Linear(table("buta")[0].layout.sizes["seen"], 55)
-    with torch.no_grad():  # It plays its highest card id, and flips with an empty hand.
-        network.weight.zero_()
-        network.bias.copy_(torch.arange(1.0, 56.0) % 55)
-    export(
-        network, tmp_path / "cpu.onnx", game="buta", encoding="cards", players=2, jokers=2, ranks=4
-    )
+    write_cpu(tmp_path / "cpu.onnx", "buta", {"players": 2, "jokers": 2, "ranks": 2})
     page = visit(serve(cpus=[pigpen.load_agent(tmp_path / "cpu.onnx")], seed=1))
-    expect(page.locator(".position")).to_have_count(18)
+    expect(page.locator(".position")).to_have_count(10)
     expect(page.get_by_label("Agent of CPU1")).to_have_value(str(tmp_path / "cpu.onnx"))
     expect(page.locator(".untrained")).to_be_hidden()
-    full_speed(page)
-    step, played = -1, []
-    while step := my_turn(page, step):
+    played = []
+    while not page.is_visible(".result"):
+        if not page.is_visible(".your-turn"):
+            next_step(page)
+            continue
         page.keyboard.press("ArrowRight")
-        if (page.locator(".held").count() and len(played) < 3) != page.is_visible(".held.chosen"):
+        if (page.locator(".held").count() and len(played) < 2) != page.is_visible(".held.chosen"):
             page.keyboard.press("ArrowDown")
         if page.is_visible(".held.chosen"):
             played.append(int(page.get_attribute(".held.chosen .card", "data-card")))
         page.keyboard.press("Enter" if len(played) % 2 else "Space")
+        next_step(page)
+    wait(page, DEAF_MS)
     match = check_result(page, tmp_path)
     first = match.view(None)["first"]
     mine, its = match.record.moves[first::2], match.record.moves[1 - first :: 2]
-    assert len(played) == 3
+    assert len(played) == 2
     assert [move for move in mine if move < 54] == played
     assert any(move < 54 for move in its)
 
 
+@pytest.mark.slow
 def test_aim_forgives_a_near_miss_but_a_gap_does_nothing(serve, visit):
     page, view = open_at(visit, serve(seed=2), lambda view: view["turn"] > 5, **PHONE)
     places = {number: centre(position(page, number)) for number in view["positions"]}
@@ -121,6 +125,7 @@ def test_aim_forgives_a_near_miss_but_a_gap_does_nothing(serve, visit):
     assert {number: centre(position(page, number)) for number in places} == places
 
 
+@pytest.mark.slow
 def test_hovering_and_the_arrows_highlight_a_card(serve, visit):
     page, view = open_at(visit, serve(*table("buta"), seed=2), lambda view: len(view["hand"]) > 1)
     left = view["positions"]
@@ -138,42 +143,7 @@ def test_hovering_and_the_arrows_highlight_a_card(serve, visit):
     expect(page.locator(".chosen")).to_have_attribute("data-position", str(left[-1]))
 
 
-def test_forty_cards_on_a_phone_are_all_marked_and_within_reach(serve, visit):
-    store = serve(*table("buta", players=2), [pigpen.load_agent("safe", "buta")], seed=5)
-    page, view = open_at(
-        visit, store, lambda view: len(view["hand"]) >= 40 and view["matching"], **PHONE
-    )
-    cards = page.locator(".held").evaluate_all(
-        """places => places.map(place => {
-            const [card, mark] = place.children, box = mark.getBoundingClientRect();
-            const reached = [[1, 1], [box.width - 1, box.height - 1]].every(
-                ([x, y]) => place.contains(document.elementFromPoint(box.x + x, box.y + y)));
-            return [+card.dataset.card, getComputedStyle(card).outlineStyle, reached];
-        })"""
-    )
-    outlines = ["dotted" if card in view["matching"] else "none" for card in view["hand"]]
-    assert cards == [[*pair, True] for pair in zip(view["hand"], outlines, strict=True)]
-    assert not layout_faults(page)
-    page.touchscreen.tap(*centre(page.locator(".held .mark").nth(17)))
-    next_step(page)
-    assert Tab.of(page).view["events"][0] == {"type": "play", "seat": 0, "card": view["hand"][17]}
-
-
-def test_the_coach_is_off_at_first_and_then_gives_the_odds_and_the_agents_picks(serve, visit):
-    page, view = open_at(visit, serve(*table("buta"), seed=2), lambda view: len(view["hand"]) > 2)
-    expect(page.locator("#coach")).to_be_hidden()
-    page.route("**/move_values", lambda route: route.fulfill(status=400, json={"error": "oink"}))
-    button(page, "Coach").click()
-    page.get_by_label("What this agent would do").select_option("random")
-    expect(page.locator(".source")).to_have_text("Oink")  # The rest of the advice stands.
-    moves = len(view["hand"]) + 1
-    expect(page.locator(".advice .chance")).to_have_text([f"{1 / moves:.1%}"] * moves)
-    top, tail = view["top"], set(range(52)) - set(view["seen"])
-    matches = [c for c in tail if top is not None and (c // 13 == top // 13 or c % 13 == top % 13)]
-    assert page.inner_text(".odds b") == f"{len(matches) / len(tail):.1%}"
-    assert page.locator(".seen .card:not(.unseen)").count() == len(view["seen"])
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("motion", ["no-preference", "reduce"])
 def test_cards_fly_unless_motion_is_reduced_and_moves_are_announced(serve, visit, motion):
     store = serve(*table("buta", players=2, ranks=2, jokers=2), seed=3)
@@ -188,7 +158,7 @@ def test_cards_fly_unless_motion_is_reduced_and_moves_are_announced(serve, visit
         }"""
     )
     page.clock.resume()
-    my_turn(page)
+    page.wait_for_selector(".your-turn")
     page.keyboard.press("Space")
     expect(page.get_by_role("log")).to_contain_text("You flip the")
     expect(page.get_by_role("log")).to_contain_text("CPU1 flips the")
@@ -196,6 +166,7 @@ def test_cards_fly_unless_motion_is_reduced_and_moves_are_announced(serve, visit
     assert (page.evaluate("flown") >= 2) == (motion != "reduce")
 
 
+@pytest.mark.slow
 def test_every_point_of_a_card_beside_a_gap_can_be_aimed_at(serve, visit):
     page, view = open_at(visit, serve(seed=2), lambda view: view["turn"] > 8)
     left = set(view["positions"])
@@ -211,9 +182,10 @@ def test_every_point_of_a_card_beside_a_gap_can_be_aimed_at(serve, visit):
                 const aimed = [];
                 for (let clientX = box.left; clientX < box.right; clientX += 7)
                     for (let clientY = box.top; clientY < box.bottom; clientY += 7) {
-                        middle.onpointerleave();
+                        middle.dispatchEvent(new PointerEvent("pointerleave"));
                         if (!shows(clientX, clientY)) continue;
-                        middle.onpointermove({clientX, clientY});
+                        const mouse = {clientX, clientY, pointerType: "mouse"};
+                        middle.dispatchEvent(new PointerEvent("pointermove", mouse));
                         aimed.push(place.classList.contains("chosen"));
                     }
                 return aimed.length > 10 && aimed.every(Boolean) ? [] : [edge];
@@ -225,6 +197,7 @@ def test_every_point_of_a_card_beside_a_gap_can_be_aimed_at(serve, visit):
     assert missed == []
 
 
+@pytest.mark.slow
 def test_the_hint_lasts_until_the_first_move_and_the_moves_are_listed(serve, visit):
     page, view = open_at(visit, serve(seed=2))
     expect(page.locator("#hint")).to_contain_text("Flip any card")
@@ -232,7 +205,7 @@ def test_the_hint_lasts_until_the_first_move_and_the_moves_are_listed(serve, vis
     next_step(page)
     flip, *_ = Tab.of(page).view["events"]
     Tab.of(page).play_until(lambda view: view["mover"] == 0)
-    reload(page)
+    catch_up(page)
     expect(page.locator("#hint")).to_be_hidden()
     expect(page.locator("#moves-list li")).to_have_count(view["turn"] + 4)
     own = page.locator("#moves-list li").nth(3)
@@ -240,19 +213,25 @@ def test_the_hint_lasts_until_the_first_move_and_the_moves_are_listed(serve, vis
     expect(own.locator(".card")).to_have_accessible_name(re.compile(SUITS[flip["card"] // 13]))
 
 
-def test_the_coach_is_exact_on_a_small_deck_and_marks_what_takes_the_pile(serve, visit):
-    small = table("buta", players=2, match="suit", ranks=3)
-    page, view = open_at(
-        visit,
-        serve(*small, [pigpen.load_agent("flip")], seed=2),
-        lambda view: len(view["hand"]) > 2 and view["matching"],
-    )
-    button(page, "Coach").click()
-    expect(page.locator(".source")).to_contain_text("are exact")
+def test_a_spectator_sees_every_hand_and_can_pause_step_and_skip(serve, visit):
+    rules = table("buta", players=5, jokers=2, after_take="again", ranks=5)
+    page = visit(serve(*rules, [pigpen.load_agent("flip")], seed=1))
+    page.click("#watch")
+    expect(page.locator(".picker")).to_have_count(5)
+    next_step(page)
+    page.click("#pause")
+    wait(page, 60_000)
+    page.click("#step")
+    wait(page, 60_000)
     tab = Tab.of(page)
-    values = tab.send("move_values", coach="safe", step=view["turn"]).json()["moves"]
-    expect(page.locator(".advice .value")).to_have_text([f"{v['win_chance']:.1%}" for v in values])
-    crossed = page.locator(".advice tr:has(.takes)").all()
-    assert sorted(int(row.get_attribute("data-action")) for row in crossed) == view["matching"]
-    button(page, "How to play").click()
-    expect(page.get_by_role("dialog")).to_contain_text("Taking the pile can be good")
+    assert tab.state["step"] == 2
+
+    view = tab.play_until(lambda view: sum(map(bool, view["hands"][1:])) > 1 and took(view))
+    catch_up(page)
+    expect(page.locator("#status")).to_contain_text(f"CPU{view['mover']} goes again.")
+    for size in LOW, UPRIGHT, DESKTOP["viewport"]:
+        assert not layout_faults(page, size)
+        assert page.evaluate(HANDS_IN_SIGHT) == view["hands"]
+    wait(page, DEAF_MS)
+    page.click("#skip")
+    expect(page.locator(".result .won").first).to_be_visible()

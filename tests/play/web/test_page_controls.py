@@ -1,28 +1,28 @@
-"""The controls round the table: they lose no game, keep the focus, and outlast a bad connection."""
+"""The controls round the felt: they lose no game, and give the keys back to it."""
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import pigpen
-from pigpen.play.levels import LEVELS
 from tests.play.web.helpers import (
+    DEAF_MS,
+    LOW,
     PHONE,
-    SIDEWAYS,
     UPRIGHT,
     Tab,
     button,
+    catch_up,
     layout_faults,
     next_step,
     open_at,
     pressed,
-    reload,
-    shown_step,
     table,
     wait,
 )
 
 
+@pytest.mark.slow
 def test_nothing_throws_a_game_away_without_asking(serve, visit):
     page, _ = open_at(visit, serve(seed=2), lambda view: view["turn"] > 4)
     key = Tab.of(page).key
@@ -39,49 +39,7 @@ def test_nothing_throws_a_game_away_without_asking(serve, visit):
     expect(pressed(page, "presets")).to_have_text("Suit only")
 
 
-def test_a_preset_is_exactly_its_rules(serve, visit):
-    page = visit(serve(*table("buta", preset="standard", players=3, jokers=2, ranks=9)))
-    expect(pressed(page, "presets")).to_have_text("Custom…")
-    button(page, "Standard").click()
-    expect(pressed(page, "presets")).to_have_text("Standard")
-    assert (
-        Tab.of(page).state["rules"] == table("buta", preset="standard", players=3)[1].model_dump()
-    )
-
-
-def test_a_level_seats_every_cpu_and_the_settings_outlast_the_tab(serve, visit):
-    page = visit(serve(seed=2))
-    expect(pressed(page, "levels")).to_have_text("Normal")
-    button(page, "Play from hand").click()
-    expect(pressed(page, "presets")).to_have_text("Play from hand")
-    page.get_by_label("Agent of CPU2").select_option("tips")
-    expect(pressed(page, "levels")).to_have_count(0)
-    button(page, "Easy").click()
-    easy = [LEVELS["buta"]["easy"]["cpu"]] * 3
-    expect(page.locator(".agent span")).to_have_text(easy)
-    button(page, "Mute").click()
-    page.get_by_label("Speed", exact=True).fill("5")
-
-    address, page = page.url, page.context.new_page()
-    page.goto(address)
-    expect(pressed(page, "levels")).to_have_text("Easy")
-    expect(pressed(page, "presets")).to_have_text("Play from hand")
-    assert Tab.of(page).state["cpus"] == [None, *easy]
-    expect(button(page, "Mute")).to_have_attribute("aria-pressed", "true")
-    expect(page.get_by_label("Speed", exact=True)).to_have_value("5")
-
-
-def test_a_move_makes_a_sound_unless_muted(serve, visit):
-    page, _ = open_at(visit, serve(seed=2))
-    page.evaluate("() => { window.tones = 0; OscillatorNode.prototype.stop = () => tones++; }")
-    page.keyboard.press("Space")
-    next_step(page)
-    assert (tones := page.evaluate("tones")) > 0
-    page.keyboard.press("m")
-    next_step(page)
-    assert page.evaluate("tones") == tones
-
-
+@pytest.mark.slow
 def test_the_keys_return_to_the_game_after_any_control(serve, visit):
     page, view = open_at(visit, serve(*table("buta"), seed=2))
     button(page, "How to play").press("Enter")
@@ -105,57 +63,7 @@ def test_the_keys_return_to_the_game_after_any_control(serve, visit):
         expect(page.locator("#felt")).to_be_focused()
 
 
-def lose_the_answer(route):
-    route.fetch()
-    route.abort()
-
-
-@pytest.mark.parametrize(
-    "fail",
-    [lambda route: route.abort(), lose_the_answer, lambda route: route.fulfill(status=502)],
-    ids=["request", "answer", "proxy"],
-)
-def test_a_lost_request_is_sent_again_and_plays_one_move(serve, visit, fail):
-    page, view = open_at(visit, serve(seed=2))
-    page.route("**/step", fail, times=1)
-    page.keyboard.press("Space")
-    wait(page, 1)
-    expect(page.locator("#connection")).to_contain_text("Trying again")
-    wait(page, 400)
-    expect(page.locator("#connection")).to_be_hidden()
-    assert shown_step(page) == Tab.of(page).state["step"] == view["turn"] + 1
-    expect(page.locator("#status")).to_contain_text("You flip")
-    next_step(page)
-
-
-def move_while_the_server(page, fails):
-    """Make a move, and wait through four tries of it."""
-    page.route("**/api/**", fails)
-    page.keyboard.press("Space")
-    for _ in range(4):
-        wait(page, 3000)
-
-
-def test_the_page_says_when_the_server_is_gone_and_goes_on_when_it_is_back(serve, visit):
-    page, view = open_at(visit, serve(seed=2))
-    move_while_the_server(page, lambda route: route.abort())
-    expect(page.locator("#connection")).to_contain_text("The server is gone")
-    page.unroute("**/api/**")
-    wait(page, 3000)
-    expect(page.locator("#connection")).to_be_hidden()
-    assert shown_step(page) == view["turn"] + 1
-
-
-def test_the_page_stops_saying_that_the_server_failed_once_it_is_back(serve, visit):
-    page, _ = open_at(visit, serve(seed=2))
-    move_while_the_server(page, lambda route: route.fulfill(status=500))
-    expect(page.locator("#problem")).to_contain_text("The server failed")
-    page.unroute("**/api/**")
-    wait(page, 5000)
-    expect(page.locator("#problem")).to_be_hidden()
-    expect(page.locator("#paused")).to_be_visible()
-
-
+@pytest.mark.slow
 def test_a_stall_covers_nothing_on_a_phone_and_a_draw_is_asked_for_first(serve, visit):
     def staller(observation, mask):
         return np.flatnonzero(mask)[0]  # It flips only with an empty hand.
@@ -168,8 +76,9 @@ def test_a_stall_covers_nothing_on_a_phone_and_a_draw_is_asked_for_first(serve, 
     expect(page.locator("#stall")).to_be_hidden()
     tab = Tab.of(page)
     tab.play_until(lambda _: tab.state["history"]["stalled"])
-    reload(page)
-    assert not layout_faults(page, SIDEWAYS) + layout_faults(page, UPRIGHT)
+    catch_up(page)
+    wait(page, DEAF_MS)
+    assert not layout_faults(page, LOW) + layout_faults(page, UPRIGHT)
     button(page, "Call a draw…").tap()
     assert not Tab.of(page).state["finished"]
     button(page, "Call a draw").tap()

@@ -1,5 +1,6 @@
-"""A press does what the player meant: it reaches no newcomer, and plays what is highlighted."""
+"""A press does what the player meant: it reaches no new button, and plays what is highlighted."""
 
+import pytest
 from playwright.sync_api import expect
 
 import pigpen
@@ -9,6 +10,7 @@ from tests.play.web.helpers import (
     UPRIGHT,
     Tab,
     button,
+    catch_up,
     centre,
     layout_faults,
     next_step,
@@ -20,6 +22,7 @@ from tests.play.web.helpers import (
 )
 
 
+@pytest.mark.slow
 def test_a_late_press_does_not_start_the_next_deal(sit):
     page = sit(word="PIG")
     page.keyboard.press("Enter")
@@ -65,6 +68,7 @@ def test_a_double_click_is_one_press_whatever_comes_under_it(serve, visit):
     assert page.evaluate("clicks") == 1
 
 
+@pytest.mark.slow
 def test_space_plays_the_card_that_is_highlighted(serve, visit):
     store = serve(*table("buta", players=2), [pigpen.load_agent("flip")], seed=2)
     page, view = open_at(visit, store, lambda view: len(view["hand"]) > 3)
@@ -91,6 +95,7 @@ def test_space_plays_the_card_that_is_highlighted(serve, visit):
     space_plays(card)
 
 
+@pytest.mark.slow
 def test_a_kept_move_of_pig_is_replaced_or_taken_back(sit):
     page = sit(pace="free")
     page.keyboard.press("Enter")
@@ -116,3 +121,34 @@ def test_a_kept_move_of_pig_is_replaced_or_taken_back(sit):
         press(key)
     next_step(page)
     assert (wishes(), shown_step(page), len(Tab.of(page).view["hand"])) == ([], 1, 4)
+
+
+def test_a_click_plays_the_lit_card_after_a_take_has_moved_the_hand_under_the_mouse(serve, visit):
+    def can_take_many(view):
+        return view["matching"] and view["pile_size"] > 2 and len(view["hand"]) > 3
+
+    store = serve(*table("buta", players=2), [pigpen.load_agent("flip")], seed=2)
+    page, view = open_at(visit, store, can_take_many)
+    mouse = centre(page.locator(f'.held [data-card="{view["matching"][0]}"]'))
+    page.mouse.click(*mouse)
+    next_step(page)
+    Tab.of(page).play_until(lambda view: view["mover"] == 0)
+    catch_up(page)
+    under_mouse = page.evaluate(
+        "(at) => document.elementFromPoint(...at).closest('.card').dataset.card", mouse
+    )
+    assert under_mouse != str(view["matching"][0])
+    assert page.get_attribute(".chosen .card", "data-card") == under_mouse
+
+    def click_without_moving():
+        wait(page, 2000)
+        page.mouse.down()
+        page.mouse.up()
+        wait(page, 1)
+
+    page.keyboard.press("ArrowLeft")  # With another card lit, a click only lights its own.
+    step = shown_step(page)
+    click_without_moving()
+    assert shown_step(page) == step
+    click_without_moving()
+    assert Tab.of(page).view["events"][0] == {"type": "play", "seat": 0, "card": int(under_mouse)}
