@@ -12,12 +12,15 @@ from pigpen.core.jit.bits import each
 from pigpen.envs.batch.policies import Policies, Rule
 from pigpen.envs.spec import GameSpec
 
-# `specialise` puts a game's own module under this name.
+# A placeholder: `specialise` compiles `_mark_choices` with a game's module of rules in its place.
 cpus = cast(Policies, None)
 
 
 class Cpu(Agent):
-    """In Pigpen's own batches its `rule` is played inside the kernel, and it is never asked."""
+    """A CPU that chooses evenly among the moves that its `rule` allows.
+
+    Pigpen's own batches play the rule inside their kernel, and never call `action_weights`.
+    """
 
     def __init__(
         self, name: str, game: GameSpec, seed: int | None, *, policy: Rule, memory: str
@@ -34,8 +37,9 @@ class Cpu(Agent):
 def _mark_choices(
     policy: int, observations: np.ndarray, masks: np.ndarray, weights: np.ndarray
 ) -> None:
+    """Give the weight 1 to each move that the rule numbered `policy` may choose."""
     for row in range(len(masks)):
-        legal = 0
+        legal = 0  # The mask as a bit set.
         for action in range(masks.shape[1]):
             legal |= (masks[row, action] != 0) << action
         for action in each(cpus.choices_seen(policy, observations[row], legal)):
@@ -44,4 +48,5 @@ def _mark_choices(
 
 @cache
 def _marker(module: str) -> Any:
+    """The kernel `_mark_choices`, compiled for the rules of that module."""
     return specialise(_mark_choices, module.replace(".", "_"), cpus=import_module(module))

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pigpen.agents.agent import Agent, certain
+from pigpen.agents.following.rows import clear_rows, with_rows
 from pigpen.agents.hashing import hash_of
 from pigpen.agents.metadata import KEY, Metadata, read_metadata
 from pigpen.agents.onnx_parts import network_of
-from pigpen.core.errors import AgentError, InputError
+from pigpen.core.errors import AgentError, InputError, describe_error
 from pigpen.envs.encodings import Encoding, Turns
 from pigpen.games.options import Rules
 
@@ -23,7 +24,7 @@ import onnxruntime
 MAX_BYTES = 256 * 2**20
 MAX_STATE = 2**16
 # How far rounding may put a win chance below 0 or above 1.
-ROUNDING = 1e-3
+_ROUNDING = 1e-3
 # Small enough for the model's working arrays to stay in the processor's cache.
 _ROWS_AT_ONCE = 1024
 _LOG_FATAL_ONLY = 4
@@ -38,11 +39,11 @@ class ExportedAgent(Agent):
         try:
             self._session = _open(content)
             text = self._session.get_modelmeta().custom_metadata_map.get(KEY)
-        except Exception:  # onnxruntime's errors have no common base.
+        except Exception as error:  # onnxruntime's errors have no common base.
             raise InputError(
                 f"{name} is damaged, or is not an ONNX file that holds its own weights: a CPU "
                 "cannot have external data"
-            ) from None
+            ) from error
         if text is None:
             raise InputError(
                 f"{name} is an ONNX file, but not a Pigpen CPU: it has no {KEY!r} metadata; "
@@ -53,16 +54,16 @@ class ExportedAgent(Agent):
         except InputError as error:
             raise InputError(f"{name} cannot be played: {error}") from None
         outputs = {output.name: output.shape for output in self._session.get_outputs()}
-        shape = [len(metadata.game.actions), metadata.game.max_players]
-        if "win_chances" in outputs and outputs["win_chances"][1:] != shape:
+        actions, seats = len(metadata.game.actions), metadata.game.max_players
+        if "win_chances" in outputs and outputs["win_chances"][1:] != [actions, seats]:
             raise InputError(
                 f"{name} cannot be played: its win_chances must have the shape "
-                f"(batch, {shape[0]}, {shape[1]})"
+                f"(batch, {actions}, {seats})"
             )
-        self._begin(name, metadata, outputs, state_size, seed)
+        self._set_up(name, metadata, outputs, state_size, seed)
         self._check_test_vectors()
 
-    def _begin(
+    def _set_up(
         self,
         name: str,
         metadata: Metadata,
@@ -70,11 +71,13 @@ class ExportedAgent(Agent):
         state_size: int,
         seed: int | None,
     ) -> None:
+        """The part of the start that a live model, which has no file yet, goes through too."""
         super().__init__(name, metadata.game, metadata.memory, seed)
-        self.metadata, self.has_values, self.state_size = metadata, "value" in outputs, state_size
-        self.has_win_chances = "win_chances" in outputs
+        self.metadata, self.state_size = metadata, state_size
+        self.has_values, self.has_win_chances = "value" in outputs, "win_chances" in outputs
         self.stateful = self.sees_forced_turns = state_size > 0
-        self._states = np.zeros((0, state_size), np.float32)  # by row, as far as rows have come
+        # The state of each row. It grows to the largest batch that the agent has been given.
+        self._states = np.zeros((0, state_size), np.float32)
 
     @cached_property
     def model_hash(self) -> str:
@@ -85,52 +88,45 @@ class ExportedAgent(Agent):
 
     def action_weights(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if not self.stateful:
-            return self._weights(self.run(["logits"], observations, masks)[0], masks)
-        live, inputs = self._live_turns(observations, masks)
-        logits, self._states[live] = self.run(["logits", "next_state"], *inputs)
+            (logits,) = self.run(["logits"], observations, masks)
+            return self._weights(logits, masks)
+        rows, inputs = self._rows_with_a_turn(observations, masks)
+        logits, self._states[rows] = self.run(["logits", "next_state"], *inputs)
         weights = np.zeros(masks.shape, np.float32)
-        weights[live] = self._weights(logits, masks[live])
+        weights[rows] = self._weights(logits, masks[rows])
         return weights
 
     def values(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
-        """The model's estimate of the reward still to come, as `(batch,)`.
-
-        This leaves a state as it is, so ask before `act` or `probabilities` takes the turn.
-        """
         if not self.has_values:
             raise AgentError(self.name, "has no value output")
-        seen, legal, _ = self.in_cards(observations, masks)[1]
-        return self._estimates("value", seen, legal)
+        _, turns = self.in_cards(observations, masks)
+        return self._estimates("value", turns)
 
     def win_chances(self, observations: ArrayLike, masks: ArrayLike) -> np.ndarray:
-        """Each seat's share of the win after each action, as `(batch, actions, seats)`.
-
-        The own seat is first, and a masked action has 0. A state is left as it is.
-        """
         if not self.has_win_chances:
-            raise AgentError(self.name, "has no win_chances output")
-        seen, legal, real_actions = self.in_cards(observations, masks)[1]
-        chances = self._estimates("win_chances", seen, legal) * (legal[:, :, None] != 0)
-        return np.take_along_axis(chances, real_actions[:, :, None], axis=1)
+            return super().win_chances(observations, masks)
+        _, turns = self.in_cards(observations, masks)
+        chances = np.where(turns.masks[:, :, None] != 0, self._estimates("win_chances", turns), 0)
+        return np.take_along_axis(chances, turns.real_actions[:, :, None], axis=1)
 
-    def _estimates(self, output: str, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def _estimates(self, output: str, turns: Turns) -> np.ndarray:
+        """One output of the model, with the states left as they are."""
         if not self.stateful:
-            return self.run([output], observations, masks)[0]
-        live, inputs = self._live_turns(observations, masks)
-        estimates = np.zeros_like(self._blank(output, len(masks)))
-        (estimates[live],) = self.run([output], *inputs)
+            return self.run([output], turns.observations, turns.masks)[0]
+        rows, inputs = self._rows_with_a_turn(turns.observations, turns.masks)
+        estimates = np.zeros_like(self._empty_output(output, len(turns.masks)))
+        (estimates[rows],) = self.run([output], *inputs)
         return estimates
 
     def reset(self, rows: ArrayLike) -> None:
-        """Begin new games in these rows."""
-        numbers = np.asarray(rows, np.int64)
-        self._states[numbers[numbers < len(self._states)]] = 0
+        super().reset(rows)
+        clear_rows(self._states, rows)
 
     def separate(self) -> Self:
         if not self.stateful:
             return self
-        twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__ | {"_states": self._states[:0].copy()}
+        twin = self._copy_without_games()
+        twin._states = np.zeros((0, self.state_size), np.float32)
         return twin
 
     def in_cards(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Encoding, Turns]:
@@ -138,22 +134,23 @@ class ExportedAgent(Agent):
         if self.stateful and encoder.name not in ("cards", self.metadata.encoding):
             raise InputError(
                 f"agent {self.name!r} remembers cards from turn to turn, so it needs observations "
-                f"of the cards encoding or of the one that it learnt, not of {encoder.name!r}"
+                f"of the cards encoding or of the one that it learnt, not of {encoder.name!r}; "
+                "act_in(env) takes any"
             )
         return encoder, turns
 
     def run(self, names: list[str], *inputs: np.ndarray) -> list[np.ndarray]:
-        """The named outputs, for observations, masks and perhaps states that are sound."""
-        outputs = [self._blank(name, len(inputs[0])) for name in names]
-        for start in range(0, len(inputs[0]), _ROWS_AT_ONCE):
+        """The named outputs. The inputs are observations, masks and, with a state, the states."""
+        row_count = len(inputs[0])
+        outputs = [self._empty_output(name, row_count) for name in names]
+        for start in range(0, row_count, _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
             try:
                 feed = {name: part[rows] for name, part in zip(_INPUTS, inputs, strict=False)}
                 for output, part in zip(outputs, self._infer(names, feed), strict=True):
                     output[rows] = part.reshape(output[rows].shape)
             except Exception as error:
-                cause = " ".join(str(error).split())[:200]
-                raise AgentError(self.name, f"could not be run: {cause}") from error
+                raise AgentError(self.name, f"could not be run: {describe_error(error)}") from error
         if any(np.isnan(output).any() for output in outputs):
             raise AgentError(self.name, "returned NaN")
         return outputs
@@ -164,13 +161,14 @@ class ExportedAgent(Agent):
         """`run` for sequences of these lengths, laid end to end, each from a game's beginning."""
         if not self.stateful:
             return self.run(names, observations, masks)
-        outputs = [self._blank(name, len(masks)) for name in names]
+        outputs = [self._empty_output(name, len(masks)) for name in names]
         states = np.zeros((len(lengths), self.state_size), np.float32)
+        first_rows = lengths.cumsum() - lengths
         for turn in range(lengths.max()):
-            going = lengths > turn
-            rows = (lengths.cumsum() - lengths)[going] + turn
-            inputs = observations[rows], masks[rows], states[going]
-            *parts, states[going] = self.run([*names, "next_state"], *inputs)
+            goes_on = lengths > turn
+            rows = first_rows[goes_on] + turn
+            inputs = observations[rows], masks[rows], states[goes_on]
+            *parts, states[goes_on] = self.run([*names, "next_state"], *inputs)
             for output, part in zip(outputs, parts, strict=True):
                 output[rows] = part
         return outputs
@@ -179,28 +177,27 @@ class ExportedAgent(Agent):
         outputs: list[np.ndarray] = self._session.run(names, inputs)
         return outputs
 
-    def _blank(self, output: str, rows: int) -> np.ndarray:
-        widths = {
+    def _empty_output(self, output: str, rows: int) -> np.ndarray:
+        row_shapes = {
             "logits": (len(self.game.actions),),
             "next_state": (self.state_size,),
             "value": (),
             "win_chances": (len(self.game.actions), self.game.max_players),
         }
-        return np.empty((rows, *widths[output]), np.float32)
+        return np.empty((rows, *row_shapes[output]), np.float32)
 
     def _weights(self, logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if self.metadata.sample:
             return softmax_weights(logits, masks)
-        return certain(logits.argmax(axis=1), masks != 0)
+        return certain(logits.argmax(axis=1), among=masks != 0)
 
-    def _live_turns(
+    def _rows_with_a_turn(
         self, observations: np.ndarray, masks: np.ndarray
     ) -> tuple[np.ndarray, list[np.ndarray]]:
-        """The rows whose turn it is, and the model's inputs for them."""
-        if (more := len(masks) - len(self._states)) > 0:
-            self._states = np.pad(self._states, [(0, more), (0, 0)])
-        live = np.flatnonzero(masks.any(axis=1))
-        return live, [part[live] for part in (observations, masks, self._states)]
+        """The numbers of those rows, and the model's inputs for them."""
+        self._states = with_rows(self._states, len(masks))
+        rows = np.flatnonzero(masks.any(axis=1))
+        return rows, [part[rows] for part in (observations, masks, self._states)]
 
     def _state_size(self) -> int:
         shapes = [port.shape for port in self._session.get_inputs() if port.name == "state"]
@@ -217,21 +214,28 @@ class ExportedAgent(Agent):
             return
         observations = np.array([vector.observation for vector in vectors], np.int8)
         masks = np.array([vector.action_mask for vector in vectors], np.int8)
-        names = ["logits", *["win_chances"] * self.has_win_chances]
+        names = ["logits", "win_chances"] if self.has_win_chances else ["logits"]
         logits, *chances = self.play_through(names, observations, masks, np.array([len(masks)]))
         if not np.allclose(logits, [vector.logits for vector in vectors], rtol=1e-3, atol=1e-3):
             raise InputError(f"{self.name} is damaged: it fails its own test vectors")
-        if any((np.abs(part - 0.5) > 0.5 + ROUNDING).any() for part in chances):
+        if not all(map(are_shares, chances)):
             raise InputError(f"{self.name} cannot be played: its win_chances are not from 0 to 1")
 
     def __getstate__(self) -> dict[str, Any]:
+        """A session cannot be pickled, so a copy opens its own from `content`."""
         return self.__dict__ | {"_session": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__ = state | {"_session": _open(state["content"])}
 
 
+def are_shares(chances: Any) -> bool:
+    """Whether all of an array's or a tensor's numbers are from 0 to 1, apart from rounding."""
+    return bool(((chances >= -_ROUNDING) & (chances <= 1 + _ROUNDING)).all())
+
+
 def softmax_weights(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    """The softmax over the legal actions, before it is divided by its sum."""
     # The floor keeps exp away from denormal numbers, which are very slow.
     gaps = np.maximum(logits - logits.max(axis=1, keepdims=True), -60)
     weights: np.ndarray = np.exp(gaps) * (masks != 0)
@@ -243,7 +247,8 @@ def _open(content: bytes) -> Any:
     # Work is shared out by process, and a thread pool would only compete with that.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = _LOG_FATAL_ONLY
-    # A file may name others that hold its weights. They are sought where there can be none.
+    # A file may name other files that hold its weights, and so read any file of the user's. They
+    # are looked for in the null device, which holds none.
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", os.devnull
     )

@@ -36,12 +36,16 @@ def add(name: str, content: bytes, built_in: Iterable[str], replace: bool = Fals
         raise InputError(f"{name!r} is the name of a built-in CPU; choose another with --name")
     # Some file systems ignore case, so names that differ only in it are one name everywhere.
     taken = next((old for old in saved_agents() if old.casefold() == name.casefold()), None)
-    if taken and not (replace and taken == name):
+    may_overwrite = replace and taken == name
+    if taken and not may_overwrite:
         raise InputError(
             f"an agent called {taken!r} is already saved; "
             f"choose another name, or overwrite it with --name {taken} --replace"
         )
     path = folder() / f"{name}.onnx"
+    # On such a file system this also finds a file like `NAME.ONNX`, which is not listed.
+    if os.path.lexists(path) and not replace:
+        raise InputError(f"{path} exists; choose another name, or overwrite it with --replace")
     write_atomically(path, content)
     return path
 

@@ -3,21 +3,21 @@
 import os
 import re
 import sys
-from collections.abc import Callable
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from pigpen.agents import library
 from pigpen.agents.agent import Agent
-from pigpen.agents.catalog import built_in_cpus
-from pigpen.agents.custom import CustomAgent, guarded, has_methods, is_from
+from pigpen.agents.catalog import built_in_cpus, games_with_cpu
+from pigpen.agents.custom import CustomAgent, guarded, has_methods
+from pigpen.agents.libraries import is_from
+from pigpen.agents.model_loading import load_model
 from pigpen.agents.trust import require_trust, trusting
-from pigpen.core.errors import InputError, brief, unknown
+from pigpen.core.errors import InputError, brief, describe_error, unknown
 from pigpen.core.files import read_bytes
-from pigpen.envs.registry import game_names, get_game
+from pigpen.envs.registry import all_games, game_names, get_game
 from pigpen.envs.spec import GameSpec
 
 RUN_EXPORT = "cpu.onnx"
@@ -29,12 +29,40 @@ _NEXT_OPTION = re.compile(r",\s*(?=\w+=)")
 def load_agent(
     agent: Any, game: str | None = None, seed: int | None = 0, *, trust: bool = False
 ) -> Agent:
-    """Load a built-in or saved CPU by name, an `.onnx` file, a run folder, or `module:attribute`.
+    """Load an agent from its name, its file or your own object.
 
-    A built-in CPU's options follow its name, as in `search:simulations=200,model=cpu.onnx`.
-    A policy object, a function, a torch module and a Stable-Baselines3 model are accepted too. The
-    model's `.zip` is a pickle and can run any code, so it needs `trust`. `game` can be left out
-    where the agent says which it plays. `seed` drives `act`.
+    Every option of Pigpen that names an agent takes the same things as this function.
+
+    Args:
+        agent: One of these:
+
+            - The name of a built-in CPU, or of one that `pigpen agents add` has saved. Options
+              follow a built-in name, as in `search:simulations=200,model=cpu.onnx`.
+            - The path of an `.onnx` file, of a finished run, or of a Stable-Baselines3 `.zip`.
+            - A Stable-Baselines3 model or a torch module. It plays as its default export would,
+              with the weights that it has now.
+            - An object with a method `act` or `probabilities`, its class, or a function of one
+              observation and one mask.
+            - `module:attribute`, which names any of these objects. The current folder is
+              searched too.
+        game: The game to play, such as `"buta"`. It can be left out for a file, for a
+            Stable-Baselines3 model, and for a built-in name that only one game has.
+        seed: The seed of the moves that `act` and `act_in` draw. `None` takes a random one.
+        trust: Whether to load a `.zip`. That is a pickle, and loading it can run any code.
+
+    Returns:
+        The `Agent`.
+
+    Raises:
+        InputError: Nothing has that name, the file is damaged or needs `trust`, the object is no
+            agent, or the agent plays another game.
+
+    Example:
+        >>> import pigpen
+        >>> pigpen.load_agent("safe")
+        <agent 'safe' for Buta no Shippo, memory='table'>
+        >>> pigpen.load_agent(lambda observation, mask: mask.argmax(), game="pig").memory
+        'seen'
     """
     wanted = None if game is None else get_game(game)
     with trusting(trust):
@@ -52,6 +80,7 @@ def load_agent(
 
 
 def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
+    """Load an `.onnx` file, a `.zip` or a run folder, as an agent called `name`."""
     from pigpen.agents.exported import MAX_BYTES, ExportedAgent  # onnxruntime is slow to import.
 
     if path.is_dir():
@@ -59,7 +88,8 @@ def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
         if not path.is_file():
             raise InputError(
                 f"the folder {path.parent} holds no {RUN_EXPORT}; "
-                "finish its run with 'pigpen train --resume', or use 'pigpen export'"
+                "finish its run with 'pigpen train --resume', or export its newest checkpoint "
+                "with 'pigpen export'"
             )
     # The name decides, so that a file which claims to be ONNX is never unpickled.
     if path.suffix.lower() == ".zip":
@@ -69,37 +99,35 @@ def load_file(path: Path, name: str, seed: int | None = 0) -> Agent:
 
 
 def _from_model(name: str, model: Any, game: GameSpec | None, seed: int | None) -> Agent:
-    """Only `pigpen.train` may import torch, so its class is found by name when it is needed."""
-    make: Callable[..., Agent] = resolve_name("pigpen.train.exporting.model_agent:ModelAgent.of")
     try:
-        return make(name, model, game.id if game else None, seed)
+        return load_model(name, model, game.id if game else None, seed)
     except InputError as error:
         raise InputError(f"{name} cannot be played: {error}") from error
 
 
 def _from_object(name: str, policy: Any, game: GameSpec | None, seed: int | None) -> Agent:
     if isinstance(policy, type):
-        policy = guarded(name, policy)
+        policy = guarded(name, policy)  # A class stands for a new object of it.
     if isinstance(policy, Agent):
         return policy.separate()
     is_model = is_from("stable_baselines3", policy) or is_from("torch.nn", policy)
     if is_model and not has_methods(policy):
         return _from_model(name, policy, game, seed)
-    return CustomAgent(name, _required(game, name), policy, seed)
+    if game is None:
+        raise _game_is_needed(name, game_names())
+    return CustomAgent(name, game, policy, seed)
 
 
 def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int | None) -> Agent:
     name = os.fsdecode(given)
-    games = [game] if game else [get_game(known) for known in game_names()]
     if isinstance(given, str):
         if IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
             return _from_object(name, import_attribute(name), game, seed)
         cpu, _, options = name.partition(":")
-        if owners := [one for one in games if cpu.lower() in built_in_cpus(one)]:
-            owner = owners[0] if len(owners) == 1 else _required(None, name)
-            return _make_built_in(cpu.lower(), options, owner, seed)
+        if cpus_game := _game_with_cpu(cpu.lower(), game):
+            return _make_built_in(cpu.lower(), options, cpus_game, seed)
     path = Path(os.path.expanduser(name))  # noqa: PTH111
-    # Unlike Path.exists, this takes a name that is too long, or holds a NUL, for a plain no.
+    # `Path.exists` would raise for a name that is too long or holds a NUL. This returns False.
     if name and os.path.exists(path):  # noqa: PTH110
         return load_file(path, name, seed)
     saved = library.saved_agents()
@@ -107,11 +135,22 @@ def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int 
         return load_file(saved[name], name, seed)
     if path.suffix.lower() in (".onnx", ".zip") or len(path.parts) > 1:
         raise InputError(f"there is no file or folder {brief(name)}")
+    games = [game] if game else all_games()
     names = dict.fromkeys([*(cpu for one in games for cpu in built_in_cpus(one)), *saved])
     raise InputError(
         f"{unknown('agent', name, names)}, "
         "or give an .onnx file, a model's .zip, a run folder or module:attribute"
     )
+
+
+def _game_with_cpu(name: str, wanted: GameSpec | None) -> GameSpec | None:
+    """The game whose built-in CPU has that name, or `None` if no such CPU is meant."""
+    if wanted is not None:
+        return wanted if name in built_in_cpus(wanted) else None
+    games = games_with_cpu(name)
+    if len(games) > 1:
+        raise _game_is_needed(name, [game.name for game in games])
+    return games[0] if games else None
 
 
 def _make_built_in(name: str, options: str, game: GameSpec, seed: int | None) -> Agent:
@@ -132,6 +171,7 @@ def _make_built_in(name: str, options: str, game: GameSpec, seed: int | None) ->
 
 
 def import_attribute(name: str) -> Any:
+    """The object that `module:attribute` names."""
     module, _, attribute = name.partition(":")
     # A console script, unlike `python -m`, does not look in the current folder by itself.
     if "" not in sys.path and (here := str(Path.cwd())) not in sys.path:
@@ -139,10 +179,8 @@ def import_attribute(name: str) -> Any:
     try:
         return reduce(getattr, attribute.split("."), import_module(module))
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load {name}: {brief(error)}") from error
+        raise InputError(f"cannot load {name}: {describe_error(error)}") from error
 
 
-def _required(game: GameSpec | None, name: object) -> GameSpec:
-    if game is None:
-        raise InputError(f"say which game {name} is to play: {' or '.join(game_names())}")
-    return game
+def _game_is_needed(name: str, choices: list[str]) -> InputError:
+    return InputError(f"say which game {name} is to play: {' or '.join(choices)}")

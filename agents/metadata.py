@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
+from pigpen.agents.onnx_parts import metadata_of, with_metadata
 from pigpen.core.errors import InputError, check_format
 from pigpen.core.migrations.files import migrated_cpu
 from pigpen.core.validation import Settings
@@ -16,10 +17,13 @@ KEY = "pigpen"
 # A CPU without a state keeps the first format, so that older programs can read it.
 FORMAT_WITHOUT_STATE, FORMAT_WITH_STATE = 1, 2
 MAX_LENGTH = 1_000_000
+_MAX_INT8 = 127
 
 
 class TestVector(Settings):
-    __test__ = False
+    """One turn with the logits that the model gave for it, by which a reader can check the file."""
+
+    __test__ = False  # Otherwise pytest takes the class for a test, because of its name.
     model_config = ConfigDict(extra="ignore")
 
     observation: list[int]
@@ -28,6 +32,8 @@ class TestVector(Settings):
 
 
 class Metadata(Settings):
+    """docs/formats/cpu.md describes each key."""
+
     # A later version may add keys without a new format.
     model_config = ConfigDict(extra="ignore")
 
@@ -66,17 +72,26 @@ def read_metadata(text: str) -> Metadata:
     found = data.get("format") if isinstance(data, dict) else None
     check_format("its metadata", found, FORMAT_WITH_STATE)
     data = migrated_cpu(data)
-    stored_game(data.get("env_id"))
+    game = stored_game(data.get("env_id"))
     try:
         metadata = Metadata.parse(data)
         metadata.trained_tables()
-        size = metadata.game.layout.sizes[metadata.game.layout.memory(metadata.memory)]
+        size = game.layout.sizes[game.layout.memory(metadata.memory)]
     except InputError as error:
         raise InputError(f"its metadata is damaged: {error}") from None
-    actions = len(metadata.game.actions)
+    actions = len(game.actions)
     for vector in metadata.test_vectors:
         lengths = len(vector.observation), len(vector.action_mask), len(vector.logits)
         inputs = vector.observation + vector.action_mask
-        if lengths != (size, actions, actions) or not all(0 <= value <= 127 for value in inputs):
+        are_in_range = all(0 <= value <= _MAX_INT8 for value in inputs)
+        if lengths != (size, actions, actions) or not are_in_range:
             raise InputError("its metadata is damaged: a test vector does not fit the game")
     return metadata
+
+
+def with_sample(content: bytes, sample: bool) -> bytes:
+    """A sound CPU's file, made to draw its moves or to take the best. Nothing else changes."""
+    stored = json.loads(metadata_of(content, KEY))
+    if stored["sample"] == sample:
+        return content
+    return with_metadata(content, KEY, json.dumps(stored | {"sample": sample}))

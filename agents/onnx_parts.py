@@ -16,6 +16,13 @@ def network_of(content: bytes) -> bytes:
     return b"".join([file.graph, *file.functions])
 
 
+def metadata_of(content: bytes, key: str) -> str:
+    """The value of a metadata key that the file is known to have."""
+    entries = _file_class().FromString(content).metadata_props
+    value: bytes = {entry.key: entry.value for entry in entries}[key.encode()]
+    return value.decode()
+
+
 def with_metadata(content: bytes, key: str, text: str) -> bytes:
     """The same file, with `text` as the value of a metadata key that it already has."""
     file = _file_class().FromString(content)

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode
 from pigpen.agents.agent import Agent
 from pigpen.agents.loader import load_agent
 from pigpen.agents.trust import trusting
-from pigpen.core.errors import InputError
+from pigpen.core.errors import InputError, length
 from pigpen.envs.adapters.gymnasium_env import SingleAgentEnv
 from pigpen.envs.adapters.gymnasium_vector import SingleAgentVectorEnv
 from pigpen.envs.adapters.inner_envs import OPPONENT_OPTIONS
@@ -21,21 +21,25 @@ from pigpen.games.options import Rules
 
 def load_opponents(opponents: Any, game: GameSpec, players: int) -> tuple[list[Agent], list[int]]:
     """The distinct agents, and which of them sits in each seat after the first."""
-    named = game.default_opponent if opponents is None else opponents
-    is_list = isinstance(named, Sequence) and not isinstance(named, str)
-    named = list(named) if is_list else [named]
-    if len(named) not in (1, players - 1):
+    given = game.default_opponent if opponents is None else opponents
+    is_list = isinstance(given, Sequence) and not isinstance(given, str)
+    count = length(given) if is_list else 1
+    if count not in (1, players - 1):
         raise InputError(
-            f"give one opponent, or one for each of the {players - 1} other seats, not {len(named)}"
+            f"give one opponent, or one for each of the {players - 1} other seats, not {count}"
         )
-    keys = [os.fspath(one) if isinstance(one, str | os.PathLike) else id(one) for one in named]
-    distinct = dict(zip(keys, named, strict=True))
-    lineup = [list(distinct).index(key) for key in keys] * ((players - 1) // len(named))
+    by_seat = list(given) if is_list else [given]
+    if count == 1:
+        by_seat *= players - 1
+    # Names and paths are the same opponent if they are equal, and objects if they are one object.
+    keys = [os.fspath(one) if isinstance(one, str | os.PathLike) else id(one) for one in by_seat]
+    distinct = dict(zip(keys, by_seat, strict=True))
+    lineup = [list(distinct).index(key) for key in keys]
     return [load_agent(one, game.id) for one in distinct.values()], lineup
 
 
 def refuse_unfit(opponents: Iterable[Agent], table: Rules) -> None:
-    """Such an opponent would raise only when a game has drawn that table, perhaps much later."""
+    """Refuse at once an opponent that would fail when a game draws that table, much later."""
     for agent in opponents:
         if problem := agent.why_not(table):
             raise InputError(f"agent {agent.name!r} cannot play at {table.label()}: {problem}")

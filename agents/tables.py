@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
@@ -11,6 +11,11 @@ from pigpen.core.errors import InputError
 from pigpen.envs.registry import game_names, get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
+
+
+class _TrainedModel(NamedTuple):
+    name: str
+    tables: list[Rules]
 
 
 def game_of(agents: Iterable[Any], named: str | None = None) -> GameSpec:
@@ -33,34 +38,36 @@ def choose_table(
     usual: Mapping[str, Any] | None = None,
     possible: Callable[[Any], bool] = lambda _: True,
 ) -> Rules:
-    """The table of the user's own models among `agents`, with `rules` changed.
+    """The table that the user's own models among `agents` were trained on, with `rules` changed.
 
-    Of their tables that are `possible`, it is the first that suits the most models. Without a
-    rule it has to suit them all. The built-in champions have no say, and where nobody has one,
-    the options that `rules` leave open are the `usual` ones, or else the game's defaults.
+    Where they have several tables, it is the first `possible` one that suits the most models. If
+    the user names no rule, it has to suit them all. The built-in champions are not counted. Where
+    no model knows its table, it is the `usual` one, or else the game's default.
     """
-    own = [one for one in agents if one.game.name == game.name]
-    models = [one for one in map(model_of, own) if one.name not in built_in_cpus(game)]
-    trained = [(one.name, tables) for one in models if (tables := one.trained_tables())]
-    known = [[table.as_agents_see_it() for table in tables] for _, tables in trained]
+    trained = _trained_models(game, agents)
+    rules_by_model = [[table.as_agents_see_it() for table in one.tables] for one in trained]
 
-    def suited(table: Rules) -> int:
-        seen = table.as_agents_see_it()
-        return sum(seen in tables for tables in known)
+    def models_suited(table: Rules) -> int:
+        wanted = table.as_agents_see_it()
+        return sum(wanted in known for known in rules_by_model)
 
-    candidates = filter(possible, _changed((t for _, tables in trained for t in tables), rules))
-    # `options` leaves out the endings that are the default, so on a tie the default ones win.
-    table = max(candidates, key=lambda one: (suited(one), -len(one.options())), default=None)
-    if table is None:
+    def merit(table: Rules) -> tuple[int, int]:
+        # `options` leaves out the endings that are the default, so on a tie the default ones win.
+        return models_suited(table), -len(table.options())
+
+    candidates = _changed((table for model in trained for table in model.tables), rules)
+    best = max(filter(possible, candidates), key=merit, default=None)
+    if best is None:
         return game.rules.parse(usual or {}).changed(rules)
-    if suited(table) < len(trained) and rules.keys() <= game.rules.ENDINGS:
-        homes = dict.fromkeys(f"{name} at {tables[0].label()}" for name, tables in trained)
+    names_no_rule = rules.keys() <= game.rules.ENDINGS
+    if names_no_rule and models_suited(best) < len(trained):
+        origins = dict.fromkeys(f"{one.name} at {one.tables[0].label()}" for one in trained)
         raise InputError(
-            f"these agents were trained at different tables: {'; '.join(homes)}. Say which "
-            f"table to play at, as with --players {table.players} (players={table.players} "
+            f"these agents were trained at different tables: {'; '.join(origins)}. Say which "
+            f"table to play at, as with --players {best.players} (players={best.players} "
             "in Python)"
         )
-    return table
+    return best
 
 
 def is_untrained(agent: Agent, table: Rules) -> bool:
@@ -72,6 +79,16 @@ def model_of(agent: Agent) -> Agent:
     """The model that guides a CPU such as `search`, or else the agent itself."""
     model = getattr(agent, "model", None)
     return model if isinstance(model, Agent) else agent
+
+
+def _trained_models(game: GameSpec, agents: Iterable[Agent]) -> list[_TrainedModel]:
+    """The user's own models of this game that know the tables they were trained on."""
+    models = (model_of(agent) for agent in agents if agent.game.name == game.name)
+    return [
+        _TrainedModel(model.name, tables)
+        for model in models
+        if model.name not in built_in_cpus(game) and (tables := model.trained_tables())
+    ]
 
 
 def _changed(tables: Iterable[Rules], rules: Mapping[str, Any]) -> Iterator[Rules]:

@@ -2,39 +2,55 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from pigpen.agents import library
 from pigpen.agents.trust import trusting
 from pigpen.cli.options import TrustFlag
 from pigpen.cli.output import echo
 from pigpen.core.errors import InputError
 from pigpen.core.text import printable
-from pigpen.envs.registry import game_names, get_game
+from pigpen.envs.registry import all_games
 
 if TYPE_CHECKING:
     from pigpen.agents.exported import ExportedAgent
 
 _MOST_TABLES_NAMED = 2
+_FILE = "An .onnx file, a Stable-Baselines3 .zip or the folder of a finished run."
+_NAME = (
+    "A short name of letters, digits, '_', '-' and '.', which no built-in CPU has. "
+    "By default it is the name of the file or folder."
+)
+_REPLACE = "Overwrite a saved agent of that name."
 
 app = typer.Typer(rich_markup_mode=None)
 
 
+class _Row(NamedTuple):
+    name: str
+    game: str
+    about: str
+
+
 @app.callback(invoke_without_command=True)
 def show(context: typer.Context) -> None:
-    """List the CPUs, and keep exported ones under names of your own."""
+    """List the CPUs, and keep exported ones under names of your own.
+
+    Saved CPUs are kept in the agent folder, which is $PIGPEN_AGENTS, or else pigpen/agents in your
+    data directory.
+    """
     if context.invoked_subcommand:
         return
+    from pigpen.agents import library
     from pigpen.agents.catalog import built_in_cpus
 
     _print_list(
         "Built in",
         [
-            (name, game, cpu.about)
-            for game in game_names()
-            for name, cpu in built_in_cpus(get_game(game)).items()
+            _Row(name, game.name, cpu.about)
+            for game in all_games()
+            for name, cpu in built_in_cpus(game).items()
         ],
     )
     saved = [_saved_row(name, path) for name, path in library.saved_agents().items()]
@@ -46,26 +62,34 @@ def show(context: typer.Context) -> None:
 
 @app.command()
 def add(
-    file: Annotated[Path, typer.Argument(help="An .onnx, SB3 .zip or run folder.", metavar="FILE")],
-    name: Annotated[str | None, typer.Option(help="By default the file's or folder's.")] = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Overwrite that name.")] = False,
+    file: Annotated[Path, typer.Argument(help=_FILE, metavar="FILE")],
+    name: Annotated[str | None, typer.Option(help=_NAME)] = None,
+    replace: Annotated[bool, typer.Option("--replace", help=_REPLACE)] = False,
     trust: TrustFlag = False,
 ) -> None:
-    """Check an exported CPU, and copy it into the agent folder."""
+    """Check an exported CPU, and copy it into the agent folder.
+
+    Its name then works wherever an agent is named, unless a file in the current folder has it too.
+    """
+    from pigpen.agents import library
     from pigpen.agents.catalog import built_in_cpus
 
     with trusting(trust):
         agent = _load(str(file), file)
     if name is None:
         name = file.resolve().name if file.is_dir() else file.stem
-    built_in = [cpu for game in game_names() for cpu in built_in_cpus(get_game(game))]
+    built_in = [cpu for game in all_games() for cpu in built_in_cpus(game)]
     path = library.add(name, agent.content, built_in, replace)
     echo(f"Saved {name} as {path}.", f"Play against it with: pigpen play --cpu {name}")
 
 
 @app.command()
-def remove(name: Annotated[str, typer.Argument(help="A saved agent.", metavar="NAME")]) -> None:
+def remove(
+    name: Annotated[str, typer.Argument(help="A saved CPU.", metavar="NAME")],
+) -> None:
     """Delete an agent from the agent folder."""
+    from pigpen.agents import library
+
     library.remove(name)
     echo(f"Removed {name}.")
 
@@ -79,22 +103,22 @@ def _load(name: str, path: Path) -> "ExportedAgent":
     return agent
 
 
-def _saved_row(name: str, path: Path) -> tuple[str, str, str]:
+def _saved_row(name: str, path: Path) -> _Row:
     try:
         agent = _load(name, path)
     except InputError as error:
-        return name, "", f"Unusable: {error}"
+        return _Row(name, "", f"Unusable: {error}")
     tables = [table.label() for table in agent.trained_tables()]
     if len(tables) > _MOST_TABLES_NAMED:
         tables[_MOST_TABLES_NAMED:] = [f"and {len(tables) - _MOST_TABLES_NAMED} more"]
     steps = agent.metadata.training.get("steps")
     length = f" for {steps:,} steps" if type(steps) is int else ""
     place = "; ".join(tables) or "an unknown table"
-    memory = agent.memory + ", with a state" * agent.stateful
-    return name, agent.game.name, f"Trained{length} on {place}. Memory: {memory}."
+    memory = f"{agent.memory}, with a state" if agent.stateful else agent.memory
+    return _Row(name, agent.game.name, f"Trained{length} on {place}. Memory: {memory}.")
 
 
-def _print_list(title: str, rows: Iterable[tuple[str, str, str]]) -> None:
+def _print_list(title: str, rows: Iterable[_Row]) -> None:
     from rich.console import Console
     from rich.table import Table
 

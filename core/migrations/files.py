@@ -19,16 +19,25 @@ def migrated_cpu(metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 def migrated_replay(replay: dict[str, Any]) -> dict[str, Any]:
+    """The replay with the options that make today's rules play its moves as they were played."""
     table = replay.get("table")
     if replay.get("env_id") == "pigpen/pig-v0" and isinstance(table, dict):
-        # The replays that have no `time_up` took each code point of the word for a letter. Where
-        # a reader counts otherwise, a word of that length stands in, so that the moves still fit.
-        word = table.get("word")
-        if "time_up" not in table and isinstance(word, str) and word.isalpha():
-            table = table | {"word": word if len(graphemes(word)) == len(word) else "X" * len(word)}
-        ties = {"people_win_ties": False} if replay.get("people") else {}
-        replay = replay | {"table": PIG_V0_RULES | table | ties}
+        table = PIG_V0_RULES | _with_word_of_old_length(table)
+        if replay.get("people"):
+            table["people_win_ties"] = False  # Version 0 did not spare a person in a tie.
+        replay = replay | {"table": table}
     return _with_new_id(replay)
+
+
+def _with_word_of_old_length(table: dict[str, Any]) -> dict[str, Any]:
+    """The replays that have no `time_up` took each code point of the word for a letter.
+
+    Where a reader counts fewer letters, a word of the old length stands in, so that the moves fit.
+    """
+    word = table.get("word")
+    if "time_up" in table or not isinstance(word, str) or not word.isalpha():
+        return table
+    return table if len(graphemes(word)) == len(word) else table | {"word": "X" * len(word)}
 
 
 def _with_new_id(stored: dict[str, Any]) -> dict[str, Any]:

@@ -125,6 +125,7 @@ def test_an_agent_cannot_spoil_its_inputs(turns):
     ("method", "answer", "message"),
     [
         ("act", lambda: 1 / 0, "raised ZeroDivisionError"),
+        ("act", lambda: getattr(sys, "long_" * 40 + "cause"), "long_cause"),
         ("act", sys.exit, "raised SystemExit"),
         ("act", lambda: None, "returned None"),
         ("act", lambda: [FLIP], "expected 3 actions"),

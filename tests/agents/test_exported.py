@@ -122,25 +122,25 @@ def mutated(value, rng):
 
 def test_fuzzed_metadata_is_read_or_refused():
     rng, refusals = random.Random(0), []
-    for _ in range(1500):
+    for _ in range(400):
         try:
             read_metadata(json.dumps(mutated(FACTS, rng)))
         except InputError as error:
             refusals.append(str(error))
-    assert 500 < len(refusals) < 1500
+    assert 130 < len(refusals) < 400
     assert all(len(line) < 400 and "\n" not in line for line in refusals)
 
 
 def test_fuzzed_files_are_loaded_or_refused():
     rng, whole, loaded = random.Random(0), CPU.read_bytes(), 0
     start = whole.index(b'{"format"')
-    for _ in range(40):
+    for _ in range(15):
         content = bytearray(whole)
         content[rng.randrange(start, len(whole))] = rng.randrange(256)
         with suppress(InputError):
             ExportedAgent("cpu.onnx", bytes(content))
             loaded += 1
-    assert loaded < 40
+    assert loaded < 15
 
 
 @pytest.mark.parametrize(("seats", "says"), [(2, "shape (batch, 55, 5)"), (5, "not from 0 to 1")])

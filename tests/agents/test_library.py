@@ -56,6 +56,13 @@ def test_overwriting_must_be_asked_for(pigpen_command, refusal, duel, tmp_path):
     assert pigpen.load_agent("mine").game.name == "pig"
 
 
+def test_a_file_that_is_not_listed_is_not_overwritten(refusal, duel, agent_folder, tmp_path):
+    agent_folder.mkdir()
+    (agent_folder / "mine.onnx").symlink_to(tmp_path / "on a disk that is unplugged.onnx")
+    assert "--replace" in refusal("agents", "add", duel, "--name", "mine")
+    assert (agent_folder / "mine.onnx").is_symlink()
+
+
 def test_a_damaged_file_is_not_added(refusal, duel):
     duel.write_bytes(duel.read_bytes()[:40])
     assert "damaged" in refusal("agents", "add", duel)

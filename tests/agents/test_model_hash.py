@@ -66,6 +66,13 @@ def test_a_live_module_is_known_by_its_weights_and_settings():
         assert hash_of(changed) != hash_of(first)
 
 
+def test_a_module_that_answers_by_itself_is_known_by_its_weights_too():
+    modules = [linear(0), linear(0), linear(1)]
+    for module in modules:
+        module.act = lambda observations, masks: masks.argmax(axis=1)
+    assert hash_of(modules[0]) == hash_of(modules[1]) != hash_of(modules[2])
+
+
 def test_two_exports_of_the_same_weights_have_one_hash(tmp_path):
     for name in ("first.onnx", "second.onnx"):
         pigpen.train.export(linear(0), tmp_path / name, "buta")

@@ -1,14 +1,15 @@
 """Torch's two ways from a module to an ONNX graph, the quick one first.
 
 `torch.export` reasons about the batch size symbolically, which costs about 40 ms for each
-operation: 10 to 30 s for our networks. The tracer only records one run, in about a second. But it
-knows fewer operations, can get one wrong, and is deprecated. So its graph is used only if it
-passes the check. `torch.export` converts everything else that we have tried but `nn.LSTM`.
+operation, or 10 to 30 s for Pigpen's networks. The tracer only records one run, in about a second.
+But it knows fewer operations, can get one wrong, and is deprecated. So its graph is used only if it
+passes the check in `checked_file.py`. `torch.export` knows more operations, but not `nn.LSTM`.
 """
 
+import inspect
 import logging
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
@@ -20,17 +21,28 @@ from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from onnxscript import optimizer
 from torch import Tensor, nn
 
+from pigpen.train.exporting.models import has_torchscript
+
 OPSET = 18
+
+# It takes a module, an example of its inputs by name, and the names of its outputs.
+Converter = Callable[[nn.Module, Mapping[str, Tensor], Sequence[str]], onnx_ir.Model]
 
 
 def traced(
     module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]
 ) -> onnx_ir.Model:
     file: Any = BytesIO()
+    example = tuple(inputs.values())
     with _quiet(), _mended_tracer():
+        # The exporter's own trace cannot enter a TorchScript layer, but `torch.jit.trace` can.
+        if has_torchscript(module):
+            source = torch.jit.trace(module, example, check_trace=False)
+        else:
+            source = module
         torch.onnx.export(
-            module,
-            tuple(inputs.values()),
+            source,
+            example,
             file,
             input_names=list(inputs),
             output_names=outputs,
@@ -45,9 +57,36 @@ def traced(
     # A trace repeats constants and shapes, which would make a single move a quarter slower.
     optimizer.optimize(model, num_iterations=1, onnx_shape_inference=False)
     # Other programs read the ports' widths, and the tracer does not always work them out.
-    for port, example in zip(model.graph.outputs, module(*inputs.values()), strict=True):
-        port.shape = onnx_ir.Shape(["batch", *example.shape[1:]])
+    for port, output in zip(model.graph.outputs, module(*example), strict=True):
+        port.shape = onnx_ir.Shape(["batch", *output.shape[1:]])
     return model
+
+
+def traced_following_len(
+    module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]
+) -> onnx_ir.Model:
+    """`traced`, for a module that takes the size of its batch from `len(x)`.
+
+    Python makes the result of `len` a plain number, which a trace records as a constant, whereas it
+    follows `x.shape[0]`. So the files that define the layers get a `len` that returns the latter,
+    for the time of the trace. This comes second, because a model that branches on `len` then fails.
+    """
+    forwards = (inspect.unwrap(one.forward) for one in module.modules() if hasattr(one, "forward"))
+    namespaces = [one.__globals__ for one in forwards if hasattr(one, "__globals__")]
+    changed = []
+    try:
+        for names in namespaces:
+            if "len" not in names and not names.get("__name__", "").startswith("torch."):
+                names["len"] = _len_of_shape
+                changed.append(names)
+        return traced(module, inputs, outputs)
+    finally:
+        for names in changed:
+            del names["len"]
+
+
+def _len_of_shape(value: Any) -> int:
+    return value.shape[0] if isinstance(value, Tensor) else len(value)
 
 
 def symbolic(
@@ -75,6 +114,7 @@ def symbolic(
 
 @contextmanager
 def _mended_tracer() -> Iterator[None]:
+    """Give the tracer the operations that it lacks or gets wrong. Use it inside `_quiet`."""
     # A trace keeps only the branch that it took, so a model that branches on its data must fail.
     warnings.filterwarnings("error", "Converting a tensor to a", module=r"(?!torch\.)")
     mended: dict[str, Any] = {
@@ -93,25 +133,26 @@ def _mended_tracer() -> Iterator[None]:
 
 
 def _bitwise_or(graph: Any, left: Any, right: Any) -> Any:
-    """The tracer's own `|` takes only booleans."""
+    """The tracer's version of `|` takes only booleans."""
     return graph.op("Or" if left.type().dtype() == torch.bool else "BitwiseOr", left, right)
 
 
 def _scatter_reduce(
     graph: Any, tensor: Any, axis: Any, index: Any, source: Any, reduce: Any, include_self: Any
 ) -> Any:
-    """The tracer's own notes a wrong shape, of which onnxruntime warns whoever opens the file."""
+    """The tracer's version records a wrong shape, and onnxruntime warns whoever opens the file."""
     if not include_self.node().t("value"):
         raise NotImplementedError("ONNX has no scatter that leaves out the tensor's own values")
     kind = {"sum": "add", "prod": "mul", "amin": "min", "amax": "max"}[reduce.node().s("value")]
-    at = int(axis.node().t("value"))
-    return graph.op("ScatterElements", tensor, index, source, axis_i=at, reduction_s=kind)
+    axis_number = int(axis.node().t("value"))
+    return graph.op("ScatterElements", tensor, index, source, axis_i=axis_number, reduction_s=kind)
 
 
 def _unflatten(graph: Any, tensor: Any, axis: Any, sizes: Any) -> Any:
-    """After the tracer's own, the batch size is taken for a constant."""
-    at = int(axis.node().t("value")) % tensor.type().dim()
-    before, after = graph.op("Shape", tensor, end_i=at), graph.op("Shape", tensor, start_i=at + 1)
+    """The tracer's version turns the size of the batch into a constant."""
+    axis_number = int(axis.node().t("value")) % tensor.type().dim()
+    before = graph.op("Shape", tensor, end_i=axis_number)
+    after = graph.op("Shape", tensor, start_i=axis_number + 1)
     return graph.op("Reshape", tensor, graph.op("Concat", before, sizes, after, axis_i=0))
 
 

@@ -1,7 +1,6 @@
 """A user's model as one kind of torch module, with what is known of its training."""
 
 import copy
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,19 +10,29 @@ from gymnasium import spaces
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-from pigpen.core.errors import InputError, brief
+from pigpen.core.errors import InputError, describe_error
 
 
 @dataclass(frozen=True)
 class Model:
-    # A copy of its own, from `snapshot`. If it has a `state_size`, it takes and returns a state.
+    """A model that is ready for export.
+
+    Attributes:
+        module: A copy from `snapshot`. If it has a `state_size`, it takes and returns a state.
+        env: The environment of its training, with all wrappers, if that is known.
+        sample: Whether it draws its moves, as a policy does, or takes the best, as Q-values do.
+        replace_masked: Whether it learnt without masks, while an environment replaced each masked
+            action by the fallback.
+        observation_space: Its own. Only Stable-Baselines3 records this and the next three.
+        action_space: Its own.
+        last_seen: The last observations of its training, which have been through every wrapper.
+        had_vec_normalize: Whether it was trained under a `VecNormalize`.
+    """
+
     module: nn.Module
     env: Any = None
-    # A policy draws its moves, and Q-values take their best.
     sample: bool = True
-    # Whether it learnt without masks, where an environment replaces each masked action.
     replace_masked: bool = False
-    # Only Stable-Baselines3 records the rest. `last_seen` has been through every wrapper.
     observation_space: spaces.Box | None = None
     action_space: spaces.Space[Any] | None = None
     last_seen: np.ndarray | None = None
@@ -36,7 +45,10 @@ def uncompiled(module: Any) -> Any:
 
 
 class _DetachingCopies(TorchFunctionMode):
-    """Torch refuses to copy a result of training that a module has kept, such as a distribution."""
+    """Lets a module be copied although it has kept a result of training, such as a distribution.
+
+    Torch refuses to copy a tensor that has a gradient's history, so the copy leaves that out.
+    """
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func is Tensor.__deepcopy__ and not args[0].is_leaf:
@@ -47,27 +59,19 @@ class _DetachingCopies(TorchFunctionMode):
 def snapshot(module: nn.Module, replaced: dict[int, Any] | None = None) -> nn.Module:
     """A copy in evaluation mode, on the processor. `replaced` has stand-ins for parts, by id."""
     try:
-        with _DetachingCopies():
+        # Without `no_grad`, the copied weights of a TorchScript module would stay tied to the old.
+        with torch.no_grad(), _DetachingCopies():
             own: nn.Module = copy.deepcopy(uncompiled(module), dict(replaced or {}))
     except Exception as error:
-        raise InputError(f"the model cannot be copied: {brief(error)}") from error
-    for part in list(own.modules()):
-        for name, child in list(part.named_children()):
-            setattr(part, name, uncompiled(child))
-    return own.cpu().eval().requires_grad_(False)
+        raise InputError(f"the model cannot be copied: {describe_error(error)}") from error
+    for layer in list(own.modules()):
+        for name, child in list(layer.named_children()):
+            if uncompiled(child) is not child:
+                setattr(layer, name, uncompiled(child))
+    for parameter in own.parameters():  # TorchScript refuses `requires_grad_` on a whole module.
+        parameter.requires_grad_(False)
+    return own.cpu().eval()
 
 
-def contents(module: nn.Module) -> Iterator[bytes | str]:
-    """What makes a module this one and no other: its layers, their weights and their settings."""
-    for path, layer in module.named_modules():
-        yield f"{path}: {type(layer).__name__}"
-        # Weights may also be plain attributes, which `state_dict` would miss.
-        own = dict(layer.named_parameters(recurse=False)) | dict(layer.named_buffers(recurse=False))
-        for name, value in sorted((vars(layer) | own).items()):
-            if isinstance(value, Tensor):
-                numbers = value.detach().cpu().to_dense().flatten().contiguous()
-                yield from (name, numbers.view(torch.uint8).numpy().tobytes())
-            elif isinstance(value, np.ndarray):
-                yield from (name, value.tobytes())
-            elif isinstance(value, int | float | str):
-                yield f"{name}={value}"
+def has_torchscript(module: nn.Module) -> bool:
+    return any(isinstance(layer, torch.jit.ScriptModule) for layer in module.modules())

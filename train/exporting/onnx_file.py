@@ -27,19 +27,50 @@ def export(
     trust: bool = False,
     **rules: Any,
 ) -> None:
-    """Export a Stable-Baselines3 model, its `.zip` (with `trust`), or a torch module.
+    """Write a model as one ONNX file, which plays without torch.
 
-    The game, table, memory, encoding and normalisation are read from `env`, which defaults to the
-    model's own. A module without one needs `game`, and gets that game's default memory and encoding
-    unless it is told others. `rules` name the table.
+    Before anything is written, the file plays through several random games, and no probability,
+    value or win chance may differ from the model's by more than 0.001. A failed export leaves an
+    older file as it was.
 
-    A module takes float32 observations, and returns logits, Q-values, `(logits, value)` or
-    `(logits, value, win_chances)`. One with an attribute `state_size` has
-    `forward(observations, state)`, and returns the next state after those.
+    Args:
+        model: One of these:
 
-    With `sample` the CPU draws from the logits, which is the default for all but DQN and QR-DQN.
-    With `replace_masked` it makes the fallback move where the model chooses a masked action, as an
-    environment does. That is the default for the algorithms that learn without masks.
+            - A MaskablePPO, PPO, RecurrentPPO, A2C, DQN or QR-DQN of Stable-Baselines3 that takes
+              the plain observation vector. Its environment gives the game, table, memory level
+              and encoding.
+            - The path of such a model's `.zip`. Its stored spaces give the game, memory level and
+              encoding, and must be exactly those of one encoding.
+            - A torch module, which may be compiled or TorchScript. It takes float32 observations,
+              and returns logits, Q-values or probabilities, alone or as `(logits, value)` or
+              `(logits, value, win_chances)`. A module with the attribute `state_size` has
+              `forward(observations, state)`, and returns the next state last.
+        path: The file to write. One that exists is replaced.
+        game: The game of a torch module that comes without `env`, such as `"buta"`.
+        memory: The memory level of such a module. It defaults to the module's attribute `memory`,
+            or else to `"seen"`.
+        sample: Whether the CPU draws its moves from the logits, or takes the largest. It draws by
+            default, except for DQN and QR-DQN. Pass `False` for a module of Q-values.
+        encoding: The encoding of such a module. It defaults to the module's attribute `encoding`,
+            or else to the game's default.
+        env: The environment of the training, with its wrappers. It defaults to the model's own.
+        replace_masked: Whether the CPU makes the fallback move where the model chooses a masked
+            action, as an environment does. Otherwise it chooses among the legal actions. It is on
+            by default for the algorithms of Stable-Baselines3 that learn without masks.
+        trust: Whether to load a `.zip`. That is a pickle, and loading it can run any code.
+        **rules: The rule options of the table that it was trained on, such as `players=2`. They
+            default to those of `env`.
+
+    Raises:
+        InputError: The model does not fit the game, a wrapper of `env` cannot go into a CPU, torch
+            cannot convert the model, or the file cannot be written.
+
+    Example:
+        >>> import pigpen, pigpen.train, torch
+        >>> size = pigpen.make_batch("buta", 1).observation_space.shape[0]
+        >>> pigpen.train.export(torch.nn.Linear(size, 55), "cpu.onnx", "buta", players=2)
+        >>> pigpen.load_agent("cpu.onnx")
+        <agent 'cpu.onnx' for Buta no Shippo, memory='seen'>
     """
     given = {"sample": sample, "replace_masked": replace_masked}
     flags: Any = {name: yes_or_no(name, flag) for name, flag in given.items() if flag is not None}
@@ -51,9 +82,10 @@ def export(
 
 
 def convert(
-    network: nn.Module, config: Config, tables: Sequence[Rules], sample: bool, **facts: Any
+    network: nn.Module, config: Config, tables: Sequence[Rules], sample: bool, **notes: Any
 ) -> bytes:
-    """`config.encoding` is the one that the network takes. `facts` go into the metadata."""
+    """The file of a run's network, which takes `config.encoder`. `notes` go into its metadata."""
     model = Model(snapshot(network), sample=sample)
-    parts = config.game, config.encoder, tables, unwrap(None)
-    return ModelAgent("network", model, *parts, **facts).content
+    no_wrappers = unwrap(None)
+    agent = ModelAgent("network", model, config.game, config.encoder, tables, no_wrappers, **notes)
+    return agent.content

@@ -20,7 +20,7 @@ from torch import Tensor, nn
 
 from pigpen.agents.exported import MAX_BYTES
 from pigpen.agents.trust import require_trust
-from pigpen.core.errors import InputError, brief
+from pigpen.core.errors import InputError, describe_error
 from pigpen.core.files import read_bytes
 from pigpen.train.exporting.models import Model, snapshot, uncompiled
 
@@ -51,14 +51,19 @@ def _from_zip(path: Path) -> tuple[BasePolicy, dict[str, Any]]:
         data, weights, _ = load_from_zip_file(content, device="cpu")
         if not data or "policy" not in weights:
             raise ValueError("it holds no policy")
-        both = data["observation_space"], data["action_space"]
         with torch.random.fork_rng(devices=[]):
-            policy = data["policy_class"](*both, lambda _: 0.0, **data["policy_kwargs"])
-        stored: Any = weights["policy"]  # `torch.compile` puts a prefix into their names.
+            policy = data["policy_class"](
+                data["observation_space"],
+                data["action_space"],
+                lambda _: 0.0,  # The schedule of the learning rate, which is never used.
+                **data["policy_kwargs"],
+            )
+        stored: Any = weights["policy"]
+        # `torch.compile` puts a prefix into the names of the weights.
         policy.load_state_dict({name.replace("_orig_mod.", ""): stored[name] for name in stored})
     except Exception as error:  # Unpickling runs the file's own code, which may raise anything.
         raise InputError(
-            f"{path} cannot be loaded as a Stable-Baselines3 model: {brief(error)}"
+            f"{path} cannot be loaded as a Stable-Baselines3 model: {describe_error(error)}"
         ) from error
     return policy, data
 
@@ -116,7 +121,7 @@ class _ActorCritic(nn.Module):
         super().__init__()
         self.policy = policy
         if isinstance(policy.action_space, spaces.Discrete):  # No other space fits a game.
-            self._refuse_other_route()
+            self._refuse_if_policy_differs()
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         return self.heads(*self.features(observations))
@@ -130,19 +135,21 @@ class _ActorCritic(nn.Module):
         logits = self.policy.action_net(hidden.forward_actor(actor))
         return logits, self.policy.value_net(hidden.forward_critic(critic))
 
-    def both_routes(self, observations: Tensor) -> tuple[Tensor, Any]:
-        """Its own logits, and the policy's distribution."""
+    def logits_and_distribution(self, observations: Tensor) -> tuple[Tensor, Any]:
+        """This module's logits, and the distribution that the policy itself gives."""
         return self(observations)[0], self.policy.get_distribution(observations)
 
-    def _refuse_other_route(self) -> None:
+    def _refuse_if_policy_differs(self) -> None:
         """A subclass may get from its layers to its moves in a way of its own."""
         name, shape = type(self.policy).__name__, self.policy.observation_space.shape
         observations = torch.rand(_TRIAL_ROWS, *shape, generator=torch.Generator().manual_seed(0))
         advice = "put its steps into a torch module that returns logits, and export that"
         try:
-            logits, own = self.both_routes(observations)
+            logits, own = self.logits_and_distribution(observations)
         except Exception as error:
-            raise InputError(f"the layers of {name} fail: {brief(error)}; {advice}") from error
+            raise InputError(
+                f"the layers of {name} fail: {describe_error(error)}; {advice}"
+            ) from error
         if not torch.allclose(logits.softmax(1), own.distribution.probs, atol=1e-5):
             raise InputError(f"{name} does not choose by its layers alone; {advice}")
 
@@ -153,29 +160,32 @@ class _Recurrent(_ActorCritic):
     @property
     def state_size(self) -> int:
         layers, _, width = self.policy.lstm_hidden_state_shape
-        return int(2 * layers * width * (1 if self.policy.lstm_critic is None else 2))
+        lstms = 1 if self.policy.lstm_critic is None else 2
+        return int(lstms * 2 * layers * width)  # Each has hidden values and cell values.
 
     def forward(self, observations: Tensor, state: Tensor) -> tuple[Tensor, ...]:  # type: ignore[override]
-        policy, (actor, critic), before = (
-            self.policy,
-            self.features(observations),
-            self.parts(state),
-        )
-        actor, after = policy.lstm_actor(actor[None], before[:2])
+        policy = self.policy
+        actor, critic = self.features(observations)
+        lstm_states = self._split(state)
+        # An LSTM takes a sequence, and `[None]` makes each turn a sequence of one.
+        actor, next_states = policy.lstm_actor(actor[None], lstm_states[:2])
         if policy.lstm_critic is not None:
-            critic, more = policy.lstm_critic(critic[None], before[2:])
-            after += more
+            critic, next_critic_states = policy.lstm_critic(critic[None], lstm_states[2:])
+            next_states += next_critic_states
         else:
             critic = actor if policy.shared_lstm else policy.critic(critic)[None]
-        return *self.heads(actor[0], critic[0]), torch.cat(after).transpose(0, 1).flatten(1)
+        next_state = torch.cat(next_states).transpose(0, 1).flatten(1)
+        return *self.heads(actor[0], critic[0]), next_state
 
-    def parts(self, state: Tensor) -> tuple[Tensor, ...]:
+    def _split(self, state: Tensor) -> tuple[Tensor, ...]:
+        """The flat state as the LSTMs take it, each part of shape (layers, batch, width)."""
         layers, _, width = self.policy.lstm_hidden_state_shape
         by_layer = state.reshape(-1, self.state_size // width, width).transpose(0, 1)
         return tuple(by_layer.split(layers))
 
-    def both_routes(self, observations: Tensor) -> tuple[Tensor, Any]:
-        state = self(observations, torch.zeros(_TRIAL_ROWS, self.state_size))[2]
-        actor_state, starts = self.parts(state)[:2], torch.zeros(_TRIAL_ROWS)
-        own, _ = self.policy.get_distribution(observations, actor_state, starts)
+    def logits_and_distribution(self, observations: Tensor) -> tuple[Tensor, Any]:
+        """Both are of a second turn, so that the state is not all zeros."""
+        _, _, state = self(observations, torch.zeros(_TRIAL_ROWS, self.state_size))
+        actor_state, episode_starts = self._split(state)[:2], torch.zeros(_TRIAL_ROWS)
+        own, _ = self.policy.get_distribution(observations, actor_state, episode_starts)
         return self(observations, state)[0], own

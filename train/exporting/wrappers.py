@@ -19,6 +19,7 @@ from pigpen.envs.config import Config
 
 # Classes go by name, since that is all that an environment in another process tells.
 _LIBRARIES = ("gymnasium.", "pettingzoo.", "sb3_contrib.", "stable_baselines3.")
+# The vector environments whose games run in other processes, and the method that reaches those.
 _IN_PROCESSES = {"AsyncVectorEnv": "call", "SubprocVecEnv": "env_method"}
 _NORMALISERS = {"NormalizeObservation", "VecNormalize"}
 _HARMLESS = {
@@ -58,12 +59,19 @@ class Normalise(nn.Module):
 
 
 class Wrapping(NamedTuple):
-    """An environment taken apart."""
+    """An environment taken apart.
 
-    configs: list[Config]  # of the games that could be reached
+    Attributes:
+        configs: The settings of each game that could be reached.
+        skips_forced: Whether the model was not shown the turns with one legal action.
+        layers: What wraps the first game, from the inside out. A normaliser is a `Normalise`.
+        closed: Whether its games were in other processes, which have ended.
+    """
+
+    configs: list[Config]
     skips_forced: bool
-    layers: list[Any]  # around the first game, from the inside out
-    closed: bool  # Its games were in other processes, which have ended.
+    layers: list[Any]
+    closed: bool = False
 
     def scaling(self, observations: Tensor, actions: int) -> nn.Sequential:
         """What happens to the game's `observations` before the model has them."""
@@ -81,31 +89,41 @@ class Wrapping(NamedTuple):
 
 
 def unwrap(env: Any) -> Wrapping:
-    """Raises `InputError` for a wrapper whose class cannot be vouched for."""
+    """Raises `InputError` for a wrapper that may change what the model sees or does."""
     if env is not None and not hasattr(env, "reset"):
         raise InputError(f"env must be the environment of the training, not {type(env).__name__}")
     stacks = list(_stacks(env))
-    for stack in {tuple(map(type, stack)): stack for stack in stacks}.values():
-        for layer in stack:
-            _vouch_for(layer)
-    kinds = {tuple(type(one).__name__ for one in stack if _is(one, *_TRIED)) for stack in stacks}
-    if len(kinds) > 1:
-        raise InputError(_UNEQUAL)
-    first, layers = stacks[0], []
-    for layer in first:
-        layers.append(layer)
-        if _is(layer, *_NORMALISERS) and vars(layer).get("norm_obs", True):
-            layers[-1] = Normalise(layer.obs_rms, layer.epsilon, vars(layer).get("clip_obs"))
+    _refuse_unknown_wrappers(stacks)
+    first = stacks[0]
+    layers = [_as_scaling(layer) for layer in first]
     if first and _is(remote := first[0], *_IN_PROCESSES):
         if remote.closed:
-            return Wrapping([], False, layers, True)
+            return Wrapping([], skips_forced=False, layers=layers, closed=True)
         layers[:1] = _remote_scaling(remote)
-        configs, skips = remote.get_attr("config"), remote.get_attr("skips_forced")
-        return Wrapping(list(configs), skips[0], layers, False)
-    found = (vars(layer) for stack in stacks for layer in stack)
-    games = [one for one in found if isinstance(one.get("config"), Config)]
+        return Wrapping(list(remote.get_attr("config")), remote.get_attr("skips_forced")[0], layers)
+    # `vars` is used because a wrapper would hand an attribute's name on to the layer inside it.
+    attributes = (vars(layer) for stack in stacks for layer in stack)
+    games = [one for one in attributes if isinstance(one.get("config"), Config)]
     skips_forced = any(one.get("skips_forced") for one in games)
-    return Wrapping([one["config"] for one in games], skips_forced, layers, False)
+    return Wrapping([one["config"] for one in games], skips_forced, layers)
+
+
+def _refuse_unknown_wrappers(stacks: list[list[Any]]) -> None:
+    distinct_stacks = {tuple(map(type, stack)): stack for stack in stacks}.values()
+    for stack in distinct_stacks:
+        for layer in stack:
+            _refuse_if_unknown(layer)
+    # Only the first game's wrappers are tried, so the other games must have the same ones.
+    tried = {tuple(type(one).__name__ for one in stack if _is(one, *_TRIED)) for stack in stacks}
+    if len(tried) > 1:
+        raise InputError(_UNEQUAL)
+
+
+def _as_scaling(layer: Any) -> Any:
+    """A `Normalise` for a wrapper that scales observations. Any other is returned as it is."""
+    if _is(layer, *_NORMALISERS) and vars(layer).get("norm_obs", True):
+        return Normalise(layer.obs_rms, layer.epsilon, vars(layer).get("clip_obs"))
+    return layer
 
 
 def _stacks(env: Any) -> Iterator[list[Any]]:
@@ -113,13 +131,21 @@ def _stacks(env: Any) -> Iterator[list[Any]]:
     if env is None:
         yield []
         return
-    own = vars(env)
-    inside = [own[name] for name in ("venv", "env", "aec_env") if name in own][:1]
-    for inner in inside or own.get("envs") or [None]:
+    for inner in _directly_inside(env) or [None]:
         yield from ([*stack, env] for stack in _stacks(inner))
 
 
+def _directly_inside(env: Any) -> list[Any]:
+    """The one environment of a wrapper, or the several of a vector environment."""
+    attributes = vars(env)
+    for name in ("venv", "env", "aec_env"):
+        if name in attributes:
+            return [attributes[name]]
+    return list(attributes.get("envs") or [])
+
+
 def _is(layer: Any, *names: str) -> bool:
+    """Whether the layer is of a library's class with one of these names, or inherits from one."""
     return any(_is_known(kind) and kind.__name__ in names for kind in type(layer).__mro__)
 
 
@@ -128,7 +154,8 @@ def _is_known(kind: type) -> bool:
     return library or kind.__module__.startswith("pigpen.")
 
 
-def _vouch_for(layer: Any) -> None:
+def _refuse_if_unknown(layer: Any) -> None:
+    """A class that Pigpen does not know may add methods, but not replace those that play."""
     methods = _PLAYING_METHODS | (_SCALING_METHODS if _is(layer, *_NORMALISERS) else set())
     if any(methods & vars(kind).keys() for kind in type(layer).__mro__ if not _is_known(kind)):
         raise _refusal(type(layer).__name__, "may change what the model sees or does")
@@ -138,6 +165,7 @@ def _changes_nothing(layer: Any, observations: np.ndarray, actions: int) -> bool
     if isinstance(layer, gymnasium.ObservationWrapper):
         return all(np.array_equal(layer.observation(one.copy()), one) for one in observations)
     if isinstance(layer, vector.VectorObservationWrapper):
+        # It takes a row for each game, so only every tenth observation is tried, repeated.
         batches = (np.repeat(one[None], layer.num_envs, axis=0) for one in observations[::10])
         return all(np.array_equal(layer.observations(one.copy()), one) for one in batches)
     if isinstance(layer, gymnasium.ActionWrapper):
@@ -148,19 +176,23 @@ def _changes_nothing(layer: Any, observations: np.ndarray, actions: int) -> bool
 
 
 def _remote_scaling(envs: Any) -> list[Normalise]:
-    """A worker dies of an attribute that it lacks or cannot pickle, so the names come first."""
+    """The normaliser, if any, of the first of the games that run in other processes.
+
+    A worker dies if it is asked for an attribute that it lacks or cannot pickle. So the names of
+    its wrappers are read from its `str` first.
+    """
     ask = next(getattr(envs, call) for name, call in _IN_PROCESSES.items() if _is(envs, name))
-    scalings = set()
+    is_normalised = set()
     for text in ask("__str__"):  # Such as "<Monitor<GymnasiumEnv<pigpen/buta-v1>>>".
         names = re.findall(r"<(\w+)(?=[< ])", text)
         names = [name for name in names if name not in (*_HARMLESS, "GymnasiumEnv")]
         if names not in ([], ["NormalizeObservation"]):
-            name = min(names, key=_NORMALISERS.__contains__)
-            raise _refusal(name, "is in another process, where export cannot try it")
-        scalings.add(len(names))
-    if len(scalings) > 1:
+            culprit = next((name for name in names if name not in _NORMALISERS), names[0])
+            raise _refusal(culprit, "is in another process, where export cannot try it")
+        is_normalised.add(bool(names))
+    if len(is_normalised) > 1:
         raise InputError(_UNEQUAL)
-    if not scalings.pop():
+    if not is_normalised.pop():
         return []
     return [Normalise(envs.get_attr("obs_rms")[0], envs.get_attr("epsilon")[0])]
 

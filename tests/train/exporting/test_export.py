@@ -1,5 +1,8 @@
+"""The file that an export writes, and the models that it takes or refuses."""
+
 import json
 import logging
+import pickle
 from pathlib import Path
 
 import gymnasium
@@ -18,7 +21,7 @@ from pigpen.envs.encodings import all_encodings
 from pigpen.envs.registry import get_game
 from pigpen.train.exporting import converters
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 SIZE = get_game("buta").layout.sizes["seen"]
 
 SYMBOLIC = converters.symbolic
@@ -132,11 +135,7 @@ def test_what_the_tracer_cannot_convert_takes_the_slow_way_in_silence(tmp_path, 
         logging.disable(logging.NOTSET)
     assert capfd.readouterr() == ("", "")
     assert b".py" not in file.read_bytes()
-    seen, masks = positions()
-    wanted = module(torch.tensor(seen).float()).detach().softmax(dim=1)
-    assert np.allclose(
-        pigpen.load_agent(file).probabilities(seen, 1 + 0 * masks), wanted, atol=1e-5
-    )
+    assert_plays_as(pigpen.load_agent(file), module)
 
 
 def test_another_program_opens_the_file_without_a_warning(tmp_path, capfd):
@@ -164,6 +163,60 @@ def test_a_failed_export_keeps_the_old_file(tmp_path, monkeypatch, make, says):
     with pytest.raises(InputError, match=says):
         pigpen.train.export(make(), tmp_path / "cpu.onnx", "buta", encoding="cards")
     assert (tmp_path / "cpu.onnx").read_text() == "old"
+
+
+def test_a_refusal_names_the_whole_cause(tmp_path, monkeypatch):
+    def symbolic(*_):
+        raise RuntimeError("general advice") from TypeError("padding " * 100 + "the real cause")
+
+    monkeypatch.setattr(converters, "symbolic", symbolic)
+    module = Bent(torch.special.erfc)
+    with pytest.raises(InputError, match=r"tracer, .*erfc.*torch.export, .* the real cause"):
+        pigpen.train.export(module, tmp_path / "cpu.onnx", "buta", encoding="cards")
+
+
+def assert_plays_as(agent, module):
+    seen, masks = positions()
+    wanted = module(torch.tensor(seen).float()).detach().softmax(dim=1)
+    assert np.allclose(agent.probabilities(seen, np.ones_like(masks)), wanted, atol=1e-5)
+
+
+def test_a_module_may_take_the_size_of_its_batch_from_len(tmp_path):
+    class Reader(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.lstm = nn.LSTM(4, 55, batch_first=True)
+
+        def forward(self, seen):
+            return self.lstm(seen[:, :12].reshape(len(seen), 3, 4))[0][:, -1]
+
+    pigpen.train.export(module := Reader(), tmp_path / "cpu.onnx", "buta", encoding="cards")
+    assert_plays_as(pigpen.load_agent(tmp_path / "cpu.onnx"), module)
+    assert "len" not in globals()
+
+
+@pytest.mark.filterwarnings("ignore:`torch.jit.* is deprecated")
+@pytest.mark.parametrize(
+    "convert",
+    [
+        torch.jit.script,
+        lambda module: torch.jit.trace(module, torch.zeros(2, SIZE)),
+        lambda module: torch.jit.freeze(torch.jit.script(module.eval())),
+        lambda module: nn.Sequential(torch.jit.script(module), nn.Identity()),
+    ],
+    ids=["scripted", "traced", "frozen", "nested"],
+)
+def test_a_torchscript_module_plays_is_pickled_and_is_exported(tmp_path, convert):
+    class Told(nn.Sequential):
+        encoding = "cards"
+
+    modules = [convert(nn.Sequential(nn.Linear(SIZE, 55), nn.Tanh())) for _ in range(2)]
+    live, other = (pigpen.load_agent(Told(module), "buta") for module in modules)
+    pigpen.train.export(modules[0], tmp_path / "cpu.onnx", "buta", encoding="cards")
+    sent = pickle.loads(pickle.dumps(live))
+    for agent in live, sent, pigpen.load_agent(tmp_path / "cpu.onnx"):
+        assert_plays_as(agent, modules[0])
+    assert sent.model_hash == live.model_hash != other.model_hash
 
 
 class WithChances(nn.Linear):

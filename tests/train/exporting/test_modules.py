@@ -8,7 +8,7 @@ from torch import nn
 import pigpen
 import pigpen.train
 from pigpen import InputError
-from tests.train.models import FLIP, SIZE, cpu_of, masked_softmax, positions
+from tests.train.exporting.models import FLIP, SIZE, cpu_of, masked_softmax, positions
 
 
 class Answers(nn.Linear):

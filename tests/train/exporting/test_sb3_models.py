@@ -21,7 +21,7 @@ from torch import nn
 import pigpen
 import pigpen.train
 from pigpen import InputError
-from tests.train.models import (
+from tests.train.exporting.models import (
     BRIEFLY,
     BUTA,
     FLIP,

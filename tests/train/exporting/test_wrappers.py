@@ -21,7 +21,15 @@ from torch import nn
 import pigpen
 import pigpen.train
 from pigpen import InputError
-from tests.train.models import BUTA, FLIP, SIZE, assert_same_choices, cpu_of, learnt, positions
+from tests.train.exporting.models import (
+    BUTA,
+    FLIP,
+    SIZE,
+    assert_same_choices,
+    cpu_of,
+    learnt,
+    positions,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Masked actions are replaced")
 
