@@ -2,59 +2,75 @@
 
 import hashlib
 import json
+import re
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from pigpen.core.errors import InputError, check_format
-from pigpen.core.files import read_json, write_atomically
+from pigpen.core.files import folder_contents, read_json, write_atomically
 
 # It holds a hash of each file as it was exported, by which the user's changes can be told.
 RECORD = ".exported.json"
 FORMAT = 1
 _MAX_RECORD_BYTES = 100_000
+# A path inside the folder. The record says which files may be deleted, so it can name no other.
+_OWN_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*")
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes], unwanted: Iterable[str]) -> list[str]:
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     """Write `files` into a new or empty folder, or bring an earlier export up to date.
 
     A file that the user has changed is kept, and its name is returned. If the export has changed
-    it too, nothing is written. The `unwanted` files go, if they are as an export left them.
+    it too, nothing is written. A file that only the earlier export had is deleted, unless the user
+    has changed it.
     """
-    before = _record(folder)
-    hashes = {name: _hash(content) for name, content in files.items()}
-    found = {name: _hash_of(folder / name) for name in [*files, *unwanted]}
-    changed = [name for name in files if found[name] not in (None, before.get(name), hashes[name])]
-    if lost := [name for name in changed if before.get(name) != hashes[name]]:
+    old_hashes = _recorded_hashes(folder)
+    new_hashes = {name: _hash(content) for name, content in files.items()}
+    edited = [
+        name
+        for name in files
+        if _hash_of(folder / name) not in (None, old_hashes.get(name), new_hashes[name])
+    ]
+    if clashes := [name for name in edited if old_hashes.get(name) != new_hashes[name]]:
         raise InputError(
-            f"this export would overwrite your own changes to {', '.join(lost)} in {folder}; "
+            f"this export would overwrite your own changes to {', '.join(clashes)} in {folder}; "
             "move them away, or choose another folder"
         )
-    new = {name: content for name, content in files.items() if name not in changed}
-    new[RECORD] = json.dumps({"format": FORMAT, "sha256": hashes}, indent=2).encode()
-    _put(folder, new)
-    for name in found.keys() - files.keys():
-        if name in before and found[name] == before[name]:
-            (folder / name).unlink()
-            for parent in Path(name).parents[:-1]:
-                with suppress(OSError):  # It holds other files.
-                    (folder / parent).rmdir()
-    return changed
+    to_write = {name: content for name, content in files.items() if name not in edited}
+    to_write[RECORD] = json.dumps({"format": FORMAT, "sha256": new_hashes}, indent=2).encode()
+    _put(folder, to_write)
+    for name in old_hashes.keys() - files.keys():
+        _delete_if_unchanged(folder, name, old_hashes[name])
+    return edited
 
 
-def _record(folder: Path) -> dict[str, str]:
+def _recorded_hashes(folder: Path) -> dict[str, str]:
+    """The hashes of an earlier export's files. Any other folder has none, and must be empty."""
     if (file := folder / RECORD).is_file():
         record = read_json(file, _MAX_RECORD_BYTES)
         check_format(str(file), record.get("format") if isinstance(record, dict) else None, FORMAT)
-        if not isinstance(hashes := record.get("sha256"), dict):
+        hashes = record.get("sha256")
+        if not isinstance(hashes, dict) or not all(map(_OWN_NAME.fullmatch, hashes)):
             raise InputError(f"{file} is damaged; export into another folder")
         return hashes
-    # Hidden files, such as those of git, do not count.
-    if folder.is_file() or any(folder.glob("[!.]*")):
+    # An export writes no hidden file but its record, so those of git and others do not count.
+    if folder.is_file() or any(not one.name.startswith(".") for one in folder_contents(folder)):
         raise InputError(f"{folder} is neither an empty folder nor an earlier export; name another")
     return {}
+
+
+def _delete_if_unchanged(folder: Path, name: str, exported_hash: str) -> None:
+    """Delete the file, and the folders inside `folder` that this leaves empty."""
+    found = _hash_of(folder / name)
+    if found is None or found != exported_hash:
+        return
+    (folder / name).unlink()
+    for parent in Path(name).parents[:-1]:
+        with suppress(OSError):  # It holds other files.
+            (folder / parent).rmdir()
 
 
 def _put(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -79,10 +95,10 @@ def _put(folder: Path, files: Mapping[str, bytes]) -> None:
 
 def _hash_of(path: Path) -> str | None:
     if path.is_dir():
-        return "a folder"
+        return "a folder"  # It equals no hash, so it counts as a change of the user's.
     return _hash(path.read_bytes()) if path.exists() else None
 
 
 def _hash(content: bytes) -> str:
-    """Git on Windows changes line ends, which is no change of the user's."""
+    """Line ends are ignored, because git on Windows changes them by itself."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()

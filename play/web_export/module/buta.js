@@ -14,13 +14,16 @@ import {
   rankOf,
   suitOf,
 } from "./cards.js";
-import { need, oneOf, record, whole } from "./checks.js";
+import { need, objectWithKeys, oneOf, whole } from "./checks.js";
+
+export const ENV_ID = "pigpen/buta-v1";
+export const OPTIONS = ["players", "match", "hand", "jokers", "after_take", "suits", "ranks"];
 
 // A card that is in neither of these places is with a seat.
 const TAIL = -1;
 const PILE = -2;
 
-export class ButaMemory {
+export class SeatMemory {
   /**
    * @param {number} seat
    * @param {ButaRules} rules
@@ -56,7 +59,8 @@ export class ButaMemory {
     if (card >= FIRST_JOKER) this.#moveAll(seat, PILE);
     if (took) this.#moveAll(PILE, seat);
     this.top = took ? null : card;
-    this.mover = took && this.rules.after_take === "again" ? seat : (seat + 1) % this.rules.players;
+    const goesAgain = took && this.rules.after_take === "again";
+    this.mover = goesAgain ? seat : (seat + 1) % this.rules.players;
     if (seat === this.seat) this.recent = [];
     this.recent.push({ type, seat, card, took });
     return seat === this.seat;
@@ -64,7 +68,9 @@ export class ButaMemory {
 
   whyNoTurn(seat = this.seat) {
     if (!this.#cardsAt(TAIL).length) return "the tail is empty, so the game is over";
-    return (this.mover ?? seat) === seat ? null : `it is the turn of seat ${this.mover}`;
+    return this.mover === null || this.mover === seat
+      ? null
+      : `it is the turn of seat ${this.mover}`;
   }
 
   /** @returns {(ButaMove | null)[]} */
@@ -93,6 +99,7 @@ export class ButaMemory {
       again: after_take === "again",
       suits,
       ranks,
+      // This and `holder` count seats from 1, which leaves 0 for none.
       recent_seats: this.recent.map((turn) => 1 + seats.indexOf(turn.seat)),
       recent_cards: this.recent.map((turn) => turn.card),
       recent_flipped: this.recent.map((turn) => turn.type === "flip"),
@@ -107,21 +114,19 @@ export class ButaMemory {
   /** @param {ButaEvent} event */
   #check(event) {
     const type = oneOf("an event's type", event?.type, ["flip", "play"]);
-    record(`a ${type}`, event, ["type", "seat", "card"]);
+    objectWithKeys(`a ${type}`, event, ["type", "seat", "card"]);
     const seat = whole("the event's seat", event.seat, 0, this.rules.players - 1);
     checkCard(event.card, this.deck);
     const cannot = `seat ${seat} cannot ${type} ${named(event.card)}`;
     need(!this.whyNoTurn(seat), `${cannot}: ${this.whyNoTurn(seat)}`);
     need(type === "flip" || this.rules.hand, `${cannot}: the rule "hand" is off`);
     const place = this.places.get(event.card);
-    const where =
-      place === TAIL ? "in the tail" : place === PILE ? "in the pile" : `with seat ${place}`;
-    need(place === (type === "flip" ? TAIL : seat), `${cannot}: it is ${where}`);
+    need(place === (type === "flip" ? TAIL : seat), `${cannot}: it is ${inWords(place)}`);
   }
 
   /** @param {number} card */
   #matches(card) {
-    if (this.top === null || Math.max(this.top, card) >= FIRST_JOKER) return false;
+    if (this.top === null || this.top >= FIRST_JOKER || card >= FIRST_JOKER) return false;
     const byRank = this.rules.match === "suit_or_rank" && rankOf(card) === rankOf(this.top);
     return byRank || suitOf(card) === suitOf(this.top);
   }
@@ -143,4 +148,10 @@ export class ButaMemory {
   #moveAll(from, to) {
     for (const card of this.#cardsAt(from)) this.places.set(card, to);
   }
+}
+
+/** @param {number | undefined} place */
+function inWords(place) {
+  if (place === TAIL) return "in the tail";
+  return place === PILE ? "in the pile" : `with seat ${place}`;
 }

@@ -13,8 +13,10 @@ export const suitOf = (card) => Math.floor(card / RANKS);
 export const rankOf = (card) => card % RANKS;
 
 /** @param {number} card */
-export const named = (card) =>
-  `card ${card} (${card < FIRST_JOKER ? "AKQJT98765432"[rankOf(card)] + "SHDC"[suitOf(card)] : "a joker"})`;
+export function named(card) {
+  if (card >= FIRST_JOKER) return `card ${card} (a joker)`;
+  return `card ${card} (${"AKQJT98765432"[rankOf(card)]}${"SHDC"[suitOf(card)]})`;
+}
 
 /** @param {number} size */
 export const range = (size) => Array.from({ length: size }, (_, index) => index);
@@ -42,7 +44,7 @@ export function checkCard(card, deck) {
 }
 
 /**
- * A list by seat, from that of `seat` on to the left.
+ * A list by seat, turned so that `seat` is first and the others follow in the order of play.
  * @template T
  * @param {T[]} bySeat
  * @param {number} seat

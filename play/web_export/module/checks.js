@@ -1,4 +1,6 @@
-// Checking what the game tells us.
+// Checking what the user's game tells the module.
+
+const MOST_SHOWN = 80;
 
 export class CpuError extends Error {
   /** @override */
@@ -14,14 +16,15 @@ export function need(condition, message) {
   if (!condition) throw new CpuError(message);
 }
 
-/** @param {unknown} value */
-export const show = (value) =>
-  (typeof value === "string"
-    ? `"${value}"`
-    : Array.isArray(value)
-      ? `[${value}]`
-      : String(value)
-  ).slice(0, 80);
+/**
+ * A value as a short text for a message.
+ * @param {unknown} value
+ */
+export function show(value) {
+  if (typeof value === "string") return `"${value}"`.slice(0, MOST_SHOWN);
+  if (Array.isArray(value)) return `[${value}]`.slice(0, MOST_SHOWN);
+  return String(value).slice(0, MOST_SHOWN);
+}
 
 /**
  * @param {string} what
@@ -57,8 +60,9 @@ export function oneOf(what, value, choices) {
  * @param {object} value
  * @param {string[]} keys
  */
-export function record(what, value, keys) {
-  need(value && typeof value === "object", `${what} must be an object, not ${show(value)}`);
+export function objectWithKeys(what, value, keys) {
+  const isObject = value && typeof value === "object" && !(Symbol.iterator in value);
+  need(isObject, `${what} must be an object, not ${show(value)}`);
   for (const key of Object.keys(value)) {
     need(keys.includes(key), `unknown key ${show(key)} in ${what}; choose from ${keys.join(", ")}`);
   }

@@ -2,7 +2,7 @@
 
 /**
  * Load the CPU, and check it against its test vectors. It fails if the CPU plays another game.
- * By default the files are `cpu.onnx` and `cpu.json` beside this module.
+ * By default the files are `cpu.onnx` and `cpu.json` beside this module. `files` names others.
  */
 export function loadCpu<Name extends keyof Games>(
   game: Name,
@@ -25,9 +25,9 @@ export interface Cpu<G extends Game> {
   sit(options: {
     /** From 0. Turns and cards go from a seat to the next higher one. */
     seat: number;
-    /** Where your game differs from `description.rules`. */
+    /** Where your game differs from `description.rules`. The options are named as in Python. */
     rules?: Partial<G["rules"]>;
-    /** From 0 to 2 ** 32 - 1. The same seed and events give the same moves. */
+    /** From 0 to 2 ** 32 - 1. The same seed and events give the same moves. It is random by default. */
     seed?: number;
   }): Seat<G>;
   /** Free the network's memory. */
@@ -36,9 +36,12 @@ export interface Cpu<G extends Game> {
 
 /** Only `tell` changes a seat. So telling a new one the same events restores a saved game. */
 export interface Seat<G extends Game> {
-  /** Say what happened, the seat's own moves included. */
+  /**
+   * Say what happened. The seat's own moves are told too, and need not be those that it chose.
+   * A recurrent CPU is shown every turn that it is told of, so you need not ask for a forced move.
+   */
   tell(event: G["event"]): void;
-  /** The move that it wants to make now. */
+  /** The move that it wants to make now. Asking again gives the same one. */
   move(): Promise<G["move"]>;
   /** The chance of each of `description.actions`. */
   probabilities(): Promise<number[]>;
@@ -75,6 +78,7 @@ export interface PigRules {
   /** This and the next two take one chance, or one for each seat. */
   notice_looking: number | number[];
   notice_busy: number | number[];
+  /** It must be above 0. */
   speed: number | number[];
 }
 
@@ -84,6 +88,7 @@ export interface PigHands {
   canDraw?: boolean;
 }
 
+/** Tell this before each deal. */
 export interface PigDeal extends PigHands {
   type: "deal";
   hand: Card[];
@@ -100,6 +105,7 @@ export interface PigTick extends PigHands {
   noticed?: boolean;
 }
 
+/** Tell this after the last tick of a deal. */
 export interface PigDealEnd {
   type: "deal_end";
   /** `null` in a void deal. */

@@ -1,49 +1,38 @@
 // Loading a CPU. `index.d.ts` describes the whole interface.
 
 /** @import * as Public from "./index.js" */
-/** @import { Memory } from "./seat.js" */
 
-import { ButaMemory } from "./buta.js";
-import { CpuError, need, oneOf, record, show, whole } from "./checks.js";
+import { CpuError, need, objectWithKeys, oneOf, show, whole } from "./checks.js";
+import { GAMES } from "./games.js";
 import { Network } from "./network.js";
-import { PigMemory } from "./pig.js";
 import { Seat } from "./seat.js";
 
 export { CpuError };
 
-/**
- * @template {Public.Game} G
- * @typedef {new (seat: number, rules: G["rules"]) => Memory<G["event"], G["move"]>} MemoryClass
- */
-
 const FORMAT = 1;
 const SEEDS = 2 ** 32;
-/** @type {{[Name in keyof Public.Games]: {id: string, Memory: MemoryClass<Public.Games[Name]>}}} */
-const GAMES = {
-  buta: { id: "pigpen/buta-v1", Memory: ButaMemory },
-  pig: { id: "pigpen/pig-v1", Memory: PigMemory },
-};
 
 /** @type {typeof Public.loadCpu} */
 export async function loadCpu(game, files = {}) {
   oneOf("the game", game, Object.keys(GAMES));
-  const { id, Memory } = GAMES[game];
-  record("the files", files, ["model", "description"]);
+  const { ENV_ID, OPTIONS, SeatMemory } = GAMES[game];
+  objectWithKeys("the files", files, ["model", "description"]);
   // Bundlers look for exactly this way of naming a file.
   const [json, model] = await Promise.all([
     read(files.description ?? new URL("./cpu.json", import.meta.url)),
     read(files.model ?? new URL("./cpu.onnx", import.meta.url)),
   ]);
   const description = parse(json);
-  need(description.env_id === id, `this CPU plays ${description.env_id}, not ${id}`);
+  need(description.env_id === ENV_ID, `this CPU plays ${description.env_id}, not ${ENV_ID}`);
+  objectWithKeys("the rules of the CPU's description", description.rules, OPTIONS);
   const network = await Network.open(model, description);
   return {
     description,
     sit(options) {
-      record("the options of sit", options, ["seat", "rules", "seed"]);
+      objectWithKeys("the options of sit", options, ["seat", "rules", "seed"]);
       const { seat, rules = {}, seed = Math.floor(Math.random() * SEEDS) } = options;
-      record("the rules", rules, Object.keys(description.rules));
-      const memory = new Memory(seat, { ...description.rules, ...rules });
+      objectWithKeys("the rules", rules, OPTIONS);
+      const memory = new SeatMemory(seat, { ...description.rules, ...rules });
       return new Seat(memory, network, description, whole("the seed", seed, 0, SEEDS - 1));
     },
     release: () => network.release(),
@@ -75,7 +64,7 @@ async function read(url) {
   need(url instanceof URL, `name a file with a URL object, not ${show(url)}`);
   try {
     if (url.protocol === "file:" && "process" in globalThis) {
-      // Node cannot fetch a file. The variable and the comments keep bundlers from looking for this.
+      // Node cannot fetch a file. The variable and the comments hide this import from bundlers.
       const name = "node:fs/promises";
       const { readFile } = await import(/* webpackIgnore: true */ /* @vite-ignore */ name);
       return await readFile(url);

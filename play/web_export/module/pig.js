@@ -4,9 +4,15 @@
 /** @import { PigDeal, PigDealEnd, PigEvent, PigHands, PigMove, PigRules, PigTick } from "./index.js" */
 
 import { checkCard, deckOf, named, ownFirst, RANKS, range, rankOf } from "./cards.js";
-import { need, oneOf, record, show, whole } from "./checks.js";
+import { need, objectWithKeys, oneOf, show, whole } from "./checks.js";
+
+export const ENV_ID = "pigpen/pig-v1";
+export const OPTIONS = ["players", "word", "pace", "notice_looking", "notice_busy", "speed"];
 
 const TICKS_IN_A_DEAL = 200;
+const MAX_LETTERS = 12;
+// Letters with their accents and joiners. One letter on the page may take several code points.
+const WORD = /^(\p{L}[\p{L}\p{M}\p{Join_Control}]{0,199})?$/u;
 const KEYS = {
   deal: ["hand", "canPass", "canDraw"],
   tick: ["passed", "received", "touched", "noticed", "canPass", "canDraw"],
@@ -24,10 +30,10 @@ const KEYS = {
  * @property {boolean} canDraw
  * @property {number[]} passed The ranks, in order.
  * @property {number[]} received The ranks, in order.
- * @property {number[]} arrivedAgo By rank.
+ * @property {number[]} arrivedAgo By rank, the ticks since one came, or 0 if none has.
  */
 
-export class PigMemory {
+export class SeatMemory {
   /**
    * @param {number} seat
    * @param {PigRules} rules
@@ -42,6 +48,10 @@ export class PigMemory {
       notice_busy: this.#ownPercent("notice_busy", rules.notice_busy),
       speed: this.#ownPercent("speed", rules.speed),
     };
+    need(
+      ![rules.speed].flat().includes(0),
+      "speed must be above 0 and at most 1: at 0 the cards would never move",
+    );
     /** @type {Deal | null} */
     this.deal = null;
     /** @type {{loser: number | null, first: number[], ticks: number}[]} */
@@ -51,7 +61,7 @@ export class PigMemory {
   /** @param {PigEvent} event */
   tell(event) {
     const type = oneOf("an event's type", event?.type, ["deal", "tick", "deal_end"]);
-    record(`a ${type}`, event, ["type", ...KEYS[type]]);
+    objectWithKeys(`a ${type}`, event, ["type", ...KEYS[type]]);
     const cannot = `seat ${this.seat} cannot be told of a ${type}`;
     if (event.type === "deal") {
       need(!this.#whyOver(), `${cannot}: ${this.#whyOver()}`);
@@ -187,12 +197,16 @@ export class PigMemory {
       noticed,
       passed: [...deal.passed, ...passed.map(rankOf)],
       received: [...deal.received, ...arrived],
-      arrivedAgo: deal.arrivedAgo.map((ago, rank) => (arrived.includes(rank) ? 1 : ago && ago + 1)),
+      arrivedAgo: deal.arrivedAgo.map((ago, rank) => {
+        if (arrived.includes(rank)) return 1;
+        return ago === 0 ? 0 : ago + 1;
+      }),
       ...this.#hands(event, hand, touched),
     };
   }
 
   /**
+   * Whether the seat can pass or draw in the next tick.
    * @param {PigHands} event
    * @param {number[]} hand
    * @param {boolean} touched
@@ -261,11 +275,13 @@ export class PigMemory {
   }
 
   /**
+   * The seat's own chance in whole percent, from an option that has one or one for each seat.
    * @param {string} name
    * @param {number | number[]} given
    */
   #ownPercent(name, given) {
-    const chances = Array.isArray(given) ? given : range(this.players).map(() => given);
+    // Spreading the list fills any holes in it, which `every` would skip.
+    const chances = Array.isArray(given) ? [...given] : range(this.players).map(() => given);
     need(
       chances.length === this.players &&
         chances.every((chance) => typeof chance === "number" && chance >= 0 && chance <= 1),
@@ -280,7 +296,10 @@ export class PigMemory {
 const canTouch = ({ hand, noticed, touched }) =>
   !touched && (noticed || byRank(hand.map(rankOf)).includes(4));
 
-/** @param {number[]} ranks */
+/**
+ * How many times each rank is in the list.
+ * @param {number[]} ranks
+ */
 const byRank = (ranks) => range(RANKS).map((rank) => ranks.filter((one) => one === rank).length);
 
 /**
@@ -289,10 +308,16 @@ const byRank = (ranks) => range(RANKS).map((rank) => ranks.filter((one) => one =
  */
 const flag = (name, value) => oneOf(name, value ?? false, [true, false]);
 
-/** @param {string} word A letter is what a reader takes for one, with its accents. */
+/**
+ * A letter is what a reader takes for one, with its accents.
+ * @param {string} word
+ */
 function countLetters(word) {
-  const valid = typeof word === "string" && /^(\p{L}[\p{L}\p{M}\p{Join_Control}]*)?$/u.test(word);
+  const valid = typeof word === "string" && WORD.test(word);
   const letters = valid && word ? [...new Intl.Segmenter().segment(word)].length : 0;
-  need(valid && letters <= 12, `word must be empty or up to 12 letters, not ${show(word)}`);
+  need(
+    valid && letters <= MAX_LETTERS,
+    `word must be empty or up to ${MAX_LETTERS} letters, not ${show(word)}`,
+  );
   return letters;
 }

@@ -6,7 +6,7 @@
 import { need } from "./checks.js";
 
 /**
- * What a game's file provides.
+ * What one seat remembers of one game.
  * @template Event, Move
  * @typedef {object} Memory
  * @property {number} seat
@@ -90,7 +90,9 @@ export class Seat {
 
   async move() {
     const { moves, uniform } = this.#ownTurn();
-    let [chosen, reached] = [0, 0];
+    // The chances are laid end to end, and the last one that starts by `uniform` is chosen.
+    let chosen = 0;
+    let reached = 0;
     for (const [action, chance] of (await this.probabilities()).entries()) {
       if (chance > 0 && reached <= uniform) chosen = action;
       reached += chance;

@@ -13,6 +13,7 @@ import pytest
 from stable_baselines3 import DQN
 
 import pigpen
+from pigpen.agents.onnx_parts import network_of
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -38,15 +39,27 @@ def contents(folder="."):
 
 def test_a_finished_run_is_exported_without_torch_and_without_its_path():
     program = (
-        "import sys; sys.modules['torch'] = None; from pigpen.cli import main; sys.exit(main())"
+        "import sys; sys.modules['torch'] = sys.modules['onnx'] = None; "
+        "from pigpen.cli import main; sys.exit(main())"
     )
     run = FIXTURES / "pig-run-1"
-    subprocess.run([sys.executable, "-c", program, "export", run, "--web", "a/b"], check=True)
-    assert Path("a/b/cpu.onnx").read_bytes() == (run / "cpu.onnx").read_bytes()
+    command = [sys.executable, "-c", program, "export", run, "--web", "a/b", "--best"]
+    subprocess.run(command, check=True)
+    assert network_of(Path("a/b/cpu.onnx").read_bytes()) == network_of(
+        pigpen.load_agent(run).content
+    )
     text = Path("a/b/cpu.json").read_text()
     assert (json.loads(text)["name"], json.loads(text)["format"]) == ("pig-run-1", 1)
     assert "fixtures" not in text
     assert not Path("a/b/index.html").exists()
+
+
+def test_the_model_and_its_description_agree_on_drawing_moves(export):
+    source = FIXTURES / "pig-run-1"
+    for flag, sample in ("--best", False), ("--sample", True):
+        description, _ = export(source, flag, folder=flag[2:])
+        assert pigpen.load_agent(flag[2:]).metadata.sample is description["sample"] is sample
+        source = Path(flag[2:], "cpu.onnx")
 
 
 def test_an_unfinished_run_gives_its_newest_checkpoint(export):
@@ -84,7 +97,7 @@ def test_rule_flags_choose_the_table_and_an_untrained_one_is_pointed_out(export)
     ("arguments", "says"),
     [
         (["safe"], "safe is not a network"),
-        (["search"], "search is not a network"),
+        (["search:model=champion-v0"], "champion-v0 is not a network"),
         (["chamipon"], "did you mean 'champion'"),
         (["champion", "--players", 9], "players"),
         (["champion", "--memory", "seen"], "are for a .zip"),
@@ -106,12 +119,16 @@ def test_a_folder_of_the_users_is_refused_but_an_empty_repository_is_not(export,
     Path("mine/index.html").write_text("mine")
     before = contents()
     for target in "mine", "mine/index.html", ".":
-        assert "neither an empty folder" in refusal("export", "champion", "--web", target)
-    assert "cannot write" in refusal("export", "champion", "--web", "mine/index.html/site")
+        assert "neither an empty folder" in refusal("export", "champion-v0", "--web", target)
+    assert "Not a directory" in refusal("export", "champion-v0", "--web", "mine/index.html/site")
     assert contents() == before
     Path("site/.git").mkdir(parents=True)
-    export("champion")
-    assert Path("site/.git").is_dir()
+    Path("site/.ipynb_checkpoints").mkdir()
+    for name in ".DS_Store", ".gitkeep":
+        Path("site", name).touch()
+    before = contents()
+    export("champion-v0")
+    assert before.items() < contents().items()
 
 
 def test_exporting_again_replaces_the_cpu_and_keeps_the_users_work(export):
@@ -127,7 +144,7 @@ def test_exporting_again_replaces_the_cpu_and_keeps_the_users_work(export):
     assert Path("site/cpu.onnx").read_bytes() == pigpen.load_agent("champion-v0", "buta").content
     assert "Kept your changes to index.html." in out
 
-    export("champion", "--game", "pig")
+    export("champion-v0", "--game", "pig")
     assert [path.name for path in contents("site/example")] == ["mine.js"]
     assert {name: Path(name).read_text() for name in own} == own
 
@@ -139,13 +156,14 @@ def test_exporting_again_replaces_the_cpu_and_keeps_the_users_work(export):
         ("index.html", "never exported", "overwrite your own changes to index.html"),
         (".exported.json", '{"format": 2}', "newer than this Pigpen"),
         (".exported.json", '{"format": 1}', "is damaged"),
+        (".exported.json", '{"format": 1, "sha256": {"../mine": ""}}', "is damaged"),
     ],
 )
 def test_a_clash_with_the_users_file_changes_nothing(export, refusal, name, text, says):
-    export("champion", "--game", "pig")
+    export("champion-v0", "--game", "pig")
     Path("site", name).write_text(text)
     before = contents()
-    assert says in refusal("export", "champion", "--web", "site")
+    assert says in refusal("export", "champion-v0", "--web", "site")
     assert contents() == before
 
 

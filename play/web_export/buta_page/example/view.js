@@ -27,16 +27,20 @@ export async function askToPlayAgain() {
   button.hidden = true;
 }
 
-export function draw(game, turns, cpuName) {
-  const { match, hand, jokers, players } = game.rules;
-  const names = game.hands.map((_, seat) =>
-    seat === PERSON ? "You" : players > 2 ? `${cpuName} ${seat}` : cpuName,
-  );
-  const waiting = game.over || game.mover !== PERSON;
+/** While the game is `paused`, the person cannot move even if it is their turn. */
+export function draw(game, cpuName, { paused = false } = {}) {
+  const { match, hand, jokers, players, after_take } = game.rules;
+  const names = game.hands.map((_, seat) => {
+    if (seat === PERSON) return "You";
+    return players > 2 ? `${cpuName} ${seat}` : cpuName;
+  });
+  const last = game.turns.at(-1);
+  const waiting = paused || game.over || game.mover !== PERSON;
   fill(
     byId("goal"),
     "Hold the fewest cards when the ring runs out. ",
     `A card that matches the top one in ${match.replaceAll("_", " ")} takes the pile.`,
+    after_take === "again" && " The taker goes again.",
     hand && " In your hand such a card is tinted.",
     jokers > 0 && " A joker gives your cards back.",
   );
@@ -52,15 +56,15 @@ export function draw(game, turns, cpuName) {
       ),
     ),
   );
-  drawMiddle(game, turns.at(-1), waiting);
+  drawMiddle(game, last, waiting);
   const playable = hand ? [...game.hands[PERSON]].sort((a, b) => a - b) : [];
   fill(
     byId("hand"),
     playable.map((card) => handCard(card, game.matches(card), waiting)),
   );
   const advice = playable.length ? "flip from the ring, or play a card" : "flip from the ring";
-  const next = game.over ? result(game, names) : waiting ? "" : `Your turn: ${advice}.`;
-  say(`${turns.length ? story(turns.at(-1), names) : ""}\n${next}`);
+  const prompt = waiting ? "" : `Your turn: ${advice}.`;
+  say(`${last ? story(last, names) : ""}\n${game.over ? result(game, names) : prompt}`);
 }
 
 function drawMiddle(game, last, waiting) {

@@ -5,7 +5,7 @@ const suitOf = (card) => Math.floor(card / 13);
 const randomBelow = (size) => Math.floor(Math.random() * size);
 
 export class Game {
-  constructor(rules) {
+  constructor(rules, opener = randomBelow(rules.players)) {
     const cards = Array.from({ length: 13 * rules.suits }, (_, card) => card);
     this.rules = rules;
     this.tail = [
@@ -15,7 +15,9 @@ export class Game {
     this.deckSize = this.tail.length;
     this.pile = [];
     this.hands = Array.from({ length: rules.players }, () => []);
-    this.mover = randomBelow(rules.players);
+    this.opener = opener;
+    this.mover = opener;
+    this.turns = [];
   }
 
   get over() {
@@ -30,19 +32,21 @@ export class Game {
     return sameRank || suitOf(card) === suitOf(top);
   }
 
-  /** Play `{type: "flip"}` or `{type: "play", card}` for the mover, and return what happened. */
-  play(move) {
+  /**
+   * Play `{type: "flip"}` or `{type: "play", card}` for the mover, and return what happened.
+   * A flip draws its card at random, unless it is an earlier turn and names the card.
+   */
+  play({ type, card = this.tail[randomBelow(this.tail.length)] }) {
     const seat = this.mover;
     const hand = this.hands[seat];
-    const [card] =
-      move.type === "flip"
-        ? this.tail.splice(randomBelow(this.tail.length), 1)
-        : hand.splice(hand.indexOf(move.card), 1);
+    const source = type === "flip" ? this.tail : hand;
+    source.splice(source.indexOf(card), 1);
     const took = this.matches(card) ? this.pile.length + 1 : 0;
     if (JOKERS.includes(card)) this.pile.push(...hand.splice(0));
     this.pile.push(card);
     if (took) hand.push(...this.pile.splice(0));
     if (!took || this.rules.after_take === "next") this.mover = (seat + 1) % this.rules.players;
-    return { type: move.type, seat, card, took };
+    this.turns.push({ type, seat, card, took });
+    return { type, seat, card };
   }
 }
