@@ -1,7 +1,7 @@
 """Makes the positions of `buta-exact-v0` again.
 
 Run `python -m benchmarks.exact_suite FOLDER`. It solves the full deck into FOLDER first, unless
-`pigpen solve --keep` has done so.
+`pigpen solve --keep` has done so. It then plays each pairing, and draws positions from those games.
 """
 
 import argparse
@@ -35,10 +35,12 @@ def draw_positions(folder: SolutionFolder, pairing: int) -> SolvedPositions:
     named = (f"perfect:keep={folder.path}" if name == "perfect" else name for name in names)
     agents = [pigpen.load_agent(one, "buta") for one in named]
     played = record_games(RULES.changed({"max_turns": MAX_TURNS}), agents, GAMES, seed)
-    shuffled, picks = np.random.default_rng(seed).permutation(len(played.games)), []
+    shuffled = np.random.default_rng(seed).permutation(len(played.games))
+    picks = []
     for stage in stages(RULES.deck_size):
         inside = shuffled[stage.holds(played.states)[shuffled]]
-        picks += inside[np.unique(played.games[inside], return_index=True)[1]].tolist()
+        _, first_of_each_game = np.unique(played.games[inside], return_index=True)
+        picks += inside[first_of_each_game].tolist()
     states, games = played.states[picks], played.games[picks] + pairing * GAMES
     values = folder.move_values(states)
     matters = np.nanmax(regrets(values), axis=1) > rounding_error(RULES.deck_size)
@@ -55,7 +57,8 @@ def main() -> None:
     folder = SolutionFolder(arguments.folder, RULES)
     folder.complete(progress=True)
     parts = [draw_positions(folder, pairing) for pairing in range(len(PAIRINGS))]
-    content = pack(SolvedPositions(*map(np.concatenate, zip(*parts, strict=True))))
+    fields = (np.concatenate(field) for field in zip(*parts, strict=True))
+    content = pack(SolvedPositions(*fields))
     write_atomically(arguments.out, content)
     print(f"Wrote {len(content):,} bytes to {arguments.out}.")
 

@@ -1,6 +1,6 @@
 """Q-learning by self-play on the 3 by 3 deck, and its exact exploitability.
 
-Run `python -m benchmarks.tabular`. It learns from played games alone, with one table entry for
+Run `python -m benchmarks.tabular`. It learns from played games alone, with one value for
 each position and action; the solver only marks the result.
 """
 
@@ -17,49 +17,60 @@ from pigpen.solver.buta.best_response import best_response
 RULES = {"players": 2, "suits": 3, "ranks": 3}
 DECK = [13 * suit + rank for suit in range(3) for rank in range(3)]
 ACTIONS = np.array([*DECK, FLIP])
+PLACES = 4  # the tail, the two hands and the pile
+TOP_CARDS = len(DECK) + 1  # The pile may be empty.
 GAMES = 8192
 EXPLORATION = 0.35
 DISCOUNT = 0.999  # Just enough that a player who is ahead gets on with it.
 
 
 class QValues:
+    """An agent with a value for each position and action."""
+
     memory = "perfect"
 
     def __init__(self) -> None:
-        self.worth = np.zeros((4 ** len(DECK) * (len(DECK) + 1), len(ACTIONS)), np.float32)
+        self.values = np.zeros((PLACES ** len(DECK) * TOP_CARDS, len(ACTIONS)), np.float32)
 
     def look_up(self, observations: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each position's row, and the worth of its actions to the mover."""
+        """Each position's row, and the values of its actions to the mover."""
         seen = LAYOUT.split(observations, self.memory)
-        places = seen["holder"][:, DECK] + 3 * seen["pile"][:, DECK]
-        rows = places @ 4 ** np.arange(len(DECK)) * (len(DECK) + 1)
-        rows += seen["top"][:, DECK] @ np.arange(1, len(DECK) + 1)
-        return rows, np.where(masks[:, ACTIONS], self.worth[rows], -np.inf)
+        # A card's place is 0 in the tail, 1 or 2 in a hand, and 3 in the pile.
+        places = np.where(seen["pile"][:, DECK], 3, seen["holder"][:, DECK])
+        arrangement = places @ (PLACES ** np.arange(len(DECK)))
+        top_card = seen["top"][:, DECK] @ np.arange(1, TOP_CARDS)  # It is 0 for an empty pile.
+        rows = arrangement * TOP_CARDS + top_card
+        return rows, np.where(masks[:, ACTIONS], self.values[rows], -np.inf)
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        return ACTIONS[self.look_up(observations, masks)[1].argmax(axis=1)]
+        _, values = self.look_up(observations, masks)
+        return ACTIONS[values.argmax(axis=1)]
 
 
 def learn(steps: int, seed: int) -> QValues:
-    agent, rng, games = QValues(), np.random.default_rng(seed), np.arange(GAMES)
-    flips = np.zeros(len(agent.worth), np.float32)
+    """Q-learning in which one agent plays both seats."""
+    agent, rng = QValues(), np.random.default_rng(seed)
+    games = np.arange(GAMES)
+    flips_so_far = np.zeros(len(agent.values), np.float32)
     options = {"memory": "perfect", "encoding": "cards", "reward": "win"}
     batch = pigpen.make_batch("buta", GAMES, **options, **RULES)
     step = batch.reset(seed=seed << 32)
-    rows, worths = agent.look_up(step.observations, step.masks)
+    rows, values = agent.look_up(step.observations, step.masks)
     for _ in range(steps // GAMES):
-        at_random = np.where(worths > -np.inf, rng.random(worths.shape, np.float32), -1)
+        random_values = np.where(values > -np.inf, rng.random(values.shape, np.float32), -1)
         explores = rng.random((GAMES, 1)) < EXPLORATION
-        chosen, movers = np.where(explores, at_random, worths).argmax(axis=1), step.seats
+        chosen = np.where(explores, random_values, values).argmax(axis=1)
+        movers = step.seats
         step = batch.step(ACTIONS[chosen])
-        next_rows, worths = agent.look_up(step.observations, step.masks)
-        # The next position is the opponent's to move, so its worth is the mover's loss.
-        target = np.where(step.done, step.rewards[games, movers], -DISCOUNT * worths.max(axis=1))
-        # Only a flip holds chance, and so needs averaging.
+        next_rows, values = agent.look_up(step.observations, step.masks)
+        # The next position is the opponent's to move, so its value is the mover's loss.
+        target = np.where(step.done, step.rewards[games, movers], -DISCOUNT * values.max(axis=1))
+        # Only a flip holds chance, and so needs averaging. A truncated game teaches nothing.
         flipped = ACTIONS[chosen] == FLIP
-        flips[rows] += flipped
-        rate = np.where(flipped, 3 / (flips[rows] + 2), 1) * ~step.truncated[:, 0]
-        agent.worth[rows, chosen] += rate * (target - agent.worth[rows, chosen])
+        flips_so_far[rows[flipped]] += 1
+        rate = np.where(flipped, 3 / (flips_so_far[rows] + 2), 1)
+        rate[step.truncated[:, 0]] = 0
+        agent.values[rows, chosen] += rate * (target - agent.values[rows, chosen])
         rows = next_rows
     return agent
 

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import islice
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from pigpen.solver.buta.limits import (
 )
 from pigpen.solver.buta.states import rebuild
 from pigpen.solver.buta.suit_count.folder import SolutionFolder
-from pigpen.solver.buta.suit_count.layers import check_memory, solve_layers
+from pigpen.solver.buta.suit_count.layers import check_memory, solve_to_hold
 from pigpen.solver.buta.suit_count.layout import BYTES_A_POSITION, LayerLayout
 from pigpen.solver.buta.suit_count.lookup import Lookup, SuitCountSolution, solve_in_passing
 
@@ -120,7 +119,8 @@ def _solve_whole(rules: ButaRules) -> Solution:
     layout = LayerLayout(rules)
     check_memory(layout, all_layers=True)
     _announce(layout.positions, _SILENT_SUIT_COUNT)
-    return SuitCountSolution(layout, list(solve_layers(layout)))
+    layers = solve_to_hold(layout, range(rules.deck_size + 1))
+    return SuitCountSolution(layout, list(layers.values()))
 
 
 def _move_values_from_a_part(layout: LayerLayout, states: np.ndarray) -> np.ndarray:
@@ -162,7 +162,7 @@ def _part_bytes(layout: LayerLayout, part: range) -> int:
 
 def _solve_part(layout: LayerLayout, part: range) -> dict[int, np.ndarray]:
     check_memory(layout, extra_bytes=_part_bytes(layout, part))
-    return dict(islice(enumerate(solve_layers(layout)), part.start, part.stop))
+    return solve_to_hold(layout, part)
 
 
 def _announce(positions: int, most_in_silence: int) -> None:

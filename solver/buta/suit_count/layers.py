@@ -29,11 +29,30 @@ def solve_layers(
         yield layer
 
 
+def solve_to_hold(layout: LayerLayout, tail_sizes: range) -> dict[int, np.ndarray]:
+    """The layers of these tail sizes, as slices of one array.
+
+    The system gets one large array back when it is freed. Given many smaller ones, the allocator
+    keeps hundreds of megabytes for each thread that has solved a table.
+    """
+    sizes = [layout.layer_sizes[tail_size] for tail_size in tail_sizes]
+    slices = np.split(np.empty(sum(sizes), np.int16), np.cumsum(sizes)[:-1])
+    held = dict(zip(tail_sizes, slices, strict=True))
+    layer = NO_LAYER
+    for tail_size in range(tail_sizes.stop):
+        layer = solve_layer(layout, tail_size, layer, out=held.get(tail_size))
+    return held
+
+
 def solve_layer(
-    layout: LayerLayout, tail_size: int, below: np.ndarray, progress: OnProgress
+    layout: LayerLayout,
+    tail_size: int,
+    below: np.ndarray,
+    progress: OnProgress = lambda _: None,
+    out: np.ndarray | None = None,
 ) -> np.ndarray:
     """The layer with `tail_size` cards in the tail, given the one with a card fewer."""
-    layer = np.empty(layout.layer_sizes[tail_size], np.int16)
+    layer = np.empty(layout.layer_sizes[tail_size], np.int16) if out is None else out
     stop = Event()
 
     def solve(seen: BySuit) -> int:
