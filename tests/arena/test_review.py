@@ -9,7 +9,7 @@ import pigpen
 from benchmarks import review as benchmark
 from pigpen import InputError, Position
 from pigpen.agents.exported import ExportedAgent
-from pigpen.arena.buta.review import game
+from pigpen.arena.buta.review import estimates, game
 from pigpen.arena.buta.review.coach import move_values
 from pigpen.arena.buta.review.estimates import LAST_CARDS, ModelEstimates
 from pigpen.arena.buta.review.habits import HABITS, WHY_TAKE, habit_of
@@ -28,6 +28,15 @@ from pigpen.solver.buta.states import rebuild
 
 SOLVED = ButaRules.parse({"players": 2, "match": "suit", "ranks": 3})
 UNSOLVED = ButaRules.parse({"players": 3, "ranks": 4, "jokers": 2})
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_searches():
+    """These tests are about the accounts. `test_review_search.py` has searches of the full size."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(estimates, "_NODES_IN_LAST_CARDS", 6)
+        patch.setattr(estimates, "_NODES_FOR_A_CLOSE_LOOK", 12)
+        yield
 
 
 @pytest.fixture(scope="module")

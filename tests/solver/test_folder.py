@@ -109,6 +109,7 @@ def test_a_damaged_layer_is_named_and_then_repaired_whatever_its_date(kept, solv
     assert contents(kept) == whole
 
 
+@pytest.mark.slow
 def test_no_cut_and_no_flipped_bit_gives_a_wrong_value(kept):
     file = SolutionFolder.open(kept).layers[3]
     content, values, refused = file.path.read_bytes(), file.read(), 0

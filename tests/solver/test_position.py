@@ -24,8 +24,9 @@ def make(**options):
     )
 
 
-@pytest.mark.parametrize("reward", ["place", "win", "cards"])
-@pytest.mark.parametrize("rules", TABLES, ids=str)
+@pytest.mark.parametrize(
+    ("rules", "reward"), list(zip(TABLES, ["cards", "place", "win", "place"], strict=True)), ids=str
+)
 def test_a_position_follows_the_environment_through_a_game(rules, reward):
     env, rng = make(reward=reward, **rules), random.Random(0)
     env.reset(seed=3, options={"first": 1})

@@ -91,7 +91,7 @@ def test_the_full_deck_needs_less_than_8_gib_and_is_refused_with_less(monkeypatc
         check_memory(layout)
 
 
-@pytest.mark.parametrize("after_take", ["next", "again"])
+@pytest.mark.parametrize("after_take", ["next", pytest.param("again", marks=pytest.mark.slow)])
 def test_perfect_cannot_be_exploited_or_stalled_at_a_suit_count_table(after_take):
     rules = suit_only(4, 2, after_take=after_take)
     value = {"next": 23 / 42, "again": 107 / 210}[after_take]

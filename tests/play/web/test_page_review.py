@@ -61,6 +61,7 @@ def shows_the_movers_hand(line, record, mistake):
     ]
 
 
+@pytest.mark.slow
 def test_an_exact_review_shows_its_figures_and_each_moves_position(serve, visit):
     page, record, review = finished_game(serve, visit, SMALL, "flip")
     own = [mistake for mistake in review["mistakes"] if mistake["seat"] == 0][:5]
@@ -132,6 +133,7 @@ def test_a_replay_goes_to_the_turn_of_any_seat(serve, visit):
         expect(page.locator("#felt")).to_have_attribute("data-step", str(worst["turn"] - 1))
 
 
+@pytest.mark.slow
 def test_the_coach_says_why_its_best_move_takes_the_pile(serve, visit):
     rules = table("buta", players=2, match="suit", ranks=5)
     store = serve(*rules, [pigpen.load_agent("safe", "buta")], seed=0)
