@@ -1,10 +1,11 @@
-"""Users' text on its way to a terminal, a page or a file."""
+"""Users' text on its way to a terminal, a page or a file.
 
+Every command imports this module, so the libraries that few of them need are imported where used.
+"""
+
+import re
 import shlex
 import sys
-
-import mslex
-import regex
 
 # Python counts these as unprintable, but names and words are written with them: the ideographic
 # space in Japanese, and the two joiners in Persian, Indic scripts and emoji.
@@ -21,6 +22,8 @@ def printable(text: str) -> str:
 
 def graphemes(text: str) -> list[str]:
     """`text` split into the characters that a reader sees, each with its combining marks."""
+    import regex
+
     return list(regex.findall(r"\X", text))
 
 
@@ -31,10 +34,12 @@ def shell_command(*words: object) -> str:
 
 
 def _quote_for_windows(word: str) -> str:
+    import mslex
+
     # mslex writes `R^&D`, which only cmd understands. PowerShell understands `"R&D"` too, so
     # double quotes come first wherever they are enough for cmd.
-    has_operator = regex.search(r"[&|<>^(){};,'@#]", word)
-    is_unsafe_in_quotes = regex.search(r'[%!"]|\\$', word)
+    has_operator = re.search(r"[&|<>^(){};,'@#]", word)
+    is_unsafe_in_quotes = re.search(r'[%!"]|\\$', word)
     if has_operator and not is_unsafe_in_quotes:
         return f'"{word}"'
     return mslex.quote(word)

@@ -16,7 +16,7 @@ from benchmarks.speed.stepping import keep_to_one_core, race
 from benchmarks.speed.subjects import BATCH, Subject, timed
 from pigpen.train.algos.base import Setup
 from pigpen.train.recipes.loading import parse_recipe
-from pigpen.train.recipes.schema import Recipe
+from pigpen.train.algos.recipe import Recipe
 from pigpen.train.runs.folder import load_opponents
 
 PLAYERS = {"buta": 2, "pig": 4}

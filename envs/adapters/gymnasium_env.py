@@ -151,8 +151,17 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
     @property
     def record(self) -> Record:
         """The game so far, which `pigpen.play.save_replay` can store."""
-        seed, moves = int(self._state["seed"]), list(self._batch.moves or ())
-        return Record(self.config.game, self._table, seed, self._deal, moves=moves)
+        lineup = self._batch.lineup
+        opponents = [lineup.agents[index] for index in lineup.seats[0, 1 : self._table.players]]
+        return Record(
+            self.config.game,
+            self._table,
+            seed=int(self._state["seed"]),
+            deal=self._deal,
+            moves=list(self._batch.moves or ()),
+            agents=(None, *(opponent.name for opponent in opponents)),
+            model_hashes=(None, *(opponent.model_hash for opponent in opponents)),
+        )
 
     def render(self) -> Any:
         """Show the game with every hand open.

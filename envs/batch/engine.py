@@ -54,10 +54,6 @@ class Engine:
         self.initial_states = initial_states(game, varied)
         self.started = False
 
-    @property
-    def blanks(self) -> np.ndarray:
-        return self.initial_states
-
     def all_rows(self) -> np.ndarray:
         return np.arange(self.size)
 
@@ -125,8 +121,6 @@ class Engine:
         """A 0 for each seat of each game, for the loops to add rewards to."""
         return np.zeros((self.size, self.players))
 
-    blank_rewards = zero_rewards
-
     def win_shares(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Each seat's share of the win in finished games, as `(games, max_players)`."""
         chosen = np.ascontiguousarray(self.all_rows()[rows])
@@ -173,9 +167,6 @@ def initial_states(game: GameSpec, tables: Sequence[Rules]) -> np.ndarray:
         table.write(states[row : row + 1])
         states["table_index"][row] = indices.setdefault(table, len(indices))
     return states
-
-
-blank_games = initial_states
 
 
 def checked_deal(game: GameSpec, options: object) -> Deal | None:

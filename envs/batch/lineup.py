@@ -20,11 +20,16 @@ CALLER = -1  # in a lineup: a seat that no agent holds
 class SeatedAgent(Protocol):
     """What the environments need of an agent."""
 
+    name: str
     memory: str
     # Whether it wants the turns with only one legal action too. One that remembers gets them.
     sees_forced_turns: bool
     # Whether it remembers earlier turns, and so needs stable rows and `reset`.
     stateful: bool
+
+    @property
+    def model_hash(self) -> str | None:
+        """The hash of its model's contents, or `None` if it has no model."""
 
     def choose(
         self, observations: np.ndarray, masks: np.ndarray, uniforms: np.ndarray

@@ -233,6 +233,7 @@ def test_a_full_disk_costs_a_compile(package, monkeypatch):
     assert [call(package), call(package)] == [(12, "compiled"), (12, "cached")]
 
 
+@pytest.mark.slow
 def test_code_from_two_processes_is_not_mixed_up_in_a_third(package):
     """The first two specialise one template differently, under one name."""
 

@@ -92,6 +92,7 @@ def check_reorder(order):
 test_reorder = given(st.lists(st.integers(-1, 15), min_size=16, max_size=16))(check_reorder)
 
 
+@pytest.mark.slow
 def test_reorder_on_a_processor_without_its_instruction(tmp_path):
     program = "from tests.core import test_primitives as t; t.check_reorder([-1, 15, 3, 3] * 4)"
     plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}

@@ -99,6 +99,7 @@ def test_no_global_random_state_is_used(kind, game):
     assert global_state() == before
 
 
+@pytest.mark.slow
 def test_games_go_on_in_a_spawned_process():
     jobs = [(kind, *under_way(kind, game)) for kind, game in CASES]
     with multiprocessing.get_context("spawn").Pool(1) as pool:

@@ -217,3 +217,12 @@ def test_default_opponents():
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         gymnasium.make_vec(env_id("buta"), **{"num_envs": 2} | options)
+
+
+def test_a_record_names_the_opponents_and_their_models():
+    env = gymnasium.make("pigpen/buta-v1", players=3, opponents=["champion", "safe"]).unwrapped
+    env.reset(seed=0)
+    champion = pigpen.load_agent("champion", "buta")
+    assert champion.model_hash is not None
+    assert env.record.agents == (None, champion.name, "safe")
+    assert env.record.model_hashes == (None, champion.model_hash, None)

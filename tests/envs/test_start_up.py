@@ -43,6 +43,7 @@ def test_a_first_step_imports_nothing_heavy():
     assert run(FIRST_STEP) == "[]"
 
 
+@pytest.mark.slow
 def test_a_second_process_compiles_nothing():
     """A kernel that reads something that the cache cannot follow would compile every time."""
     run(PLAY)

@@ -28,6 +28,10 @@ BUTA_TABLES = [
 ]
 
 
+def slow(cases):
+    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
+
+
 def assert_same_observation(match, model, seat):
     """At every memory level, and inside the bounds that the layout declares."""
     layout, fields = match.game.layout, model.observation(seat)
@@ -64,7 +68,11 @@ def compare_buta(options, seed):
     assert match.view(0)["counts"] == model.counts()
 
 
-@pytest.mark.parametrize("options", BUTA_TABLES, ids=lambda o: "-".join(map(str, o.values())))
+@pytest.mark.parametrize(
+    "options",
+    [*BUTA_TABLES[::3], *slow(BUTA_TABLES[1::3]), *slow(BUTA_TABLES[2::3])],
+    ids=lambda options: "-".join(map(str, options.values())),
+)
 @settings(max_examples=2)
 @given(seed=SEEDS)
 def test_buta_at_every_table(options, seed):
@@ -124,7 +132,7 @@ def compare_pig(options, seed, eagerness=0.7):
 
 
 @pytest.mark.parametrize("pace", ["together", "free"])
-@pytest.mark.parametrize("players", range(3, 14))
+@pytest.mark.parametrize("players", [3, 4, 5, 13, *slow(range(6, 13))])
 @settings(max_examples=2)
 @given(seed=SEEDS)
 def test_pig_at_every_size(players, pace, seed):
