@@ -15,8 +15,8 @@ import pigpen.train
 from benchmarks.speed.stepping import keep_to_one_core, race
 from benchmarks.speed.subjects import BATCH, Subject, timed
 from pigpen.train.algos.base import Setup
-from pigpen.train.recipes.loading import parse_recipe
 from pigpen.train.algos.recipe import Recipe
+from pigpen.train.recipes.loading import parse_recipe
 from pigpen.train.runs.folder import load_opponents
 
 PLAYERS = {"buta": 2, "pig": 4}
