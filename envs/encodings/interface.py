@@ -145,8 +145,6 @@ class Encoding(ABC):
         masks = np.empty((count, self.n_actions), np.int8)
         return Turns(observations, masks, self.initial_real_actions(count))
 
-    blank = empty_turns
-
     def observe(self, states: Array, games: Array, seats: Array) -> Turns:
         """What `seats[i]` observes in `states[games[i]]`, for each `i`.
 
