@@ -38,11 +38,3 @@ def without_level(game: GameSpec, table: Rules) -> Rules:
         if all(options.get(name) == value for name, value in level["rules"].items()):
             return table.parse(table.model_dump(exclude=set(level["rules"])))
     return table
-
-
-def __getattr__(name: str) -> Any:
-    if name != "LEVELS":
-        raise AttributeError(name)
-    from pigpen.envs.registry import get_game
-
-    return {game: levels_of(get_game(game)) for game in ("buta", "pig")}

@@ -47,7 +47,9 @@ def test_the_end_of_a_deal_and_the_result_fit_every_screen(serve, visit, players
 
 
 def test_thirteen_seats_fit_beside_the_coach_and_a_paw_stands_out(serve, visit):
-    page, tab = join(serve, visit, a_paw_shows, PHONE, players=13, word="DONKEY", pace="free")
+    page, tab = join(
+        serve, visit, a_paw_shows, PHONE | {"painted": True}, players=13, word="DONKEY", pace="free"
+    )
     assert not faults_on_every_screen(page)
     button(page, "Go on").tap()
     assert not faults_on_every_screen(page)

@@ -18,7 +18,7 @@ from pigpen.play.web import server, store
 from pigpen.play.web.sharing import Share, invite
 from pigpen.play.web.visitors import Bookings, Limits, Visitor
 from tests.play.helpers import write_cpu
-from tests.play.web.helpers import TIMEOUT, Tab, table
+from tests.play.web.helpers import CLIENT_OPTIONS, Tab, table
 
 DUEL = table("buta", players=2, ranks=3)
 
@@ -50,8 +50,7 @@ def shared(serve):
         url = serve(*arguments, share=Share("127.0.0.1"), **options).url
 
         def visitor():
-            options = {"timeout": TIMEOUT, "trust_env": False, "verify": False}
-            clients.append(httpx.Client(base_url=f"{url}/api/", **options))
+            clients.append(httpx.Client(base_url=f"{url}/api/", **CLIENT_OPTIONS))
             return clients[-1]
 
         return visitor
@@ -171,7 +170,7 @@ def test_without_the_token_a_visitor_gets_nothing(shared):
 
 def test_the_host_and_origin_must_still_be_the_servers_own(serve):
     url = serve(share=Share("192.168.1.7")).url.replace("192.168.1.7", "127.0.0.1")
-    with httpx.Client(timeout=TIMEOUT, trust_env=False) as client:
+    with httpx.Client(**CLIENT_OPTIONS) as client:
         for host, origin, status in (
             ("192.168.1.7:8529", "192.168.1.7:8529", 200),
             ("192.168.1.8:8529", "192.168.1.8:8529", 403),

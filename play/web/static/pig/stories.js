@@ -1,9 +1,8 @@
 // How a deal and a match of Pig ended, in words.
 
-import { rankName } from "../art/cards.js";
+import { rankName, rankOf } from "../art/cards.js";
 import { tab } from "../memory.js";
 import { counted, listed, ordinal, seatName, sentence } from "../words.js";
-import { rankOf } from "./ranks.js";
 
 /** `touches` has the seats that touched in each tick, and `fours` the hands of four of a kind. */
 export function dealStory(state, end) {
