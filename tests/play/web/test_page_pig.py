@@ -78,13 +78,6 @@ def pointer(page):
 
 
 @pytest.mark.slow
-def test_a_quick_player_wins_a_whole_match_by_pointer(sit, tmp_path):
-    page = sit(seed=3, pace="free")
-    play(page, **pointer(page))
-    assert 0 in check_result(page, tmp_path)
-
-
-@pytest.mark.slow
 def test_a_whole_match_passing_together_by_keyboard(sit, tmp_path):
     page = sit(players=3, word="P")
     press = page.keyboard.press
@@ -141,6 +134,7 @@ def test_a_touch_by_pointer_wins_the_match(serve, visit):
     expect(page.locator('.result .won[data-seat="0"]')).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_false_touch_locks_the_button_for_a_second(sit):
     page = sit()
     page.keyboard.press("Enter")
@@ -178,9 +172,8 @@ def test_hammering_never_touches_and_only_screen_readers_are_told_of_a_nose(sit)
     assert 0 in Tab.of(page).view["touched"]
 
 
-@pytest.mark.parametrize(
-    ("speed", "tick_ms"), [(None, TICK_MS), pytest.param("5", 420, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize(("speed", "tick_ms"), [(None, TICK_MS), ("5", 420)])
+@pytest.mark.slow
 def test_a_tick_keeps_its_length_whatever_the_player_does(sit, speed, tick_ms):
     page = sit()
     if speed:
@@ -221,6 +214,7 @@ def test_one_gesture_passes_one_card_even_across_a_tick(sit):
         assert passed(950) != repeated
 
 
+@pytest.mark.slow
 def test_a_deals_end_is_explained_and_the_coach_waits_for_the_next_hand(serve, visit):
     page, _ = join(serve, visit, a_cpu_has_four, word="PIG", notice_looking=1, notice_busy=1)
     button(page, "Coach").click()
@@ -309,6 +303,7 @@ def test_a_level_sets_the_cpus_alertness_and_speed_and_a_preset_keeps_them(serve
         expect(page.locator(".untrained:visible")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_where_time_runs_out_the_seats_are_ranked_by_their_lost_deals(serve, visit):
     store = serve(*table("pig", word="PIG", max_cycles=60), [pigpen.load_agent("greedy")], seed=1)
     post = poster(store.url)

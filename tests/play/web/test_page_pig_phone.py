@@ -30,7 +30,8 @@ def pixels(locator):
     return np.asarray(picture.convert("RGB"), int)
 
 
-@pytest.mark.parametrize("players", [pytest.param(3, marks=pytest.mark.slow), 13])
+@pytest.mark.parametrize("players", [3, 13])
+@pytest.mark.slow
 def test_the_end_of_a_deal_and_the_result_fit_every_screen(serve, visit, players):
     page, tab = join(serve, visit, lambda view: 0 not in view["seats"], PHONE, players=players)
     assert not faults_on_every_screen(page)

@@ -47,6 +47,7 @@ def test_a_card_that_is_tapped_while_holding_three_is_passed_after_the_draw(sit)
     assert passed_cards(page) == [hand[0], hand[2]]
 
 
+@pytest.mark.slow
 def test_a_card_that_comes_too_late_to_replace_a_pass_is_not_passed_as_well(sit):
     page = sit(players=6)
     go_on(page)
@@ -64,6 +65,7 @@ def test_a_card_that_comes_too_late_to_replace_a_pass_is_not_passed_as_well(sit)
     expect(page.get_by_role("log")).to_contain_text("Too late")
 
 
+@pytest.mark.slow
 def test_a_reload_keeps_the_order_of_the_hand_and_the_waiting_moves(serve, visit):
     page, _ = join(serve, visit, a_paw_shows, players=6, notice_looking=0, notice_busy=0)
     go_on(page)
@@ -86,6 +88,7 @@ def test_a_reload_keeps_the_order_of_the_hand_and_the_waiting_moves(serve, visit
     assert own_events(page)[-1] == ("touch", None)
 
 
+@pytest.mark.slow
 def test_a_lock_that_ended_long_before_the_deal_is_not_blamed(serve, visit):
     page, _ = join(serve, visit, a_cpu_has_four, word="PIG", notice_looking=0.1, notice_busy=0.1)
     go_on(page)

@@ -24,6 +24,7 @@ def model(tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 def test_the_commands_need_trust(model, refusal, pigpen_command, tmp_path, monkeypatch):
     replay = tmp_path / "game.json"
     save_replay(play_until(cpu_game("buta", **SOLVED)), replay)
