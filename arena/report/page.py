@@ -36,6 +36,11 @@ def _had_a_choice(agent: AnyResult) -> bool:
     return any(turns > 0 for row in agent["habit"]["turns"] for turns in row)
 
 
+def _breakable(name: str) -> Markup:
+    """A path that does not fit on one line then breaks after a slash, and not inside a word."""
+    return Markup("/<wbr>").join(printable(name).split("/"))
+
+
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pigpen.arena.report", "templates"),
@@ -47,6 +52,7 @@ def _template() -> jinja2.Template:
         keep_trailing_newline=True,
     )
     environment.filters["thousands"] = "{:,}".format
+    environment.filters["breakable"] = _breakable
     helpers = {
         "FEWEST_TURNS": FEWEST_TURNS,
         "by": lambda key, entries: {entry[key]: entry for entry in entries},

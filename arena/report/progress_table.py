@@ -52,12 +52,20 @@ def read_rows(path: Path) -> list[Row]:
     except csv.Error as error:
         raise InputError(f"line {reader.line_num} is not CSV: {error}") from None
     lines = [(number, cells) for number, cells in lines if any(cells)]
-    if not lines:
-        return []
-    (_, titles), *body = lines
-    if STEPS not in titles:
-        raise InputError(f"its first line has no column {STEPS!r}")
+    if len(lines) < 2:
+        raise InputError("it has no rows")
+    (_, first_line), *body = lines
+    titles = [_usual_spelling(title) for title in first_line]
+    if STEPS not in titles or not any("win_rate" in title for title in titles):
+        raise InputError("it must begin with a line of titles, among them 'steps' and 'win_rate'")
     return [_row(number, titles, cells) for number, cells in body]
+
+
+def _usual_spelling(title: str) -> str:
+    """`Win Rate` is `win_rate`. What follows a second slash is an opponent's name, and stays."""
+    parts = title.split("/", 2)
+    words = [re.sub(r"[\s-]+", "_", part.lower()) for part in parts[:2]]
+    return "/".join([*words, *parts[2:]])
 
 
 def _row(line: int, titles: list[str], cells: list[str]) -> Row:

@@ -17,6 +17,7 @@ def curves_of(text, folder):
         " steps , win_rate \n 512 , 0.25 \n1000, 0.5\n",
         'steps,win_rate\n512,0.25\n"1,000",0.5\n',
         'steps, win_rate\n512, 0.25\n "1,000", 0.5\n',
+        "Steps,Win Rate\n512,0.25\n1000,0.5\n",
         "steps;win_rate\n512;0,25\n1.000;0,5\n",
         "steps\twin_rate\n512\t25%\n1\u00a0000\t50.0 %\n",
         "\nsteps,win_rate,,\n,,,\n512.0,0.25,,\n600,,,\n700,nan\n1.00E+03,0.5,,\n\n",
@@ -34,7 +35,9 @@ def test_a_log_that_was_saved_again_gives_the_same_curve(text, tmp_path, warning
         ("steps,win_rate\n512,0.25\n1k,0.5\n", "line 3 has '1k' under 'steps'"),
         ("steps,win_rate\n512,#REF!\n", "line 2 has '#REF!' under 'win_rate'"),
         ("steps,win_rate\n512,25\n", "line 2 has a win rate of 25"),
-        ("My run\nsteps,win_rate\n512,0.25\n", "no column 'steps'"),
+        ("My run\nsteps,win_rate\n512,0.25\n", "must begin with a line of titles"),
+        ("steps,wins\n512,0.25\n", "among them 'steps' and 'win_rate'"),
+        ("", "it has no rows"),
     ],
 )
 def test_a_log_that_cannot_be_read_whole_gets_a_warning(text, cause, tmp_path, warnings_logged):
