@@ -13,8 +13,7 @@ from pigpen.agents.trust import trusting
 from pigpen.arena.isolation import isolated
 from pigpen.arena.matchup import Matchup, describe_agent
 from pigpen.arena.result_types import BenchResult, SuiteResult
-from pigpen.arena.results import Result, all_untrained, difference, distinct_names
-from pigpen.arena.results import heading as heading
+from pigpen.arena.results import Result, all_untrained, difference, distinct_names, heading
 from pigpen.arena.stats.intervals import Rate, margin
 from pigpen.arena.stats.sizing import first_deals, more_deals
 from pigpen.arena.suites import get_suite, score

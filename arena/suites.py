@@ -156,9 +156,3 @@ def score(contenders: Sequence[Any], suite: Suite, progress: bool = False) -> Re
     if len(sides) == 2:
         result |= {"compare": sides[1], **suite.difference(*samples)}
     return result
-
-
-def __getattr__(name: str) -> Any:
-    if name == "SUITES":
-        return all_suites()
-    raise AttributeError(name)

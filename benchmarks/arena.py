@@ -1,4 +1,4 @@
-"""The arena's speed and memory beside their bars, and what shared deals save.
+"""The arena's speed and memory beside their targets, and what shared deals save.
 
     python benchmarks/arena.py [--exported AGENT]
 
@@ -21,15 +21,26 @@ from pigpen.arena.rounds import batches, deal_seeds, play_round
 from pigpen.arena.stats.intervals import margin
 from pigpen.arena.suites import all_suites
 
+
+class Trial(NamedTuple):
+    """An agent and another to compare it with, both against one opponent."""
+
+    game: str
+    rules: dict[str, Any]
+    agent: str
+    other: str
+    opponent: str
+
+
+# Each game's agent and opponent, for timing the built-in CPUs.
 BUILT_IN = {"buta": ("tips", "safe"), "pig": ("balanced", "greedy")}
-# The game, its rules, the agent, another to compare it with, and their opponent.
-PAIRINGS: list[tuple[str, dict[str, Any], str, str, str]] = [
-    ("buta", {"players": 2}, "tips", "random", "safe"),
-    ("buta", {"players": 4}, "safe", "tips", "random"),
-    ("buta", {"players": 4}, "tips", "random", "safe"),
-    ("buta", {"players": 4, "jokers": 2}, "tips", "random", "safe"),
-    ("pig", {"players": 4}, "balanced", "watcher", "greedy"),
-    ("pig", {"players": 8}, "balanced", "watcher", "greedy"),
+TRIALS = [
+    Trial("buta", {"players": 2}, "tips", "random", "safe"),
+    Trial("buta", {"players": 4}, "safe", "tips", "random"),
+    Trial("buta", {"players": 4}, "tips", "random", "safe"),
+    Trial("buta", {"players": 4, "jokers": 2}, "tips", "random", "safe"),
+    Trial("pig", {"players": 4}, "balanced", "watcher", "greedy"),
+    Trial("pig", {"players": 8}, "balanced", "watcher", "greedy"),
 ]
 SHARED_DEALS = 10_000
 
@@ -50,6 +61,7 @@ def run(*arguments: object) -> Run:
         if status:
             raise SystemExit(f"{' '.join(command)} failed")
         output.seek(0)
+        # macOS counts the peak in bytes, and Linux in kibibytes.
         peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
         busy = usage.ru_utime + usage.ru_stime  # far less than `seconds` on a crowded machine
         return Run(f"{seconds:.1f} s, {busy:.1f} s of it computing", peak, json.load(output))
@@ -58,9 +70,9 @@ def run(*arguments: object) -> Run:
 def speed_and_memory(exported: list[str]) -> None:
     for game, (agent, opponent) in BUILT_IN.items():
         bench = ("bench", agent, "--game", game, "--vs", opponent, "--players", 4, "--games")
-        run(*bench, 100)
+        run(*bench, 100)  # This compiles the kernels.
         few, many = run(*bench, 100_000), run(*bench, 1_000_000)
-        print(f"{game}: 100,000 games of {agent} against {opponent}: {few.time} (bar 10)")
+        print(f"{game}: 100,000 games of {agent} against {opponent}: {few.time} (target: 10 s)")
         print(
             f"{game}: peak memory {few.megabytes:.0f} MiB, and {many.megabytes:.0f} MiB at ten "
             f"times the games: {(many.megabytes - few.megabytes) * 2**20 / 900_000:+.1f} B a game"
@@ -71,7 +83,7 @@ def speed_and_memory(exported: list[str]) -> None:
             reach = 100 * margin(result["win_rate"], result["win_rate_ci"])
             print(
                 f"{game}: {agent} to ±{reach:.2f} points in {result['games']:,} games: "
-                f"{took} (bar 30)"
+                f"{took} (target: 30 s)"
             )
             suite = next(suite.name for suite in all_suites().values() if suite.game == game)
             print(f"{game}: {agent} on {suite}: {run('bench', agent, '--suite', suite).time}")
@@ -81,7 +93,7 @@ def shares(game: str, rules: dict[str, Any], agent: str, opponent: str) -> np.nd
     """The agent's share of the win, by deal and seat."""
     agents = [pigpen.load_agent(name, game) for name in (agent, opponent)]
     table = agents[0].game.rules.parse(rules)
-    lineup = np.minimum(np.arange(table.players), 1)
+    lineup = np.array([0] + [1] * (table.players - 1))
     rounds = (
         play_round(agents[0].game, table, agents, lineup, deal_seeds(0, deals))
         for deals in batches(range(SHARED_DEALS), table.players)
@@ -92,7 +104,7 @@ def shares(game: str, rules: dict[str, Any], agent: str, opponent: str) -> np.nd
 def saving() -> None:
     """Independent games would have the variance of single games, and a difference that of both."""
     print("Independent games needed for the precision of one game on shared deals:")
-    for game, rules, agent, other, opponent in PAIRINGS:
+    for game, rules, agent, other, opponent in TRIALS:
         own, others = (shares(game, rules, name, opponent) for name in (agent, other))
         seats = own.shape[1]
         alone = own.var() / (seats * own.mean(axis=1).var())

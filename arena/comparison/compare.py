@@ -45,7 +45,7 @@ def compare(
 
     Args:
         methods: Each method by its name, for up to 100 methods and 2,000 agents. A method is a
-            list with an agent for each of two seeds or more, a pattern such as "runs/mine-*", or
+            list with an agent for each of two seeds or more, a pattern such as `runs/mine-*`, or
             a sweep's folder, in which each setting becomes a method. It can also be the name of a
             built-in CPU, as a fixed reference. For a learning curve, a seed is a run folder or a
             dict from training steps to checkpoints. The last checkpoint is the seed's agent, and

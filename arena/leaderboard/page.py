@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pigpen.agents.catalog import built_in_cpus
 from pigpen.arena.leaderboard.entries import Entry, EntryFolder
 from pigpen.arena.report.names import ELLIPSIS, short_names
 from pigpen.arena.report.wording import markdown_text, untrained_note
@@ -81,14 +82,16 @@ def _model_cell(entry: Entry) -> str:
 def _stands_for(entry: Entry, row: _Row) -> bool:
     """Whether the entry's own row takes the place of this one."""
     cells = dict(zip(row.titles, row.cells, strict=False))
-    name = markdown_text(entry.name)
-    _, was_shortened, ending = cells.get(_AGENT, "").partition(ELLIPSIS)
-    has_its_name = cells.get(_AGENT) == name or bool(was_shortened and name.endswith(ending))
-    if has_its_name and entry.is_built_in:
-        return True
-    if entry.model_hash and cells.get(_MODEL) == _model_cell(entry):
-        return has_its_name or cells.items() >= entry.cells.items()
-    return has_its_name and cells.items() >= entry.cells.items()
+    row_name, name = cells.get(_AGENT, ""), markdown_text(entry.name)
+    _, ellipsis, ending = row_name.partition(ELLIPSIS)
+    has_its_name = row_name == name or (bool(ellipsis) and name.endswith(ending))
+    has_its_figures = cells.items() >= entry.cells.items()
+    has_its_hash = entry.model_hash is not None and cells.get(_MODEL) == _model_cell(entry)
+    if has_its_name:
+        return entry.is_built_in or has_its_hash or has_its_figures
+    # One model may have had another name, as a champion has beside its frozen copy.
+    names_a_cpu = row_name in built_in_cpus(get_game(entry.suite.game))
+    return has_its_figures and (has_its_hash or (names_a_cpu and entry.is_built_in))
 
 
 def _rows(section: str) -> Iterator[_Row]:

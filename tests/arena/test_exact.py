@@ -100,6 +100,7 @@ def test_perfect_gives_nothing_away_in_its_own_games():
     assert (result["regret_per_game"], result["regret_per_game_ci"]) == (0, [0, 0])
 
 
+@pytest.mark.slow
 def test_against_perfect_play_the_regret_is_the_win_rate_that_is_lost(tmp_path):
     """Only mistakes and luck move the win rate away from a half, and luck averages out."""
     result = pigpen.solve(agent="safe", vs="perfect", games=5000, **DECK)

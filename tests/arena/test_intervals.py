@@ -36,6 +36,7 @@ def test_an_interval_errs_on_the_wide_side_where_most_samples_hold_no_loss(luck)
     assert coverage(intervals, 0.999) >= 0.95
 
 
+@pytest.mark.slow
 def test_real_games_cover_the_fair_share_of_equal_players():
     """`Dice` plays as `random` does, but with other random numbers, so it wins exactly half."""
     table = {"players": 2, "suits": 2, "ranks": 3}

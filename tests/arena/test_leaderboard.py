@@ -62,6 +62,14 @@ def test_the_shipped_page_is_what_its_stored_results_give():
     assert "no stored result" not in text
 
 
+def test_a_second_name_of_a_built_in_model_needs_no_row_of_its_own():
+    text, suite = read_page(SHIPPED, []), get_suite("pig-v1")
+    (row,) = [line for line in text.splitlines() if line.startswith("| champion | seen |")]
+    twin = row.replace("champion", "champion-v1", 1).rsplit("|", 2)[0] + "|"
+    folder = EntryFolder(SHIPPED.with_suffix("") / suite.name, suite)
+    assert with_entries(text.replace(row, f"{row}\n{twin}"), suite, folder, SHIPPED) == text
+
+
 def test_it_rewrites_its_tables_and_nothing_else(board, pigpen_command):
     odd = write_model(Path("a|b<i>/cpu.onnx"), "pig", {"players": 4}).parent
     assert pigpen_command("leaderboard", odd, "--out", PAGE).status == 0

@@ -17,8 +17,8 @@ from tests.arena.helpers import MEMORY, shrink_suite
 from tests.jobs.in_process import run_here
 
 DECK = {"players": 2, "match": "suit", "suits": 4, "ranks": 2}
-ZIP_COMMANDS = [
-    "bench safe --vs friend.zip --games 2",
+QUICK_ZIP_COMMAND = "bench safe --vs friend.zip --games 2"
+SLOW_ZIP_COMMANDS = [
     "bench friend.zip --suite buta-memory-v1",
     "tournament friend.zip search:simulations=1,model=friend.zip --games 2",
     "solve --agent friend.zip --games 2 --suits 2",
@@ -58,7 +58,13 @@ def _small(tmp_path, monkeypatch):
     monkeypatch.setattr("pigpen.arena.report.chart.picture", lambda *_: b"")
 
 
-@pytest.mark.parametrize("line", ZIP_COMMANDS)
+@pytest.mark.parametrize(
+    "line",
+    [
+        QUICK_ZIP_COMMAND,
+        *(pytest.param(line, marks=pytest.mark.slow) for line in SLOW_ZIP_COMMANDS),
+    ],
+)
 def test_a_zip_needs_trust_and_no_worker_opens_it(line, tmp_path, pigpen_command, monkeypatch):
     def run_without_the_file(*arguments):
         (tmp_path / "friend.zip").unlink(missing_ok=True)
@@ -78,6 +84,7 @@ def test_a_recipe_cannot_grant_trust(refusal):
     assert "unknown option 'trust'" in refusal("sweep", "buta-duel", "--set", "trust=true")
 
 
+@pytest.mark.slow
 def test_torch_modules_get_distinct_names():
     size = pigpen.make_batch("buta", 1).observation_space.shape[0]
     first, second = (torch.nn.Linear(size, 55) for _ in range(2))
@@ -132,7 +139,12 @@ class Actor(Learner):
 
 @pytest.mark.parametrize(
     ("kind", "suite"),
-    [(Learner, "buta-exact-v0"), (Learner, MEMORY), (Learner, "pig-v1"), (Actor, "pig-v1")],
+    [
+        pytest.param(Learner, "buta-exact-v0", marks=pytest.mark.slow),
+        (Learner, MEMORY),
+        (Learner, "pig-v1"),
+        (Actor, "pig-v1"),
+    ],
 )
 def test_a_suite_leaves_a_module_in_training_as_it_was(kind, suite, monkeypatch):
     shrink_suite(monkeypatch, "pig-v1", deals=2, rules=({"players": 3},), opponents=("greedy",))
@@ -145,6 +157,7 @@ def test_a_suite_leaves_a_module_in_training_as_it_was(kind, suite, monkeypatch)
     assert pigpen.evaluate(module.eval(), suite=suite) == result
 
 
+@pytest.mark.slow
 def test_an_agent_that_fails_is_left_as_it_was_too():
     module = Actor("pig")
     before = module.all_state()

@@ -30,7 +30,7 @@ SKILLS = {
 }
 
 
-@pytest.mark.parametrize("seeds", [2, 3, 5])
+@pytest.mark.parametrize("seeds", [3, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 5))])
 @pytest.mark.parametrize("shape", SKILLS)
 def test_the_intervals_cover_with_few_seeds(shape, seeds):
     (skill, luck), rng = SKILLS[shape], np.random.default_rng(0)

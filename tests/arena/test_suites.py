@@ -50,6 +50,7 @@ def test_a_tournament_of_a_retired_suite_still_opens(tmp_path):
     assert "buta-v0" in render(read_result(tmp_path / "results.json", "tournament"))
 
 
+@pytest.mark.slow
 def test_stalling_scores_below_greedy_on_pig_v1():
     result = score([PigStaller(), "greedy"], replace(get_suite("pig-v1"), deals=30))
     assert result["difference_ci"][1] < 0

@@ -173,7 +173,9 @@ def test_mixed_tables_never_repeat_the_games_of_a_matchup():
     assert not {*mixed.deals} & {deal for one in matchups for deal in one.deals}
 
 
-@pytest.mark.parametrize("writes", range(5))
+@pytest.mark.parametrize(
+    "writes", [2, *(pytest.param(n, marks=pytest.mark.slow) for n in (0, 1, 3, 4))]
+)
 def test_a_full_disk_leaves_a_folder_that_can_be_used_again(writes, tmp_path):
     play = partial(pigpen.tournament, ["safe", "flip"], players=2, games=4, out=tmp_path)
     full = OSError(errno.ENOSPC, "No space left on device")

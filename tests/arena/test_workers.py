@@ -25,6 +25,7 @@ print(json.dumps(pigpen.tournament([last, "flip"], "buta", games=20, players=2, 
 """
 
 
+@pytest.mark.slow
 def test_a_crash_gives_the_same_report_for_any_number_of_workers(policies):
     agents, table = ["policies:crashes", "safe", "policies:Dice"], {"players": 2, "games": 20}
     one, two = (pigpen.tournament(agents, "buta", workers=n, out=str(n), **table) for n in (1, 2))
@@ -44,6 +45,7 @@ def test_a_script_needs_no_main_guard_and_may_enter_its_own_functions(tmp_path):
     assert json.loads(stored.read_text()) == result
 
 
+@pytest.mark.slow
 def test_editing_what_an_agent_imports_replays_only_its_games(policies, pigpen_command):
     policies.write_text(
         "def act(seen, mask):\n    from rule import AT\n    return mask.nonzero()[0][AT]"
@@ -62,6 +64,7 @@ def test_editing_what_an_agent_imports_replays_only_its_games(policies, pigpen_c
     assert "add --resume" in notes
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(
     policies, run_folder, tmp_path, monkeypatch
 ):
