@@ -11,6 +11,7 @@ from pigpen.cli.options import TrustFlag
 from pigpen.cli.output import echo
 from pigpen.cli.training import ResumeFlag, RunSeedFlag, SetFlag
 from pigpen.core.text import shell_command
+from pigpen.envs.registry import find_registration
 
 _GAMES_AFTERWARDS = 2000
 
@@ -64,7 +65,10 @@ def command(
             f"({span(versus['win_rate_ci'], '.1%')}) of {versus['games']:,} games."
         )
     play = shell_command(_program(), "play", "--cpu", run.export)
-    echo("", "To play against it:", f"  {play}", f"  {play} --terminal")
+    echo("", "To play against it:")
+    if find_registration(run.result["game"]).browser:
+        echo(f"  {play}")
+    echo(f"  {play} --terminal")
 
 
 def _program() -> str:

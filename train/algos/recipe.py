@@ -277,9 +277,9 @@ class PolicyRecipe(Recipe):
 
     @model_validator(mode="after")
     def _network_takes_the_encoding(self) -> Self:
-        encoding = self.config().encoder
-        can_share = encoding.name == "cards" or encoding.columns_by_label is not None
-        if self.network.kind == "shared" and not can_share:
+        if self.network.kind != "shared" or self.encoding in (None, "cards"):
+            return self
+        if get_encoding(get_game(self.game), self.encoding, self.memory).columns_by_label is None:
             raise ValueError("the shared network takes the cards encoding; set network.kind=mlp")
         return self
 
