@@ -51,7 +51,7 @@ def _meaning(name: str, field: FieldInfo) -> str:
 def _choices(field: FieldInfo) -> str:
     literals = [kind for kind in _kinds(field.annotation) if get_origin(kind) is Literal]
     values = [_code(value) for literal in literals for value in get_args(literal)]
-    return f"One of {', '.join(values)}" if len(values) > 1 else ""
+    return f"It is one of {', '.join(values)}" if len(values) > 1 else ""
 
 
 def _range(field: FieldInfo) -> str:
@@ -61,9 +61,11 @@ def _range(field: FieldInfo) -> str:
         for rule in field.metadata
         if hasattr(rule, name)
     }
+    if not bounds or len(set(bounds.values())) < len(bounds):  # No bound, or only one value.
+        return ""
     if bounds.keys() == {"ge", "le"}:
-        return f"From {bounds['ge']:,} to {bounds['le']:,}"
-    return " and ".join(f"{_BOUNDS[name]} {value:,}" for name, value in bounds.items()).capitalize()
+        return f"It may be from {bounds['ge']:,} to {bounds['le']:,}"
+    return "It must be " + " and ".join(f"{_BOUNDS[name]} {bounds[name]:,}" for name in bounds)
 
 
 def _code(value: Any) -> str:
