@@ -156,6 +156,7 @@ def test_idle_games_are_dropped(connect):
     assert (idle.send("look").status_code, busy.send("look").status_code) == (404, 200)
 
 
+@pytest.mark.slow
 def test_past_the_cap_the_longest_unused_game_goes(connect):
     client = connect()
     tabs = [Tab.open(client, "buta") for _ in range(PRIVATE_LIMITS.in_all)]
@@ -191,6 +192,7 @@ _SOUND = {
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_fuzzed_messages_get_an_answer_or_a_refusal(connect, game):
     client = connect(*table(game), seed=0)
     tab, statuses = Tab.open(client, game), set()

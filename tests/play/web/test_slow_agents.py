@@ -59,6 +59,7 @@ def others_can_play(client):
     return tab
 
 
+@pytest.mark.slow
 def test_slow_cpus_hold_up_only_their_own_games(connect, gate):
     client = connect(*DUEL, [gate.agent()], seed=0)
     # These are more than the 40 threads from which Starlette serves files.
