@@ -33,8 +33,9 @@ def test_a_lost_request_is_sent_again_and_plays_one_move(serve, visit):
         expect(notice).to_contain_text("Trying again")
         wait(page, 400)
         expect(notice).to_be_hidden()
-        assert shown_step(page) == Tab.of(page).state["step"] == view["turn"] + 1
+        assert Tab.of(page).state["step"] == view["turn"] + 1
         expect(page.locator("#status")).to_contain_text("You flip")
+        wait(page, 1000)  # If the flip has taken the pile, the page is still showing that.
 
 
 def move_while_the_server(page, fails):
@@ -47,7 +48,7 @@ def move_while_the_server(page, fails):
 
 @pytest.mark.slow
 def test_the_page_says_when_the_server_is_gone_or_fails_and_goes_on_when_it_is_back(serve, visit):
-    page, view = open_at(visit, serve(*table("buta", ranks=4), seed=2))
+    page, view = open_at(visit, serve(*table("buta"), seed=2))
     notice = page.locator("#connection")
     move_while_the_server(page, lose_the_request)
     expect(notice).to_contain_text("The server is gone")

@@ -11,6 +11,7 @@ from tests.play.web.helpers import (
     button,
     catch_up,
     next_step,
+    open_at,
     press_buttons,
     pressed,
     reload,

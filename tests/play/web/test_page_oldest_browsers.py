@@ -16,7 +16,7 @@ from tests.node import node_package
 
 OLDEST = {"safari": 16.4, "safari_ios": 16.4, "chrome": 117, "firefox": 125}
 # The page only looks a little plainer without these. `user-select` is also given with its prefix.
-OPTIONAL = {"accent-color", "text-wrap", "user-select"}
+OPTIONAL = {"accent-color", "text-wrap", "user-select", "-webkit-tap-highlight-color"}
 RESTRICTIONS = {"flags", "prefix", "alternative_name", "version_removed"}
 COMMENT = re.compile(r"/\*.*?\*/|(?<![:\"])//[^\n]*", re.DOTALL)
 

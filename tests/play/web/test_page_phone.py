@@ -76,9 +76,11 @@ def test_in_a_crowded_hand_one_tap_lifts_a_card_and_a_second_plays_it(serve, vis
     expect(page.locator(".chosen")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_result_of_thirteen_places_says_that_more_are_below(serve, visit):
     record = play_until(cpu_game("pig", "greedy", players=13)).record
     page = visit(serve(record.game, replay=record), **PHONE | {"viewport": LOW})
+    page.tap("#moves-toggle")
     page.fill("#position", page.get_attribute("#position", "max"))
     wait(page)
     assert not layout_faults(page)

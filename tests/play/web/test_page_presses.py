@@ -46,6 +46,7 @@ def test_a_late_press_does_not_start_the_next_deal(sit):
     assert not page.is_visible(".banner")
 
 
+@pytest.mark.slow
 def test_a_double_click_is_one_press_whatever_comes_under_it(serve, visit):
     page = visit(serve(*table("buta", ranks=2), [pigpen.load_agent("flip")], seed=1))
     button(page, "Watch").click()

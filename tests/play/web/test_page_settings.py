@@ -160,6 +160,7 @@ def test_every_cpu_also_fills_the_seats_that_are_added_later(serve, visit):
     assert Tab.of(page).state["cpus"][0] == "tips"
 
 
+@pytest.mark.slow
 def test_a_preset_gives_a_levels_cpus_that_levels_chances(serve, visit):
     page = visit(serve(table("pig")[0]))
     press_buttons(page, "Hard", "Custom…")

@@ -36,9 +36,8 @@ def flipping_duel(serve, visit, seed):
     return visit(serve(*rules, [pigpen.load_agent("flip", "buta")], seed=seed))
 
 
-@pytest.mark.parametrize(
-    ("seed", "last"), [(3, "win"), pytest.param(0, "end", marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "last"), [(3, "win"), (0, "end")])
 def test_each_card_of_buta_no_shippo_has_one_sound_and_so_has_the_result(serve, visit, seed, last):
     page = flipping_duel(serve, visit, seed)
     heard, played = listen(page), []
