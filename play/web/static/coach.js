@@ -9,7 +9,7 @@ import { capital, percent, seatName } from "./words.js";
 export const section = (title, ...content) => h("section", {}, h("h3", {}, title), ...content);
 const note = (text) => h("p.note", {}, text);
 
-/** A route that is asked about one step at a time. An agent can be slow, so no move waits for it. */
+/** A route that is asked about one step at a time. It can be slow, so no move waits for it. */
 class Inquiry {
   #route;
   #last = { question: null, answer: null };
@@ -140,7 +140,8 @@ function adviceTable(game, state, picks, values) {
     "tr.titles",
     {},
     h("td"),
-    values && h("th", { title: "The chance of winning after this move" }, isGuess ? "Guess" : "Wins"),
+    values &&
+      h("th", { title: "The chance of winning after this move" }, isGuess ? "Guess" : "Wins"),
     h("th", { title: "How often the agent would choose this move" }, "Picks"),
   );
   return flag(h("table.advice", {}, titles, rows), { guess: isGuess });

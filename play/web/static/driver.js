@@ -71,7 +71,7 @@ export class Driver {
     });
   }
 
-  /** Any other message to the game. `message` may be a function of the state when its turn comes. */
+  /** Send any other message. If it is a function, it gets the state when its turn comes. */
   send(route, message = {}) {
     return this.#enqueue(async () => {
       const state = await this.#ask(

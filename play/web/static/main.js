@@ -36,7 +36,7 @@ async function openPage() {
   keepMenu();
   wireDialogs();
   wakeSoundOnGestures();
-  for (const panel of document.querySelectorAll(".scrolls")) signalMore(panel);
+  for (const panel of document.querySelectorAll(".scrolls, dialog")) signalMore(panel);
   const opening = await askOpening();
   const { key, server } = tab;
   if (key) await resume(key, opening);

@@ -1,4 +1,4 @@
-// Cards in flight. Nothing here changes what the felt shows, so with reduced motion it can all be skipped.
+// Cards in flight. They are only decoration, so with reduced motion they are left out.
 
 import { cardBack, cardFace } from "./art/cards.js";
 import { byId, h, px, range, vary } from "./dom.js";

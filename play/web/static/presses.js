@@ -4,21 +4,21 @@ import { byId } from "./dom.js";
 
 // A button that the game has just shown or moved is locked for longer than a slow reaction takes.
 const LOCK_MS = 1200;
-// It stays locked until the presses have paused for this long, so that hammering never gets through.
+// It stays locked until the presses pause for this long, so that hammering never gets through.
 const HAMMERING_MS = 400;
 // A second tap this soon after the first, and this close to it, is part of the same gesture.
 const GESTURE_MS = 350;
 const GESTURE_PX = 12;
 // The system's own idea of a double click counts too, since its user may have made it slower.
 const SLOWEST_DOUBLE_CLICK_MS = 1050;
-// A game marks a button that is pressed in a race as instant. A list or slider acts before its click.
+// A game marks the button of a race as instant. A list or a slider acts before its click.
 const EXEMPT = "[data-instant], select, input, label";
 
 // For each locked button: `{until, timer}`.
 const locks = new WeakMap();
 let lastTap = { time: -Infinity };
 
-/** Each visible button's distance from the left. A dialog never opens unasked, so it is left out. */
+/** Each visible button's distance from the left. Dialogs never open unasked, so are left out. */
 function buttonPlaces() {
   const buttons = [...document.querySelectorAll(`button:not(${EXEMPT}, dialog *)`)];
   const visible = buttons.filter((button) => button.offsetParent);

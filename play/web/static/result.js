@@ -12,7 +12,7 @@ import { counted, report, seatName } from "./words.js";
 const UNFINISHED = { title: "The game stops here.", summary: "It was not played to the end." };
 const DRAWN = { title: "A draw.", summary: "The game had stalled." };
 
-/** `{title, summary, rows, winners}`, with rows of `{seat, place, detail, won, lost}`, best first. */
+/** `{title, summary, rows, winners}`. The rows are `{seat, place, detail, won, lost}`, by place. */
 export function outcomeOf(game, state) {
   const stopped = state.drawn ? DRAWN : UNFINISHED;
   const { title, summary, rows = [] } = state.view.over ? game.outcome(state) : stopped;

@@ -1,4 +1,4 @@
-// The running score. Each set of rules and CPUs is a series of its own, so that the figures compare.
+// The running score. Each set of rules and CPUs is a series of its own, which is scored apart.
 
 import { keep, saveTab, tab } from "./memory.js";
 import { outcomeOf } from "./result.js";

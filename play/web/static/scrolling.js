@@ -2,7 +2,7 @@
 
 import { flag } from "./dom.js";
 
-// Less than this many pixels below the edge is only padding.
+// Up to this many pixels below the edge are only padding.
 const PADDING_PX = 14;
 
 /** Give `panel` the class `more-below` whenever that is so. style/panels.css draws the sign. */

@@ -1,4 +1,4 @@
-// The one card that the player has picked out. It is highlighted, and it is the card that is played.
+// The one card that the player has picked out. It is highlighted, and it is the one that is played.
 
 export class Selection {
   element = null;
@@ -36,7 +36,7 @@ export class Selection {
     this.#hover(area.contains(target) ? aim({ target, clientX, clientY }) : null);
   }
 
-  /** The mouse is over `element`, or over no card. Empty felt undoes only the mouse's own choice. */
+  /** The mouse is over `element`, or over no card. Empty felt undoes only its own choice. */
   #hover(element) {
     if (element || this.source === "mouse") this.select(element, "mouse");
   }

@@ -45,8 +45,8 @@
     const frame = text.closest(TEXT_FRAMES);
     const contents = new Range();
     contents.selectNodeContents(text);
-    // The pieces of an agent's name end in dots where they are too long.
-    const extent = text.matches(".agent-name") ? box(text) : box(contents);
+    // These end in dots where they are too long.
+    const extent = text.matches(".agent-name, #status") ? box(text) : box(contents);
     if (frame && !within(extent, box(frame), { scrolls: frame.matches(PANELS) }))
       faults.push(`${name(text)} is clipped`);
   }
@@ -69,9 +69,13 @@
     }
   }
 
-  for (const panel of shown(".scrolls")) {
+  for (const panel of document.querySelectorAll(".scrolls, dialog[open]")) {
+    if (!isShown(panel) || !topLayer.contains(panel)) continue;
+    const sign = panel.matches("dialog")
+      ? getComputedStyle(panel.querySelector(".buttons"), "::before")
+      : getComputedStyle(panel, "::after");
     const hiddenBelow = panel.scrollHeight - panel.clientHeight - panel.scrollTop;
-    if (hiddenBelow > 20 && getComputedStyle(panel, "::after").content === "none")
+    if (hiddenBelow > 20 && sign.content === "none")
       faults.push(`${panel.id || panel.className} is cut off with no sign of more`);
     if (panel.scrollWidth > panel.clientWidth + 1)
       faults.push(`${panel.id || panel.className} scrolls sideways`);

@@ -60,14 +60,16 @@ const ANIMALS = [
     kind: "frog",
     fur: "#8fcb6b",
     behind: mirrored(oval(27, 31, 13, 13, "#8fcb6b")),
-    features: mirrored(oval(34, 49, 9, 10, "#fff") + oval(46.5, 63, 1.4, 1.4, INK)) +
+    features:
+      mirrored(oval(34, 49, 9, 10, "#fff") + oval(46.5, 63, 1.4, 1.4, INK)) +
       oval(50, 80, 22, 9, "#c8e6a0"),
   },
   {
     kind: "panda",
     fur: "#fbf8f3",
     behind: roundEars("#4b4347", "#4b4347"),
-    features: mirrored(oval(33, 51, 9.5, 12, "#4b4347", 25) + oval(35, 50, 5.4, 5.8, "#fff")) + nose(),
+    features:
+      mirrored(oval(33, 51, 9.5, 12, "#4b4347", 25) + oval(35, 50, 5.4, 5.8, "#fff")) + nose(),
   },
   {
     kind: "chick",
@@ -85,23 +87,25 @@ const ANIMALS = [
   {
     kind: "sheep",
     fur: "#e9c9ae",
-    behind: wool(
-      [
-        [40, 22],
-        [24, 29],
-        [14, 44],
-        [12, 62],
-        [20, 78],
-      ],
-      13,
-    ) + mirrored(oval(9, 53, 11, 6, "#d8ab8a", -20)),
-    features: wool(
-      [
-        [43, 29],
-        [30, 32],
-      ],
-      9.5,
-    ) + nose("#a9645a"),
+    behind:
+      wool(
+        [
+          [40, 22],
+          [24, 29],
+          [14, 44],
+          [12, 62],
+          [20, 78],
+        ],
+        13,
+      ) + mirrored(oval(9, 53, 11, 6, "#d8ab8a", -20)),
+    features:
+      wool(
+        [
+          [43, 29],
+          [30, 32],
+        ],
+        9.5,
+      ) + nose("#a9645a"),
   },
   {
     kind: "mouse",

@@ -58,7 +58,8 @@ export class Ring {
   show(positions) {
     this.remaining = positions;
     this.element.ariaLabel = `The tail: ${positions.length} face-down cards`;
-    this.places.forEach((place, position) => flag(place, { gap: !positions.includes(position) }));
+    for (const [position, place] of this.places.entries())
+      flag(place, { gap: !positions.includes(position) });
   }
 
   /** The card under a pointer, or else the nearest one. `null` on a gap, or far from any card. */

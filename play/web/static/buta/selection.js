@@ -42,7 +42,8 @@ export class ButaSelection extends Selection {
   refresh() {
     const { element, source } = this;
     const isGone = element && (!element.isConnected || element.matches(".gap"));
-    if (!isGone) this.select(element, source); // Its index in the hand may have changed.
+    if (!isGone)
+      this.select(element, source); // Its index in the hand may have changed.
     else if (source === "keys") this.#selectByKeys({ inHand: this.#inHand });
     else this.select(null, "mouse");
     this.aimAgain();

@@ -3,7 +3,7 @@
 import { cardName } from "../art/cards.js";
 import { counted, ordinal, sentence } from "../words.js";
 
-/** The rules in a few lines, each as `{full, brief}`. A line that goes without saying has no brief. */
+/** The rules as lines of `{full, brief}`. A rule that the felt makes plain has no brief form. */
 export function ruleLines({ match, hand, jokers, after_take }) {
   const alike = match === "suit" ? "suit" : "suit or rank";
   const lines = [
