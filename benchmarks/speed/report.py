@@ -71,7 +71,7 @@ def tables(parts: dict[str, Part]) -> str:
     for name, (title, rows) in _SECTIONS.items():
         if name in parts:
             titles, *body = rows(parts[name]["figures"])
-            sections.append(f"### {title}\n\n{markdown_table(titles, body)}")
+            sections.append(f"## {title}\n\n{markdown_table(titles, body)}")
     setups = dict.fromkeys(f"Measured on {part['machine']}." for part in parts.values())
     versions = {name: v for part in parts.values() for name, v in part["versions"].items()}
     listed = ", ".join(f"{name} {version}" for name, version in versions.items())

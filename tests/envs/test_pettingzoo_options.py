@@ -108,7 +108,7 @@ def test_act_in_says_what_is_wrong():
     with pytest.raises(InputError, match="plays Pig"):
         pigpen.load_agent("greedy").act_in(env)
     with pytest.raises(InputError, match="takes a PettingZoo environment"):
-        agent.act_in(pigpen.make_batch("buta", 1))
+        agent.act_in("buta")
 
 
 def test_the_name_has_no_slash():
