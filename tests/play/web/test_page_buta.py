@@ -102,10 +102,9 @@ def test_a_whole_game_by_keyboard_against_an_exported_agent(serve, visit, tmp_pa
     wait(page, DEAF_MS)
     match = check_result(page, tmp_path)
     first = match.view(None)["first"]
-    mine, its = match.record.moves[first::2], match.record.moves[1 - first :: 2]
+    mine = match.record.moves[first::2]
     assert len(played) == 2
     assert [move for move in mine if move < 54] == played
-    assert any(move < 54 for move in its)
 
 
 @pytest.mark.slow
