@@ -59,6 +59,23 @@ def evaluate(
 ) -> SuiteResult: ...
 
 
+@overload
+def evaluate(
+    agent: Any,
+    game: str | None = None,
+    vs: Any = None,
+    games: int | None = None,
+    seed: int | None = 0,
+    *,
+    precision: float | None = None,
+    compare: Any = None,
+    suite: str | None,
+    trust: bool = False,
+    progress: bool = False,
+    **rules: Any,
+) -> BenchResult | SuiteResult: ...
+
+
 def evaluate(
     agent: Any,
     game: str | None = None,

@@ -17,6 +17,7 @@ class HabitRecorder:
 
     def __init__(self, agent: Agent) -> None:
         self._agent, self._habit = agent, agent.game.statistics.habit
+        self.name, self.model_hash = agent.name, agent.model_hash
         self.memory, self.stateful = agent.memory, agent.stateful
         self.sees_forced_turns = agent.sees_forced_turns
         self.counts = zero_counts(agent.game)

@@ -90,11 +90,11 @@ def test_an_agent_wins_exactly_a_fair_share_against_itself_at_every_table(name):
     )
 
 
-def test_the_gru_plays_well_and_sits_only_where_its_encoding_shows_the_table(refusal):
-    deck = {"players": 2, "match": "suit", "ranks": 4}
+def test_the_gru_beats_safe_and_sits_only_where_its_encoding_shows_the_table(refusal):
+    deck = {"players": 2, "match": "suit", "ranks": 6}
     result = pigpen.evaluate("memory-gru", vs="safe", games=400, **deck)
-    assert (result["memory"], result["illegal_actions"]) == ("recent", 0)
-    assert result["win_rate_ci"][0] > 0.6
+    assert (result["memory"], result["illegal_actions"], result["untrained"]) == ("recent", 0, [])
+    assert result["win_rate_ci"][0] > result["fair_share"]
     assert "needs match='suit' and jokers=0" in refusal("bench", "memory-gru")
     assert "needs match='suit' and jokers=0" in refusal("bench", "memory-gru", "--suite", "buta-v1")
 

@@ -75,9 +75,10 @@ class MemorySuite:
 
     def play(self, agent: Agent, name: str, progress: Progress) -> Outcome:
         perfect = load_agent(_OPPONENT, self.game)
-        matchups, shares, regrets = [], [], []
-        for table, _, seed, games in self.pairings:
-            played = OwnGames(table, agent, perfect, games, seed)
+        matchups: list[Result] = []
+        shares, regrets = [], []
+        for table, pairing in zip(self.tables, self.pairings, strict=True):
+            played = OwnGames(table, agent, perfect, pairing.games, pairing.seed)
             lost = played.regrets(solution_for(table).move_values)
             players = {
                 "vs": [perfect.name],
@@ -87,7 +88,7 @@ class MemorySuite:
             matchups.append(describe_table(table) | players | played.summary(lost))
             shares.append(played.shares)
             regrets.append(played.by_game(lost))
-            progress.advance(games)
+            progress.advance(pairing.games)
         # The deals with the same number, one from each deck, make one independent sample.
         samples = np.mean(shares, axis=0)
         wins = Rate.of(samples)
