@@ -61,6 +61,6 @@ def _follow(open_games: OpenGames, batch: Batch, rng: np.random.Generator) -> np
 def _is_one_step_on(states: np.ndarray, last: _LastStep | None) -> np.ndarray:
     if last is None:
         return np.zeros(len(states), np.bool_)
-    is_same_game: np.ndarray = states["seed"] == last.states["seed"]
-    is_next_turn: np.ndarray = states["clock"] == last.states["clock"] + 1
-    return is_same_game & is_next_turn
+    is_same_game = states["seed"] == last.states["seed"]
+    is_next_turn = states["clock"] == last.states["clock"] + 1
+    return np.asarray(is_same_game & is_next_turn)

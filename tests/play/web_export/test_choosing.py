@@ -22,9 +22,11 @@ def test_a_recurrent_seat_depends_on_what_it_was_told_and_not_on_being_asked(nod
         assert node(asked, question) == node(told, question)
 
 
-def test_moves_are_drawn_by_the_probabilities_and_the_seed(node, seated):
+def test_moves_are_drawn_by_the_probabilities_and_the_seed(node, cpu, seated):
     def moves(seeds):
-        seats = [seated("buta-perfect", OPENING, seed=seed) for seed in seeds]
+        options = [{"seat": 0, "rules": {"players": 2}, "seed": seed} for seed in seeds]
+        seats = node.together(*([cpu("buta-perfect"), "sit", one] for one in options))
+        node.together(*([seat, "tell", event] for seat in seats for event in OPENING))
         return [action_of(move, "buta") for move in node.together(*([s, "move"] for s in seats))]
 
     drawn, chances = moves(range(500)), node(seated("buta-perfect", OPENING), "probabilities")

@@ -56,7 +56,11 @@ def test_a_stock_model_plays_the_same_and_knows_its_table(tmp_path):
 
 @pytest.mark.parametrize(
     ("game", "encoder"),
-    [(game, encoder) for game in ("buta", "pig") for encoder in all_encodings(get_game(game))],
+    [
+        pytest.param(game, encoder, marks=() if encoder.memory == "seen" else pytest.mark.slow)
+        for game in ("buta", "pig")
+        for encoder in all_encodings(get_game(game))
+    ],
     ids=str,
 )
 def test_every_encoding_goes_into_the_file(tmp_path, game, encoder):

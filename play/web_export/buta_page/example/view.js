@@ -40,8 +40,8 @@ export function draw(game, cpuName, { paused = false } = {}) {
     byId("goal"),
     "Hold the fewest cards when the ring runs out. ",
     `A card that matches the top one in ${match.replaceAll("_", " ")} takes the pile.`,
-    after_take === "again" && " The taker goes again.",
     hand && " In your hand such a card is tinted.",
+    after_take === "again" && " The taker goes again.",
     jokers > 0 && " A joker gives your cards back.",
   );
   fill(
