@@ -94,13 +94,9 @@ def _side(game: State) -> int:
 @kernel
 def _outcome(game: State, by_place: bool) -> float:
     """The searcher's reward in a finished game, on the scale of the model's values."""
-    outcome: float
-    if by_place:
-        fewer, level = compare(game, 0)
-        share_beaten = 1 - (fewer + level / 2) / (game.players - 1)
-        outcome = share_beaten - 0.5
-    else:
-        outcome = win_share(game, 0) - 1 / game.players
+    ahead, level = compare(game, 0)
+    share_beaten = 1 - (ahead + level / 2) / (game.players - 1)
+    outcome: float = share_beaten - 0.5 if by_place else win_share(game, 0) - 1 / game.players
     return outcome
 
 
