@@ -24,6 +24,7 @@ from pigpen.train.networks.settings import NetworkSettings
 
 FORMAT = 2
 MAX_OPPONENTS = 64
+MAX_WORKERS = 1024
 
 # A list of agents' names, for which a single name may stand.
 _Names = Annotated[
@@ -71,6 +72,7 @@ class Recipe(Settings):
     # The keys and sections that a checkpoint is made for, so that they cannot be edited later.
     fixed_keys: ClassVar[tuple[str, ...]] = ("algorithm", "memory", "table", "vary")
     takes_callbacks: ClassVar[bool] = False
+    takes_workers: ClassVar[bool] = False
 
     format: Count = Field(
         FORMAT,
@@ -104,7 +106,15 @@ class Recipe(Settings):
     sample: bool = Field(
         True, description="Whether the exported CPU draws its moves. If not, it takes the best."
     )
-    threads: Count = Field(1, ge=1, le=256, description="The number of threads that torch uses.")
+    workers: Count = Field(
+        1,
+        ge=1,
+        le=MAX_WORKERS,
+        description="The number of processes that train the run together, for `mappo` and `td`.",
+    )
+    threads: Count = Field(
+        1, ge=1, le=256, description="The number of threads that torch uses in each worker."
+    )
     checkpoint_steps: Count = Field(
         1_000_000, ge=1, description="The steps between two checkpoints."
     )
@@ -155,6 +165,15 @@ class Recipe(Settings):
             if reason := table.why_no_decisions():
                 raise InputError(f"there is nothing to learn at this table: {reason}")
         self.config()
+        return self
+
+    @model_validator(mode="after")
+    def _can_use_its_workers(self) -> Self:
+        if self.workers > 1 and not self.takes_workers:
+            raise InputError(
+                f"algorithm {self.algorithm!r} trains in one process, so workers must be 1, not "
+                f"{self.workers}; 'mappo' can use several"
+            )
         return self
 
     @model_validator(mode="after")
