@@ -19,10 +19,12 @@ MOST_POINTS = 200
 # These are columns of a run's log.
 WIN_RATE = "evaluation/win_rate/"  # The opponent's name follows.
 REGRET = "evaluation/regret"
+EXPLOITABILITY = "evaluation/exploitability"
 TABLE = "evaluation/table"
 REWARD = "mean_reward"
 _TITLES = {
-    REGRET: "Regret a game against perfect, {table}",
+    REGRET: "Regret a game, {table}",
+    EXPLOITABILITY: "Exploitability, {table}",
     "win_rate": "Win rate in training games",
     REWARD: "Mean reward in training games",
 }

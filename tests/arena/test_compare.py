@@ -74,7 +74,7 @@ def test_every_seed_plays_the_deals_that_evaluate_would():
 def test_less_regret_is_better(capsys):
     result = pigpen.compare({"bad": "flip", "good": "runs/a*"}, suite="buta-exact-v0")
     logged = [one["measure"] for one in result["curves"] if one["steps"]]
-    assert logged == ["Regret a game against perfect, 2 players, ranks=4"]
+    assert logged == ["Regret a game, 2 players, ranks=4"]
     good, bad = result["methods"]
     assert (good["name"], result["lower_is_better"]) == ("good", True)
     assert bad["mean"] == pigpen.evaluate("flip", suite="buta-exact-v0")["regret"]

@@ -11,19 +11,33 @@ from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 
 
+class RegretMeter(Protocol):
+    """Adds up what the learner's moves give away in some games, which are numbered from 0."""
+
+    def add(self, games: np.ndarray, states: np.ndarray, actions: np.ndarray, /) -> None:
+        """Count a move of seat 0 in each of these games, from its state before that move.
+
+        The actions are those of the cards encoding.
+        """
+
+    def totals(self, states: np.ndarray, /) -> np.ndarray:
+        """The regret of each game, given the states in which they all ended."""
+
+
 class RegretPart(Protocol):
     """A module that tells an evaluation how much of the win rate each move gives away."""
 
-    # The name of the CPU that plays the game's solution. Regret is measured in games against it.
+    # Regret is measured in games against a CPU for which the game is solved. This is the default.
     OPPONENT: str
 
     def has_solution(self, name: str, /) -> bool:
-        """Whether `name` names that CPU, with or without options."""
+        """Whether `name` names such a CPU, with or without options."""
 
-    def regrets(
-        self, opponent: Agent, table: Rules, states: np.ndarray, actions: np.ndarray, /
-    ) -> np.ndarray:
-        """The win rate that the mover of each state loses by its action, in the cards encoding."""
+    def why_not(self, table: Rules, /) -> str | None:
+        """Why regret cannot be measured at this table, or `None` if nothing is known against it."""
+
+    def meter(self, opponent: Agent, table: Rules, games: int, /) -> RegretMeter:
+        """A meter for that many games against copies of `opponent`."""
 
 
 def regret_part(game: GameSpec) -> RegretPart:

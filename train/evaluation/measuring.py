@@ -23,7 +23,7 @@ from pigpen.games.chance import spawn_seeds
 from pigpen.train.algos.base import Row
 from pigpen.train.algos.distribution import MaskedDistribution
 from pigpen.train.algos.recipe import Recipe
-from pigpen.train.algos.regret import regret_part
+from pigpen.train.algos.regret import RegretMeter, regret_part
 from pigpen.train.evaluation.sizing import sizes
 from pigpen.train.exporting.models import snapshot
 from pigpen.train.networks.recurrent import Recurrent
@@ -34,10 +34,10 @@ _ROWS_AT_ONCE = 1024
 
 
 class Played(NamedTuple):
-    """The network's games, with a row for each opponent and a column for each deal."""
+    """The network's games."""
 
-    win_shares: np.ndarray
-    regrets: np.ndarray  # They are 0 except in the row of the opponent that has the solution.
+    win_shares: np.ndarray  # (opponents, deals)
+    regrets: np.ndarray | None  # by deal, against the opponent for which the game is solved
 
 
 class Evaluation:
@@ -70,8 +70,8 @@ class Evaluation:
         for index, opponent in enumerate(self._opponents):
             wins = Rate.of(played.win_shares[index])
             row |= _columns(WIN_RATE + opponent.name, wins.value, wins.interval())
-            if index == self._solved:
-                row |= _regret_columns(played.regrets[index])
+        if played.regrets is not None:
+            row |= _regret_columns(played.regrets)
         return row | {"evaluation/games": self.games, TABLE: self._config.table.label()}
 
     def play(self, network: nn.Module) -> Played:
@@ -79,7 +79,7 @@ class Evaluation:
         batch = self._deal(every_turn=isinstance(network, Recurrent))
         rng = np.random.default_rng(0)
         state = torch.zeros(batch.size, getattr(network, "state_size", 0))
-        win_shares, regrets = np.zeros(batch.size), np.zeros(batch.size)
+        win_shares, meter = np.zeros(batch.size), self._regret_meter()
         actions, running = np.zeros(batch.size, np.int64), batch.engine.all_rows()
         while len(running):
             observations, masks = batch.observe()
@@ -87,17 +87,23 @@ class Evaluation:
                 rows = running[first : first + _ROWS_AT_ONCE]
                 logits = _logits(network, observations, state, rows)
                 actions[rows] = self._choose(logits, masks[rows], rng)
-            if self._solved is not None:
+            if meter is not None:
                 rows = running[running // self.games == self._solved]
                 real_actions = batch.real_actions()[rows, actions[rows]]
-                opponent, table = self._opponents[self._solved], self._config.table
-                states = batch.engine.states[rows]
-                regrets[rows] += self._regret.regrets(opponent, table, states, real_actions)
+                meter.add(rows % self.games, batch.engine.states[rows], real_actions)
             outcome = batch.step(actions)
             win_shares += outcome.win_shares[:, 0]
             ended = outcome.terminated | outcome.truncated
             running = running[~ended[running]]
-        return Played(win_shares.reshape(-1, self.games), regrets.reshape(-1, self.games))
+        regrets = None
+        if meter is not None:
+            regrets = meter.totals(batch.engine.states.reshape(-1, self.games)[self._solved])
+        return Played(win_shares.reshape(-1, self.games), regrets)
+
+    def _regret_meter(self) -> RegretMeter | None:
+        if self._solved is None:
+            return None
+        return self._regret.meter(self._opponents[self._solved], self._config.table, self.games)
 
     def _choose(
         self, logits: np.ndarray, masks: np.ndarray, rng: np.random.Generator
@@ -134,7 +140,10 @@ def _logits(
 def _regret_columns(by_game: np.ndarray) -> Row:
     interval = mean_interval(by_game)
     assert interval is not None  # An evaluation has at least two games.
-    return _columns(REGRET, float(by_game.mean()), [max(end, 0.0) for end in interval])
+    # Against a plan that is not the very best, a move can gain, so a regret can be negative.
+    if by_game.min() >= 0:
+        interval = [max(end, 0.0) for end in interval]
+    return _columns(REGRET, float(by_game.mean()), interval)
 
 
 def _columns(name: str, value: float, interval: Interval) -> Row:
