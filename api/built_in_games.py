@@ -10,6 +10,7 @@ register(
     suites="pigpen.arena.buta.suites:SUITES",
     algorithms="pigpen.train.algos.buta_td.algorithm:ALGORITHMS",
     regret="pigpen.train.evaluation.buta_regret",
+    best_response="pigpen.arena.buta.exact.exploitability",
     levels="pigpen.play.buta.levels:LEVELS",
     terminal="pigpen.play.terminal.buta",
     browser="pigpen.play.web.buta",

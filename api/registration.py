@@ -24,6 +24,8 @@ def register(
     critic: str | None = None,
     algorithms: str | None = None,
     regret: str | None = None,
+    solver: str | None = None,
+    best_response: str | None = None,
     levels: str | None = None,
     terminal: str | None = None,
     browser: str | None = None,
@@ -50,6 +52,8 @@ def register(
         critic: A module that shapes what the central critic of `mappo` is given.
         algorithms: The training algorithms that serve this game alone.
         regret: A module that measures exact regret during training.
+        solver: A module that serves `pigpen.solve`. Without it that function refuses the game.
+        best_response: A module that works out exact best responses, for `pigpen.exploitability`.
         levels: The levels Easy, Normal and Hard of the front ends.
         terminal: A module that shows the game in the terminal, in place of the plain display.
         browser: A module that serves the game to the browser. Without it the browser refuses it.
@@ -74,6 +78,8 @@ def register(
         "critic": critic,
         "algorithms": algorithms,
         "regret": regret,
+        "solver": solver,
+        "best_response": best_response,
         "levels": levels,
         "terminal": terminal,
         "browser": browser,

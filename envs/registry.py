@@ -51,6 +51,8 @@ class Registration:
     critic: Part | None = None
     algorithms: Part | None = None
     regret: Part | None = None
+    solver: Part | None = None
+    best_response: Part | None = None
     levels: Part | None = None
     terminal: Part | None = None
     browser: Part | None = None
