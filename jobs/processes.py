@@ -38,7 +38,7 @@ def run(
     try:
         while waiting or running:
             while waiting and len(running) < workers:
-                pool = idle.pop() if idle else _new_pool()
+                pool = idle.pop() if idle else new_pool()
                 with suppress(loky.BrokenProcessPool):  # The process died while it was idle.
                     future = pool.submit(task(waiting[-1]))
                     running[future] = _Running(waiting.pop(), pool)
@@ -59,7 +59,8 @@ def run(
             pool.shutdown()
 
 
-def _new_pool() -> Any:
+def new_pool() -> Any:
+    """A pool of one process, which ignores Ctrl-C and ends with this one."""
     return loky.ProcessPoolExecutor(
         1, initializer=_start_worker, initargs=(os.getpid(),), env=_ENVIRONMENT
     )
