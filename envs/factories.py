@@ -36,7 +36,9 @@ def _make_pettingzoo(
     return kind(config, mask_in, keep_seats)
 
 
-def make_batch(game: str, num_envs: int = 1024, *, threads: int = 1, **options: Any) -> Batch:
+def make_batch(
+    game: str, num_envs: int = 1024, *, skip_forced: bool = False, **options: Any
+) -> Batch:
     """Make many games at once, in which you move every seat.
 
     This is the quickest interface, and the one for self-play and for trainers of your own.
@@ -44,8 +46,10 @@ def make_batch(game: str, num_envs: int = 1024, *, threads: int = 1, **options: 
     Args:
         game: A game's name or id, such as `"buta"` or `"pigpen/pig-v1"`.
         num_envs: The number of games.
-        threads: The most threads that share the games, from 1 to 256. The results do not depend on
-            it. One thread is used for each 4,096 turns of a step.
+        skip_forced: If `True`, a step plays through the turns that have only one legal action,
+            and lists only the seats that have a choice. It adds up the rewards of the skipped
+            turns, and reports their endings. It never plays on into the next game, so a game's
+            first turn is listed even if it is forced. With `memory="recent"` no turn is skipped.
         **options: The game's rule options, and those of `EnvOptions` except `render_mode`.
 
     Returns:
@@ -63,8 +67,8 @@ def make_batch(game: str, num_envs: int = 1024, *, threads: int = 1, **options: 
         >>> step.observations.shape, step.rewards.shape
         ((8, 313), (8, 2))
     """
-    config = Config.parse(game, options, also=("num_envs", "threads"))
-    return Batch(config, num_envs, threads)
+    config = Config.parse(game, options, also=("num_envs", "skip_forced"))
+    return Batch(config, num_envs, skip_forced)
 
 
 def decode(

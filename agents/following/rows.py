@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pigpen.core.errors import AgentError
-from pigpen.envs.batch.all_seats import batch_that_returned
-from pigpen.games.cards import flags
+from pigpen.envs.batch.all_seats import asked_seats, batch_that_returned, turns_of
 
 _USE_ACT_IN = (
     "remembers earlier turns by row, so each row must stay one seat of one game until "
@@ -87,7 +86,7 @@ def _holders_of(observations: np.ndarray) -> _Holders | None:
     if batch is None:
         return None
     states = batch.engine.states
-    games, seats = flags(states["acting"], batch.players).nonzero()
+    games, seats = turns_of(asked_seats(batch), batch.players)
     if len(games) != len(observations):
         return None
     return _Holders(games, seats, states["seed"][games], states["clock"][games])

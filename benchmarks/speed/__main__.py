@@ -24,7 +24,6 @@ DOCS = Path(__file__).parents[2] / "docs"
 PARTS = {
     "one-core": stepping.one_core,
     "sizes": stepping.sizes,
-    "threads": stepping.threads,
     "start-up": start_up.start_up,
     "training": training.training,
     "duel": duel.duel,

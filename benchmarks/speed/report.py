@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from benchmarks.speed.duel import GOAL
-from benchmarks.speed.stepping import SIZES, THREADED_GAMES
+from benchmarks.speed.stepping import SIZES
 from benchmarks.speed.subjects import GAMES
 from pigpen.core.markdown import markdown_table
 from pigpen.envs.registry import get_game
@@ -98,13 +98,6 @@ def _sizes(found: Part) -> Iterator[Iterable[str]]:
         yield get_game(game).title, *times, _rounded(by_size[str(SIZES[-1])]["bytes_per_game"])
 
 
-def _threads(found: Part) -> Iterator[Iterable[str]]:
-    yield f"{THREADED_GAMES:,} games", "Steps a second, one thread", "Two threads", "Two processes"
-    for game, rates in found.items():
-        gains = (f"{rates[way] / rates['1']:.2f}×" for way in ("2", "processes"))
-        yield get_game(game).title, _rounded(rates["1"]), *gains
-
-
 def _start_up(found: Part) -> Iterator[Iterable[str]]:
     yield "A new process", "Seconds", "The first time on a machine"
     for game in GAMES:
@@ -140,7 +133,6 @@ _SECTIONS = {
     "duel": (f"`buta-duel`, from the command to {GOAL:.0%} against `safe`", _duel),
     "one-core": ("Stepping on one core", _one_core),
     "sizes": ("Batch size", _sizes),
-    "threads": ("Two cores", _threads),
     "start-up": ("Starting", _start_up),
 }
 

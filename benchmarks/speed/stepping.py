@@ -1,6 +1,5 @@
 """The parts that time environments."""
 
-import multiprocessing
 import os
 import statistics
 import sys
@@ -25,8 +24,6 @@ from benchmarks.speed.subjects import (
 
 ROUNDS = 9
 SIZES = 1024, 10_000, 100_000
-THREADED_GAMES = 100_000
-_SPAWN = multiprocessing.get_context("spawn")
 
 SUBJECTS: dict[str, Callable[[], Subject]] = {
     "buta batch": partial(all_seats, "buta"),
@@ -82,23 +79,6 @@ def sizes(seconds: float) -> dict[str, Any]:
             for size, rate in race(subjects, seconds).items()
         }
     return found
-
-
-def threads(seconds: float) -> dict[str, Any]:
-    found = {}
-    for game in GAMES:
-        subjects = {str(n): all_seats(game, THREADED_GAMES, n, settling=60) for n in (1, 2)}
-        found[game] = race(subjects, seconds)
-        with _SPAWN.Manager() as manager, _SPAWN.Pool(2) as pool:
-            jobs = [(game, manager.Barrier(2, timeout=300))] * 2
-            found[game]["processes"] = sum(pool.starmap(_half_a_batch, jobs, chunksize=1))
-    return found
-
-
-def _half_a_batch(game: str, barrier: Any) -> float:
-    """The halves step at the same moment, as threads do. Otherwise they would mostly take turns."""
-    subject = all_seats(game, THREADED_GAMES // 2, settling=60, before_step=barrier.wait)
-    return statistics.median(steps / spent for steps, spent in (subject.play() for _ in range(60)))
 
 
 def race(subjects: Mapping[str, Subject], seconds: float) -> dict[str, float]:

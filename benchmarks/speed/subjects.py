@@ -70,22 +70,15 @@ def parallel_loop(env_id: str, **options: Any) -> Subject:
     return timed(np.size(first["observation"] if has_masks else first), play)
 
 
-def all_seats(
-    game: str,
-    games: int = BATCH,
-    threads: int = 1,
-    settling: int = SETTLING_STEPS,
-    before_step: Callable[[], object] = lambda: None,
-) -> Subject:
+def all_seats(game: str, games: int = BATCH, settling: int = SETTLING_STEPS) -> Subject:
     """Only `step` is timed, as for PufferLib."""
-    batch = pigpen.make_batch(game, games, threads=threads, encoding="cards")
+    batch = pigpen.make_batch(game, games, encoding="cards")
     agent = pigpen.load_agent("random", game)
     step = batch.reset(seed=0)
 
     def play() -> tuple[int, float]:
         nonlocal step
         actions = agent.act(step.observations, step.masks)
-        before_step()
         began = perf_counter()
         step = batch.step(actions)
         return len(actions), perf_counter() - began

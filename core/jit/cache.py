@@ -10,7 +10,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -109,10 +109,22 @@ def _open_entry(kernel: Any, signature: Any) -> _Entry | None:
             # code, a third that loaded both would mix them up.
             kernel.py_func.__qualname__ = f"{kernel.__qualname__}_{_tag(version, key)}"
             kernel.enable_caching()  # This is all that `cache=True` does.
+            kernel._cache.load_overload = partial(_load_without_compiler, kernel._cache)
             entry = _Entry(kernel.stats.cache_path, version, key)
             entry.drop_unless_whole()
             return entry
     return None
+
+
+def _load_without_compiler(numbas_cache: Any, signature: Any, context: Any) -> Any:
+    """Numba's `load_overload`, less its first step, which is to load the whole compiler.
+
+    That step imports SciPy's linear algebra among much else, and makes a warm start take half as
+    long again. Stored code needs it only for Numba's runtime, which kernels do without. Numba
+    still loads the compiler as soon as it compiles anything.
+    """
+    with numbas_cache._guard_against_spurious_io_errors():
+        return numbas_cache._load_overload(signature, context)
 
 
 def _ingredients(value: Any) -> Iterator[_Ingredient]:

@@ -49,8 +49,8 @@ def kernel(function: Function) -> Function:
     if numba.config.DISABLE_JIT:
         raise InputError("Pigpen's games run only when compiled; unset NUMBA_DISABLE_JIT")
     dispatcher = _njit(function)
-    # These are our only two hooks into Numba. Without the first, `cache=True` runs stale or damaged
-    # code, and Ctrl-C is lost. Without the second, the difference of two uint8 wraps round.
+    # These are our two hooks into a dispatcher. Without the first, `cache=True` runs stale or
+    # damaged code, and Ctrl-C is lost. Without the second, the difference of two uint8 wraps round.
     dispatcher.compile = partial(_compile, dispatcher)
     dispatcher.get_call_template = partial(_call_with_int64, dispatcher)
     return cast(Function, dispatcher)

@@ -1,27 +1,23 @@
 """Many games at once, in which the caller moves every seat."""
 
-from collections.abc import Iterable
-from itertools import accumulate, pairwise
 from typing import Any
 from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pigpen.core.errors import InputError, whole_number
+from pigpen.core.errors import InputError
 from pigpen.core.jit.recycling import Recycler
 from pigpen.envs.actions import MaskChecker, checked_actions
 from pigpen.envs.batch.engine import Deal, Engine
 from pigpen.envs.batch.results import Step
-from pigpen.envs.batch.threads import Threads
-from pigpen.envs.config import Config
+from pigpen.envs.config import Config, yes_or_no
 from pigpen.envs.encodings import Turns
+from pigpen.envs.layout import RECENT
 from pigpen.games.cards import flags
 
-__all__ = ["Batch", "Step", "batch_that_returned"]
+__all__ = ["Batch", "Step", "asked_seats", "batch_that_returned", "turns_of"]
 
-MAX_THREADS = 256
-TURNS_PER_THREAD = 4096  # With fewer, waking a thread takes longer than the work.
 _BATCHES: "WeakSet[Batch]" = WeakSet()
 
 
@@ -37,9 +33,10 @@ class Batch:
         observation_space: The space of one turn's observation.
         action_space: The space of one turn's action.
         state_space: The space of one row of `state()`.
+        skips_forced: Whether a step plays through forced turns.
     """
 
-    def __init__(self, config: Config, num_envs: int, threads: int = 1) -> None:
+    def __init__(self, config: Config, num_envs: int, skip_forced: bool = False) -> None:
         if config.render_mode is not None:
             raise InputError("the all-seats batch does not render; leave render_mode out")
         self.config = config
@@ -51,6 +48,10 @@ class Batch:
         self.observation_space = encoder.observation_space()
         self.action_space = encoder.action_space()
         self.state_space = config.game.overview_layout.space("all")
+        # That memory level shows the moves since a seat's last turn, so a skip would hide some.
+        self.skips_forced = yes_or_no("skip_forced", skip_forced) and config.memory != RECENT
+        # With these, an agent that remembers can replay the turns that the last step skipped.
+        self.last_actions = np.zeros(0, np.int64)
         self._mask_checker = MaskChecker(config.game, config.strict)
 
         self._max_turns_per_game = self.players if config.game.simultaneous else 1
@@ -60,13 +61,7 @@ class Batch:
         self._real_actions = encoder.initial_real_actions(max_turns).reshape(
             self.num_envs, self._max_turns_per_game, encoder.n_actions
         )
-
-        threads = whole_number("threads", threads, 1, MAX_THREADS)
-        threads = max(1, min(threads, self.num_envs, max_turns // TURNS_PER_THREAD))
-        self._threads = Threads(threads)
-        # Each thread has a block of the games, and so a slice of the current turns.
-        self._blocks = _slices(len(part) for part in np.array_split(self.engine.states, threads))
-        self._turns: list[slice] = []
+        self._turn_count = 0
         _BATCHES.add(self)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
@@ -118,24 +113,29 @@ class Batch:
             >>> step.games.tolist(), step.seats.tolist()
             ([0, 0, 0, 1, 1, 1], [0, 1, 2, 0, 1, 2])
         """
-        if not self._turns:
+        if not self._turn_count:
             self.observe()
         encoder = self.config.encoder
-        chosen = checked_actions(encoder, actions, self._turns[-1].stop)
+        chosen = checked_actions(encoder, actions, self._turn_count)
         if self.config.strict:
             self._refuse_masked(chosen)
+        step_all = encoder.loops.step_all
+        if self.skips_forced:
+            step_all, self.last_actions = encoder.loops.step_all_skipping, chosen.copy()
         arrays = self._step_arrays.take()
         try:
-            if len(self._blocks) > 1:
-                replaced = self._play_in_blocks(chosen, Step(*arrays))
-            else:
-                count, replaced = self._play(
-                    self.engine.states, 0, chosen, self._real_actions, arrays
-                )
-                self._turns = [slice(0, count)]
+            self._turn_count, replaced = step_all(
+                self.engine.states,
+                self.engine.initial_states,
+                chosen,
+                self.config.reward_id,
+                encoder.scales,
+                self._real_actions,
+                tuple(arrays),
+            )
         except KeyboardInterrupt:
             # The games may have moved on, and the kernel trusts the number of actions it is given.
-            self._count_turns()
+            self._turn_count = int(np.bitwise_count(asked_seats(self)).sum())
             raise
         if replaced:
             self._mask_checker.warn()
@@ -155,7 +155,7 @@ class Batch:
         own_rows = np.minimum(seats, self._max_turns_per_game - 1)
         self._real_actions[games, own_rows] = turns.real_actions
         self.engine.started = True
-        self._count_turns()
+        self._turn_count = len(games)
         step = self._as_step(self._step_arrays.take(), actions_given=0)
         step.games[:], step.seats[:] = games, seats
         step.observations[:], step.masks[:] = turns.observations, turns.masks
@@ -198,10 +198,6 @@ class Batch:
         """
         return self.engine.table_indices()
 
-    def close(self) -> None:
-        """End the batch's threads, if it has any."""
-        self._threads.close()
-
     def _step_forms(self, max_turns: int) -> list[tuple[Any, type]]:
         """The shape and the type of each array of a `Step` that has room for `max_turns`."""
         observations, masks = self.config.encoder.forms(max_turns)
@@ -222,7 +218,7 @@ class Batch:
     def _as_step(self, arrays: list[np.ndarray], actions_given: int) -> Step:
         """Views of the recycler's arrays, which have room for more turns than there may be."""
         games, seats, observations, masks, rewards, terminated, truncated, done, illegal = arrays
-        turns = slice(self._turns[-1].stop)
+        turns = slice(self._turn_count)
         return Step(
             games[turns],
             seats[turns],
@@ -235,72 +231,12 @@ class Batch:
             illegal[:actions_given],
         )
 
-    def _play(
-        self,
-        states: np.ndarray,
-        first_game: int,
-        actions: np.ndarray,
-        real_actions: np.ndarray,
-        step_arrays: Iterable[np.ndarray],
-    ) -> tuple[int, int]:
-        """Step one block of games. Return the numbers of its next turns and its masked actions."""
-        encoder = self.config.encoder
-        return encoder.loops.step_all(
-            states,
-            self.engine.initial_states,
-            actions,
-            self.config.reward_id,
-            first_game,
-            encoder.scales,
-            real_actions,
-            tuple(step_arrays),
-        )
-
-    def _play_in_blocks(self, actions: np.ndarray, out: Step) -> int:
-        """Step each block on its thread, and return the number of masked actions.
-
-        A block cannot know how many turns those before it will have. So it leaves room for the most
-        that they could have, and afterwards the gaps are closed.
-        """
-
-        def play(block: slice, turns: slice) -> tuple[int, int]:
-            first_turn = block.start * self._max_turns_per_game
-            part = Step(
-                games=out.games[first_turn:],
-                seats=out.seats[first_turn:],
-                observations=out.observations[first_turn:],
-                masks=out.masks[first_turn:],
-                rewards=out.rewards[block],
-                terminated=out.terminated[block],
-                truncated=out.truncated[block],
-                done=out.done[block],
-                illegal=out.illegal[turns],
-            )
-            states, real_actions = self.engine.states[block], self._real_actions[block]
-            return self._play(states, block.start, actions[turns], real_actions, part)
-
-        counts, replaced = zip(*self._threads.map(play, self._blocks, self._turns), strict=True)
-        self._turns = _slices(counts)
-        for block, turns in zip(self._blocks, self._turns, strict=True):
-            gap = block.start * self._max_turns_per_game - turns.start
-            if gap:
-                written = slice(turns.start + gap, turns.stop + gap)
-                for array in (out.games, out.seats, out.observations, out.masks):
-                    # NumPy moves overlapping rows without a temporary copy only if they are flat.
-                    array[turns].ravel()[:] = array[written].ravel()
-        return sum(replaced)
-
-    def _count_turns(self) -> None:
-        turns_by_game = np.bitwise_count(self.engine.states["acting"])
-        self._turns = _slices(int(turns_by_game[block].sum()) for block in self._blocks)
-
     def _current_turns(self) -> tuple[np.ndarray, np.ndarray, Turns]:
-        """The games and the seats that must act, and what they observe."""
+        """The games and the seats that are asked, and what they observe."""
         states = self.engine.states
         if not states["acting"].all():
             raise InputError("call reset() before anything else")
-        # `nonzero` returns strided views, and the kernel needs contiguous arrays.
-        games, seats = np.array(flags(states["acting"], self.players).nonzero())
+        games, seats = turns_of(asked_seats(self), self.players)
         return games, seats, self.config.encoder.observe(states, games, seats)
 
     def _refuse_masked(self, actions: np.ndarray) -> None:
@@ -321,6 +257,18 @@ def batch_that_returned(observations: np.ndarray) -> Batch | None:
     return next((batch for batch in list(_BATCHES) if batch._step_arrays.owns(observations)), None)
 
 
-def _slices(sizes: Iterable[int]) -> list[slice]:
-    """Slices of the given sizes, one after the other from 0."""
-    return [slice(start, stop) for start, stop in pairwise(accumulate(sizes, initial=0))]
+def asked_seats(batch: Batch) -> np.ndarray:
+    """For each game, the set of the seats whose turns the batch lists."""
+    states = batch.engine.states
+    if not batch.skips_forced:
+        return states["acting"]
+    seats = np.empty(batch.num_envs, np.int64)
+    batch.config.game.loops.list_asked(states, seats)
+    return seats
+
+
+def turns_of(seats_by_game: np.ndarray, players: int) -> tuple[np.ndarray, np.ndarray]:
+    """The game and the seat of each turn, given a set of seats for each game."""
+    # `nonzero` returns strided views, and the kernels need contiguous arrays.
+    games, seats = np.array(flags(seats_by_game, players).nonzero())
+    return games, seats

@@ -88,6 +88,11 @@ class SingleAgentBatch:
     def skips_forced(self) -> bool:
         return self.max_forced_turns > 0 and self.config.memory != RECENT
 
+    @property
+    def state_bytes(self) -> np.ndarray:
+        """A view of each game as a row of bytes, which NumPy copies quicker than a record."""
+        return self.engine.states.view(np.uint8).reshape(self.size, -1)
+
     def reset(self, rows: np.ndarray, seed: Any = None, deal: Deal | None = None) -> None:
         """Start new games in `rows`, and play them up to seat 0's first turn."""
         is_autoreset = seed is None and not deal and len(rows) > 0
@@ -106,6 +111,17 @@ class SingleAgentBatch:
                     self.moves = []
                 self._play_up_to_first_turn(rows)
         self._steps[rows] = 0
+
+    def load(self, state_bytes: np.ndarray, real_actions: np.ndarray) -> None:
+        """Take up games that stand at a turn of seat 0, with what `real_actions` gave there.
+
+        This spares the next step from observing them again. Opponents are told nothing of it.
+        """
+        self.state_bytes[:] = state_bytes
+        self.engine.started = True
+        self._unread = None
+        self._real_actions[:] = real_actions
+        self._real_actions_are_current = True
 
     def step(self, actions: Any, restart: np.ndarray | None = None) -> Outcome:
         """Play one action a game, and go on to seat 0's next decision.
@@ -241,14 +257,12 @@ class SingleAgentBatch:
         """An opponent that raises must not leave the games between two of the caller's turns."""
         if self._steps_in_one_call:  # No opponent can raise, so no state has to be saved.
             rows = rows[:0]
-        # The states are copied as bytes, because NumPy copies records field by field.
-        state_bytes = self.engine.states.view(np.uint8).reshape(self.size, -1)
-        bytes_before, started_before = state_bytes[rows], self.engine.started
+        bytes_before, started_before = self.state_bytes[rows], self.engine.started
         moves, moves_before = self.moves, len(self.moves or ())
         try:
             yield
         except BaseException:
-            state_bytes[rows] = bytes_before
+            self.state_bytes[rows] = bytes_before
             self.engine.started = started_before
             self.moves = None if moves is None else moves[:moves_before]
             raise

@@ -1,7 +1,4 @@
 import copy
-import multiprocessing
-import os
-import threading
 import tracemalloc
 from itertools import pairwise
 from unittest import mock
@@ -55,44 +52,13 @@ def test_batched_games_agree_with_single_ones_move_for_move(game, options):
             assert told[row, seat][: len(turns)] == turns
 
 
-@at_each_table
-def test_threads_change_nothing(game, options, monkeypatch):
-    monkeypatch.setattr(batch_module, "TURNS_PER_THREAD", 1)
-    one, three = (pigpen.make_batch(game, 50, threads=n, **options) for n in (1, 3))
-    before = threading.active_count()
-    for expected, got in zip(steps_of(one, 200), steps_of(three, 200), strict=True):
-        assert all(map(np.array_equal, expected, got))
-    assert threading.active_count() > before
-    three.close()
-    assert threading.active_count() == before
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_batch_with_threads_goes_on_in_a_forked_child(monkeypatch):
-    monkeypatch.setattr(batch_module, "TURNS_PER_THREAD", 1)
-    batch, fork = pigpen.make_batch("buta", 4, threads=2), multiprocessing.get_context("fork")
-    batch.reset(seed=0)
-    batch.step([FLIP] * 4)
-    ours, theirs = fork.Pipe()
-    child = fork.Process(target=lambda: theirs.send((batch.step([FLIP] * 4), batch.close())))
-    child.start()
-    try:
-        assert ours.poll(30), "the child hangs"
-        assert plain(ours.recv()[0]) == plain(batch.step([FLIP] * 4))
-    finally:
-        child.kill()
-        child.join()
-        batch.close()
-
-
-@pytest.mark.parametrize("threads", [1, 2])
-def test_a_batch_knows_its_turns_after_ctrl_c(threads, monkeypatch):
+@pytest.mark.parametrize("skip_forced", [False, True])
+def test_a_batch_knows_its_turns_after_ctrl_c(skip_forced):
     """Python sees a Ctrl-C only when the kernel returns, and by then seats may have left."""
-    monkeypatch.setattr(batch_module, "TURNS_PER_THREAD", 1)
-    batch, twin = (pigpen.make_batch("pig", 4, threads=n, word="P") for n in (threads, 1))
+    batch, twin = (pigpen.make_batch("pig", 4, skip_forced=skip_forced, word="P") for _ in range(2))
     agent, loops = pigpen.load_agent("random", "pig"), batch.config.encoder.loops
-    step_all = loops.step_all
+    name = "step_all_skipping" if skip_forced else "step_all"
+    step_all = getattr(loops, name)
     step, _ = twin.reset(seed=0), batch.reset(seed=0)
 
     def interrupted(*arguments):
@@ -102,11 +68,10 @@ def test_a_batch_knows_its_turns_after_ctrl_c(threads, monkeypatch):
     while len(step.seats) == 16:
         actions = agent.act(step.observations, step.masks)
         step = twin.step(actions)
-        with mock.patch.object(loops, "step_all", interrupted), pytest.raises(KeyboardInterrupt):
+        with mock.patch.object(loops, name, interrupted), pytest.raises(KeyboardInterrupt):
             batch.step(actions)
     actions = agent.act(step.observations, step.masks)
     assert plain(batch.step(actions)) == plain(twin.step(actions))
-    batch.close()
 
 
 @in_each_game
@@ -236,8 +201,8 @@ def test_step_before_reset():
         ({"game": "pog"}, "did you mean 'pig'"),
         ({"num_envs": 0}, "num_envs must be a whole number"),
         ({"num_envs": 10**12}, r"needs about [\d,.]+ GiB.*at most [\d,]+ fit"),
-        ({"threads": 0}, "from 1 to 256"),
-        ({"thread": 2}, "did you mean 'threads'"),
+        ({"skip_forced": "yes"}, "must be True or False"),
+        ({"skip_force": True}, "did you mean 'skip_forced'"),
         ({"render_mode": "ansi"}, "does not render"),
     ],
 )

@@ -53,7 +53,7 @@ KINDS = {
     "parallel": (lambda _: make_parallel(), turn_of_parallel),
     "single": (lambda game: gymnasium.make(env_id(game)), turn_of_single),
     "vector": (lambda game: gymnasium.make_vec(env_id(game), 2), turn_of_vector),
-    "batch": (lambda game: pigpen.make_batch(game, 2, threads=2), turn_of_batch),
+    "batch": (lambda game: pigpen.make_batch(game, 2, skip_forced=True), turn_of_batch),
 }
 CASES = [
     (kind, game)

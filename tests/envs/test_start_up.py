@@ -31,6 +31,17 @@ for game, agent in ("buta", "safe"), ("pig", "greedy"):
     step = batch.reset(seed=0)
     batch.step(agent.act(step.observations, step.masks))
 """
+OWN_FUNCTION_AFTERWARDS = """
+import sys, pettingzoo, pigpen
+env = pettingzoo.make("aec", "pigpen/pig-v1")
+env.reset()
+env.step(env.last()[0]["action_mask"].argmax())
+print("numba.np.arraymath" in sys.modules)
+
+import numba, numpy as np
+from pigpen.games.chance import draw
+print(numba.njit(lambda size: np.arange(size).sum() + (draw(0, 0) >= 0))(4))
+"""
 
 
 def run(code):
@@ -48,6 +59,11 @@ def test_a_second_process_compiles_nothing():
     """A kernel that reads something that the cache cannot follow would compile every time."""
     run(PLAY)
     assert "Compiling" not in run(PLAY)
+
+
+def test_stored_kernels_load_without_the_compiler_which_still_serves_the_user():
+    run(OWN_FUNCTION_AFTERWARDS.partition("import numba")[0])
+    assert run(OWN_FUNCTION_AFTERWARDS).split() == ["False", "7"]
 
 
 @pytest.mark.parametrize("package", [pigpen, pigpen.play, pigpen.train])

@@ -8,7 +8,6 @@ import pytest
 
 import pigpen
 from pigpen import InputError
-from pigpen.envs.batch import all_seats
 from tests.envs.helpers import make_aec, pick_all, pick_by_hash, plain
 
 VARIED = [
@@ -47,17 +46,15 @@ def test_a_value_listed_twice_is_twice_as_likely():
 
 
 @in_each_game
-def test_threads_and_copies_play_the_same_games(game, fixed, vary, monkeypatch):
-    monkeypatch.setattr(all_seats, "TURNS_PER_THREAD", 1)
-    batch, threaded = (pigpen.make_batch(game, 6, threads=n, vary=vary, **fixed) for n in (1, 2))
-    step, _ = batch.reset(seed=3), threaded.reset(seed=3)
+def test_a_copy_plays_the_same_games(game, fixed, vary):
+    batch = pigpen.make_batch(game, 6, vary=vary, **fixed)
+    step = batch.reset(seed=3)
     twin, first = copy.deepcopy(batch), batch.table_indices()
     for _ in range(60):
         actions = pick_all(step.observations, step.masks)
         step = batch.step(actions)
-        assert plain(step) == plain(threaded.step(actions)) == plain(twin.step(actions))
+        assert plain(step) == plain(twin.step(actions))
     assert (batch.table_indices() != first).any()
-    threaded.close()
 
 
 def test_a_smaller_table_takes_the_first_opponents():

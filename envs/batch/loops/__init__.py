@@ -15,7 +15,15 @@ from collections.abc import Callable
 from importlib import import_module
 
 from pigpen.core.jit import specialise
-from pigpen.envs.batch.loops import all_seats, learner, observing, one_game, playing, starting
+from pigpen.envs.batch.loops import (
+    all_seats,
+    learner,
+    observing,
+    one_game,
+    playing,
+    skipping,
+    starting,
+)
 from pigpen.envs.batch.loops.placeholders import EncodingKernels
 from pigpen.envs.kernels import Kernels
 
@@ -42,6 +50,11 @@ class Loops:
         self.report_learner = specialise(learner.report_learner, name, rules=kernels)
         self.allowed_one = specialise(one_game.allowed_one, name, rules=kernels)
         self.move_one = specialise(one_game.move_one, name, rules=kernels)
+        choosing = specialise(skipping.seats_with_a_choice, name, rules=kernels)
+        for_skipping = {"rules": kernels, "seats_with_a_choice": choosing}
+        self.seats_to_ask = specialise(skipping.seats_to_ask, name, **for_skipping)
+        self.play_to_a_choice = specialise(skipping.play_to_a_choice, name, **for_skipping)
+        self.list_asked = specialise(skipping.list_asked, name, asked=self.seats_to_ask)
         self._play_on: dict[str, Callable[..., int]] = {}
 
     def play_on(self, cpus: str) -> Callable[..., int]:
@@ -62,11 +75,21 @@ class EncodingLoops:
     def __init__(self, name: str, game_loops: Loops, encoding: EncodingKernels) -> None:
         self.name = name
         self._game_loops = game_loops
-        kernels = {"rules": game_loops.kernels, **encoding._asdict()}
+        rules = game_loops.kernels
+        kernels = {"rules": rules, **encoding._asdict()}
         self.observe_turns = specialise(observing.observe_turns, name, **kernels)
         self.observe_from_cards = specialise(observing.observe_from_cards, name, **kernels)
         self.observe_one = specialise(one_game.observe_one, name, **kernels)
-        self.step_all = specialise(all_seats.step_all, name, **kernels)
+        self.step_all = specialise(
+            all_seats.step_all, name, asked=rules.acting, play=rules.step, **kernels
+        )
+        self.step_all_skipping = specialise(
+            all_seats.step_all,
+            f"{name}_skipping",
+            asked=game_loops.seats_to_ask,
+            play=game_loops.play_to_a_choice,
+            **kernels,
+        )
         self.submit_learner = specialise(learner.submit_learner, name, **kernels)
         self.observe_learner = specialise(learner.observe_learner, name, **kernels)
         self._step_learner: dict[str, Callable[..., int]] = {}

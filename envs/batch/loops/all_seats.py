@@ -3,7 +3,7 @@
 from pigpen.core.jit.bits import each, has
 from pigpen.core.jit.rows import clear
 from pigpen.envs.batch.loops.observing import FETCH_AHEAD
-from pigpen.envs.batch.loops.placeholders import Array, observe, real_action, rules
+from pigpen.envs.batch.loops.placeholders import Array, asked, observe, play, real_action, rules
 from pigpen.envs.batch.loops.starting import draw_table
 from pigpen.envs.batch.results import Step
 from pigpen.games.chance import NEXT_GAME, draw
@@ -15,14 +15,12 @@ def step_all(
     initial_states: Array,
     actions: Array,
     reward: int,
-    first_game: int,
     scales: Array,
     real_actions: Array,
     step_arrays: tuple[Array, ...],
 ) -> tuple[int, int]:
     """Play every turn, start finished games anew, and observe the next turns.
 
-    `first_game` is the batch's number for `states[0]`, as each thread has only a part of the games.
     `real_actions[row]` has a row for each seat, or a single row if seats never act at once.
     `step_arrays` are the fields of the `Step` to fill.
 
@@ -41,7 +39,7 @@ def step_all(
         game = states[row]
         were_playing = game.playing
 
-        for seat in each(rules.acting(game)):
+        for seat in each(asked(game)):
             move = real_action(real_actions[row, min(seat, last_seat)], actions[turn])
             if not has(rules.legal(game, seat), move):
                 move = rules.FALLBACK
@@ -49,7 +47,7 @@ def step_all(
                 replaced += 1
             game.moves[seat] = move
             turn += 1
-        rules.step(game, reward, step.rewards[row])
+        play(game, reward, step.rewards[row])
 
         if game.playing != were_playing or game.status != RUNNING:
             for seat in each(were_playing):
@@ -61,8 +59,8 @@ def step_all(
                 draw_table(game, seed, initial_states)
                 rules.start(game, seed)
 
-        for seat in each(rules.acting(game)):
-            step.games[next_turn] = first_game + row
+        for seat in each(asked(game)):
+            step.games[next_turn] = row
             step.seats[next_turn] = seat
             observation, mask = step.observations[next_turn], step.masks[next_turn]
             observe(game, seat, scales, observation, mask, real_actions[row, min(seat, last_seat)])

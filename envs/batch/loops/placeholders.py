@@ -35,3 +35,6 @@ rules = cast(Kernels, None)
 cpus = cast(Policies, None)
 observe = cast(Observe, None)
 real_action = cast(RealAction, None)
+# The all-seats batch asks these seats for their moves, and plays a step with this kernel.
+asked = cast(Callable[[State], int], None)
+play = cast(Callable[[State, int, Array], None], None)
