@@ -15,6 +15,7 @@ def test_the_linter_protects_every_module_that_is_named_after_a_game():
         for package, folder in TOOLS["setuptools"]["package-dir"].items()
         for path in (ROOT / folder).rglob("*")
         if re.fullmatch(r"(buta|pig)_\w+(\.py)?", path.name)
+        and (path.is_file() or (path / "__init__.py").is_file())
     }
     (contract,) = (one for one in TOOLS["importlinter"]["contracts"] if "game's" in one["name"])
     assert set(contract["protected_modules"]) == named | {"pigpen.**.buta", "pigpen.**.pig"}

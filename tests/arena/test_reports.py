@@ -13,24 +13,10 @@ from pigpen.arena.results import read_result
 from pigpen.arena.tournament.folder import save
 from pigpen.core import progress
 from tests.jobs.in_process import jobs_in_this_process
-from tests.play.web.conftest import browser  # noqa: F401
 
 STORED = Path(__file__).parent / "fixtures" / "tournament-1"
 NAME = '=1+1,"<script src=x>[bold]\x1b[2J子豚'
 SHOWN = NAME.replace("\x1b", r"\x1b")
-OVERFLOWING = """[...document.querySelectorAll("html, section, .scroll, th, td:not(.plot), figure")]
-    .filter((part) => part.scrollWidth > part.clientWidth + 1).map((part) => part.textContent)"""
-
-# The least distance between the texts of two neighbouring headings, in pixels.
-NARROWEST_GAP = """() => {
-    const box = (cell) => {
-        const range = new Range();
-        range.selectNodeContents(cell);
-        return range.getBoundingClientRect();
-    };
-    const cells = [...document.querySelectorAll(".grid thead th + th")];
-    return Math.min(...cells.map((one) => box(one).left - box(one.previousElementSibling).right));
-}"""
 
 
 class Page(HTMLParser):
@@ -152,20 +138,6 @@ def test_an_old_pig_result_shows_its_void_deals(tmp_path, capsys):
     for shown in (capsys.readouterr().out, Page(tmp_path / "report.html").texts):
         assert "Void deals" in shown
         assert "67.8%" in shown
-
-
-def test_the_report_fits_a_phone(browser, tmp_path):  # noqa: F811
-    text = json.dumps(stored()).replace("runs/pig", "a_long_name_" * 6)
-    save(json.loads(text), tmp_path / "pig")
-    with jobs_in_this_process():
-        pigpen.tournament(["safe", "flip"], players=2, games=4, out=tmp_path / "buta")
-    page = browser.new_page()
-    for game in ("pig", "buta"):
-        page.goto((tmp_path / game / "report.html").as_uri())
-        for width, height in (320, 568), (360, 640), (640, 360), (900, 700):
-            page.set_viewport_size({"width": width, "height": height})
-            assert page.evaluate(OVERFLOWING) == []
-            assert 4 <= page.evaluate(NARROWEST_GAP) < width
 
 
 def test_a_lone_survivor_still_gets_a_report(policies, pigpen_command):

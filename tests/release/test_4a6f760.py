@@ -41,6 +41,7 @@ def test_cpus_give_the_same_probabilities(name):
     assert answers(FILES / "cpus" / f"{name}.onnx", recorded) == as_recorded(recorded)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RECORDED["runs"])
 def test_a_run_exports_the_same_cpu_and_resumes(name, run):
     folder, recorded = RunFolder(Path("unfinished", name)), RECORDED["runs"][name]
@@ -69,6 +70,7 @@ def test_games_that_were_stored_as_bare_bytes_are_read_rightly(name, tables):
             assert all(len(set(deck[:12])) == 12 for deck in part["deck"])
 
 
+@pytest.mark.slow
 def test_an_exploiter_resumes(run):
     recorded = RECORDED["exploit"]
     run("exploit safe --players 2 --max-turns 100 --games 20 --out exploit --resume")

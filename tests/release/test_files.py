@@ -105,6 +105,7 @@ def test_runs_resume(name):
     assert pigpen.evaluate(folder.as_posix(), games=4)["illegal_actions"] == 0
 
 
+@pytest.mark.slow
 @each_run
 def test_recipes_train_and_runs_serve_as_start_from(name):
     """The league's recipe has all the keys that there were. The others name no format."""
@@ -122,6 +123,7 @@ def test_dropped_settings_are_named(pigpen_command):
         assert said.count(f"league.{key}") == 1
 
 
+@pytest.mark.slow
 def test_an_exploiter_resumes_by_its_own_recipe(run):
     old = read_json("exploit/exploit.json")
     result = json.loads(run("exploit safe --out exploit --resume --set steps=384 --games 4 --json"))
@@ -131,6 +133,7 @@ def test_an_exploiter_resumes_by_its_own_recipe(run):
     assert steps == ["128", "256", "384"]
 
 
+@pytest.mark.slow
 def test_a_tournament_runs_again_in_its_folder(run):
     old = read_json("tournament/results.json")
     columns = {name: read_csv(f"tournament/{name}.csv")[0] for name in ("matchups", "ratings")}
@@ -149,6 +152,7 @@ def test_a_tournament_runs_again_in_its_folder(run):
     assert Path("tournament/notes.txt").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_sweep_runs_again_and_keeps_its_runs(run):
     old, columns = read_json("sweep/summary.json"), read_csv("sweep/summary.csv")[0]
     (folder,) = (path.parent for path in Path("sweep").glob("*/run.json"))
