@@ -3,7 +3,7 @@
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,9 @@ from pigpen.cli.output import echo
 from pigpen.cli.training import ResumeFlag, RunSeedFlag, SetFlag
 from pigpen.core.text import shell_command
 from pigpen.envs.registry import find_registration
+
+if TYPE_CHECKING:
+    from pigpen.train.training import TrainedRun
 
 _GAMES_AFTERWARDS = 2000
 
@@ -28,6 +31,13 @@ def command(
         ),
     ] = None,
     seed: RunSeedFlag = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            help="How many processes train the run together, for mappo and td. The default is the "
+            "recipe's, or 1."
+        ),
+    ] = None,
     assignments: SetFlag = None,
     resume: ResumeFlag = False,
     trust: TrustFlag = False,
@@ -37,26 +47,38 @@ def command(
     The run folder gets the recipe, checkpoints, a log with its learning curve, and the CPU. At the
     end the CPU plays 2,000 games against the recipe's first opponent, and 400 against the champion.
     """
+    from pigpen.train.runs.worker_processes import other_processes
+
+    # The other workers start first, so that they import torch while this process does.
+    with other_processes(workers or 1):
+        from pigpen.train.recipes.loading import parse_changes
+        from pigpen.train.training import Interrupted, train
+
+        changes = parse_changes(assignments or [])
+        if workers is not None:
+            changes["workers"] = workers
+        try:
+            run = train(
+                recipe,
+                out,
+                seed,
+                changes=changes,
+                resume=resume,
+                games=_GAMES_AFTERWARDS,
+                progress=True,
+                trust=trust,
+            )
+        except Interrupted as stop:
+            again = shell_command(_program(), "train", stop.path, "--resume")
+            echo(f"Stopped. To go on: {again}", err=True)
+            raise
+    _show(run)
+
+
+def _show(run: "TrainedRun") -> None:
     from pigpen.arena.report.terminal import show_bench
     from pigpen.arena.report.wording import percent, span
-    from pigpen.train.recipes.loading import parse_changes
-    from pigpen.train.training import Interrupted, train
 
-    try:
-        run = train(
-            recipe,
-            out,
-            seed,
-            changes=parse_changes(assignments or []),
-            resume=resume,
-            games=_GAMES_AFTERWARDS,
-            progress=True,
-            trust=trust,
-        )
-    except Interrupted as stop:
-        again = shell_command(_program(), "train", stop.path, "--resume")
-        echo(f"Stopped. To go on: {again}", err=True)
-        raise
     echo(f"Exported {run.export}", "")
     show_bench(run.result)
     if versus := run.against_champion:

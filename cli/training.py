@@ -16,8 +16,8 @@ ResumeFlag = Annotated[
     bool,
     typer.Option(
         "--resume",
-        help="Go on from the last checkpoint. --set may then change only steps, device, threads "
-        "and checkpoint_steps.",
+        help="Go on from the last checkpoint. --set may then change only steps, device, workers, "
+        "threads and checkpoint_steps.",
     ),
 ]
 RunSeedFlag = Annotated[

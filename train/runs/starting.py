@@ -22,7 +22,7 @@ from pigpen.train.runs.global_state import kept_generators, seed_torch
 from pigpen.train.runs.start_from import starting_point
 
 # The recipe keys that a resumed run may change.
-ADJUSTABLE = ("steps", "device", "threads", "checkpoint_steps")
+ADJUSTABLE = ("steps", "device", "workers", "threads", "checkpoint_steps")
 
 
 def start_run(recipe: Recipe, folder: PathLike, changes: dict[str, Any] | None = None) -> RunFolder:

@@ -61,6 +61,11 @@ def settings_of(
     for combination in itertools.product(*grid.values()):
         values = as_toml(dict(zip(grid, combination, strict=True)))
         recipe = load_recipe(source, {**changes, **values}, quiet=bool(settings))
+        if recipe.workers > 1:
+            raise InputError(
+                "a sweep trains its runs side by side, each in one process, but the recipe has "
+                f"workers={recipe.workers}; add --set workers=1"
+            )
         if twin := next((one for one in settings if one.recipes[0] == recipe), None):
             raise InputError(f"the grid repeats a setting: {setting_label(twin.values)}")
         recipes = [recipe.changed({"seed": recipe.seed + offset}) for offset in range(seeds)]

@@ -16,8 +16,8 @@ from pigpen.games.options import Rules
 from pigpen.train.algos.recipe import PolicyRecipe, Recipe
 from pigpen.train.loop import train_run
 from pigpen.train.runs.folder import RunFolder
+from pigpen.train.runs.script_code import script_code_installed
 from pigpen.train.runs.starting import start_run
-from pigpen.train.studies.script_code import script_code_installed
 
 # The files of a run folder, by their paths within it.
 Files = Mapping[str, bytes]

@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from pigpen.agents.loader import IMPORT_PATH, RUN_EXPORT, load_agent
+from pigpen.agents.loader import RUN_EXPORT, load_agent
 from pigpen.agents.opponents import load_opponents
 from pigpen.agents.trust import trusting
 from pigpen.arena.bench import as_list
@@ -20,13 +20,13 @@ from pigpen.envs.registry import get_game
 from pigpen.jobs.cache import digest
 from pigpen.jobs.runner import Failure, Job, run_jobs
 from pigpen.train.algos.recipe import Recipe
-from pigpen.train.dotted_keys import as_toml, flattened
+from pigpen.train.dotted_keys import as_toml
 from pigpen.train.runs.default_folders import RUNS
 from pigpen.train.runs.folder import RunFolder
+from pigpen.train.runs.script_code import import_paths, pack_script_code
 from pigpen.train.runs.start_from import teacher_named
 from pigpen.train.runs.starting import checked_opponents
 from pigpen.train.studies.result_types import SweepResult, SweepRun
-from pigpen.train.studies.script_code import pack_script_code
 from pigpen.train.studies.sweep_grid import Grid, settings_of
 from pigpen.train.studies.sweep_jobs import (
     TRAINED,
@@ -179,7 +179,7 @@ class _Planner:
         start = self._start(recipe.start_from, recipe.game) if recipe.start_from else None
         inputs = [*(opponent.identity for opponent in opponents), *_digests(start)]
         changes = as_toml({**self._changes, **values, "seed": recipe.seed})
-        user_code = _import_paths(recipe)
+        user_code = import_paths(recipe.plain())
         job = Job(
             key=["train", recipe.plain(), inputs],
             function=train_one,
@@ -209,12 +209,6 @@ def _entrant(given: Any, game: str) -> Entrant:
 
 def _opponent_names(recipe: Recipe) -> list[str]:
     return [*recipe.opponent_names(), *recipe.evaluation_opponent_names()]
-
-
-def _import_paths(recipe: Recipe) -> tuple[str, ...]:
-    """Every `module:attribute` that the recipe names."""
-    values = [*_opponent_names(recipe), *(value for _, value in flattened(recipe.plain()))]
-    return tuple(one for one in values if isinstance(one, str) and IMPORT_PATH.fullmatch(one))
 
 
 def _start(name: str, game: str) -> Start:

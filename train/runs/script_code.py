@@ -2,21 +2,31 @@
 
 import pickle
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import cloudpickle
 
-from pigpen.agents.loader import import_attribute
+from pigpen.agents.loader import IMPORT_PATH, import_attribute
 from pigpen.core.errors import InputError, describe_error
+from pigpen.train.dotted_keys import flattened
 
 _PREFIX = "__main__:"
 
 
-def pack_script_code(import_paths: Iterable[str]) -> dict[str, bytes]:
+def import_paths(recipe: Mapping[str, Any]) -> tuple[str, ...]:
+    """Every `module:attribute` in a recipe's plain data."""
+    values: list[Any] = []
+    for _, value in flattened(recipe):
+        values += value if isinstance(value, list) else [value]
+    return tuple(one for one in values if isinstance(one, str) and IMPORT_PATH.fullmatch(one))
+
+
+def pack_script_code(paths: Iterable[str]) -> dict[str, bytes]:
     """Pickle the objects that these paths name in `__main__`, with all that they refer to."""
     packed = {}
-    for path in import_paths:
+    for path in paths:
         if path.startswith(_PREFIX):
             name = path.removeprefix(_PREFIX).partition(".")[0]
             found = import_attribute(_PREFIX + name)
