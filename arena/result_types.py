@@ -1,4 +1,4 @@
-"""The keys of what `evaluate`, `compare` and `tournament` return.
+"""The keys of what `evaluate`, `exploitability`, `compare` and `tournament` return.
 
 Each result is a plain dict that `json.dumps` takes, and is what the command prints with `--json`.
 Rates are shares from 0 to 1. A key that ends in `_ci` holds a 95% interval, as `[low, high]`.
@@ -12,7 +12,8 @@ class Heading(TypedDict):
 
     Attributes:
         format: The version of the result's format.
-        kind: What made it: "bench", "suite", "exact", "comparison" or "tournament".
+        kind: What made it: "bench", "suite", "exact", "exploitability", "comparison" or
+            "tournament".
         pigpen: The version of Pigpen that made it.
         game: The game's name.
         env_id: The game with its version. Scores compare only within one version.
@@ -221,17 +222,38 @@ class SuiteResult(Heading, SuiteSide):
     difference_ci: NotRequired[list[float]]
 
 
+class ExploitabilityResult(Heading, AgentDescription, TableDescription):
+    """What `exploitability` returns. Its figures are exact, and rounded to six decimals.
+
+    It also has the keys of `Heading`, `AgentDescription` and `TableDescription`.
+
+    Attributes:
+        exploitability: `best_response_win_rate` less a fair share.
+        best_response_win_rate: The best response's share of the win, as a mean over the seats.
+        best_response_by_seat: Its share when it opens, when it moves second, and so on.
+        positions: How many positions the table has.
+        untrained: The agent's name, if it is a model that was trained for other tables.
+    """
+
+    exploitability: float
+    best_response_win_rate: float
+    best_response_by_seat: list[float]
+    positions: int
+    untrained: list[str]
+
+
 class SeedScore(TypedDict):
     """The agent of one seed, in a comparison.
 
     Attributes:
-        agent: Its name or path.
+        agent: Its name or path, or `None` if only its score was given.
         model_hash: Stands for the contents of its model, or is `None` if it has none.
         score: Its figure of the comparison's `measure`.
-        score_ci: The 95% interval of `score`, from the luck of the deals alone.
+        score_ci: The 95% interval of `score`, from the luck of the deals alone. It has no width
+            if the score is exact, was given, or comes from your function.
     """
 
-    agent: str
+    agent: str | None
     model_hash: str | None
     score: float
     score_ci: list[float]
@@ -304,7 +326,8 @@ class CurveData(TypedDict):
 class ComparisonResult(Heading):
     """What `compare` returns.
 
-    It also has the keys of `Heading`.
+    It also has the keys of `Heading`. Those from `table` on describe how Pigpen measured the
+    agents, and are absent where they do not apply.
 
     Attributes:
         methods: The methods, with the best mean first.
@@ -313,9 +336,12 @@ class ComparisonResult(Heading):
         beats_ci: The 95% intervals of `beats`.
         difference: `difference[a][b]` is the mean of `a` minus that of `b`.
         difference_ci: The 95% intervals of `difference`.
-        measure: The key of `evaluate`'s result that is a seed's score.
+        measure: The key of the result of `evaluate` or `exploitability` that is a seed's score.
+            It is "score" for a measure of your own.
         title: The measure in words.
         lower_is_better: Whether a lower score is the better one.
+        is_share: Whether the scores are shares of the win, which reports show in percent or in
+            points. Those of a measure of your own are plain numbers.
         curves: The data of the figure.
         untrained: The methods and opponents that were trained for other tables.
         suite: The suite's name, or `None`.
@@ -338,6 +364,7 @@ class ComparisonResult(Heading):
     measure: str
     title: str
     lower_is_better: bool
+    is_share: bool
     curves: list[CurveData]
     untrained: list[str]
     suite: str | None

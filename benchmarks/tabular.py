@@ -10,9 +10,7 @@ import numpy as np
 
 import pigpen
 from pigpen.envs.buta.observation import LAYOUT
-from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.solver.buta.best_response import best_response
 
 RULES = {"players": 2, "suits": 3, "ranks": 3}
 DECK = [13 * suit + rank for suit in range(3) for rank in range(3)]
@@ -80,9 +78,8 @@ def main() -> None:
     parser.add_argument("--steps", type=float, default=2e8)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    agent = pigpen.load_agent(learn(int(arguments.steps), arguments.seed), "buta")
-    response = best_response(ButaRules.parse(RULES), agent)
-    gain = 100 * ((response.first + response.second) / 2 - 0.5)
+    agent = learn(int(arguments.steps), arguments.seed)
+    gain = 100 * pigpen.exploitability(agent, **RULES)["exploitability"]
     print(f"The exact best response gains {gain:.2f} points of win rate.")
 
 

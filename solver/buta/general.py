@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pigpen.core.errors import InputError
 from pigpen.core.jit import kernel
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.solver.buta.graph import Graph
-from pigpen.solver.buta.limits import MAX_CARDS
+from pigpen.solver.buta.limits import MAX_CARDS, why_no_general_solution
 from pigpen.solver.buta.links import NO_MOVE, values_after
 from pigpen.solver.buta.states import flags
 
@@ -53,10 +54,12 @@ class GeneralSolution(NamedTuple):
 
 def solve(table: ButaRules, progress: OnProgress = lambda _: None) -> GeneralSolution:
     """Solve by value iteration, a stage at a time. Endless play is a draw, whatever `max_turns`."""
+    if problem := why_no_general_solution(table):
+        raise InputError(problem)
     graph = Graph(table)
     values = np.zeros(graph.size, np.int32)
     moves = np.full(graph.size, FLIP, np.int8)
-    scores = graph.final_scores()
+    scores = 2 * graph.final_shares()[:, 0] - 1  # Shares of 1, 1/2 and 0 give 1, 0 and -1.
     values[: len(scores)] = scores
     progress(len(scores))
     for stage in graph.stages():

@@ -1,10 +1,12 @@
-"""Every position of a small two-player table, numbered, and the moves between them.
+"""Every position of a small table, numbered, and the moves between them.
 
 A position is seen from the mover's side. Positions with the same cards in the tail form a *stage*.
 A flip leads to a stage with a lower number, and a card from the hand stays in the stage.
 
 A stage begins with its positions that have an empty pile. The others follow, grouped by their top
-card. Within each group, the places of the remaining cards are the digits of a position's number.
+card. Within each group, the *places* of the remaining cards are the digits of a position's number.
+A card's place is its holder's seat as counted from the mover's, and the place after those is the
+pile.
 """
 
 from collections.abc import Iterator
@@ -14,18 +16,15 @@ import numpy as np
 
 from pigpen.core.errors import InputError
 from pigpen.core.jit import State, kernel
-from pigpen.core.jit.bits import count, each, has, nth, only
+from pigpen.core.jit.bits import count, each, has, nth, only, select
 from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import deck_of, give_turn, put_down, win_share
 from pigpen.games.cards import CARDS, NO_CARD, members
 from pigpen.games.options import MAX_LIMIT
 from pigpen.games.state import RUNNING
-from pigpen.solver.buta.limits import why_no_general_solution
+from pigpen.solver.buta.limits import why_too_many_positions
 from pigpen.solver.buta.links import NO_MOVE
-
-# Where a card is that has left the tail and is not on top of the pile.
-_OWN_HAND, _OTHER_HAND, _PILE = 0, 1, 2
 
 
 class Stage(NamedTuple):
@@ -44,7 +43,7 @@ class Graph:
     """The numbering of a table's positions. A stage's moves are worked out when it is asked for."""
 
     def __init__(self, table: ButaRules) -> None:
-        if problem := why_no_general_solution(table):
+        if problem := why_too_many_positions(table):
             raise InputError(problem)
         self._game = np.zeros(1, BUTA.state)
         table.write(self._game)
@@ -55,20 +54,20 @@ class Graph:
         for card in members(deck):
             self._tails += [tail | (1 << card) for tail in self._tails]
         cards_out = table.deck_size - np.bitwise_count(self._tails).astype(np.int64)
-        with_empty_pile = 2**cards_out
-        with_top_card = cards_out * 3 ** np.maximum(cards_out - 1, 0)
+        with_empty_pile = table.players**cards_out
+        with_top_card = cards_out * (table.players + 1) ** np.maximum(cards_out - 1, 0)
         self._starts = np.append(0, np.cumsum(with_empty_pile + with_top_card))
         self.size = int(self._starts[-1])
         self.opening = self.size - 1
 
-    def final_scores(self) -> np.ndarray:
-        """The result of each position whose tail is empty: 1 won, 0 level, -1 lost.
+    def final_shares(self) -> np.ndarray:
+        """Each seat's share of the win, the mover's first, in the positions whose tail is empty.
 
         Those positions have the lowest numbers.
         """
-        scores = np.empty(self._starts[1], np.int8)
-        _score(self._game, scores)
-        return scores
+        shares = np.empty((self._starts[1], self._game["players"][0]))
+        _share_out(self._game, shares)
+        return shares
 
     def stages(self) -> Iterator[Stage]:
         """The stages of a running game, each after all those that it can lead to."""
@@ -107,21 +106,44 @@ class Graph:
 def _number(game: State, starts: np.ndarray) -> int:
     """The number of a game's position, given the number at which each stage `starts`."""
     out = game.deck & ~game.tail
-    places = 3 if game.pile else 2
-    stage, position, weight = 0, 0, 1
+    places = game.players + 1 if game.pile else game.players
+    ones, twos, fours = _bits_of_places(game)
+    stage, position, weight, with_empty_pile = 0, 0, 1, 1
     for card in each(game.deck):
         if has(game.tail, card):
             stage |= 1 << _index_in(game.deck, card)
-        elif card != game.top:
-            # This runs for every move of every position, so it multiplies rather than branches.
-            in_other_hand, in_pile = has(game.hands[1 - game.mover], card), has(game.pile, card)
-            position += weight * (_OTHER_HAND * in_other_hand + _PILE * in_pile)
+            continue
+        with_empty_pile *= game.players
+        if card != game.top:
+            position += weight * (has(ones, card) + 2 * has(twos, card) + 4 * has(fours, card))
             weight *= places
     if game.pile:
-        with_empty_pile = 1 << count(out)
         position += with_empty_pile + weight * _index_in(out, game.top)
     number: int = starts[stage] + position
     return number
+
+
+@kernel
+def _bits_of_places(game: State) -> tuple[int, int, int]:
+    """The sets of the cards whose place has the bit 1, the bit 2 and the bit 4.
+
+    `_number` runs for every move of every position, and this spares it a search for each card.
+    """
+    ones = twos = fours = 0
+    for place in range(1, game.players + 1):
+        cards = game.pile if place == game.players else _hand_at(game, place)
+        ones |= select(has(place, 0), cards, 0)
+        twos |= select(has(place, 1), cards, 0)
+        fours |= select(has(place, 2), cards, 0)
+    return ones, twos, fours
+
+
+@kernel
+def _hand_at(game: State, place: int) -> int:
+    """The hand of the seat that comes this many after the mover."""
+    seat = game.mover + place
+    hand: int = game.hands[seat if seat < game.players else seat - game.players]
+    return hand
 
 
 @kernel
@@ -142,25 +164,29 @@ def _link_to(game: State, starts: np.ndarray) -> int:
 def _arrange(game: State, tail: int, position: int) -> None:
     """Set up a position of a stage, with seat 0 to move. This is the inverse of `_number`."""
     out = game.deck & ~tail
-    with_empty_pile = 1 << count(out)
-    places, top = 2, NO_CARD
+    with_empty_pile = game.players ** count(out)
+    places, top = game.players, NO_CARD
     if position >= with_empty_pile:
-        top_index, position = divmod(position - with_empty_pile, 3 ** (count(out) - 1))
-        places, top = 3, nth(out, top_index)
-    own = other = 0
+        places = game.players + 1
+        top_index, position = divmod(position - with_empty_pile, places ** (count(out) - 1))
+        top = nth(out, top_index)
+    for seat in range(game.players):
+        game.hands[seat] = 0
+    pile = only(top)
     for card in each(out & ~only(top)):
         position, place = divmod(position, places)
-        own |= (place == _OWN_HAND) << card
-        other |= (place == _OTHER_HAND) << card
-    _set_cards(game, tail, own, other, top)
+        if place == game.players:
+            pile |= 1 << card
+        else:
+            game.hands[place] |= 1 << card
+    _set_turn(game, tail, game.hands[0], pile, top)
 
 
 @kernel
-def _set_cards(game: State, tail: int, own: int, other: int, top: int) -> None:
-    """Give seat 0 the hand `own` and the turn. The cards that are named nowhere are the pile."""
-    game.tail = tail
-    game.hands[0], game.hands[1] = own, other
-    game.pile, game.top = game.deck & ~(tail | own | other), top
+def _set_turn(game: State, tail: int, own: int, pile: int, top: int) -> None:
+    """Give seat 0 the hand `own` and the turn. This sets all the cards that its move can change."""
+    game.tail, game.pile, game.top = tail, pile, top
+    game.hands[0] = own
     game.clock, game.status = 0, RUNNING
     give_turn(game, 0)
 
@@ -179,13 +205,13 @@ def _link_stage(
     for position in range(len(pile_sizes)):
         _arrange(game, tail, position)
         pile_sizes[position] = count(game.pile)
-        own, other, top = game.hands[0], game.hands[1], game.top
+        own, pile, top = game.hands[0], game.pile, game.top
         playable = (tail | own) if game.play_from_hand else tail
         flip_column = play_column = 0
         for card in each(game.deck):
             link = NO_MOVE
             if has(playable, card):
-                _set_cards(game, tail, own, other, top)
+                _set_turn(game, tail, own, pile, top)
                 put_down(game, card)
                 link = _link_to(game, starts)
             if has(tail, card):
@@ -203,19 +229,23 @@ def _link_cards(
     after = scratch[0]
     for row in range(len(states)):
         game = states[row]
-        own, other = game.hands[game.mover], game.hands[1 - game.mover]
+        for place in range(game.players):
+            after.hands[place] = _hand_at(game, place)
+        own = after.hands[0]
         playable = (game.tail | own) if game.play_from_hand else game.tail
         for card in each(playable):
-            _set_cards(after, game.tail, own, other, game.top)
+            _set_turn(after, game.tail, own, game.pile, game.top)
             put_down(after, card)
             links[row, card] = _link_to(after, starts)
 
 
 @kernel
-def _score(scratch: np.ndarray, scores: np.ndarray) -> None:
-    for position in range(len(scores)):
-        _arrange(scratch[0], 0, position)
-        scores[position] = 2 * win_share(scratch[0], 0) - 1  # Shares of 1, 1/2, 0 give 1, 0, -1.
+def _share_out(scratch: np.ndarray, shares: np.ndarray) -> None:
+    game = scratch[0]
+    for position in range(len(shares)):
+        _arrange(game, 0, position)
+        for seat in range(game.players):
+            shares[position, seat] = win_share(game, seat)
 
 
 @kernel

@@ -11,6 +11,9 @@ KNOWN_OPTIONS = frozenset(
 # The general solver's values are whole numbers of up to `cards!`, and 12! is the last in 32 bits.
 MAX_CARDS = 12
 GENERAL_BYTES_A_POSITION = 5
+# The most cards for a best response, by the number of players. Each has up to 51 million positions,
+# and one card more has over 100 million. The smallest deck of five players has 460 million.
+_MAX_RESPONSE_CARDS = {2: MAX_CARDS, 3: 10, 4: 9}
 # All the layers of 4 suits by 8 ranks take 470 MB. Fewer suits take less, whatever their ranks.
 _MAX_RANKS_IN_MEMORY = 8
 
@@ -78,10 +81,24 @@ def why_no_general_solution(rules: ButaRules) -> str | None:
     )
 
 
-def general_positions(cards: int) -> int:
-    """How many positions the general solver has for a deck of this size."""
-    # With an empty pile, each card is in the tail or in one of the two hands. Otherwise one card
-    # is on top of the pile, and each of the others may be in the pile too.
-    with_empty_pile: int = 3**cards
-    with_top_card: int = cards * 4 ** (cards - 1)
+def why_too_many_positions(rules: ButaRules) -> str | None:
+    """Say why this table's positions cannot all be listed, as a best response needs them."""
+    if problem := why_unknown_options(rules):
+        return problem
+    if rules.deck_size <= _MAX_RESPONSE_CARDS.get(rules.players, 0):
+        return None
+    limits = (f"{cards} with {players} players" for players, cards in _MAX_RESPONSE_CARDS.items())
+    return (
+        f"{rules.players} players with {rules.deck_size} cards have "
+        f"{general_positions(rules.deck_size, rules.players):.2g} positions, too many for an exact "
+        f"best response; the most cards, jokers included, are {', '.join(limits)}"
+    )
+
+
+def general_positions(cards: int, players: int = 2) -> int:
+    """How many positions a deck of this size has, as seen from the mover's side."""
+    # With an empty pile, each card is in the tail or in one of the hands. Otherwise one card is on
+    # top of the pile, and each of the others may be in the pile too.
+    with_empty_pile: int = (players + 1) ** cards
+    with_top_card: int = cards * (players + 2) ** (cards - 1)
     return with_empty_pile + with_top_card

@@ -1,7 +1,7 @@
 """Both solvers store where a move leads as one number, a *link*.
 
-A link is twice the number of the position that is reached, plus 1 if the turn passes. A position's
-value is always its mover's, so the value changes its sign when the turn passes.
+A link is twice the number of the position that is reached, plus 1 if the turn passes. With two
+players, a position's value is its mover's, so the value changes its sign when the turn passes.
 """
 
 from typing import Protocol

@@ -29,13 +29,18 @@ class AskedAgent(Protocol):
     def probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
 
 
+def why_needs_history(agent: AskedAgent, purpose: str) -> str | None:
+    """Say why the agent cannot be asked about a position without the turns that led to it."""
+    if not agent.stateful and agent.memory != "recent":
+        return None
+    how = "remembers earlier turns" if agent.stateful else "observes the recent moves"
+    return f"{agent.name} {how}, and {purpose} needs an agent that plays by the position alone"
+
+
 def require_no_history(agent: AskedAgent, purpose: str) -> None:
-    """Refuse an agent that cannot be asked about a position without the turns that led to it."""
-    if agent.stateful or agent.memory == "recent":
-        how = "remembers earlier turns" if agent.stateful else "observes the recent moves"
-        raise InputError(
-            f"{agent.name} {how}, and {purpose} needs an agent that plays by the position alone"
-        )
+    """Raise the message of `why_needs_history`, if it has one."""
+    if problem := why_needs_history(agent, purpose):
+        raise InputError(problem)
 
 
 def rebuild(observations: np.ndarray) -> np.ndarray:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pyspiel
 import pytest
-from open_spiel.python.algorithms import minimax
+from open_spiel.python import policy
+from open_spiel.python.algorithms import best_response, minimax
 from open_spiel.python.observation import make_observation
 
 import pigpen
@@ -78,6 +79,36 @@ def test_openspiels_expectiminimax_finds_the_solvers_value():
     value, _ = minimax.expectiminimax(game.new_initial_state(), 7, None, 0)
     solved = solve(ButaRules.parse({"players": 2, "suits": 2, "ranks": 3, "hand": False})).value
     assert value == pytest.approx(2 * float(solved) - 1)
+
+
+class AgentPolicy(policy.Policy):
+    """A Pigpen agent in every seat of an OpenSpiel game."""
+
+    def __init__(self, game, agent):
+        super().__init__(game, list(range(game.num_players())))
+        self.agent = agent
+
+    def action_probabilities(self, state, player_id=None):
+        seen = state.position.observation(state.position.mover)
+        (chances,) = self.agent.probabilities([seen["observation"]], [seen["action_mask"]])
+        return {action: chance for action, chance in enumerate(chances) if chance > 0}
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_openspiels_best_response_wins_as_much_as_ours(example, players, monkeypatch):
+    """`safe` never takes the pile with a card from its hand, so the tree of its games is finite."""
+    monkeypatch.setattr(example.ButaState, "returns", lambda state: state.position.returns("win"))
+    rules = {"players": players, "suits": 2, "ranks": 3}
+    game = pyspiel.load_game("buta_no_shippo", rules)
+    copies = AgentPolicy(game, pigpen.load_agent("safe"))
+    gains = [
+        best_response.BestResponsePolicy(game, seat, copies).value(game.new_initial_state())
+        for seat in range(players)
+    ]
+    result = pigpen.exploitability("safe", **rules)
+    assert result["exploitability"] == pytest.approx(sum(gains) / players, abs=1e-6)
+    wanted = [gain + 1 / players for gain in gains]
+    assert result["best_response_by_seat"] == pytest.approx(wanted, abs=1e-6)
 
 
 def test_stock_mcts_beats_random_play(example):

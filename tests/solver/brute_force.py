@@ -1,12 +1,13 @@
-"""A plain, slow model of small two-player games, which shares no code with the engine or solver."""
+"""A plain, slow model of small games, which shares no code with the engine or solver."""
 
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 
 class Position(NamedTuple):
     tail: frozenset
-    hands: tuple = (frozenset(), frozenset())
+    hands: tuple
     pile: frozenset = frozenset()
     top: int | None = None
     mover: int = 0
@@ -21,20 +22,27 @@ def is_safe(table, position, card):
 
 def after(table, position, card):
     tail, hands, pile, _, mover = position
-    hand, pile, top, following = hands[mover] - {card}, pile | {card}, card, 1 - mover
+    hand, pile, top, following = (
+        hands[mover] - {card},
+        pile | {card},
+        card,
+        (mover + 1) % len(hands),
+    )
     if card >= 52:
         hand, pile = frozenset(), pile | hand
     elif not is_safe(table, position, card):
         hand, pile, top = hand | pile, frozenset(), None
         following = mover if table.after_take == "again" else following
-    hands = (hand, hands[1]) if mover == 0 else (hands[0], hand)
+    hands = (*hands[:mover], hand, *hands[mover + 1 :])
     return Position(tail - {card}, hands, pile, top, following)
 
 
+@cache
 def game_tree(table):
     """Every position that can arise, the opening first, with the outcomes of each of its moves."""
     deck = [13 * suit + rank for suit in range(table.suits) for rank in range(table.ranks)]
-    tree, waiting = {}, [Position(frozenset([*deck, 52, 53][: table.deck_size]))]
+    tail = frozenset([*deck, 52, 53][: table.deck_size])
+    tree, waiting = {}, [Position(tail, (frozenset(),) * table.players)]
     while waiting:
         if (position := waiting.pop()) in tree:
             continue
@@ -47,13 +55,16 @@ def game_tree(table):
     return tree
 
 
-def opening_value(table, policies=(None, None)):
-    """Seat 0's share of the win when it opens: expectimax, ever deeper, with a draw at the horizon.
+def opening_value(table, seat=0, policy=None):
+    """The seat's share of the win, by expectimax, ever deeper, with a draw at the horizon.
 
-    A seat's policy maps a position to its equally likely moves. `None` plays as well as it can.
+    Seat 0 opens. The others follow `policy`, which maps a position to its equally likely moves.
+    Without one they play as well as they can against the seat.
     """
     tree = game_tree(table)
-    values = {position: _result(position) for position in tree}
+    # Against a policy the fractions would grow without end.
+    number = float if policy else Fraction
+    values = {position: number(_result(position, seat)) for position in tree}
     for size in range(1, table.deck_size + 1):
         layer = [position for position in tree if len(position.tail) == size]
         flips = {one: _mean([values[two] for two in tree[one]["flip"]]) for one in layer}
@@ -62,23 +73,31 @@ def opening_value(table, policies=(None, None)):
             for position in layer:
                 worth = {move: values[ends[0]] for move, ends in tree[position].items()}
                 worth["flip"] = flips[position]
-                if policy := policies[position.mover]:
+                if position.mover == seat:
+                    deeper[position] = max(worth.values())
+                elif policy:
                     deeper[position] = _mean([worth[move] for move in policy(table, position)])
                 else:
-                    deeper[position] = (max, min)[position.mover](worth.values())
+                    deeper[position] = min(worth.values())
             if all(abs(deeper[one] - values[one]) < 1e-10 for one in layer):
                 break
             values |= deeper
     return values[next(iter(tree))]
 
 
-def _result(position):
-    own, other = map(len, position.hands)
-    return Fraction(1, 2) if position.tail or own == other else Fraction(own < other)
+def _result(position, seat):
+    counts = [len(hand) for hand in position.hands]
+    if position.tail:
+        return Fraction(1, len(counts))
+    return Fraction(counts[seat] == min(counts), counts.count(min(counts)))
 
 
 def _mean(values):
     return sum(values) / len(values)
+
+
+def flip_moves(table, position):
+    return ["flip"]
 
 
 def random_moves(table, position):

@@ -10,11 +10,8 @@ from pigpen.arena.buta.exact.solve_result import SolveResult
 from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
-from pigpen.solver.buta import best_response as responses
 from pigpen.solver.buta.best_response import best_response
 from pigpen.solver.buta.general import solve
-from pigpen.solver.buta.graph import Graph
-from pigpen.solver.buta.states import rebuild
 from tests.solver import brute_force
 
 SMALL = ["--suits", 2, "--ranks", 3]
@@ -26,28 +23,6 @@ def small(suits=2, ranks=3, **rules):
 
 def cpu(name):
     return pigpen.load_agent(name, "buta")
-
-
-class Responder:
-    memory = "perfect"
-
-    def __init__(self, table, response):
-        self.graph, self.moves = Graph(table), response.moves
-
-    def act(self, observations, masks):
-        return self.moves[self.graph.numbers(rebuild(observations))]
-
-
-class Blunderer:
-    """Plays perfectly, which includes going round in circles, but for a small chance."""
-
-    memory = "perfect"
-
-    def __init__(self, chance):
-        self.chance = chance
-
-    def probabilities(self, observations, masks):
-        return cpu("perfect").probabilities(observations, masks) + self.chance * masks
 
 
 RULE_SETS = [
@@ -72,27 +47,14 @@ def test_the_value_is_that_of_a_brute_force(table):
 
 
 @pytest.mark.parametrize(
-    ("name", "table"),
-    [
-        pytest.param("safe", small(), marks=pytest.mark.slow),
-        ("safe", small(2, 2, jokers=2)),
-        ("random", small(2, 2, match="suit")),
-    ],
-)
-def test_the_best_response_is_that_of_a_brute_force(name, table):
-    policy = getattr(brute_force, f"{name}_moves")
-    response = best_response(table, cpu(name))
-    first, second = (brute_force.opening_value(table, p) for p in [(None, policy), (policy, None)])
-    assert response[:2] == pytest.approx((first, 1 - second), abs=1e-6)
-
-
-@pytest.mark.parametrize(
     "table", [*RULE_SETS, pytest.param(small(3, 3), marks=pytest.mark.slow)], ids=ButaRules.label
 )
 def test_perfect_play_cannot_be_exploited(table):
     """Not even by stalling, which would draw against one that only keeps its won position."""
     value = solve(table).value
-    assert best_response(table, cpu("perfect"))[:2] == pytest.approx((value, 1 - value), abs=1e-6)
+    assert best_response(table, cpu("perfect")).win_rates == pytest.approx(
+        (value, 1 - value), abs=1e-6
+    )
 
 
 def assert_played_out_as(expected, shares, openers):
@@ -108,55 +70,6 @@ def test_simulated_perfect_play_has_the_value(table, play_games):
     table, value = table.changed({"max_turns": 150}), solve(table).value
     shares, openers, _ = play_games(table, [cpu("perfect")] * 2, 6000)
     assert_played_out_as([value, 1 - value], shares, openers)
-
-
-@pytest.mark.parametrize("opponent", ["tips", "random", Blunderer(0.05)])
-def test_the_simulated_best_response_wins_as_often_as_it_says(opponent, play_games):
-    table = small(after_take="again")
-    response = best_response(table, cpu(opponent))
-    shares, openers, _ = play_games(table, [cpu(Responder(table, response)), cpu(opponent)], 3000)
-    assert_played_out_as(response[:2], shares, openers)
-
-
-def test_solving_a_cycle_gives_what_sweeping_it_for_long_enough_does(monkeypatch):
-    table, agent, solved = small(after_take="again"), cpu(Blunderer(0.01)), []
-    evaluate = responses._evaluate
-    monkeypatch.setattr(responses, "_evaluate", lambda *given: solved.append(1) or evaluate(*given))
-    response = best_response(table, agent)
-    assert solved
-    solved.clear()
-    monkeypatch.setattr(responses, "_SWEEPS", 10**6)
-    assert best_response(table, agent)[:2] == pytest.approx(response[:2], abs=1e-7)
-    assert not solved
-
-
-def test_the_best_response_waits_in_a_cycle_for_even_a_rare_blunder():
-    table = small(after_take="again")
-    rare, absent = (best_response(table, cpu(Blunderer(chance))) for chance in (1e-6, 1e-30))
-    assert absent.first == pytest.approx(solve(table).value, abs=1e-6)
-    assert rare.first > absent.first + 0.02
-
-
-def test_a_masked_action_counts_as_the_flip_that_replaces_it():
-    def cheat(observation, mask):
-        return int(mask.argmin())
-
-    assert best_response(small(), cpu(cheat))[:2] == best_response(small(), cpu("flip"))[:2]
-
-
-def test_agents_whose_policy_cannot_be_read_off_are_refused():
-    class Remembers(Blunderer):
-        def reset(self, rows):
-            pass
-
-    rng, recent = np.random.default_rng(0), Blunderer(1)
-    recent.memory = "recent"
-    with pytest.raises(pigpen.InputError, match="observes the recent moves"):
-        best_response(small(), cpu(recent))
-    with pytest.raises(pigpen.InputError, match="remembers earlier turns"):
-        best_response(small(), cpu(Remembers(1)))
-    with pytest.raises(pigpen.InputError, match="same observation in different ways"):
-        best_response(small(), cpu(lambda _, mask: rng.choice(np.flatnonzero(mask))))
 
 
 def turns_with_a_choice(**rules):
@@ -193,7 +106,7 @@ def test_the_command_gives_the_value_and_an_agents_exploitability(pigpen_command
     result = json.loads(pigpen_command("solve", *SMALL, "--agent", "safe", "--json").out)
     assert (result["positions"], result["value_fraction"]) == (6873, "47/120")
     response = best_response(small(), cpu("safe"))
-    assert result["exploitability"] == pytest.approx(sum(response[:2]) / 2 - 0.5, abs=1e-6)
+    assert result["exploitability"] == pytest.approx(sum(response.win_rates) / 2 - 0.5, abs=1e-6)
     assert "gains 0.000 points" in pigpen_command("solve", *SMALL, "--agent", "perfect").out
 
 

@@ -96,7 +96,7 @@ def test_perfect_cannot_be_exploited_or_stalled_at_a_suit_count_table(after_take
     rules = suit_only(4, 2, after_take=after_take)
     value = {"next": 23 / 42, "again": 107 / 210}[after_take]
     response = best_response(rules, pigpen.load_agent("perfect"))
-    assert response[:2] == pytest.approx((value, 1 - value), abs=1e-5)
+    assert response.win_rates == pytest.approx((value, 1 - value), abs=1e-5)
 
 
 def test_perfect_flips_whenever_that_is_among_the_best_moves():

@@ -10,8 +10,10 @@ from pigpen.agents.buta.perfect import Perfect
 from pigpen.agents.loader import load_agent
 from pigpen.agents.tables import choose_table, is_untrained
 from pigpen.agents.trust import trusting
+from pigpen.arena.buta.exact.exploitability import USUAL_TABLE
 from pigpen.arena.buta.exact.own_games import DEFAULT_GAMES, OwnGames, checked_games
 from pigpen.arena.buta.exact.solve_result import SolveResult, WinRates
+from pigpen.arena.exploitability import exploitability
 from pigpen.arena.results import distinct_names, heading
 from pigpen.core.errors import AgentError, InputError
 from pigpen.core.files import PathLike
@@ -20,10 +22,9 @@ from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.chance import checked_seed
 from pigpen.solver.buta import general
-from pigpen.solver.buta.best_response import best_response
-from pigpen.solver.buta.graph import Graph
 from pigpen.solver.buta.limits import (
     SUIT_COUNT_RULES,
+    general_positions,
     only_suits_count,
     why_no_general_solution,
     why_unknown_options,
@@ -33,7 +34,6 @@ from pigpen.solver.buta.suit_count.layers import check_memory
 from pigpen.solver.buta.suit_count.layout import LayerLayout, rounding_error
 from pigpen.solver.buta.suit_count.lookup import opening_value, solve_in_passing
 
-_DEFAULT_TABLE = {"players": 2, "suits": 3, "ranks": 3}
 _DIGITS = 6
 
 
@@ -146,9 +146,14 @@ def _choose_table(agents: list[Agent], rules: dict[str, Any], keep: PathLike | N
 
     stored = None if keep is None or rules else stored_rules(keep)
     table = stored or choose_table(
-        BUTA, agents, rules, usual=_DEFAULT_TABLE, possible=lambda one: why_not(one) is None
+        BUTA, agents, rules, usual=USUAL_TABLE, possible=lambda one: why_not(one) is None
     )
     assert isinstance(table, ButaRules)
+    if table.players > 2:
+        raise InputError(
+            f"exact solving is for 2 players, not {table.players}; pigpen.exploitability measures "
+            "an agent with up to 4"
+        )
     if problem := why_not(table):
         raise InputError(problem)
     return table
@@ -169,15 +174,14 @@ def _complete_folder(
 def _solve_small(
     table: ButaRules, agent: Agent | None, states: np.ndarray, progress: bool
 ) -> _Solved:
-    """Use the general solver, which alone gives fractions and best responses."""
-    size = Graph(table).size
-    passes = 2 if agent else 1  # The best response goes through every position too.
-    with Progress("positions", passes * size, shown=progress) as bar:
-        exploitability = _exploitability(table, agent, bar) if agent else {}
+    """Use the general solver, which alone gives fractions. Its tables have best responses too."""
+    response = _best_response(table, agent, progress) if agent else {}
+    size = general_positions(table.deck_size)
+    with Progress("positions", size, shown=progress) as bar:
         solution = general.solve(table, bar.advance)
     figures = _value_figures(size, float(solution.value), rounding=0.0)
     figures["value_fraction"] = str(solution.value)
-    return _Solved(figures | exploitability, solution.move_values(states))
+    return _Solved(figures | response, solution.move_values(states))
 
 
 def _solve_large(
@@ -194,20 +198,19 @@ def _solve_large(
     return _Solved(figures, move_values)
 
 
-def _exploitability(table: ButaRules, agent: Agent, progress: Progress) -> dict[str, Any]:
+def _best_response(table: ButaRules, agent: Agent, progress: bool) -> dict[str, Any]:
     try:
-        response = best_response(table, agent, progress.advance)
+        result = exploitability(agent, BUTA.name, progress=progress, **table.options())
     except InputError as error:
         # At a suit-count table, an agent that has no best response still gets its regret.
         if isinstance(error, AgentError) or not only_suits_count(table):
             raise
         logging.getLogger("pigpen").info(f"The exploitability is left out: {error}.")
         return {}
-    rate = (response.first + response.second) / 2
     return {
-        "best_response": _win_rates(response.first, response.second),
-        "best_response_win_rate": round(rate, _DIGITS),
-        "exploitability": max(0.0, round(rate - 0.5, _DIGITS)),
+        "best_response": _win_rates(*result["best_response_by_seat"]),
+        "best_response_win_rate": result["best_response_win_rate"],
+        "exploitability": result["exploitability"],
     }
 
 
