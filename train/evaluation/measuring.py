@@ -15,8 +15,9 @@ from torch import Tensor, nn
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.custom import guarded
+from pigpen.arena.exploitability import exploitability
 from pigpen.arena.isolation import isolated
-from pigpen.arena.report.curves import REGRET, TABLE, WIN_RATE
+from pigpen.arena.report.curves import EXPLOITABILITY, REGRET, TABLE, WIN_RATE
 from pigpen.arena.stats.intervals import Interval, Rate, mean_interval
 from pigpen.envs.batch.single_agent import SingleAgentBatch
 from pigpen.games.chance import spawn_seeds
@@ -25,6 +26,7 @@ from pigpen.train.algos.distribution import MaskedDistribution
 from pigpen.train.algos.recipe import Recipe
 from pigpen.train.algos.regret import RegretMeter, regret_part
 from pigpen.train.evaluation.sizing import sizes
+from pigpen.train.exporting.model_agent import ModelAgent
 from pigpen.train.exporting.models import snapshot
 from pigpen.train.networks.recurrent import Recurrent
 
@@ -58,6 +60,7 @@ class Evaluation:
             self._regret = regret_part(self._config.game)
             names = recipe.evaluation_opponent_names()
             self._solved = [self._regret.has_solution(name) for name in names].index(True)
+        self._has_exploitability = recipe.evaluation.exploitability
         points, self.games = sizes(recipe.evaluation, recipe.steps)
         self.interval = math.ceil(recipe.steps / points)
         self.seeds = spawn_seeds(0, EVALUATION_DEALS, self.games)
@@ -72,7 +75,24 @@ class Evaluation:
             row |= _columns(WIN_RATE + opponent.name, wins.value, wins.interval())
         if played.regrets is not None:
             row |= _regret_columns(played.regrets)
+        if self._has_exploitability:
+            row[EXPLOITABILITY] = self._exploitability(player)
         return row | {"evaluation/games": self.games, TABLE: self._config.table.label()}
+
+    def _exploitability(self, player: nn.Module) -> float:
+        """That of the CPU which would be exported now."""
+        config, rules = self._config, self._config.table.options()
+        with isolated([], 0):
+            agent = ModelAgent.of(
+                "the network",
+                player,
+                config.game.id,
+                memory=config.memory,
+                encoding=config.encoding,
+                rules=rules,
+                sample=self._sample,
+            )
+        return exploitability(agent, **rules)["exploitability"]
 
     def play(self, network: nn.Module) -> Played:
         """All opponents are met in one batch, since most of the time goes on a call, not a row."""

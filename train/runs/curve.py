@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pigpen.arena.report.chart import figure_of, picture
-from pigpen.arena.report.curves import REGRET, WIN_RATE, Band
+from pigpen.arena.report.curves import EXPLOITABILITY, REGRET, WIN_RATE, Band
 from pigpen.train.algos.base import Row
 
 # The title of each panel of win rates, by the start of its columns' names.
@@ -27,6 +27,7 @@ def _bands(history: list[Row]) -> Iterator[Band]:
             if column.startswith(prefix) and column not in interval_ends:
                 yield _band(history, column, "against " + column.removeprefix(prefix), title)
     yield _band(history, REGRET, "regret", "Regret a game")
+    yield _band(history, EXPLOITABILITY, "exploitability", "Exploitability")
 
 
 def _band(history: list[Row], column: str, label: str, title: str) -> Band:
