@@ -117,12 +117,15 @@ class ExploitResult(TypedDict):
         agent: The name of the agent that was exploited.
         model_hash: The hash of its model, or `None` if it has none.
         untrained: The agent's name, if it is a model that was not trained for the table.
-        gain: The best exploiter's win rate, less a fair share.
+        gain: The win rate of the best exploiter or built-in CPU, less a fair share.
         gain_ci: The 95% interval of the gain.
         lower_bound: Always `True`, because a better exploiter may exist.
         steps: The steps for which each exploiter was trained.
-        trials: Each candidate's win rate on the deals that chose among them, by its file.
-        exploiter: What `pigpen.evaluate` says of the best one on other deals.
+        trials: Each candidate's win rate on the deals that chose among them. A trained
+            exploiter is named by its file, and a built-in CPU by its name.
+        best_trained: The file of the best trained exploiter, of which `cpu.onnx` is a copy.
+        exploiter: What `pigpen.evaluate` says of the best candidate on other deals, or of
+            `champion` if that does better on them.
     """
 
     format: int
@@ -138,4 +141,5 @@ class ExploitResult(TypedDict):
     lower_bound: bool
     steps: int
     trials: dict[str, float]
+    best_trained: str
     exploiter: BenchResult
