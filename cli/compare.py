@@ -28,13 +28,20 @@ def command(
         typer.Argument(
             metavar="NAME=AGENT,AGENT...",
             help="A method, with one agent for each seed, or a pattern such as mine=runs/mine-*. "
-            "A sweep's folder or a built-in CPU can also stand alone.",
+            "A sweep's folder can also stand alone, and a single agent is a fixed reference.",
         ),
     ],
     game: GameFlag = None,
     vs: VsFlag = None,
     games: GamesFlag = None,
     suite: SuiteFlag = None,
+    measure: Annotated[
+        str | None,
+        typer.Option(
+            help="With 'exploitability', each agent is scored by what its exact best response "
+            "gains, and no games are played. That needs a small deck."
+        ),
+    ] = None,
     seed: SeedFlag = 0,
     out: Annotated[
         Path | None,
@@ -62,6 +69,7 @@ def command(
             games,
             seed,
             suite=suite,
+            measure=measure,
             out=out,
             trust=trust,
             progress=True,

@@ -1,29 +1,28 @@
-"""`pigpen.compare`: playing every seed of every method on the same deals."""
+"""`pigpen.compare`: scoring every seed of every method in the same way."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 from pigpen.agents.agent import Agent
-from pigpen.agents.opponents import load_opponents, refuse_unfit
-from pigpen.agents.tables import choose_table
 from pigpen.agents.trust import trusting
-from pigpen.arena.bench import DEFAULT_GAMES, as_list, evaluate, refuse_beside_suite
+from pigpen.arena.bench import as_list, refuse_beside_suite
+from pigpen.arena.comparison import measures
+from pigpen.arena.comparison.measures import Scoring
 from pigpen.arena.comparison.methods import Method, blaming, load_methods
 from pigpen.arena.comparison.report import prepare_folder, save
 from pigpen.arena.comparison.summary import summarise
 from pigpen.arena.isolation import isolated
 from pigpen.arena.result_types import ComparisonResult
 from pigpen.arena.results import heading
-from pigpen.arena.stats.sizing import MAX_GAMES, first_deals
-from pigpen.arena.suites import Suite, get_suite, why_unfit
-from pigpen.core.errors import InputError
+from pigpen.arena.stats.sizing import MAX_GAMES
+from pigpen.arena.suites import Measure, get_suite
+from pigpen.core.errors import InputError, brief, pick
 from pigpen.core.files import PathLike
 from pigpen.core.progress import Progress
-from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
-from pigpen.games.options import Rules
+
+_NAMED_MEASURES = ("exploitability",)
 
 
 def compare(
@@ -34,6 +33,9 @@ def compare(
     seed: int | None = 0,
     *,
     suite: str | None = None,
+    measure: str | Callable[[Agent], float] | None = None,
+    lower_is_better: bool = False,
+    title: str | None = None,
     out: PathLike | None = None,
     trust: bool = False,
     progress: bool = False,
@@ -41,15 +43,15 @@ def compare(
 ) -> ComparisonResult:
     """Compare training methods over their seeds. Every agent plays the same deals.
 
-    A seed's score is its win rate, or on a suite the suite's own measure.
+    A seed's score is its win rate, unless you give a `suite` or a `measure`.
 
     Args:
         methods: Each method by its name, for up to 100 methods and 2,000 agents. A method is a
-            list with an agent for each of two seeds or more, a pattern such as `runs/mine-*`, or
-            a sweep's folder, in which each setting becomes a method. It can also be the name of a
-            built-in CPU, as a fixed reference. For a learning curve, a seed is a run folder or a
-            dict from training steps to checkpoints. The last checkpoint is the seed's agent, and
-            in place of an earlier one you may give its score.
+            list with an entry for each of two seeds or more, a pattern such as `runs/mine-*`, or a
+            sweep's folder, in which each setting becomes a method. A seed is an agent, or for a
+            learning curve a run folder or a dict from training steps to checkpoints. In place of
+            any agent you may give its score, measured elsewhere. One agent or score that is not in
+            a list is a fixed reference, which the figure shows as a line.
         game: The game's name. By default it is that of the first agent that has one.
         vs: One opponent for all the other seats, or a list with one for each. By default it is the
             game's usual simple CPU.
@@ -58,6 +60,13 @@ def compare(
         seed: Picks the deals.
         suite: The name of a fixed benchmark. It takes the place of `vs`, `games`, `seed` and
             `rules`.
+        measure: `"exploitability"` scores each agent by `pigpen.exploitability`, at the table of
+            `rules`. A function is called with each agent, as `load_agent` returns it, and gives
+            any finite number. Neither goes with `vs`, `games` or `suite`, and a function takes no
+            `rules`. Scores are plain numbers too, and not shares of the win, if there is no agent
+            and none of these arguments.
+        lower_is_better: For scores that are plain numbers, whether the lowest is the best.
+        title: What the tables and the figure call such scores. By default it is "Score".
         out: A folder for the tables and the figure. Without it nothing is written.
         trust: Lets a Stable-Baselines3 `.zip` be loaded, which can run any code.
         progress: Shows progress on stderr.
@@ -68,9 +77,9 @@ def compare(
         A `ComparisonResult`. `pigpen compare --json` prints the same.
 
     Raises:
-        InputError: An agent fails in play. Or, before any play: a method has a single seed, two
-            of its seeds are the same model, the agents play different games, `out` holds other
-            files of the same names, or an argument is not valid.
+        InputError: An agent fails, or the measure gives no number. Or, before any play: a list has
+            a single seed, two seeds are the same model, the agents play different games, `out`
+            holds other files of the same names, or an argument is not valid.
 
     Example:
         >>> import pigpen
@@ -79,79 +88,112 @@ def compare(
         ['strong', 'weak']
         >>> result["beats"]["strong"]["weak"]
         1.0
+        >>> methods = {"mine": [0.02, 0.03, 0.04], "safe": "safe"}
+        >>> result = pigpen.compare(methods, measure="exploitability", players=3, suits=2, ranks=3)
+        >>> [round(method["mean"], 3) for method in result["methods"]]
+        [0.03, 0.039]
     """
     seed, rivals = checked_seed(seed), as_list(vs)
     folder = None if out is None else Path(out).expanduser()
     chosen_suite = None if suite is None else get_suite(suite, game)
+    asks_for_games = bool(rivals) or games is not None or suite is not None
+    _check_measure(measure, asks_for_games, rules)
+    if chosen_suite is not None:
+        refuse_beside_suite(rivals, games, seed, rules)
+        game = chosen_suite.game
     with isolated([], seed), trusting(trust):
-        if chosen_suite is None:
-            spec, loaded = load_methods(methods, game, rivals)
-            table = _choose_table(spec, loaded, rivals, rules)
-            deals = first_deals(DEFAULT_GAMES if games is None else games, None, table.players)
-            games = deals * table.players
-            _check_at_table(loaded, table, games)
-            play = partial(
-                evaluate, game=spec.id, vs=rivals, games=games, seed=seed, **table.model_dump()
-            )
+        spec, loaded = load_methods(methods, game, rivals)
+        agents, final_agents = _method_of_each_agent(loaded), _final_agents(loaded)
+        if chosen_suite is not None:
+            scoring = measures.by_suite(chosen_suite)
+        elif callable(measure):
+            scoring = measures.by_function(measure)
+        elif measure is not None:
+            scoring = measures.by_exploitability(spec, final_agents, rules)
+        elif agents or asks_for_games or rules:
+            scoring = measures.by_win_rate(spec, final_agents, rivals, games, seed, rules)
         else:
-            refuse_beside_suite(rivals, games, seed, rules)
-            spec, loaded = load_methods(methods, chosen_suite.game, [])
-            _check_on_suite(loaded, chosen_suite)
-            play = partial(evaluate, suite=chosen_suite.name)
+            scoring = measures.GIVEN_SCORES
+        scoring = _described(scoring, title, lower_is_better)
+        _check_methods(loaded, scoring)
         if folder is not None:
             prepare_folder(folder)
 
-        agents, results = _method_of_each_agent(loaded), {}
+        results = {}
         with Progress("agents", len(agents), shown=progress) as bar:
             for agent, method_name in agents.items():
                 with blaming(method_name):
-                    results[agent] = play(agent)
+                    results[agent] = scoring.result_of(agent)
                 bar.advance()
-    result = heading("comparison", spec) | summarise(loaded, results, chosen_suite)
+    result = heading("comparison", spec) | {"suite": chosen_suite.name if chosen_suite else None}
+    result |= summarise(loaded, results, scoring)
     if folder is not None:
         save(result, folder)
     return cast(ComparisonResult, result)
 
 
-def _choose_table(
-    game: GameSpec, methods: Sequence[Method], vs: Sequence[Any], rules: Mapping[str, Any]
-) -> Rules:
-    final_agents = [seed.agent for method in methods for seed in method.seeds]
-    # The opponents have a say in the table, so they are loaded before its players are known.
-    opponents, _ = load_opponents(vs or None, game, players=max(len(vs), 1) + 1)
-    table = choose_table(game, [*final_agents, *opponents], rules)
-    opponents, _ = load_opponents(vs or None, game, table.players)
-    refuse_unfit(opponents, table)
-    return table
+def _check_measure(measure: object, asks_for_games: bool, rules: Mapping[str, Any]) -> None:
+    if measure is None:
+        return
+    if not callable(measure):
+        pick("measure", measure, _NAMED_MEASURES)
+    elif rules:
+        raise InputError(
+            f"a measure's function chooses its own table; leave out {', '.join(rules)}"
+        )
+    if asks_for_games:
+        raise InputError("a measure takes the place of games; leave out vs, games and suite")
+
+
+def _described(scoring: Scoring, title: str | None, lower_is_better: bool) -> Scoring:
+    """Add what the user says of scores whose meaning Pigpen does not know."""
+    measure = scoring.measure
+    if scoring.is_share:
+        if title is not None or (lower_is_better and not measure.lower_is_better):
+            raise InputError(
+                "title and lower_is_better describe a measure of your own, and this comparison's "
+                f"is {brief(measure.title)}"
+            )
+        return scoring
+    if title is None:
+        title = measure.title
+    if not (isinstance(title, str) and title.strip()):
+        raise InputError(f"title must be text, not {brief(title)}")
+    return scoring._replace(measure=Measure(measure.key, title, bool(lower_is_better)))
 
 
 def _method_of_each_agent(methods: Sequence[Method]) -> dict[Agent, str]:
-    """Everyone who is to play, checkpoints included, with the name of their method."""
+    """Everyone who is to be measured, checkpoints included, with the name of their method."""
     return {
         agent: method.name for method in methods for seed in method.seeds for agent in seed.agents
     }
 
 
-def _check_at_table(methods: Sequence[Method], table: Rules, games: int) -> None:
-    agents = _method_of_each_agent(methods)
-    _refuse_too_many(len(agents) * games)
-    for agent, method_name in agents.items():
-        with blaming(method_name):
-            refuse_unfit([agent], table)
+def _final_agents(methods: Sequence[Method]) -> list[Agent]:
+    finals = (seed.final for method in methods for seed in method.seeds)
+    return [final for final in finals if isinstance(final, Agent)]
 
 
-def _check_on_suite(methods: Sequence[Method], suite: Suite) -> None:
-    agents = _method_of_each_agent(methods)
-    _refuse_too_many(len(agents) * suite.work.amount)
-    for agent, method_name in agents.items():
-        with blaming(method_name):
-            if problem := why_unfit(agent, suite):
-                raise InputError(problem)
-
-
-def _refuse_too_many(games: int) -> None:
+def _check_methods(methods: Sequence[Method], scoring: Scoring) -> None:
+    games = len(_method_of_each_agent(methods)) * scoring.games
     if games > MAX_GAMES:
         raise InputError(
             f"this comparison would take {games:,} games, and the limit is {MAX_GAMES:,}; "
             "give fewer agents, or ask for fewer games"
+        )
+    for method in methods:
+        with blaming(method.name):
+            for point in (point for seed in method.seeds for point in seed.points):
+                if isinstance(point, Agent):
+                    scoring.refuse_unfit(point)
+                elif scoring.is_share:
+                    _check_share(point, scoring.measure)
+
+
+def _check_share(score: float, measure: Measure) -> None:
+    # A regret or a gain is a difference of two shares, so an estimate of it can be negative.
+    lowest = -1 if measure.lower_is_better else 0
+    if not lowest <= score <= 1:
+        raise InputError(
+            f"a score of {brief(measure.title)} must be a share from {lowest} to 1, not {score:g}"
         )

@@ -10,6 +10,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.loader import RUN_EXPORT, load_agent
@@ -23,27 +25,34 @@ from pigpen.envs.spec import GameSpec
 MAX_METHODS = 100
 MAX_AGENTS = 2000
 _MAX_STEPS = 2**53
+_MAX_SCORE = 1e100  # The squares of larger ones could overflow.
 
 
 class Seed(NamedTuple):
     """What one seed of a method has trained.
 
+    A *point* is an agent, or as a float its score.
+
     Attributes:
-        agent: Its final agent.
-        path: The agent's file or run folder, if it has one.
-        steps: The steps of its checkpoints, if it was given with them. The last is `agent`'s.
-        earlier: For each of the other steps, a checkpoint or its score.
+        final: Its last point.
+        path: The file or run folder of that, if it has one.
+        steps: The steps of its checkpoints, if it was given with them. The last is `final`'s.
+        earlier: The point at each of the other steps.
     """
 
-    agent: Any
+    final: Any
     path: Path | None = None
     steps: tuple[int, ...] = ()
     earlier: tuple[Any, ...] = ()
 
     @property
+    def points(self) -> tuple[Any, ...]:
+        return (*self.earlier, self.final)
+
+    @property
     def agents(self) -> list[Any]:
-        """Everyone who has to play."""
-        return [one for one in (*self.earlier, self.agent) if not isinstance(one, float)]
+        """Everyone who has to be measured."""
+        return [point for point in self.points if not isinstance(point, float)]
 
 
 class Method(NamedTuple):
@@ -52,7 +61,7 @@ class Method(NamedTuple):
     Attributes:
         name: Its name.
         seeds: One for each of its agents.
-        fixed: Whether it was given as one agent, and not in a list. Only a built-in CPU may be.
+        fixed: Whether it is a reference: one agent or score that was not given in a list.
         failed_runs: The runs of its sweep that made no model.
     """
 
@@ -112,7 +121,9 @@ def _methods(name: str, given: Any) -> Iterator[Method]:
     agents = [agent for part in parts for agent in _matches(part)]
     if not agents:
         raise InputError("it has no agents; give one for each seed")
-    yield Method(name, [_seed(agent) for agent in agents], fixed=not is_list and len(agents) == 1)
+    # A pattern that matches one run, and one seed's checkpoints, are methods that lack seeds.
+    fixed = not (is_list or _is_pattern(given) or isinstance(given, Mapping))
+    yield Method(name, [_seed(agent) for agent in agents], fixed)
 
 
 def _settings_of_sweep(name: str, folder: Path) -> list[Method]:
@@ -139,15 +150,21 @@ def _settings_of_sweep(name: str, folder: Path) -> list[Method]:
 
 def _matches(given: Any) -> list[Any]:
     """What a pattern such as `runs/mine-*` stands for. Anything else stands for itself."""
-    has_star = isinstance(given, str | os.PathLike) and "*" in os.fspath(given)
-    if not has_star or _path(given):
+    if not _is_pattern(given):
         return [given]
     if found := sorted(glob.glob(os.path.expanduser(given))):  # noqa: PTH111, PTH207
         return found
     raise InputError(f"no file or folder matches {brief(os.fspath(given))}")
 
 
+def _is_pattern(given: Any) -> bool:
+    has_star = isinstance(given, str | os.PathLike) and "*" in os.fspath(given)
+    return has_star and not _path(given)
+
+
 def _seed(given: Any) -> Seed:
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
     if isinstance(given, Mapping):
         return _with_checkpoints(list(given.items()))
     if isinstance(given, list | tuple):
@@ -158,7 +175,7 @@ def _seed(given: Any) -> Seed:
             f"{path} is not a run; give a finished sweep's folder by itself, or a folder's runs "
             f"as {path / '*'}"
         )
-    return Seed(given, path)
+    return Seed(_point(given), path)
 
 
 def _is_run(folder: Path) -> bool:
@@ -168,22 +185,29 @@ def _is_run(folder: Path) -> bool:
 def _with_checkpoints(pairs: list[Any]) -> Seed:
     if not (pairs and all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs)):
         raise InputError(
-            f"a seed is an agent, or a dict from steps to checkpoints, not {brief(pairs)}"
+            "a seed is an agent, a score, or a dict from steps to checkpoints or scores, "
+            f"not {brief(pairs)}"
         )
     points = {}
     for given_steps, point in pairs:
         steps = _checked_steps(plain(given_steps))
         if steps in points:
             raise InputError(f"a seed has two checkpoints at {steps:,} steps")
-        if isinstance(point, Real):
-            point = float(point)
-            if not 0 <= point <= 1:
-                raise InputError(f"a score must be from 0 to 1, not {point} at {steps:,} steps")
-        points[steps] = point
+        points[steps] = _point(point)
     *earlier, last = (points[steps] for steps in sorted(points))
-    if isinstance(last, float):
-        raise InputError("a seed's last checkpoint must be its agent, because that is played")
     return Seed(last, steps=tuple(sorted(points)), earlier=tuple(earlier))
+
+
+def _point(given: Any) -> Any:
+    """A score as a float, and anything else as it is."""
+    score = plain(given)
+    if not isinstance(score, Real):
+        return given
+    if not abs(score) <= _MAX_SCORE:
+        raise InputError(
+            f"a score must be a finite number up to {_MAX_SCORE:g}, not {brief(score)}"
+        )
+    return float(score)
 
 
 def _checked_steps(steps: Any) -> int:
@@ -198,10 +222,10 @@ def _loaded(method: Method, game: GameSpec) -> Method:
 
     with blaming(method.name):
         seeds = [
-            seed._replace(agent=load(seed.agent), earlier=tuple(map(load, seed.earlier)))
+            seed._replace(final=load(seed.final), earlier=tuple(map(load, seed.earlier)))
             for seed in method.seeds
         ]
-        if len(seeds) < 2 and not (method.fixed and _is_built_in(seeds[0].agent)):
+        if len(seeds) < 2 and not method.fixed:
             raise InputError(_too_few_seeds(method))
         _refuse_repeated_seeds(method.seeds, seeds)
         for given, loaded in zip(method.seeds, seeds, strict=True):
@@ -216,8 +240,7 @@ def _too_few_seeds(method: Method) -> str:
         return f"it has {has}, because the others failed; seed {first['seed']}: {first['problem']}"
     return (
         f"it has {has}, which says nothing of how training varies; give an agent for each of two "
-        "seeds or more, as a list or as NAME=A,B,C, or measure one agent with 'pigpen bench' "
-        "(pigpen.evaluate)"
+        "seeds or more, as a list or as NAME=A,B,C, or one agent by itself as a fixed reference"
     )
 
 
@@ -238,16 +261,18 @@ def _refuse_repeated_seeds(given: Sequence[Seed], loaded: Sequence[Seed]) -> Non
     """One model that is counted as several seeds would give a false certainty."""
     names: dict[Hashable, str] = {}
     for as_given, seed in zip(given, loaded, strict=True):
-        key = seed.agent.model_hash or _origin(as_given.agent)
+        if isinstance(agent := seed.final, float):
+            continue
+        key = agent.model_hash or _origin(as_given.final)
         if key not in names:
-            names[key] = seed.agent.name
-        elif seed.agent.model_hash:
+            names[key] = agent.name
+        elif agent.model_hash:
             raise InputError(
-                f"{names[key]} and {seed.agent.name} are the same model, which cannot be two "
+                f"{names[key]} and {agent.name} are the same model, which cannot be two "
                 "seeds; train each run with a seed of its own, as with --seed 1"
             )
         else:
-            raise InputError(f"the same agent, {seed.agent.name}, cannot be two seeds")
+            raise InputError(f"the same agent, {agent.name}, cannot be two seeds")
 
 
 def _refuse_repeated_checkpoints(given: Seed, loaded: Seed) -> None:

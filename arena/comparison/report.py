@@ -28,6 +28,26 @@ class _Table(NamedTuple):
     name_columns: int  # how many of the first columns hold users' names
 
 
+class _Style(NamedTuple):
+    """How a figure is written."""
+
+    factor: int
+    digits: str  # a format specification
+    unit: str = ""
+
+    def write(self, value: float, interval: Sequence[float]) -> str:
+        middle, low, high = (f"{self.factor * one:{self.digits}}" for one in (value, *interval))
+        if interval[0] == interval[1]:
+            return middle + self.unit
+        return f"{middle}{self.unit} ({low} to {high})"
+
+
+_WIN_RATE, _CHANCE = _Style(100, ".1f", "%"), _Style(100, ".0f", "%")
+# A regret is a fraction of a point, so it needs more digits than a win rate.
+_POINTS = _Style(100, ".3f")
+_PLAIN = _Style(1, ",.5g")
+
+
 def prepare_folder(folder: Path) -> None:
     """Make the folder, or refuse one in which a comparison would replace other files."""
     check_folder(folder, "comparison", RESULT, (METHODS, PAIRS, TABLE, *CHART_FILES))
@@ -40,7 +60,8 @@ def save(result: AnyResult, folder: Path) -> None:
     write_atomically(folder / METHODS, _csv(list(_method_records(result))))
     write_atomically(folder / PAIRS, csv_text(_pair_rows(result)))
     write_atomically(folder / TABLE, _markdown(result))
-    save_chart([Band(**band) for band in result["curves"]], folder)
+    plain_measure = None if result["is_share"] else result["title"]
+    save_chart([Band(**band) for band in result["curves"]], folder, plain_measure)
 
 
 def show_comparison(result: AnyResult) -> None:
@@ -63,8 +84,11 @@ def _markdown(result: AnyResult) -> str:
 def _caption(result: AnyResult) -> str:
     title = result["title"]
     if result["lower_is_better"]:
-        title += ", in points; lower is better"
-    unit = "games" if "games" in result else "positions"
+        title += ", in points; lower is better" if result["is_share"] else "; lower is better"
+    # A result has these keys only if Pigpen itself has measured an agent.
+    unit = next((unit for unit in ("games", "positions") if unit in result), None)
+    if unit is None:
+        return f"{title}. With 95% intervals."
     return (
         f"{title}. {game_title(result)}, {result[unit]:,} {unit} for each agent, "
         "with 95% intervals."
@@ -72,14 +96,15 @@ def _caption(result: AnyResult) -> str:
 
 
 def _tables(result: AnyResult) -> Iterator[_Table]:
-    # A regret is a fraction of a point, so it needs more digits than a win rate.
-    style, unit = (".3f", "") if result["lower_is_better"] else (".1f", "%")
-    yield _methods_table(result["methods"], style, unit)
+    style = _PLAIN
+    if result["is_share"]:
+        style = _POINTS if result["lower_is_better"] else _WIN_RATE
+    yield _methods_table(result["methods"], style)
     if len(result["methods"]) > 1:
         yield _pairs_table(result, style)
 
 
-def _methods_table(methods: Sequence[AnyResult], style: str, unit: str) -> _Table:
+def _methods_table(methods: Sequence[AnyResult], style: _Style) -> _Table:
     has_failures = any(method["failed_runs"] for method in methods)
     titles = ["Method", "Seeds", "Mean", "Interquartile mean"]
     if has_failures:
@@ -89,8 +114,8 @@ def _methods_table(methods: Sequence[AnyResult], style: str, unit: str) -> _Tabl
         row = [
             method["name"],
             str(method["seeds"]) if method["seeds"] > 1 else "–",
-            _figure(method["mean"], method["mean_ci"], style, unit),
-            _figure(method["iqm"], method["iqm_ci"], style, unit),
+            style.write(method["mean"], method["mean_ci"]),
+            style.write(method["iqm"], method["iqm_ci"]),
         ]
         if has_failures:
             row.append(str(len(method["failed_runs"])))
@@ -98,7 +123,8 @@ def _methods_table(methods: Sequence[AnyResult], style: str, unit: str) -> _Tabl
     return _Table(titles, rows, name_columns=1)
 
 
-def _pairs_table(result: AnyResult, style: str) -> _Table:
+def _pairs_table(result: AnyResult, style: _Style) -> _Table:
+    signed = _Style(style.factor, f"+z{style.digits}")
     best, *others = names = [method["name"] for method in result["methods"]]
     if len(names) <= _MOST_METHODS_PAIRED:
         pairs = list(combinations(names, 2))
@@ -108,18 +134,14 @@ def _pairs_table(result: AnyResult, style: str) -> _Table:
         [
             ours,
             theirs,
-            _figure(*_of_pair(result, "difference", ours, theirs), f"+z{style}"),
-            _figure(*_of_pair(result, "beats", ours, theirs), ".0f", "%"),
+            signed.write(*_of_pair(result, "difference", ours, theirs)),
+            _CHANCE.write(*_of_pair(result, "beats", ours, theirs)),
         ]
         for ours, theirs in pairs
     ]
-    titles = ["Method", "Compared with", "Difference, in points", "Chance of improvement"]
+    difference = "Difference, in points" if result["is_share"] else "Difference"
+    titles = ["Method", "Compared with", difference, "Chance of improvement"]
     return _Table(titles, rows, name_columns=2)
-
-
-def _figure(value: float, interval: Sequence[float], style: str, unit: str = "") -> str:
-    middle, low, high = (f"{100 * share:{style}}" for share in (value, *interval))
-    return f"{middle}{unit} ({low} to {high})"
 
 
 def _of_pair(result: AnyResult, key: str, ours: str, theirs: str) -> tuple[float, list[float]]:

@@ -1,52 +1,57 @@
 """From the result of each agent to the figures of each method, and of each pair of methods."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import permutations
+from itertools import chain, permutations
 
 from pigpen.agents.agent import Agent
+from pigpen.arena.comparison.measures import Scoring
 from pigpen.arena.comparison.methods import Method, Seed
-from pigpen.arena.report.curves import Band, Curves, bands_of, logged_curves, win_rate_title
+from pigpen.arena.report.curves import Band, Curves, bands_of, logged_curves
 from pigpen.arena.results import AnyResult, Result, all_untrained
 from pigpen.arena.stats.seeds import Score, improvement, over_seeds
-from pigpen.arena.suites import Measure, Suite
+from pigpen.arena.suites import Measure
 
 # These are the same in every agent's result, where it has them.
 _SHARED_KEYS = ("table", "rules", "fair_share", "vs", "vs_model_hash", "seed", "games", "positions")
 
+# This stands for the result behind a score that was measured elsewhere.
+_NO_AGENT: AnyResult = {"agent": None, "model_hash": None, "untrained": []}
+
 Results = Mapping[Agent, AnyResult]
 
 
-def summarise(methods: Sequence[Method], results: Results, suite: Suite | None) -> Result:
-    """A comparison's result without its heading. `results` has what `evaluate` gave for each."""
-    first = next(iter(results.values()))
-    if suite is None:
-        measure = Measure("win_rate", win_rate_title(first["vs"], first["table"]))
-    else:
-        measure = suite.measure._replace(title=f"{suite.measure.title} on {suite.name}")
+def summarise(methods: Sequence[Method], results: Results, scoring: Scoring) -> Result:
+    """A comparison's result without its heading. `results` has what `scoring` gave for each."""
+    measure = scoring.measure
     scores = {
-        method.name: [_score(results[seed.agent], measure.key) for seed in method.seeds]
+        method.name: [_score(seed.final, results, measure) for seed in method.seeds]
         for method in methods
     }
-    rows = {method.name: _row(method, results, scores[method.name]) for method in methods}
+    is_bounded = scoring.is_share and all(one.low >= 0 for one in chain(*scores.values()))
+    rows = {one.name: _row(one, results, scores[one.name], is_bounded) for one in methods}
     ranked = sorted(
         methods, key=lambda method: rows[method.name]["mean"], reverse=not measure.lower_is_better
     )
     ranked_rows = [rows[method.name] for method in ranked]
     return {
-        "suite": None if suite is None else suite.name,
-        **_shared(first),
+        **_shared(next(iter(results.values()), {})),
         "measure": measure.key,
         "title": measure.title,
         "lower_is_better": measure.lower_is_better,
+        "is_share": scoring.is_share,
         **all_untrained(rows.values()),
         "methods": ranked_rows,
-        **_pairs(ranked_rows, scores, measure.lower_is_better),
+        **_pairs(ranked_rows, scores, scoring),
         "curves": [band._asdict() for one in ranked for band in _bands(one, results, measure)],
     }
 
 
-def _score(figures: AnyResult, key: str) -> Score:
-    return Score(figures[key], *figures[f"{key}_ci"])
+def _score(point: Agent | float, results: Results, measure: Measure) -> Score:
+    """A figure that comes without an interval is taken as exact."""
+    if not isinstance(point, Agent):
+        return Score(point, point, point)
+    value = results[point][measure.key]
+    return Score(value, *results[point].get(f"{measure.key}_ci", (value, value)))
 
 
 def _shared(result: AnyResult) -> Result:
@@ -58,8 +63,8 @@ def _shared(result: AnyResult) -> Result:
     return shared
 
 
-def _row(method: Method, results: Results, scores: Sequence[Score]) -> Result:
-    own = [results[seed.agent] for seed in method.seeds]
+def _row(method: Method, results: Results, scores: Sequence[Score], is_bounded: bool) -> Result:
+    own = [results.get(seed.final, _NO_AGENT) for seed in method.seeds]
     untrained = [
         method.name if name == result["agent"] else name
         for result in own
@@ -67,8 +72,8 @@ def _row(method: Method, results: Results, scores: Sequence[Score]) -> Result:
     ]
     return {
         "name": method.name,
-        **over_seeds(scores, method.fixed),
-        "illegal_actions": sum(result["illegal_actions"] for result in own),
+        **over_seeds(scores, method.fixed, is_bounded),
+        "illegal_actions": sum(result.get("illegal_actions", 0) for result in own),
         "truncated": sum(result.get("truncated", 0) for result in own),
         "untrained": list(dict.fromkeys(untrained)),
         "agents": [
@@ -85,17 +90,19 @@ def _row(method: Method, results: Results, scores: Sequence[Score]) -> Result:
 
 
 def _pairs(
-    rows: Sequence[Result], scores: Mapping[str, Sequence[Score]], lower_is_better: bool
+    rows: Sequence[Result], scores: Mapping[str, Sequence[Score]], scoring: Scoring
 ) -> Result:
-    means = {row["name"]: _score(row, "mean") for row in rows}
+    means = {row["name"]: Score(row["mean"], *row["mean_ci"]) for row in rows}
     keys = ("beats", "beats_ci", "difference", "difference_ci")
     pairs: Result = {key: {name: {} for name in means} for key in keys}
     for ours, theirs in permutations(means, 2):
-        if lower_is_better:
+        if scoring.measure.lower_is_better:
             beats = improvement(scores[theirs], scores[ours])
         else:
             beats = improvement(scores[ours], scores[theirs])
         difference = means[ours].minus(means[theirs])
+        if scoring.is_share:
+            difference = difference.within(-1, 1)
         pairs["beats"][ours][theirs] = beats.value
         pairs["beats_ci"][ours][theirs] = beats.interval
         pairs["difference"][ours][theirs] = difference.value
@@ -104,8 +111,8 @@ def _pairs(
 
 
 def _bands(method: Method, results: Results, measure: Measure) -> Iterator[Band]:
-    final_scores = [results[seed.agent][measure.key] for seed in method.seeds]
-    curves = [_curves(seed, results, measure) for seed in method.seeds]
+    final_scores = [_score(seed.final, results, measure).value for seed in method.seeds]
+    curves = [{} if method.fixed else _curves(seed, results, measure) for seed in method.seeds]
     return bands_of(method.name, measure.title, final_scores, curves)
 
 
@@ -113,8 +120,5 @@ def _curves(seed: Seed, results: Results, measure: Measure) -> Curves:
     """The scores of the seed's checkpoints, or else what its run has logged."""
     if not seed.steps:
         return logged_curves(seed.path) if seed.path else {}
-    curve = []
-    for steps, point in zip(seed.steps, (*seed.earlier, seed.agent), strict=True):
-        score = point if isinstance(point, float) else results[point][measure.key]
-        curve.append([steps, score])
-    return {measure.title: curve}
+    points = zip(seed.steps, seed.points, strict=True)
+    return {measure.title: [[steps, _score(one, results, measure).value] for steps, one in points]}

@@ -35,16 +35,23 @@ _PAGE_STYLE: dict[Any, Any] = {
 }
 
 
-def save_chart(bands: Sequence[Band], folder: Path) -> None:
+def save_chart(bands: Sequence[Band], folder: Path, plain_measure: str | None = None) -> None:
     """Write the figure as PNG and PDF, and its data as CSV."""
     write_atomically(folder / _DATA, csv_text(_rows(bands)))
-    figure = figure_of(bands)
+    figure = figure_of(bands, plain_measure=plain_measure)
     write_atomically(folder / _PNG, picture(figure, "png"))
     write_atomically(folder / _PDF, picture(figure, "pdf"))
 
 
-def figure_of(bands: Sequence[Band], legend_title: str = "The seeds' mean and range") -> "Figure":
-    """Learning curves in percent, with a colour for each method and a panel for each measure."""
+def figure_of(
+    bands: Sequence[Band],
+    legend_title: str = "The seeds' mean and range",
+    plain_measure: str | None = None,
+) -> "Figure":
+    """Learning curves, with a colour for each method and a panel for each measure.
+
+    Every measure is shown in percent, except for the `plain_measure`.
+    """
     from matplotlib.figure import Figure
 
     seeds = {band.method: band.seeds for band in bands}
@@ -58,6 +65,7 @@ def figure_of(bands: Sequence[Band], legend_title: str = "The seeds' mean and ra
     samples: dict[str, Any] = {}  # The line that stands for each method in the legend.
     for place, measure in enumerate(measures, 1):
         axes = figure.add_subplot(rows, columns, place)
+        _style_axes(axes, as_percent=measure != plain_measure)
         here = [band for band in drawn if band.measure == measure]
         for band, line in zip(here, _draw_panel(axes, here, methods), strict=True):
             if band.steps or band.method not in samples:
@@ -124,7 +132,6 @@ def colour(index: int) -> str:
 def _draw_panel(axes: "Axes", bands: Sequence[Band], methods: Sequence[str]) -> list[Any]:
     """Draw the bands of one measure, and return the line of each."""
     tints = [colour(methods.index(band.method)) for band in bands]
-    _style_axes(axes, as_percent=True)
     if any(band.steps for band in bands):
         return [_draw(axes, band, tint) for band, tint in zip(bands, tints, strict=True)]
     axes.set(xlabel="At the end of training", xticks=[], xlim=(-0.6, len(bands) - 0.4))

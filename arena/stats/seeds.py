@@ -25,23 +25,30 @@ class Score(NamedTuple):
     def interval(self) -> Interval:
         return [self.low, self.high]
 
+    def within(self, lowest: float, highest: float) -> "Score":
+        """The same figure, with an interval that stops at these limits."""
+        return Score(self.value, max(self.low, lowest), min(self.high, highest))
+
     def minus(self, other: "Score") -> "Score":
         """The difference, with an interval by Zou and Donner's method (MOVER)."""
         gap = self.value - other.value
         below = hypot(self.value - self.low, other.high - other.value)
         above = hypot(self.high - self.value, other.value - other.low)
-        return Score(gap, max(gap - below, -1), min(gap + above, 1))
+        return Score(gap, gap - below, gap + above)
 
 
-def over_seeds(scores: Sequence[Score], fixed: bool = False) -> dict[str, Any]:
-    """From each seed's score between 0 and 1, whose interval is the luck of its deals.
+def over_seeds(
+    scores: Sequence[Score], fixed: bool = False, bounded: bool = True
+) -> dict[str, Any]:
+    """From each seed's score, whose interval is the luck of its deals.
 
     One seed gives no interval, unless it is a `fixed` agent, which is the same for every seed.
+    `bounded` says whether a score can only lie from 0 to 1.
     """
     mean = iqm = None
     if len(scores) > 1:
-        mean = _trimmed_mean(scores, cut=0)
-        iqm = _trimmed_mean(scores, cut=len(scores) // 4)
+        mean = _trimmed_mean(scores, 0, bounded)
+        iqm = _trimmed_mean(scores, len(scores) // 4, bounded)
     elif scores:
         mean = iqm = scores[0]
     has_interval = fixed or len(scores) > 1
@@ -70,7 +77,7 @@ def improvement(ours: Sequence[Score], theirs: Sequence[Score]) -> Score:
     return Score(chance, low, high)
 
 
-def _trimmed_mean(scores: Sequence[Score], cut: int) -> Score:
+def _trimmed_mean(scores: Sequence[Score], cut: int, bounded: bool) -> Score:
     """The mean without the `cut` lowest and the `cut` highest scores."""
     ranked = sorted(scores)
     kept = ranked[cut : len(ranked) - cut]
@@ -79,8 +86,8 @@ def _trimmed_mean(scores: Sequence[Score], cut: int) -> Score:
     winsorised = np.clip([score.value for score in ranked], kept[0].value, kept[-1].value)
     standard_error = sqrt(winsorised.var() * len(ranked) / len(kept) / (len(kept) - 1))
     half_width = stdtrit(len(kept) - 1, 1 - TAIL) * standard_error
-    seeds_low = seeds_high = mean
-    if half_width > 1e-6:
+    seeds_low, seeds_high = mean - half_width, mean + half_width
+    if bounded and half_width > 1e-6:
         # Seeds trail away from a limit such as 100%, where Student's interval would miss too
         # often. Korn and Graubard's remedy is the interval of as many coin tosses as it is worth.
         tosses = mean * (1 - mean) * (ndtri(1 - TAIL) / half_width) ** 2
@@ -88,4 +95,5 @@ def _trimmed_mean(scores: Sequence[Score], cut: int) -> Score:
     # The seeds play the same deals, so their spread does not show the luck of those deals.
     below = hypot(mean - seeds_low, mean - deals_low)
     above = hypot(seeds_high - mean, deals_high - mean)
-    return Score(mean, max(mean - below, 0), min(mean + above, 1))
+    score = Score(mean, mean - below, mean + above)
+    return score.within(0, 1) if bounded else score

@@ -10,7 +10,7 @@ from matplotlib import get_data_path
 from matplotlib.font_manager import fontManager
 
 import pigpen
-from pigpen.arena.comparison import compare, report
+from pigpen.arena.comparison import measures, report
 from pigpen.arena.report import chart
 from pigpen.arena.report.curves import Band
 from tests.arena.helpers import MEMORY, shrink_suite, write_model
@@ -111,6 +111,63 @@ def test_checkpoints_and_evaluations_share_an_axis_and_training_games_do_not():
     assert bands["old", AGAINST_SAFE]["steps"] == []
     elsewhere = pigpen.compare({"run": "runs/a*"}, games=3, players=3)["curves"]
     assert [one["measure"] for one in elsewhere if one["steps"]] == [AGAINST_SAFE]
+
+
+def test_any_single_agent_or_score_is_a_reference_line():
+    methods = {"run": "runs/a0", "live": Eager(), "paper": 0.75}
+    result = pigpen.compare(methods, games=40)
+    assert [(one["seeds"], one["steps"]) for one in result["curves"]] == [(1, [])] * 3
+    means = {one["name"]: one["mean"] for one in result["methods"]}
+    assert means["run"] == pigpen.evaluate("runs/a0", games=40)["win_rate"]
+    assert means["paper"] == 0.75
+
+
+def test_exploitability_of_checkpoints_logs_and_given_curves_shares_one_axis(pigpen_command):
+    table, label = {"players": 3, "suits": 2, "ranks": 3}, "3 players, suits=2, ranks=3"
+    for seed in range(2):
+        Path(f"runs/a{seed}/progress.csv").write_text(
+            "steps,win_rate,evaluation/exploitability,evaluation/table\n"
+            f'0,,0.{seed},"{label}"\n9,,0.1\n'
+        )
+    methods = {
+        "mine": [{0: "flip", 9: "safe"}, {0: 0.5, 9: "tips"}],
+        "run": "runs/a*",
+        "elsewhere": np.array([[[0, 0.4], [9, 0.001]], [[0, 0.6], [9, 0.003]]]),
+    }
+    result = pigpen.compare(methods, measure="exploitability", **table)
+    bands = {one["method"]: one for one in result["curves"]}
+    assert [one["measure"] for one in result["curves"]] == [f"Exploitability, {label}"] * 3
+    flip, safe, tips = (
+        pigpen.exploitability(one, **table)["exploitability"] for one in ("flip", "safe", "tips")
+    )
+    assert bands["mine"]["mean"] == pytest.approx([(flip + 0.5) / 2, (safe + tips) / 2])
+    assert bands["run"]["mean"] == pytest.approx([0.05, 0.1])
+    assert bands["elsewhere"]["mean"] == pytest.approx([0.5, 0.002])
+    assert (result["methods"][0]["name"], result["lower_is_better"]) == ("elsewhere", True)
+    flags = [f"--{name}={value}" for name, value in table.items()]
+    shown = pigpen_command("compare", "safe", "--measure", "exploitability", *flags).out
+    assert f"{100 * safe:.3f}" in shown
+
+
+def test_a_function_and_given_scores_are_plain_numbers(capsys, monkeypatch):
+    figures = []
+    monkeypatch.setattr(chart, "picture", lambda figure, kind: figures.append(figure) or b"")
+    methods = {"long": ["random", "champion-v0"], "given": [-20, 10, 40]}
+    result = pigpen.compare(
+        methods, "buta", measure=lambda agent: 10 * len(agent.name), title="Length", out="paper"
+    )
+    long, given = result["methods"]
+    assert (long["mean"], result["title"], result["is_share"]) == (85, "Length", False)
+    half_width = 4.302653 * 30 / 3**0.5  # This is Student's interval.
+    assert given["mean_ci"] == pytest.approx([10 - half_width, 10 + half_width])
+    assert result["difference_ci"]["long"]["given"][1] > 75
+    assert "10 (-64.524 to 84.524)" in Path("paper/table.md").read_text()
+    assert "%" not in figures[0].axes[0].yaxis.get_major_formatter()(50, 0)
+
+    alone = pigpen.compare({"a": [3, 4], "b": [1, 2]}, lower_is_better=True)
+    assert [one["name"] for one in alone["methods"]] == ["b", "a"]
+    report.show_comparison(alone)
+    assert "games" not in capsys.readouterr().out
 
 
 def test_the_command_writes_the_tables_and_the_figure_with_names_as_text(pigpen_command):
@@ -214,8 +271,9 @@ LIVE, TWO = Eager(), ["safe", "tips"]
         ({1: TWO}, {}, "name must be text"),
         ({"a": TWO, "b": []}, {}, "'b': it has no agents"),
         ({"a": TWO, "b": ["safe"]}, {}, "'b': it has a single seed"),
-        ({"a": "runs/a0"}, {}, "a single seed"),
-        ({"a": LIVE}, {}, "a single seed"),
+        ({"a": "runs/*0"}, {}, "a single seed"),
+        ({"a": {0: "flip", 9: LIVE}}, {}, "a single seed"),
+        ({"a": [0.5]}, {}, "a single seed"),
         ({"a": "runs"}, {}, "is not a run"),
         ({"a": "runs/b*"}, {}, "no file or folder matches"),
         ({"a": ["runs/a0", "pig.onnx"]}, {}, "pig.onnx plays Pig"),
@@ -229,8 +287,17 @@ LIVE, TWO = Eager(), ["safe", "tips"]
         ({"a": [TWO, TWO]}, {}, "a dict from steps to checkpoints"),
         ({"a": [{-1: "safe"}, "safe"]}, {}, "steps must be a whole number"),
         ({"a": [[(1, "safe"), (1, "tips")], "safe"]}, {}, "two checkpoints at 1 steps"),
-        ({"a": [{0: 55, 1: "safe"}, "safe"]}, {}, "from 0 to 1"),
-        ({"a": [{0: 0.5}, "safe"]}, {}, "must be its agent"),
+        ({"a": [{0: 55, 1: "safe"}, "tips"]}, {}, "from 0 to 1"),
+        ({"a": [0.5, float("nan")]}, {}, "a finite number"),
+        ({"a": [0.5, 10**400]}, {}, "a finite number"),
+        ({"a": TWO}, {"measure": "exploitabilty"}, "did you mean 'exploitability'"),
+        ({"a": TWO}, {"measure": "exploitability", "vs": "safe"}, "leave out vs"),
+        ({"a": TWO}, {"measure": "exploitability", "ranks": 13}, "too many for an exact"),
+        ({"a": ["safe", Counter()]}, {"measure": "exploitability"}, "'a': .* remembers earlier"),
+        ({"a": TWO}, {"measure": len, "players": 3}, "leave out players"),
+        ({"a": TWO}, {"measure": str}, "must return a finite number"),
+        ({"a": TWO}, {"measure": len, "title": 5}, "title must be text"),
+        ({"a": TWO}, {"lower_is_better": True}, "a measure of your own"),
         ({"a": ["safe", "perfect"]}, {}, "cannot play at 4 players"),
         ({"a": ["safe", Counter()]}, {"suite": "buta-exact-v0"}, "remembers earlier turns"),
         ({"a": TWO}, {"suite": "buta-v1", "vs": "safe"}, "leave out vs"),
@@ -244,7 +311,7 @@ LIVE, TWO = Eager(), ["safe", "tips"]
     ],
 )
 def test_bad_input_is_refused_before_any_game(methods, options, cause, monkeypatch):
-    monkeypatch.setattr(compare, "evaluate", Mock(side_effect=AssertionError))
+    monkeypatch.setattr(measures, "evaluate", Mock(side_effect=AssertionError))
     Path("mine").mkdir()
     Path("mine/curves.png").write_text("my own")
     with pytest.raises(pigpen.InputError, match=cause):
