@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 from torch import nn
 
 from pigpen.core.errors import InputError, pick
@@ -18,52 +18,13 @@ from pigpen.envs.vary import varied_tables
 from pigpen.games.chance import MAX_SEED
 from pigpen.games.options import Rules
 from pigpen.train.algos.base import Algorithm, Setup
+from pigpen.train.algos.evaluation_settings import MAX_OPPONENTS, EvaluationSettings, Names
 from pigpen.train.algos.regret import regret_part
 from pigpen.train.dotted_keys import flattened, with_changes
 from pigpen.train.networks.settings import NetworkSettings
 
 FORMAT = 2
-MAX_OPPONENTS = 64
 MAX_WORKERS = 1024
-
-# A list of agents' names, for which a single name may stand.
-_Names = Annotated[
-    list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-]
-
-
-class EvaluationSettings(Settings):
-    """The section `[evaluation]` of a recipe."""
-
-    opponents: _Names = Field(
-        [],
-        max_length=MAX_OPPONENTS,
-        description="The agents to play. Each is met on its own, and holds all other seats. By "
-        "default they are those of the training, or with `regret` only `perfect`.",
-    )
-    regret: bool = Field(
-        False,
-        description="Also play `perfect`, and add up the win rate that the network's moves give "
-        "away in a game. The table must be one that the solver takes. To use a kept solution, put "
-        "`perfect:keep=FOLDER` among the `opponents`.",
-    )
-    table: dict[str, Any] = Field(
-        {}, description="Changes to the recipe's first table, as in `{ players = 4 }`."
-    )
-    points: Count | None = Field(
-        None,
-        ge=1,
-        le=10_000,
-        description="The number of evaluations after the one at step 0. By default there is one "
-        "for each 500,000 `steps`, from 1 to 20.",
-    )
-    games: Count | None = Field(
-        None,
-        ge=2,
-        le=1_000_000,
-        description="The games against each opponent at each point. By default there are 100 for "
-        "each 100,000 steps between two points, from 100 to 10,000.",
-    )
 
 
 class Recipe(Settings):
@@ -184,10 +145,7 @@ class Recipe(Settings):
             config = self.evaluation_config()
         except InputError as error:
             raise InputError(f"evaluation.table: {error}") from None
-        if reason := config.table.why_no_decisions():
-            raise InputError(f"evaluation.table: there is nothing to measure: {reason}")
-        if self.evaluation.regret:
-            regret_part(config.game)
+        self.evaluation.check(config)
         return self
 
     def tables(self) -> list[Rules]:
@@ -253,7 +211,7 @@ class PolicyRecipe(Recipe):
         description="The encoding of observations and actions. By default it is the game's, or "
         "`cards` for the `shared` network.",
     )
-    opponents: _Names = Field(
+    opponents: Names = Field(
         [],
         max_length=MAX_OPPONENTS,
         description="The agents to train against, by default the game's usual opponent. One that "
