@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -74,30 +75,32 @@ def random_cpu(rule: Rule = ANY_MOVE) -> BuiltIn:
     return by_rule("Makes any legal move.", rule, details="Each is equally likely.")
 
 
-def champions(strongest: str) -> dict[str, BuiltIn]:
-    """The trained CPUs. `champion` plays the file `strongest`, and the others never change."""
+def _from_file(name: str, game: GameSpec, seed: int | None, file: str) -> Agent:
+    from pigpen.agents.exported import ExportedAgent  # onnxruntime is slow to import.
+
+    return ExportedAgent(name, (files(f"pigpen.agents.{game.name}") / file).read_bytes(), seed)
+
+
+def champions(strongest: str, load: Callable[..., Agent] = _from_file) -> dict[str, BuiltIn]:
+    """The trained CPUs. `champion` plays the file `strongest`, and the others never change.
+
+    `load` makes the agent of a file in the game's folder of `pigpen.agents`.
+    """
     fixed = "It never changes, so results against it stay comparable."
     return {
-        "champion": trained(
+        "champion": BuiltIn(
             "The strongest trained network that comes with Pigpen.",
-            strongest,
-            "A later release may replace it with a stronger one.",
+            partial(load, file=strongest),
+            details="A later release may replace it with a stronger one.",
         ),
-        "champion-v1": trained(
-            "The second champion, as a fixed opponent.", "champion-v1.onnx", fixed
+        "champion-v1": BuiltIn(
+            "The second champion, as a fixed opponent.",
+            partial(load, file="champion-v1.onnx"),
+            details=fixed,
         ),
-        "champion-v0": trained(
-            "The first champion, as a fixed opponent.", "champion-v0.onnx", fixed
+        "champion-v0": BuiltIn(
+            "The first champion, as a fixed opponent.",
+            partial(load, file="champion-v0.onnx"),
+            details=fixed,
         ),
     }
-
-
-def trained(about: str, file: str, details: str = "") -> BuiltIn:
-    """A CPU that plays an exported model from its game's folder of `pigpen.agents`."""
-
-    def make(name: str, game: GameSpec, seed: int | None) -> Agent:
-        from pigpen.agents.exported import ExportedAgent  # onnxruntime is slow to import.
-
-        return ExportedAgent(name, (files(f"pigpen.agents.{game.name}") / file).read_bytes(), seed)
-
-    return BuiltIn(about, make, details=details)

@@ -34,10 +34,12 @@ _INPUTS = ("observation", "action_mask", "state")
 class ExportedAgent(Agent):
     """`content` is the whole file, so the agent can be sent where there is no shared disk."""
 
+    thread_safe = True
+
     def __init__(self, name: str, content: bytes, seed: int | None = 0) -> None:
         self.content = content
         try:
-            self._session = _open(content)
+            self._session = open_session(content)
             text = self._session.get_modelmeta().custom_metadata_map.get(KEY)
         except Exception as error:  # onnxruntime's errors have no common base.
             raise InputError(
@@ -226,7 +228,7 @@ class ExportedAgent(Agent):
         return self.__dict__ | {"_session": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__ = state | {"_session": _open(state["content"])}
+        self.__dict__ = state | {"_session": open_session(state["content"])}
 
 
 def are_shares(chances: Any) -> bool:
@@ -242,9 +244,10 @@ def softmax_weights(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
     return weights
 
 
-def _open(content: bytes) -> Any:
+def open_session(content: bytes) -> Any:
+    """An onnxruntime session, which several threads may run at once."""
     options = onnxruntime.SessionOptions()
-    # Work is shared out by process, and a thread pool would only compete with that.
+    # The callers share out the games, and a thread pool would only compete with that.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = _LOG_FATAL_ONLY
     # A file may name other files that hold its weights, and so read any file of the user's. They

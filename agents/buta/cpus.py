@@ -67,6 +67,12 @@ def _perfect(name: str, game: GameSpec, seed: int | None, options: PerfectOption
     return Perfect(name, game, seed, options.keep)
 
 
+def _champion(name: str, game: GameSpec, seed: int | None, file: str) -> Agent:
+    from pigpen.agents.buta.champions import load_champion  # onnxruntime is slow to import.
+
+    return load_champion(name, file, seed)
+
+
 def _memory_gru(name: str, game: GameSpec, seed: int | None) -> Agent:
     from pigpen.agents.buta.memory_gru import MemoryGru  # onnxruntime is slow to import.
 
@@ -100,7 +106,7 @@ SIMPLE_CPUS = {
 
 CPUS = {
     **SIMPLE_CPUS,
-    **champions(strongest="champion.onnx"),
+    **champions(strongest="champion.onnx", load=_champion),
     "search": BuiltIn(
         "Looks ahead from the champion's hunches, and remembers every card.",
         _search,
