@@ -10,6 +10,7 @@ from pigpen.agents.following.batch import actions_in_batch
 from pigpen.agents.following.open_games import OpenGames
 from pigpen.agents.following.pettingzoo import action_in_env
 from pigpen.agents.following.rows import CallersRows
+from pigpen.agents.stopping import raise_if_stopped
 from pigpen.core.errors import AgentError, InputError, brief
 from pigpen.core.jit import kernel
 from pigpen.core.jit.bits import each
@@ -45,6 +46,9 @@ class Agent(ABC):
     stateful = False
     # Whether it is asked in the turns that have only one legal action too.
     sees_forced_turns = False
+    # Whether several threads may ask it at once, each through its own result of `separate`, and
+    # get the moves that one thread would.
+    thread_safe = False
 
     def __init__(self, name: str, game: GameSpec, memory: str, seed: int | None = 0) -> None:
         self.name, self.game, self.memory = name, game, game.layout.memory(memory)
@@ -237,6 +241,7 @@ class Agent(ABC):
         self, observations: np.ndarray, masks: np.ndarray, uniforms: np.ndarray
     ) -> np.ndarray:
         """Actions drawn with the caller's numbers in [0, 1), so that batching changes nothing."""
+        raise_if_stopped()
         actions = np.full(len(masks), self.game.fallback, np.int64)
         _draw(self.action_weights(observations, masks), uniforms, actions)
         return actions

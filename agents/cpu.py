@@ -22,6 +22,8 @@ class Cpu(Agent):
     Pigpen's own batches play the rule inside their kernel, and never call `action_weights`.
     """
 
+    thread_safe = True
+
     def __init__(
         self, name: str, game: GameSpec, seed: int | None, *, policy: Rule, memory: str
     ) -> None:

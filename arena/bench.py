@@ -21,6 +21,7 @@ from pigpen.core.errors import InputError
 from pigpen.core.progress import Progress
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
+from pigpen.jobs.threads import using_workers
 
 DEFAULT_GAMES = 20_000
 
@@ -36,6 +37,7 @@ def evaluate(
     precision: float | None = None,
     compare: Any = None,
     suite: None = None,
+    workers: int | None = None,
     trust: bool = False,
     progress: bool = False,
     **rules: Any,
@@ -53,6 +55,7 @@ def evaluate(
     precision: float | None = None,
     compare: Any = None,
     suite: str,
+    workers: int | None = None,
     trust: bool = False,
     progress: bool = False,
     **rules: Any,
@@ -70,6 +73,7 @@ def evaluate(
     precision: float | None = None,
     compare: Any = None,
     suite: str | None,
+    workers: int | None = None,
     trust: bool = False,
     progress: bool = False,
     **rules: Any,
@@ -86,6 +90,7 @@ def evaluate(
     precision: float | None = None,
     compare: Any = None,
     suite: str | None = None,
+    workers: int | None = None,
     trust: bool = False,
     progress: bool = False,
     **rules: Any,
@@ -111,6 +116,8 @@ def evaluate(
         compare: A second agent, which plays the same deals.
         suite: The name of a fixed benchmark. It takes the place of `vs`, `games`, `seed`,
             `precision` and `rules`.
+        workers: How many threads share the games, which does not change the result. By default
+            there is one for each core. A torch module, or code of your own, plays on one thread.
         trust: Lets a Stable-Baselines3 `.zip` be loaded, which can run any code.
         progress: Shows progress on stderr.
         **rules: Rule options, such as `players=3`. The options that are left out are those that
@@ -132,7 +139,7 @@ def evaluate(
     contenders = [agent] if compare is None else [agent, compare]
     rivals = as_list(vs)
     seed = checked_seed(seed)
-    with isolated([*contenders, *rivals], seed), trusting(trust):
+    with isolated([*contenders, *rivals], seed), trusting(trust), using_workers(workers):
         if suite is not None:
             refuse_beside_suite(rivals, games, seed, rules, precision)
             return cast(SuiteResult, score(contenders, get_suite(suite, game), progress))

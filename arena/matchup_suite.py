@@ -1,5 +1,6 @@
 """The usual kind of suite: whole games at fixed tables, against built-in CPUs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from statistics import fmean
@@ -8,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pigpen.agents.agent import Agent
+from pigpen.agents.loader import load_agent
 from pigpen.arena.matchup import Matchup
 from pigpen.arena.report.terminal import show_suite
 from pigpen.arena.report.wording import percent
@@ -19,6 +21,7 @@ from pigpen.arena.suites import SCORE, Measure, Outcome, Work
 from pigpen.core.progress import Progress
 from pigpen.envs.registry import get_game
 from pigpen.games.options import Rules
+from pigpen.jobs.threads import share_out
 
 
 @dataclass(frozen=True)
@@ -74,12 +77,12 @@ class MatchupSuite:
         return None
 
     def play(self, agent: Agent, name: str, progress: Progress) -> Outcome:
-        matchups, scores = [], []
-        for pairing in self.pairings:
-            matchup = Matchup(agent.game, agent, pairing.table, pairing.opponent, pairing.seed)
-            matchup.play_until(self.deals, progress)
-            matchups.append(matchup.result([name, pairing.opponent]))
-            scores.append(matchup.scores)
+        played = self._play_matchups(agent, progress)
+        matchups = [
+            matchup.result([name, pairing.opponent])
+            for matchup, pairing in zip(played, self.pairings, strict=True)
+        ]
+        scores = [matchup.scores for matchup in played]
         # The deals with the same number, one from each matchup, make one independent sample.
         samples = np.mean(scores, axis=0)
         wins = Rate.of(samples)
@@ -116,6 +119,17 @@ class MatchupSuite:
             "Illegal": f"{stored.illegal_actions:,}",
             "Truncated": f"{stored.truncated:,}",
         }
+
+    def _play_matchups(self, agent: Agent, progress: Progress) -> list[Matchup]:
+        def play(pairing: Pairing, agents: Sequence[Agent]) -> Matchup:
+            own, *opponents = agents
+            opponent = opponents[self.opponents.index(pairing.opponent)]
+            matchup = Matchup(own.game, own, pairing.table, opponent, pairing.seed)
+            matchup.play_until(self.deals, Progress("games", shown=False))
+            return matchup
+
+        everyone = [agent, *(load_agent(opponent, agent.game.id) for opponent in self.opponents)]
+        return share_out(play, self.pairings, everyone, lambda one: progress.advance(one.games))
 
     def _by_opponent(self, matchups: list[Result], scores: list[np.ndarray]) -> list[Result]:
         shape = len(self.rules), len(self.opponents), self.deals

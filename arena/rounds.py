@@ -15,8 +15,11 @@ from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed, draw
 from pigpen.games.options import Rules
 from pigpen.games.state import TRUNCATED
+from pigpen.jobs.threads import share_out, threads_for
 
 GAMES_AT_ONCE = 8192
+# With fewer games, a thread would spend most of its time waiting for the GIL.
+_FEWEST_GAMES_A_THREAD = 200
 # No game draws with this counter, so the arena's deals differ from those of any training seed.
 _ARENA = 1 << 40
 
@@ -74,11 +77,28 @@ def play_round(
 
     `lineups[deal, chair]` is an index into `agents`. A single row stands for every deal.
     """
+    by_deal = np.broadcast_to(lineups, (len(seeds), table.players))
+    threads = min(threads_for(agents), max(by_deal.size // _FEWEST_GAMES_A_THREAD, 1))
+
+    def play(deals: np.ndarray, seated: Sequence[SeatedAgent]) -> PlayedDeals:
+        return _play_deals(game, table, seated, by_deal[deals], seeds[deals])
+
+    pieces = share_out(play, np.array_split(np.arange(len(seeds)), threads), agents)
+    return PlayedDeals(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+def _play_deals(
+    game: GameSpec,
+    table: Rules,
+    agents: Sequence[SeatedAgent],
+    lineups: np.ndarray,
+    seeds: np.ndarray,
+) -> PlayedDeals:
     deals, players = len(seeds), table.players
     rotations, places = np.ogrid[:players, :players]
     chair_in_seat = (places - rotations) % players
     seat_of_chair = (places + rotations) % players
-    agent_in_seat = np.broadcast_to(lineups, (deals, players))[:, chair_in_seat]
+    agent_in_seat = lineups[:, chair_in_seat]
     lineup = Lineup(game, agents, agent_in_seat.reshape(-1, players))
     engine = Engine(game, table, deals * players)
     engine.start(engine.all_rows(), np.repeat(seeds, players))

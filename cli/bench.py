@@ -27,6 +27,13 @@ def command(
     ] = None,
     suite: SuiteFlag = None,
     seed: SeedFlag = 0,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            help="How many threads share the games, which does not change the result. By default "
+            "one for each core."
+        ),
+    ] = None,
     trust: TrustFlag = False,
     as_json: JsonFlag = False,
     *,
@@ -53,6 +60,7 @@ def command(
             precision=precision,
             compare=compare,
             suite=suite,
+            workers=workers,
             trust=trust,
             progress=True,
             **rules,

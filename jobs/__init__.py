@@ -1,1 +1,1 @@
-"""Work on local processes or a Dask cluster, and the cache of finished jobs."""
+"""Work on threads, local processes or a Dask cluster, and the cache of finished jobs."""

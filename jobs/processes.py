@@ -15,8 +15,11 @@ from typing import Any, NamedTuple
 import loky
 import psutil
 
+from pigpen.core.errors import whole_number
+
+MAX_WORKERS = 256
 # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
-_WAIT_SECONDS = 0.2
+WAIT_SECONDS = 0.2
 # loky takes growth for a leak and warns, but a later job may simply be larger than the first.
 _ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
@@ -24,6 +27,12 @@ _ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 class _Running(NamedTuple):
     job: int
     pool: Any
+
+
+def worker_count(workers: int | None) -> int:
+    """The number that a caller asked for, checked. `None` means one for each core."""
+    count = min(loky.cpu_count(), MAX_WORKERS) if workers is None else workers
+    return whole_number("workers", count, 1, MAX_WORKERS)
 
 
 def run(
@@ -42,7 +51,7 @@ def run(
                 with suppress(loky.BrokenProcessPool):  # The process died while it was idle.
                     future = pool.submit(task(waiting[-1]))
                     running[future] = _Running(waiting.pop(), pool)
-            for future in wait(running, _WAIT_SECONDS, FIRST_COMPLETED).done:
+            for future in wait(running, WAIT_SECONDS, FIRST_COMPLETED).done:
                 job, pool = running.pop(future)
                 if not isinstance(future.exception(), loky.BrokenProcessPool):
                     idle.append(pool)

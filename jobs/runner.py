@@ -9,15 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import cloudpickle
-import loky
 
-from pigpen.core.errors import AgentError, InputError, describe_error, whole_number
+from pigpen.core.errors import AgentError, InputError, describe_error
 from pigpen.core.progress import Progress
 from pigpen.jobs import cluster, processes
 from pigpen.jobs.cache import Finished, JobCache, pack, unpack
 from pigpen.jobs.software import software_digest
-
-MAX_WORKERS = 256
+from pigpen.jobs.threads import using_workers
 
 
 class Job(NamedTuple):
@@ -56,8 +54,7 @@ def run_jobs(
     is another process, so that a job which crashes cannot take this one with it. `scheduler` is
     a Dask scheduler's address. A job that ran a user's code is reused only with `resume`.
     """
-    count = min(loky.cpu_count(), MAX_WORKERS) if workers is None else workers
-    count = whole_number("workers", count, 1, MAX_WORKERS)
+    count = processes.worker_count(workers)
     store, software = JobCache(folder), software_digest()
     left: dict[int, Job] = {}
     outdated = doubtful = 0
@@ -119,7 +116,8 @@ def _attempt(pickled: bytes) -> str | Failure:
     """The packed result of a pickled job."""
     try:
         job = pickle.loads(pickled)
-        return pack(job.function(*job.arguments))
+        with using_workers(1):  # The other cores have jobs of their own.
+            return pack(job.function(*job.arguments))
     except AgentError as error:
         return Failure(error.problem, error.agent)
     except InputError as error:

@@ -18,6 +18,8 @@ from pigpen.solver.buta.values import Solution, by_rules, solution_for
 class Perfect(Agent):
     """Plays from the folder `keep`, or solves a table the first time that it has a choice there."""
 
+    thread_safe = True
+
     def __init__(
         self, name: str, game: GameSpec, seed: int | None, keep: PathLike | None = None
     ) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 from pigpen.agents.agent import Agent
 from pigpen.agents.buta import tree
 from pigpen.agents.buta.guide import Guide
+from pigpen.agents.stopping import raise_if_stopped
 from pigpen.envs.spec import GameSpec
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.chance import MAX_SEED
@@ -25,6 +26,7 @@ class Search(Agent):
         super().__init__(name, game, "perfect", seed)
         self._guide = Guide(model)
         self.model, self.simulations = self._guide.model, simulations
+        self.thread_safe = self.model.thread_safe
         self._tie_key = int(self._rng.integers(MAX_SEED))
 
     def trained_tables(self) -> list[Rules]:
@@ -49,6 +51,7 @@ class Search(Agent):
         games[:, 0] = roots
         optimism = self._guide.optimism(roots)
         for new in range(1 + self.simulations):
+            raise_if_stopped()
             tree.descend(trees, games, new, self._tie_key, self._guide.by_place)
             # The model is asked only where the new node is a running game.
             rows = np.flatnonzero(games["acting"][:, new])

@@ -32,6 +32,8 @@ class ModelAgent(ExportedAgent):
     further keys of the file's metadata.
     """
 
+    thread_safe = False  # A user's module may keep what it last computed.
+
     def __init__(
         self,
         name: str,

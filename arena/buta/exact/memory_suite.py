@@ -78,8 +78,9 @@ class MemorySuite:
         matchups: list[Result] = []
         shares, regrets = [], []
         for table, pairing in zip(self.tables, self.pairings, strict=True):
+            solution = solution_for(table)  # Ctrl-C would not reach a solve on another thread.
             played = OwnGames(table, agent, perfect, pairing.games, pairing.seed)
-            lost = played.regrets(solution_for(table).move_values)
+            lost = played.regrets(solution.move_values)
             players = {
                 "vs": [perfect.name],
                 "vs_model_hash": [perfect.model_hash],

@@ -1,17 +1,18 @@
 """The win rate that an agent gives away in its own games."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from pigpen.agents.agent import Agent
-from pigpen.arena.buta.exact.decisions import record_games, regrets, stages
+from pigpen.arena.buta.exact.decisions import Decisions, record_games, regrets, stages
 from pigpen.arena.results import Result
 from pigpen.arena.stats.intervals import Rate, mean_interval
 from pigpen.arena.stats.scorecard import win_rate
 from pigpen.core.errors import whole_number
 from pigpen.games.buta.options import ButaRules
+from pigpen.jobs.threads import share_out
 
 DEFAULT_GAMES = 1000
 # Every decision is held in memory, and every game may stall until `max_turns`.
@@ -48,9 +49,12 @@ class OwnGames:
             rounds = [first]
         else:
             deals = self._deal_count = max(math.ceil(games / _SEATS), _FEWEST_DEALS)
-            first = record_games(table, [agent, vs], deals, seed, seats=1, first_seat=0)
-            second = record_games(table, [vs, agent], deals, seed, seats=1, first_seat=1)
-            rounds = [first, second]
+
+            def play_from(seat: int, agents: Sequence[Agent]) -> Decisions:
+                seated = agents if seat == 0 else agents[::-1]
+                return record_games(table, seated, deals, seed, seats=1, first_seat=seat)
+
+            first, second = rounds = share_out(play_from, range(_SEATS), [agent, vs])
 
         self.states = np.concatenate([one.states for one in rounds])
         self.shares = (first.shares[:, 0] + second.shares[:, 1]) / _SEATS

@@ -1,5 +1,6 @@
 """The suite `buta-exact-v0`: an agent's moves against the exact values of positions."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from pigpen.arena.suites import Measure, Outcome, Work
 from pigpen.core.errors import InputError
 from pigpen.core.progress import Progress
 from pigpen.games.buta.rules import FLIP
+from pigpen.jobs.threads import share_out
 from pigpen.solver.buta.states import observe_movers, require_no_history
 from pigpen.solver.buta.suit_count.layout import rounding_error
 
@@ -102,11 +104,14 @@ class _Marks(NamedTuple):
 
 def _mark(agent: Agent, positions: SolvedPositions, progress: Progress) -> _Marks:
     observations, masks = observe_movers(positions.states, agent.memory)
-    chances = np.empty(masks.shape)
-    for start in range(0, len(masks), _POSITIONS_AT_ONCE):
-        rows = slice(start, start + _POSITIONS_AT_ONCE)
-        chances[rows] = agent.probabilities(observations[rows], masks[rows])
-        progress.advance(len(masks[rows]))
+
+    def ask(rows: slice, agents: Sequence[Agent]) -> np.ndarray:
+        return agents[0].probabilities(observations[rows], masks[rows])
+
+    starts = range(0, len(masks), _POSITIONS_AT_ONCE)
+    pieces = [slice(start, start + _POSITIONS_AT_ONCE) for start in starts]
+    answers = share_out(ask, pieces, [agent], lambda rows: progress.advance(len(masks[rows])))
+    chances = np.concatenate(answers)
     gaps = regrets(positions.values)
     # A masked action counts as the flip that would replace it in a game.
     gaps = np.where(masks, gaps, gaps[:, FLIP, None])
