@@ -1,7 +1,6 @@
 """Converting a CPU to an ONNX file, which counts only if it plays as the model does."""
 
 import numpy as np
-import onnx_ir
 import torch
 
 from pigpen.agents import metadata
@@ -62,8 +61,8 @@ def _convert(
         file = converter(cpu, example, cpu.outputs)
     except Exception as error:
         raise InputError(f"it fails: {describe_error(_first_cause(error))}") from error
-    file.metadata_props[metadata.KEY] = description
-    content: bytes = onnx_ir.to_proto(file).SerializeToString()
+    file.metadata_props.add(key=metadata.KEY, value=description)
+    content: bytes = file.SerializeToString()
     return content
 
 

@@ -1,7 +1,7 @@
 """Torch's two ways from a module to an ONNX graph, the quick one first.
 
 `torch.export` reasons about the batch size symbolically, which costs about 40 ms for each
-operation, or 10 to 30 s for Pigpen's networks. The tracer only records one run, in about a second.
+operation, or 10 to 30 s for Pigpen's networks. The tracer only records one run, in under a second.
 But it knows fewer operations, can get one wrong, and is deprecated. So its graph is used only if it
 passes the check in `checked_file.py`. `torch.export` knows more operations, but not `nn.LSTM`.
 """
@@ -15,10 +15,7 @@ from io import BytesIO
 from typing import Any
 
 import onnx
-import onnx_ir
 import torch
-from onnx_ir.passes.common import ClearMetadataAndDocStringPass
-from onnxscript import optimizer
 from torch import Tensor, nn
 
 from pigpen.train.exporting.models import has_torchscript
@@ -26,12 +23,12 @@ from pigpen.train.exporting.models import has_torchscript
 OPSET = 18
 
 # It takes a module, an example of its inputs by name, and the names of its outputs.
-Converter = Callable[[nn.Module, Mapping[str, Tensor], Sequence[str]], onnx_ir.Model]
+Converter = Callable[[nn.Module, Mapping[str, Tensor], Sequence[str]], onnx.ModelProto]
 
 
 def traced(
     module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]
-) -> onnx_ir.Model:
+) -> onnx.ModelProto:
     file: Any = BytesIO()
     example = tuple(inputs.values())
     with _quiet(), _mended_tracer():
@@ -52,19 +49,18 @@ def traced(
             # An unknown operation then fails the check. Otherwise torch prints the whole graph.
             operator_export_type=torch.onnx.OperatorExportTypes.ONNX_FALLTHROUGH,
         )
-    graph = onnx.shape_inference.infer_shapes(file.getvalue(), data_prop=True)
-    model = onnx_ir.from_proto(graph)
-    # A trace repeats constants and shapes, which would make a single move a quarter slower.
-    optimizer.optimize(model, num_iterations=1, onnx_shape_inference=False)
+    # A trace repeats constants and shapes, but onnxruntime merges those when it opens the file.
+    model = onnx.load_model_from_string(file.getvalue())
     # Other programs read the ports' widths, and the tracer does not always work them out.
-    for port, output in zip(model.graph.outputs, module(*example), strict=True):
-        port.shape = onnx_ir.Shape(["batch", *output.shape[1:]])
+    for port, output in zip(model.graph.output, module(*example), strict=True):
+        shape = "batch", *output.shape[1:]
+        port.type.CopyFrom(onnx.helper.make_tensor_type_proto(onnx.TensorProto.FLOAT, shape))
     return model
 
 
 def traced_following_len(
     module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]
-) -> onnx_ir.Model:
+) -> onnx.ModelProto:
     """`traced`, for a module that takes the size of its batch from `len(x)`.
 
     Python makes the result of `len` a plain number, which a trace records as a constant, whereas it
@@ -91,7 +87,9 @@ def _len_of_shape(value: Any) -> int:
 
 def symbolic(
     module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]
-) -> onnx_ir.Model:
+) -> onnx.ModelProto:
+    from onnx_ir.passes.common import ClearMetadataAndDocStringPass  # It is slow to import.
+
     with _quiet():
         program = torch.onnx.export(
             module,
@@ -109,7 +107,7 @@ def symbolic(
     values = (value for node in graph.all_nodes() for value in node.outputs)
     for value in (*graph.inputs, *graph.initializers.values(), *values):
         value.metadata_props.clear()
-    return program.model
+    return program.model_proto
 
 
 @contextmanager
