@@ -20,7 +20,9 @@ from pigpen.train.loop import train_run
 from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.default_folders import next_free_folder
 from pigpen.train.runs.folder import RunFolder
+from pigpen.train.runs.joining import follow_torchrun
 from pigpen.train.runs.starting import resume_run, start_run
+from pigpen.train.runs.worker_processes import other_processes
 
 CHAMPION = "champion"
 # A champion takes longer to move than a simple CPU, so it gets this many times fewer games.
@@ -76,7 +78,8 @@ def train(
 ) -> TrainedRun:
     """Train a recipe, export the result as a CPU, and measure it, as `pigpen train` does.
 
-    The global random generators and torch's threads are afterwards as they were before.
+    The global random generators and torch's threads are afterwards as they were before. Under
+    `torchrun` only the first process returns, and the others exit when the training is over.
 
     Args:
         recipe: The name of a built-in recipe, a TOML file, or a run folder.
@@ -85,10 +88,11 @@ def train(
         seed: The run's seed, in place of the recipe's.
         changes: New values for dotted keys of the recipe, as in `{"ppo.n_envs": 512}`.
         resume: Whether to go on from the run's last checkpoint, by its own stored recipe. Then
-            `changes` may set only `steps`, `device`, `threads` and `checkpoint_steps`.
+            `changes` may set only `steps`, `device`, `threads`, `workers` and `checkpoint_steps`.
         callback: A Stable-Baselines3 callback, or a list of them. Only `ppo` takes callbacks.
         games: How many games the CPU plays at the end against the recipe's first opponent, at the
-            first table that it trained at. It plays a fifth as many against `champion`.
+            first table that it trained at. It plays a fifth as many against `champion`. These
+            games use every core, as `pigpen.evaluate` does.
         progress: Whether to show progress on stderr.
         trust: Whether a Stable-Baselines3 `.zip` that the recipe names may run its code.
 
@@ -113,20 +117,24 @@ def train(
     callbacks = list(as_callbacks(callback))
     first_deals(games, None, 1)  # A bad number of games is refused before any training.
     with trusting(trust):
+        changes = follow_torchrun(changes)
         resumed = resume_run(source, out, changes) if resume else None
         wanted = resumed.recipe() if resumed else load_recipe(source, changes)
         if callbacks and not wanted.takes_callbacks:
             raise InputError(f"callbacks need algorithm 'ppo', not {wanted.algorithm!r}")
-        if resumed:
-            run = resumed
-        else:
-            name = Path(source).stem
-            out = out or next_free_folder(name, lambda folder: RunFolder(folder).is_free(wanted))
-            run = start_run(wanted, out, changes)
-        try:
-            train_run(run, callbacks=callbacks, progress=progress)
-        except KeyboardInterrupt as error:
-            raise Interrupted(run.path) from error
+        with other_processes(wanted.workers):
+            if resumed:
+                run = resumed
+            else:
+                name = Path(source).stem
+                out = out or next_free_folder(
+                    name, lambda folder: RunFolder(folder).is_free(wanted)
+                )
+                run = start_run(wanted, out, changes)
+            try:
+                train_run(run, callbacks=callbacks, progress=progress)
+            except KeyboardInterrupt as error:
+                raise Interrupted(run.path) from error
         return _measured(run, games, progress)
 
 
@@ -134,11 +142,11 @@ def _measured(run: RunFolder, games: int, progress: bool) -> TrainedRun:
     recipe, checkpoint = run.recipe(), run.checkpoint()
     opponent, table = run.opponents(recipe)[0], recipe.tables()[checkpoint["tables"][0]]
     rules = table.options()
-    result = evaluate(run.export, vs=opponent, games=games, progress=progress, **rules)
+    result = evaluate(run.export, recipe.game, opponent, games, progress=progress, **rules)
     against_champion = None
     if CHAMPION in built_in_cpus(get_game(recipe.game), table):
         fewer = math.ceil(games / _FEWER_AGAINST_CHAMPION)
         against_champion = evaluate(
-            run.export, vs=CHAMPION, games=fewer, progress=progress, **rules
+            run.export, recipe.game, CHAMPION, fewer, progress=progress, **rules
         )
     return TrainedRun(run.path, run.export, checkpoint["history"], result, against_champion)
