@@ -58,7 +58,7 @@ build/libraries.txt: constraints.txt
 
 $(LIBRARIES)/.installed: CONSTRAINTS = -c build/libraries.txt
 $(LIBRARIES)/.installed: pyproject.toml build/libraries.txt
-	$(call install,--editable '.[train]' --group libraries)
+	$(call install,--editable '.[train,jax]' --group libraries)
 	touch $@
 
 # The JavaScript tools, and the libraries that the tests load into Node and into browsers.
