@@ -26,18 +26,18 @@ from pigpen.train.algos.buta_td.network import (
     kind_of_table,
     scales,
     shares,
-    sparse_matrices,
 )
 from pigpen.train.algos.buta_td.policy import FLIP_BOOST, LookAheadPolicy
-from pigpen.train.algos.buta_td.self_play import safe_weight
+from pigpen.train.algos.buta_td.self_play import COUNTS, safe_weight
 from pigpen.train.algos.buta_td.settings import TdSettings
-from pigpen.train.algos.buta_td.sparse import sparse_network
+from pigpen.train.algos.buta_td.sparse_copy import SparseCopy
 from pigpen.train.algos.buta_td.successors import LookAhead
-from pigpen.train.algos.muon import Muon
+from pigpen.train.algos.workers import ALONE
 from pigpen.train.loop import train_run
 from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.starting import resume_run, start_run
 from pigpen.train.studies.exploiters import plan_exploiters
+from tests.train.ranks import on_each_rank
 from tests.train.runs import flags, same_weights
 
 pytestmark = pytest.mark.usefixtures("quick_runs")
@@ -84,14 +84,19 @@ def positions(**rules):
     ],
     ids=str,
 )
-def test_the_exported_player_values_moves_as_training_does(rules):
+@pytest.mark.parametrize("other_networks", [False, True])
+def test_the_exported_player_values_moves_as_training_does(rules, other_networks):
     torch.manual_seed(0)
     networks = {kind: TallyNetwork(tallies, [16]) for kind, tallies in TALLIES.items()}
     weights, odds = [0.1, 0.7, 0.4, 1.0], [0.01, 0.02, 0.03, 0.04]
     settings = TdSettings.parse({"safe_weight": weights, "flip_odds": odds})
     games, size = positions(**rules), rules["players"] - 2
-    network = networks[kind_of_table(games["players"], games["match_rank"])[0]]
-    moves = LookAhead(games).value_moves(sparse_network(sparse_matrices(network)))
+    kind = kind_of_table(games["players"], games["match_rank"])[0]
+    if not other_networks:
+        networks = {kind: networks[kind]}
+    sparse = SparseCopy(networks[kind])
+    sparse.refresh()
+    moves = LookAhead(games).value_moves(sparse.network)
     with torch.no_grad():
         observations = torch.as_tensor(observe_movers(games)[0]).float()
         logits, values, chances = (
@@ -128,11 +133,19 @@ def test_the_sparse_pass_gives_the_gradients_of_torch(widths, players):
     targets = rng.random((200, 2, 5), np.float32)
 
     logits = network(torch.stack(scales(torch.as_tensor(tallies).float()), dim=2).flatten(1))
-    errors = shares(logits.detach(), seated[None]) - torch.as_tensor(targets).flatten(1)
+    errors = torch.cat(shares(logits.detach().T, seated[:, None])).T - torch.as_tensor(
+        targets
+    ).flatten(1)
     weights = torch.cat([seated, safe_weight(players) * seated])
     wanted = torch.autograd.grad(logits, list(network.parameters()), errors * weights / 200)
 
-    squared_error = Learner(network, games, TdSettings.parse({})).backward(tallies, targets)
+    for parameter in network.parameters():
+        parameter.grad = torch.ones_like(parameter)
+    learner = Learner(network, games, 200, TdSettings.parse({"n_steps": 2}))
+    learner.rollout.positions[:] = tallies // 2, tallies
+    learner.rollout.targets[:] = targets
+    learner.backward(0)  # Nothing of an earlier minibatch may be left over.
+    squared_error = learner.backward(1)
     assert squared_error == pytest.approx(float(errors[:, 0].square().mean()), rel=1e-4)
     for parameter, gradient in zip(network.parameters(), wanted, strict=True):
         assert (parameter.grad - gradient).norm() < 1e-4 * gradient.norm()
@@ -144,29 +157,58 @@ def test_a_late_start_is_a_real_position_of_the_second_half(late_starts, safe_ga
     changes |= {"table.max_turns": 4}
     recipe = load_recipe("buta-quick", TINY | {"vary": {}} | changes)
     algorithm = TdSelfPlay(recipe, recipe.make_network())
-    algorithm.update(0, np.random.default_rng(0))
     games = algorithm.learners[0].games
-    assert set(np.bitwise_count(games["tail"])) == (set(range(2, 27)) if late else {52})
-    assert not games["clock"].any()
+    first_games = games.copy()
+    algorithm.update(0, np.random.default_rng(0))
+    assert (games["seed"] != first_games["seed"]).all()
+    assert not first_games["clock"].any()
+    # Most games have just been dealt again. The others are those whose first game ended early.
+    for dealt in first_games, games[games["clock"] == 0]:
+        assert set(np.bitwise_count(dealt["tail"])) == (set(range(2, 27)) if late else {52})
     assert len(rebuild(observe_movers(games)[0])) == 1024
 
 
-@pytest.mark.parametrize("shape", [(8, 20), (20, 8)], ids=str)
-def test_muon_takes_the_steps_of_torchs_and_goes_on_from_its_state(shape):
+def after_updates(recipe, network, workers, snapshot=None):
+    """The weights, the steps and the report of two updates, with the same draws on every worker."""
+    algorithm = TdSelfPlay(recipe, copy.deepcopy(network), workers)
+    if snapshot:
+        algorithm.restore_learning(snapshot)
+    steps = [algorithm.update(0, np.random.default_rng(seed)) for seed in range(2)]
+    weights = torch.nn.utils.parameters_to_vector(algorithm.network.parameters()).detach()
+    return weights, steps, algorithm.report()
+
+
+# With four games, each kind of table has fewer than there are workers.
+@pytest.mark.parametrize(("size", "n_envs"), [(2, 301), (3, 4)])
+def test_workers_learn_what_one_does_from_its_optimisers(size, n_envs):
     torch.manual_seed(0)
-    theirs, ours = (torch.nn.Parameter(torch.full(shape, 10.0)) for _ in range(2))
-    settings = {"weight_decay": 0.01, "momentum": 0.9, "adjust_lr_fn": "match_rms_adamw"}
-    reference, muon = torch.optim.Muon([theirs], 0.1, **settings), Muon([ours])
-    theirs.grad = torch.randn(shape)
-    reference.step()
-    muon.load_state_dict(copy.deepcopy(reference.state_dict()))
-    start = theirs.detach().clone()
-    ours.data.copy_(start)
-    for _ in range(3):
-        theirs.grad = ours.grad = torch.randn(shape)
-        reference.step()
-        muon.step()
-    assert (ours - theirs).norm() < 0.03 * (theirs - start).norm()
+    recipe = load_recipe(
+        "buta-selfplay", TINY | {"td.n_envs": n_envs, "table.max_turns": 6, "td.n_steps": 3}
+    )
+    earlier = TdSelfPlay(recipe, recipe.make_network())
+    earlier.update(0, np.random.default_rng(0))
+    network, snapshot = earlier.network, earlier.snapshot()
+    weights, steps, report = after_updates(recipe, network, ALONE, snapshot)
+    assert (weights - after_updates(recipe, network, ALONE)[0]).abs().max() > 1e-3
+
+    results = on_each_rank(lambda workers: after_updates(recipe, network, workers, snapshot), size)
+    for their_weights, their_steps, their_report in results:
+        assert torch.equal(their_weights, results[0][0])
+        assert (their_weights - weights).abs().max() < 1e-4
+        assert their_steps == steps == [3 * n_envs] * 2
+        assert their_report == pytest.approx(report, rel=1e-4)
+
+
+def test_training_covers_every_value_of_its_tallies():
+    torch.manual_seed(0)
+    recipe = load_recipe("buta-quick", {"td.n_envs": 64, "td.n_steps": 8})
+    (learner,) = TdSelfPlay(recipe, recipe.make_network()).learners
+    learner.play(np.zeros(COUNTS))
+    learner.network.hidden[0].weight.data.normal_(std=0.1)
+    inputs = scales(torch.as_tensor(learner.rollout.positions[-1]).float())
+    logits = learner.network(torch.stack(inputs, dim=2).flatten(1)).detach()
+    errors = logits[:, :2].softmax(1)[:, 0].numpy() - learner.rollout.targets[-1, :, VS_BEST, 0]
+    assert learner.backward(7) == pytest.approx(np.mean(errors**2), rel=1e-4)
 
 
 class Unexported:
@@ -192,7 +234,7 @@ def test_self_play_alone_comes_close_to_perfect_play_on_a_small_deck():
 
     def exploitability():
         response = best_response(recipe.tables()[0], Unexported(recipe.player(algorithm.network)))
-        return (response.first + response.second) / 2 - 0.5
+        return np.mean(response.win_rates) - 0.5
 
     assert exploitability() > 0.1
     for update in range(80):

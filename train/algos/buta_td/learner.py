@@ -10,35 +10,46 @@ are about equal against the best play.
 """
 
 import numpy as np
-import torch
 
+from pigpen.agents.buta.tallies import seat_after
 from pigpen.core.jit import kernel
 from pigpen.games.buta.options import MAX_PLAYERS
-from pigpen.train.algos.buta_td.features import seat_after
-from pigpen.train.algos.buta_td.network import OUTPUTS, VS_BEST, TallyNetwork, sparse_matrices
-from pigpen.train.algos.buta_td.self_play import Behaviour, Rollout, play_turn, safe_weight
+from pigpen.train.algos.buta_td.network import OUTPUTS, VS_BEST, TallyNetwork
+from pigpen.train.algos.buta_td.self_play import (
+    Behaviour,
+    Rollout,
+    deal_all,
+    play_turn,
+    safe_weight,
+)
 from pigpen.train.algos.buta_td.settings import TdSettings
-from pigpen.train.algos.buta_td.sparse import SparseNetwork, backward, forward, sparse_network
+from pigpen.train.algos.buta_td.sparse import SparseNetwork, backward, forward
+from pigpen.train.algos.buta_td.sparse_copy import SparseCopy
 from pigpen.train.algos.buta_td.successors import LookAhead, fill_shares
-from pigpen.train.algos.muon import Muon
 
 # `safe` cannot stall, so the value against it needs next to no discount.
 _SAFE_GAMMA = 0.9998
 
 
 class Learner:
-    """One network, and the games that it learns from."""
+    """One network, and those of its games that this worker plays.
 
-    def __init__(self, network: TallyNetwork, games: np.ndarray, settings: TdSettings) -> None:
+    `batch_size` is the number of its games over all workers. Each parameter of the network must
+    already have a `grad`, which `backward` writes over.
+    """
+
+    def __init__(
+        self, network: TallyNetwork, games: np.ndarray, batch_size: int, settings: TdSettings
+    ) -> None:
         self.network, self.games, self.settings = network, games, settings
-        matrices = [layer.get_parameter("weight") for layer in self.network.hidden]
-        others = [layer.get_parameter("bias") for layer in self.network.hidden]
-        others += self.network.head.parameters()
-        self.optimizers = [Muon(matrices), torch.optim.Adam(others, fused=True)]
+        self.batch_size = batch_size
+        self._sparse = SparseCopy(network)
+        self._gradients = [np.asarray(one.grad) for one in network.parameters()]
         self._behaviour = Behaviour(settings.exploration, settings.late_starts, settings.safe_games)
+        deal_all(games, self._behaviour)
         self._look_ahead = LookAhead(games)
         turns = settings.n_steps, len(games)
-        self._rollout = Rollout(
+        self.rollout = Rollout(
             positions=np.zeros((*turns, network.tallies), np.int8),
             shifts=np.zeros(turns, np.int8),
             targets=np.zeros((*turns, *OUTPUTS), np.float32),
@@ -48,50 +59,44 @@ class Learner:
 
     def play(self, counts: np.ndarray) -> None:
         """Fill the rollout with the next turns of every game, and their λ-returns."""
-        network, settings = sparse_network(sparse_matrices(self.network)), self.settings
-        for turn in range(settings.n_steps):
-            moves = self._look_ahead.value_moves(network)
-            record = Rollout(*(part[turn] for part in self._rollout))
+        self._sparse.cover_all()
+        self._sparse.refresh()
+        for turn in range(self.settings.n_steps):
+            moves = self._look_ahead.value_moves(self._sparse.network)
+            record = Rollout(*(part[turn] for part in self.rollout))
             play_turn(self.games, moves, self._behaviour, record, counts)
-        _lambda_returns(self.games, self._rollout, settings.td_lambda, settings.gamma)
+        _lambda_returns(self.games, self.rollout, self.settings.td_lambda, self.settings.gamma)
+        self._sparse.cover_only(self.rollout.positions)
 
-    def learn(self, rate: float, rng: np.random.Generator) -> float:
-        """Make one pass over the rollout, and return the mean squared error of the main value."""
-        squared_error, rollout = 0.0, self._rollout
-        # A minibatch is one turn of each game, so no two of its positions are related.
-        for turn in rng.permutation(self.settings.n_steps):
-            squared_error += self.backward(rollout.positions[turn], rollout.targets[turn])
-            for optimizer in self.optimizers:
-                optimizer.param_groups[0]["lr"] = rate
-                optimizer.step()
-                optimizer.zero_grad()
-        return squared_error / self.settings.n_steps
+    def backward(self, turn: int) -> float:
+        """Give the weights these games' part of the gradient for one turn of the rollout.
 
-    def backward(self, positions: np.ndarray, targets: np.ndarray) -> float:
-        """Give the weights the gradient of a minibatch, and return its mean squared error."""
-        matrices = sparse_matrices(self.network)
-        gradients = [torch.zeros_like(one) for one in matrices]
-        network, sums = sparse_network(matrices), tuple(one.numpy() for one in gradients)
-        values = np.zeros(OUTPUTS, np.float32)
-        squared_error = _add_gradients(self.games, positions, targets, network, values, sums)
-        torch.autograd.backward(matrices, gradients)
+        Return their part of the mean squared error of the main value.
+        """
+        sparse, values = self._sparse, np.zeros(OUTPUTS, np.float32)
+        sparse.refresh()
+        record = Rollout(*(part[turn] for part in self.rollout))
+        squared_error = _add_gradients(
+            self.games, record, self.batch_size, sparse.network, values, sparse.gradients
+        )
+        sparse.move_gradients(self._gradients)
         return squared_error
 
 
 @kernel
 def _add_gradients(
     games: np.ndarray,
-    positions: np.ndarray,
-    targets: np.ndarray,
+    record: Rollout,
+    batch_size: int,
     network: SparseNetwork,
     values: np.ndarray,
     gradients: tuple[np.ndarray, ...],
 ) -> float:
-    """Add a minibatch's gradient to `gradients`, and return its mean squared error.
+    """Add to `gradients` these games' part of a minibatch, and return that of its squared error.
 
     The loss is the cross-entropy, whose gradient at a logit is the value less its target.
     """
-    squared_error = 0.0
+    positions, targets, squared_error = record.positions, record.targets, 0.0
     for index in range(len(games)):
         players = games[index].players
         forward(network, positions[index])
@@ -100,9 +105,9 @@ def _add_gradients(
         for head, weight in enumerate((1.0, safe_weight(players))):
             for seat in range(MAX_PLAYERS):
                 error = values[head, seat] - targets[index, head, seat] if seat < players else 0
-                network.errors[-1, MAX_PLAYERS * head + seat] = weight * error / len(games)
+                network.errors[-1, MAX_PLAYERS * head + seat] = weight * error / batch_size
         backward(network, positions[index], gradients)
-    return squared_error / len(games)
+    return squared_error / batch_size
 
 
 @kernel

@@ -1,8 +1,12 @@
 """The look-ahead in tensor operations, so that it can be exported together with the networks.
 
-It mirrors `successors.py` and `features.py`. A *plane* has a flag for each card. A *mask* has 13
-bits for each suit, and a fifth number for the jokers. Positions run along the last axis, where
-onnxruntime is quickest. A graph has no branches, so flags are 0.0 or 1.0 and are multiplied in.
+It mirrors `successors.py`, and the groups and tallies of `agents/buta/`. A *plane* has a flag for
+each card. A *mask* has 13 bits for each suit, and a fifth number for the jokers. Positions run
+along the last axis, where onnxruntime is quickest. A graph has no branches, so flags are 0.0 or 1.0
+and are multiplied in.
+
+For a small batch every operation costs about the same, however little it does. So tensors are
+split and joined whole, and reshaped with fixed sizes, each of which is a single operation.
 """
 
 import copy
@@ -13,12 +17,21 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from pigpen.agents.buta.groups import (
+    ENDGAME,
+    ENDGAME_FLIP,
+    GROUPS,
+    KINDS,
+    PLENTY,
+    SAFE_FLIP,
+    TAKE,
+    TAKING_FLIP,
+)
+from pigpen.agents.buta.tallies import ABSENT, ALL_TALLIES, RANK_TALLIES, SUIT_TALLIES
 from pigpen.envs.buta.observation import AT
 from pigpen.games.buta.options import MAX_PLAYERS
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import CARDS, FIRST_JOKER, ONE_SUIT
-from pigpen.train.algos.buta_td import successors
-from pigpen.train.algos.buta_td.features import ABSENT
 from pigpen.train.algos.buta_td.network import SCALES, TallyNetwork, kind_of_table, scales, shares
 from pigpen.train.algos.buta_td.settings import TdSettings
 
@@ -33,19 +46,38 @@ _BOTH_PLAIN = ~_IS_JOKER[:, None] & ~_IS_JOKER
 _SAME_SUIT = (_BOTH_PLAIN & (_SUIT[:, None] == _SUIT)).float()
 _SAME_RANK_ONLY = (_BOTH_PLAIN & (_RANK[:, None] == _RANK)).float() * (1 - _SAME_SUIT)
 # For each card: its mask, and those of the cards that match it by suit and by rank alone.
-_CARD_MASKS = torch.cat([_TO_MASK, _TO_MASK @ _SAME_SUIT, _TO_MASK @ _SAME_RANK_ONLY]).T
+_CARD_MASKS = torch.cat([_TO_MASK, _TO_MASK[:4] @ _SAME_SUIT, _TO_MASK[:4] @ _SAME_RANK_ONLY]).T
 _BIT_COUNTS = torch.as_tensor(np.bitwise_count(np.arange(ONE_SUIT + 1)), dtype=torch.float32)
-_TAIL, _PILE = MAX_PLAYERS, MAX_PLAYERS + 1  # These follow the hands among the places.
+# What a card of each place adds to its suit's key, as in `_suit_key`, and then being on top.
+_KEY_WEIGHTS, _KEY_ON_TOP = 4 * torch.tensor([16.0, 16**2, 16**3, 1])[:, None, None], 4 * 16**4
+_SEATS = torch.arange(float(MAX_PLAYERS))[:, None]
+_FURTHER_COUNTS = slice(AT.counts + 2, AT.counts + MAX_PLAYERS)
+_NO_HAND = 2 * CARDS  # As the size of a hand, this keeps an absent seat from being the smallest.
+
+
+class Planes(NamedTuple):
+    """Where the cards are. `further` has the three hands after that of the following seat."""
+
+    hand: Tensor
+    following: Tensor
+    tail: Tensor
+    pile: Tensor
+    further: Tensor
 
 
 class Afterstates(NamedTuple):
-    """Positions as the seat that has just moved sees them. All but the first two are flat.
+    """`n` positions as the seat that has just moved sees them. Each flag has the shape `(1, n)`.
 
-    `places` has the shape `(7, 5, n)`, with the masks of the hands (own first), the tail and the
-    pile. `taking` has the shape `(5, n)`, and is the mask of the cards that match the top card.
+    Attributes:
+        places: The masks of the own hand, the following seat's, the tail and the pile: `(4, 5, n)`.
+        further: The masks of the three other hands: `(3, 5, n)`.
+        further_sizes: The sizes of those, or `_NO_HAND`: `(3, n)`.
+        taking: The mask of the cards that match the top card, without the jokers: `(4, n)`.
     """
 
     places: Tensor
+    further: Tensor
+    further_sizes: Tensor
     taking: Tensor
     players: Tensor
     match_rank: Tensor
@@ -64,37 +96,38 @@ class LookAheadPolicy(nn.Module):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         seen = observations.T
-        places = _planes(seen)
-        hand, tail, match_rank = places[0], places[_TAIL], seen[AT.match_rank]
+        planes, match_rank = _planes(seen), seen[AT.match_rank]
+        hand, tail = planes.hand, planes.tail
         takes = _matches(seen[AT.top : AT.top + CARDS], match_rank)
-        lowest, sizes = _groups(places, takes, match_rank)
+        lowest, sizes = _groups(planes, takes, match_rank)
         # Each group of cards that could come next is valued once, by its lowest card.
         is_valued = (lowest == _CARD[:, None]) & (hand + tail > 0)
         cards, rows = torch.nonzero(is_valued).unbind(1)
         at = cards * observations.shape[0] + rows
-        after = _successors(seen, places, cards, rows, hand.flatten()[at], takes.flatten()[at])
+        from_hand, does_take = hand.reshape(-1).gather(0, at), takes.reshape(-1).gather(0, at)
+        after = _successors(seen, planes, cards, rows, from_hand, does_take)
 
         # For each card, the number of its group's afterstate.
-        numbers = torch.zeros_like(lowest).flatten().scatter(0, at, torch.arange(at.shape[0]))
-        numbers = numbers.view_as(hand).gather(0, lowest)
+        numbers = torch.zeros_like(lowest).reshape(-1).scatter(0, at, torch.arange(at.shape[0]))
+        numbers = numbers.reshape(CARDS, -1).gather(0, lowest)
         flip_chances = tail / tail.sum(0, keepdim=True).clamp(min=1)
 
         def by_action(values: Tensor) -> Tensor:
             """From a value for each afterstate. A card that is not in the hand gets -1."""
-            by_card = values.gather(0, numbers.flatten()).view_as(hand)
+            by_card = values.gather(0, numbers.reshape(-1)).reshape(CARDS, -1)
             of_flip = (by_card * flip_chances).sum(0, keepdim=True)
             return torch.cat([by_card * hand - (1 - hand), of_flip])
 
         vs_best, vs_safe = self._values(after)
-        safe_weight = _at_tables(self.settings.safe_weight, after.players)
-        scores = by_action(vs_best[0] + safe_weight * vs_safe)
-        gaps = scores - scores.amax(0)
+        safe_weight = _at_tables(self.settings.safe_weight, after.players[0])
+        scores = by_action(vs_best[0] + safe_weight * vs_safe[0])
+        play_gaps, flip_gap = (scores - scores.amax(0)).split([FLIP, 1])
         # A group gets the odds of one move, which are divided among its cards.
-        plays = gaps[:FLIP] / self.settings.temperature - sizes.log()
-        floor = self._least_flip_logit(gaps[FLIP:], seen)
-        logits = torch.cat([plays, torch.maximum(gaps[FLIP:] / self.settings.temperature, floor)])
+        plays = play_gaps / self.settings.temperature - sizes.log()
+        floor = self._least_flip_logit(flip_gap, seen)
+        logits = torch.cat([plays, torch.maximum(flip_gap / self.settings.temperature, floor)])
         value = by_action(vs_best[0]).amax(0) - 1 / seen[AT.players]
-        chances = vs_best.T.index_select(0, numbers.T.flatten()).view(-1, CARDS, MAX_PLAYERS)
+        chances = vs_best.T.index_select(0, numbers.T.reshape(-1)).reshape(-1, CARDS, MAX_PLAYERS)
         return logits.T, value, torch.cat([chances, flip_chances.T[:, None] @ chances], dim=1)
 
     def _least_flip_logit(self, gap: Tensor, seen: Tensor) -> Tensor:
@@ -107,22 +140,27 @@ class LookAheadPolicy(nn.Module):
 
     def _values(self, after: Afterstates) -> tuple[Tensor, Tensor]:
         """Each seat's share of the win with the best play, and the own seat's against `safe`."""
-        inputs, sizes = tallies(after)
-        kinds = self.kinds[kind_of_table(after.players, after.match_rank).long()]
+        inputs, sizes = tallies(after, max(network.tallies for network in self.networks))
+        vs_best, vs_safe = shares(self._logits(inputs, after).T, _seated(after.players))
+        # Once the tail is empty, the smallest hands share the win and no guess is needed.
+        own_and_following, tail, _ = sizes.split([2, 1, 1])
+        hands = torch.cat([own_and_following, after.further_sizes])
+        winners = (hands == hands.amin(0)).float()
+        result = winners / winners.sum(0)
+        over = 1 - tail.clamp(max=1)
+        return _mix(over, result, vs_best), _mix(over, result[:1], vs_safe[:1])
+
+    def _logits(self, inputs: Tensor, after: Afterstates) -> Tensor:
+        """A row for each position, from the network of its kind of table."""
+        if len(self.networks) == 1:
+            return self.networks[0](torch.cat(scales(inputs)).T)  # type: ignore[no-any-return]
+        kinds = self.kinds[kind_of_table(after.players[0], after.match_rank[0]).long()]
         logits = inputs.new_zeros(inputs.shape[1], 2 * MAX_PLAYERS)
         for kind, network in enumerate(self.networks):
             rows = torch.nonzero(kinds == kind)[:, 0]
             own = inputs.T.index_select(0, rows)[:, : network.tallies].T
             logits[rows] = network(torch.cat(scales(own)).T)
-        seated = _seated(after.players)
-        guesses = shares(logits, seated.T).T
-        # Once the tail is empty, the smallest hands share the win and no guess is needed.
-        hands = sizes[:MAX_PLAYERS] + 2 * CARDS * (1 - seated)
-        winners = (hands == hands.amin(0)).float()
-        result = winners / winners.sum(0)
-        over = 1 - sizes[_TAIL].clamp(max=1)
-        vs_best, vs_safe = guesses[:MAX_PLAYERS], guesses[MAX_PLAYERS]
-        return _mix(over, result, vs_best), _mix(over, result[0], vs_safe)
+        return logits
 
 
 def _at_tables(setting: list[float], players: Tensor) -> Tensor:
@@ -144,13 +182,12 @@ def _with_inputs_by_scale(network: TallyNetwork) -> TallyNetwork:
     return network
 
 
-def _planes(seen: Tensor) -> Tensor:
-    """The planes of the hands, the tail and the pile."""
+def _planes(seen: Tensor) -> Planes:
     holder, shown, pile = (seen[at : at + CARDS] for at in (AT.holder, AT.seen, AT.pile))
-    hands = holder == torch.arange(1.0, 1 + MAX_PLAYERS)[:, None, None]
+    further = holder == torch.arange(3.0, 1 + MAX_PLAYERS)[:, None, None]
     plain = (_SUIT[:, None] < seen[AT.suits]) & (_RANK[:, None] < seen[AT.ranks])
     deck = plain.float() + _IS_JOKER[:, None] * seen[AT.jokers] / 2
-    return torch.cat([hands.float(), (deck - shown)[None], pile[None]])
+    return Planes((holder == 1).float(), (holder == 2).float(), deck - shown, pile, further.float())
 
 
 def _matches(plane: Tensor, match_rank: Tensor) -> Tensor:
@@ -158,19 +195,19 @@ def _matches(plane: Tensor, match_rank: Tensor) -> Tensor:
     return _SAME_SUIT @ plane + match_rank * (_SAME_RANK_ONLY @ plane)
 
 
-def _groups(places: Tensor, takes: Tensor, match_rank: Tensor) -> tuple[Tensor, Tensor]:
+def _groups(planes: Planes, takes: Tensor, match_rank: Tensor) -> tuple[Tensor, Tensor]:
     """For each card, the lowest card of its group and the group's size."""
-    hand, following, tail = places[0], places[1], places[_TAIL]
-    first = successors.KINDS * _SUIT[:, None].float()
-    replies = (following.sum(0) - _matches(following, match_rank)).clamp(max=successors.PLENTY)
+    hand, following, tail = planes.hand, planes.following, planes.tail
+    first = KINDS * _SUIT[:, None].float()
+    replies = (following.sum(0) - _matches(following, match_rank)).clamp(max=PLENTY)
     traps = match_rank * (_SAME_RANK_ONLY @ tail)
-    shed = _mix(takes, successors.TAKE, first + (successors.PLENTY + 1) * traps + replies)
-    flipped = _mix(takes, successors.TAKING_FLIP, successors.SAFE_FLIP + replies)
-    endgame = match_rank * (tail.sum(0) <= successors.ENDGAME)
-    flipped = first + _mix(endgame, successors.ENDGAME_FLIP + _RANK[:, None].float(), flipped)
+    shed = _mix(takes, TAKE, first + (PLENTY + 1) * traps + replies)
+    flipped = _mix(takes, TAKING_FLIP, SAFE_FLIP + replies)
+    endgame = match_rank * (tail.sum(0) <= ENDGAME)
+    flipped = first + _mix(endgame, ENDGAME_FLIP + _RANK[:, None].float(), flipped)
     # The cards that cannot come next are one more group.
-    groups = _mix(hand, shed, _mix(tail, flipped, successors.GROUPS)).long()
-    zeros = hand.new_zeros(successors.GROUPS + 1, hand.shape[1])
+    groups = _mix(hand, shed, _mix(tail, flipped, GROUPS)).long()
+    zeros = hand.new_zeros(GROUPS + 1, hand.shape[1])
     # Counting from the last card makes the lowest the largest, which the zeros cannot hide.
     from_last = (CARDS - _CARD[:, None].float()).expand_as(hand)
     lowest = CARDS - zeros.scatter_reduce(0, groups, from_last, "amax").gather(0, groups)
@@ -179,87 +216,114 @@ def _groups(places: Tensor, takes: Tensor, match_rank: Tensor) -> tuple[Tensor, 
 
 
 def _successors(
-    seen: Tensor, places: Tensor, cards: Tensor, rows: Tensor, from_hand: Tensor, takes: Tensor
+    seen: Tensor, planes: Planes, cards: Tensor, rows: Tensor, from_hand: Tensor, takes: Tensor
 ) -> Afterstates:
     """The position of each of `rows` after its card."""
-    rules = torch.stack([seen[AT.players], seen[AT.match_rank], seen[AT.again]])
-    before = torch.cat([rules, (_TO_MASK @ places).flatten(0, 1)]).T.index_select(0, rows).T
-    (players, match_rank, again), masks = before[:3], before[3:].unflatten(0, (-1, 5))
-    card, by_suit, by_rank = _CARD_MASKS.index_select(0, cards).T.split(5)
-    own, pile = masks[0] - card * from_hand, masks[_PILE] + card
+    rules = seen[[AT.players, AT.match_rank, AT.again]]
+    further_sizes = _mix(_seated(seen[AT.players])[2:], seen[_FURTHER_COUNTS], _NO_HAND)
+    masks = [_TO_MASK @ one for one in (planes.hand, planes.following, planes.tail, planes.pile)]
+    before = _columns(torch.cat([rules, further_sizes, *masks]), rows)
+    parts = before.split([1, 1, 1, 3, 5, 5, 5, 5])
+    players, match_rank, again, further_sizes, own, following, tail, pile = parts
+    further = _columns((_TO_MASK @ planes.further).reshape(3 * 5, -1), rows)
+
+    card, by_suit, by_rank = _CARD_MASKS.index_select(0, cards).T.split([5, 4, 4])
+    played = card * from_hand
+    own, tail, pile = own - played, tail - (card - played), pile + card
     # A take moves the pile into the hand, and a joker moves the hand onto the pile.
     gained = pile * takes - own * (cards >= FIRST_JOKER)
-    moved = torch.stack([masks[_TAIL] - card * (1 - from_hand), pile - gained])
-    after = torch.cat([(own + gained)[None], masks[1:_TAIL], moved])
-    taking = (by_suit + by_rank * match_rank) * (1 - takes)
-    return Afterstates(after.int(), taking.int(), players, match_rank, again, again * takes)
+    return Afterstates(
+        places=torch.cat([own + gained, following, tail, pile - gained]).int().reshape(4, 5, -1),
+        further=further.int().reshape(3, 5, -1),
+        further_sizes=further_sizes,
+        taking=((by_suit + by_rank * match_rank) * (1 - takes)).int(),
+        players=players,
+        match_rank=match_rank,
+        again=again,
+        moves_again=again * takes,
+    )
 
 
-def tallies(position: Afterstates) -> tuple[Tensor, Tensor]:
-    """The tallies of `features.describe`, and the size of each place."""
-    places, taking, match_rank = position.places, position.taking[:4], position.match_rank
-    counts = _count(places)
-    sizes, jokers, suits = counts.sum(1), counts[:, 4], counts[:, :4]
-    outside = sizes - suits.amax(1)
-    own, following, tail, pile = (places[place, :4] for place in (0, 1, _TAIL, _PILE))
-    main = [0, 1, _TAIL, _PILE]
-
-    # These are the keys of `features._suit_key`. `order` has a 1 where a suit holds a position.
-    key = (taking == ONE_SUIT).float()
-    on_top = key.sum(0)
-    for place in _TAIL, 1, 0, _PILE:
-        key = 16 * key + suits[place]
-    key = 4 * key + torch.arange(4.0)[:, None]
-    higher_keys = (key[:, None] > key).float().sum(0)
+def tallies(position: Afterstates, wanted: int) -> tuple[Tensor, Tensor]:
+    """The first `wanted` tallies of `describe`, and the sizes of the four places."""
+    counts = _count(position.places)
+    sizes = counts.sum(1)
+    suits, jokers = counts.split([4, 1], dim=1)
+    # `order` has a 1 where a suit holds a position.
+    is_on_top = (position.taking == ONE_SUIT).float()
+    keys = _KEY_ON_TOP * is_on_top + (suits * _KEY_WEIGHTS).sum(0) + torch.arange(4.0)[:, None]
+    higher_keys = (keys[:, None] > keys).float().sum(0)
     order = (higher_keys == torch.arange(4.0)[:, None, None]).float()
 
-    def by_suit(counts: Tensor) -> Tensor:
-        return (counts[:, None] * order).sum(2).flatten(0, 1)
-
-    seated = _seated(position.players)[2:]
-    beyond = _mix(seated, sizes[2:_TAIL], 2 * CARDS).amin(0)
-    lead = torch.minimum(sizes[1], beyond) - sizes[0]
-    matches = _count(torch.stack([own, following, tail]) & taking).sum(1)
-    summary = [
-        *(sizes[[0, 1, _TAIL]] - matches),
-        matches[2],
+    own, following, _, pile = sizes.split(1)
+    beyond = position.further_sizes.amin(0, keepdim=True)
+    lead = torch.minimum(following, beyond) - own
+    matches = _count(position.places[:3, :4] & position.taking).sum(1)
+    parts = [
+        _in_order(suits, order).reshape(4 * 4, -1),
+        sizes,
+        jokers.reshape(4, -1),
+        sizes[:3] - matches,
+        matches[2:],
         lead,
-        lead - sizes[_PILE],
-        torch.minimum(sizes[1] + sizes[_PILE], beyond) - sizes[0],
-        outside[0],
-        outside[1],
-        on_top,
+        lead - pile,
+        torch.minimum(following + pile, beyond) - own,
+        sizes[:2] - suits[:2].amax(1),
+        is_on_top.sum(0, keepdim=True),
         position.again,
         position.moves_again,
     ]
-    live = _ranks(tail)
-    shared = torch.stack([own & _ranks(following), following & _ranks(own)])
-    ranks = [
-        by_suit(_count(torch.stack([own, following, pile]) & live)),
-        _count(shared).sum(1),
-        _count(live[None]),
-        torch.ones_like(match_rank)[None],
-    ]
-    exposed = [places[seat, :4] & _ranks(places[seat - 1, :4]) for seat in range(2, _TAIL)]
-    others = [
-        *by_suit(suits[2:_TAIL]).unflatten(0, (-1, 4)).unbind(1),
-        _mix(seated, sizes[2:_TAIL], ABSENT),
-        (sizes[2:_TAIL] - sizes[0]) * seated,
-        (sizes[2:_TAIL] - sizes[1]) * seated,
-        outside[2:_TAIL],
-        jokers[2:_TAIL],
-        _count(places[2:_TAIL, :4] & live).sum(1) * match_rank,
-        _count(torch.stack(exposed)).sum(1) * match_rank,
-    ]
-    parts = [
-        by_suit(suits[main]),
-        sizes[main],
-        jokers[main],
-        torch.stack(summary),
-        torch.cat(ranks) * match_rank,
-        torch.stack(others, dim=1).flatten(0, 1),
-    ]
+    if wanted > SUIT_TALLIES:
+        parts.append(_rank_tallies(position, order))
+    if wanted > RANK_TALLIES:
+        parts.append(_further_tallies(position, order, own, following))
     return torch.cat(parts), sizes
+
+
+def _rank_tallies(position: Afterstates, order: Tensor) -> Tensor:
+    """The second part of the tallies, which is all 0 where ranks do not match."""
+    plain = position.places[:, :4]
+    ranks = _ranks(plain)
+    live = ranks[2]
+    parts = [
+        _in_order(_count(plain[[0, 1, 3]] & live), order).reshape(3 * 4, -1),
+        _count(plain[:2] & ranks[[1, 0]]).sum(1),
+        _count(live),
+    ]
+    return torch.cat([torch.cat(parts) * position.match_rank, position.match_rank])
+
+
+def _further_tallies(
+    position: Afterstates, order: Tensor, own_size: Tensor, following_size: Tensor
+) -> Tensor:
+    """The third part of the tallies, which describes each of the further hands."""
+    counts, plain = _count(position.further), position.further[:, :4]
+    sizes = counts.sum(1, keepdim=True)
+    suits, jokers = counts.split([4, 1], dim=1)
+    seated = _seated(position.players)[2:, None]
+    live = _ranks(position.places[2:3, :4])
+    ranks_before = _ranks(torch.cat([position.places[1:2, :4], plain[:2]]))
+    parts = [
+        _in_order(suits, order),
+        _mix(seated, sizes, ABSENT),
+        (sizes - own_size) * seated,
+        (sizes - following_size) * seated,
+        sizes - suits.amax(1, keepdim=True),
+        jokers,
+        _count(plain & live).sum(1, keepdim=True) * position.match_rank,
+        _count(plain & ranks_before).sum(1, keepdim=True) * position.match_rank,
+    ]
+    return torch.cat(parts, dim=1).reshape(ALL_TALLIES - RANK_TALLIES, -1)
+
+
+def _in_order(counts: Tensor, order: Tensor) -> Tensor:
+    """Sort the four suits of each place."""
+    return (counts[:, None] * order).sum(2)
+
+
+def _columns(matrix: Tensor, indices: Tensor) -> Tensor:
+    """`matrix[:, indices]`. Onnxruntime picks out rows much faster than columns."""
+    return matrix.T.index_select(0, indices).T
 
 
 def _mix(flags: Tensor, chosen: Tensor | float, otherwise: Tensor | int) -> Tensor:
@@ -268,14 +332,15 @@ def _mix(flags: Tensor, chosen: Tensor | float, otherwise: Tensor | int) -> Tens
 
 
 def _seated(players: Tensor) -> Tensor:
-    return (torch.arange(float(MAX_PLAYERS))[:, None] < players).float()
+    return (players > _SEATS).float()
 
 
 def _count(masks: Tensor) -> Tensor:
     """How many bits of each mask are set."""
-    return _BIT_COUNTS.gather(0, masks.flatten().long()).view(masks.shape)
+    return _BIT_COUNTS.gather(0, masks.reshape(-1).long()).reshape_as(masks)
 
 
 def _ranks(masks: Tensor) -> Tensor:
-    """The ranks that any of the four suits has."""
-    return masks[0] | masks[1] | masks[2] | masks[3]
+    """For each place, the ranks that any of its four suits has."""
+    first, second, third, fourth = masks.split(1, dim=1)
+    return first | second | third | fourth

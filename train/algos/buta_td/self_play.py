@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pigpen.agents.buta.tallies import describe, seat_after
 from pigpen.core.jit import State, kernel
 from pigpen.core.jit.bits import count, has, nth
 from pigpen.games.buta.options import MAX_PLAYERS
@@ -12,7 +13,6 @@ from pigpen.games.buta.rules import FLIP, matching, start, step, win_share
 from pigpen.games.cards import JOKERS
 from pigpen.games.chance import CHOOSING, NEXT_GAME, below, draw, fraction
 from pigpen.games.state import NOBODY, RUNNING, TRUNCATED, seats_from
-from pigpen.train.algos.buta_td.features import describe, seat_after
 from pigpen.train.algos.buta_td.network import VS_BEST, VS_SAFE
 from pigpen.train.algos.buta_td.successors import Moves, add_to, clear
 
@@ -129,6 +129,13 @@ def play_turn(
                 if game.status == TRUNCATED:
                     counts[TRUNCATIONS] += 1
             _deal_next(game, behaviour)
+
+
+@kernel
+def deal_all(games: np.ndarray, behaviour: Behaviour) -> None:
+    """Start the first games as later ones start, so that they do not all open at once."""
+    for index in range(len(games)):
+        _deal_next(games[index], behaviour)
 
 
 @kernel

@@ -21,7 +21,10 @@ class TdSettings(Settings):
     """The section `[td]` of a recipe."""
 
     n_envs: Count = Field(
-        2048, ge=1, le=1_000_000, description="The games played at once, at least one a table."
+        2048,
+        ge=1,
+        le=1_000_000,
+        description="The games played at once, at least one a table. Workers share them out.",
     )
     n_steps: Count = Field(
         8,
@@ -42,7 +45,13 @@ class TdSettings(Settings):
         gt=0,
         le=1,
         description="The learning rate of Muon, which trains the hidden layers, and of Adam, which "
-        "trains the rest. It holds for a quarter of the run, and then falls to 0.",
+        "trains the rest.",
+    )
+    annealing: float = Field(
+        0.75,
+        gt=0,
+        le=1,
+        description="The last share of the run, over which the learning rate falls evenly to 0.",
     )
     gamma: float = Field(
         0.999, ge=0, le=1, description="The discount, which pulls a value towards a draw."

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from torch import Tensor
 
 from pigpen.core.jit import kernel
 from pigpen.core.jit.bits import each
@@ -40,10 +39,10 @@ class SparseNetwork(NamedTuple):
     errors: np.ndarray
 
 
-def sparse_network(matrices: Sequence[Tensor]) -> SparseNetwork:
+def sparse_network(matrices: Sequence[np.ndarray]) -> SparseNetwork:
     tallies, widest = len(matrices[0]) // VALUES, max(one.shape[1] for one in matrices)
     return SparseNetwork(
-        matrices=tuple(one.detach().numpy() for one in matrices),
+        matrices=tuple(matrices),
         tallies=np.zeros(tallies, np.int8),
         rows=np.zeros(tallies, np.int64),
         outputs=np.zeros((len(matrices), widest), np.float32),
@@ -103,6 +102,12 @@ def backward(
 
 
 @kernel
+def row_of_tally(tally: int, value: int) -> int:
+    """The row of the first matrix for one value of one tally."""
+    return VALUES * tally + CARDS + value
+
+
+@kernel
 def _select_rows(tallies: np.ndarray, rows: np.ndarray) -> int:
     """List the tallies' rows of the first matrix, and return how many there are.
 
@@ -111,7 +116,7 @@ def _select_rows(tallies: np.ndarray, rows: np.ndarray) -> int:
     """
     selected = 0
     for index in range(len(tallies)):
-        rows[selected] = VALUES * index + CARDS + tallies[index]
+        rows[selected] = row_of_tally(index, tallies[index])
         selected += tallies[index] != 0
     return selected
 

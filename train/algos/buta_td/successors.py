@@ -7,32 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pigpen.agents.buta.groups import GROUPS, after, group_of
+from pigpen.agents.buta.tallies import describe, seat_after
 from pigpen.core.jit import State, kernel
-from pigpen.core.jit.bits import count, each, has, lowest
+from pigpen.core.jit.bits import count, each, lowest
 from pigpen.games.buta.options import MAX_PLAYERS
-from pigpen.games.buta.rules import FLIP, matching, put_down, win_share
+from pigpen.games.buta.rules import FLIP, win_share
 from pigpen.games.cards import CARDS
 from pigpen.games.state import all_seats
-from pigpen.train.algos.buta_td.features import describe, seat_after
 from pigpen.train.algos.buta_td.network import OUTPUTS, VS_BEST, VS_SAFE
 from pigpen.train.algos.buta_td.sparse import SparseNetwork, forward
-
-# From this size of the tail down, where ranks match, each of its cards is a group of its own.
-ENDGAME = 6
-# A seat with this many safe replies has plenty, and more are not told apart.
-PLENTY = 3
-
-# A suit has `KINDS` groups, and the jokers count as a fifth suit. First come the safe cards from
-# the hand, by the flips that they trap (0 to 3) and the replies that they leave. These follow.
-SAFE_FLIP = 4 * (PLENTY + 1)
-TAKING_FLIP = SAFE_FLIP + PLENTY + 1
-ENDGAME_FLIP = TAKING_FLIP + 1
-KINDS = ENDGAME_FLIP + 13
-# Whichever card from the hand takes the pile, the position afterwards is the same.
-TAKE = 5 * KINDS
-GROUPS = TAKE + 1
-
-_SUIT_OF, _RANK_OF = np.divmod(np.arange(CARDS), 13)
 
 
 class Moves(NamedTuple):
@@ -80,8 +64,8 @@ def _value_moves(
         clear(values[flip])
         for row in range(first, stop):
             if row != flip:
-                after = _after(game, lowest(members[row]), scratch)
-                _value(after, game.mover, network, values[row])
+                position = after(game, lowest(members[row]), scratch)
+                _value(position, game.mover, network, values[row])
             if row > flip:
                 add_to(values[flip], count(members[row]) / count(game.tail), values[row])
 
@@ -98,33 +82,13 @@ def _list_groups(
     for card in each(cards):
         # A row holds the number of its group for now, and is kept only if the group is new. Doing
         # this without a branch matters, since it runs for every card of every position.
-        members[stop] = group = _group(game, card)
+        members[stop] = group = group_of(game, card)
         stop += groups[group] == 0
         groups[group] |= 1 << card
     for row in range(first, stop):
         group = members[row]
         members[row], groups[group] = groups[group], 0
     return stop
-
-
-@kernel
-def _group(game: State, card: int) -> int:
-    """The number of the group of a card that could come next, from the hand or from the tail."""
-    taking = matching(card, game.match_rank)
-    next_hand = game.hands[seat_after(game, game.mover, 1)]
-    replies = min(count(next_hand & ~taking), PLENTY)
-    takes = has(matching(game.top, game.match_rank), card)
-    if not has(game.tail, card):
-        if takes:
-            return TAKE
-        traps = count(game.tail & taking & ~matching(card, 0))  # These match it only by rank.
-        kind = (PLENTY + 1) * traps + replies
-    elif game.match_rank and count(game.tail) <= ENDGAME:
-        kind = ENDGAME_FLIP + _RANK_OF[card]
-    else:
-        kind = TAKING_FLIP if takes else SAFE_FLIP + replies
-    group: int = KINDS * _SUIT_OF[card] + kind
-    return group
 
 
 @kernel
@@ -150,15 +114,6 @@ def fill_shares(logits: np.ndarray, players: int, values: np.ndarray) -> None:
         total += values[VS_BEST, seat]
     for seat in range(players):
         values[VS_BEST, seat] /= total
-
-
-@kernel
-def _after(game: State, card: int, scratch: np.ndarray) -> State:
-    """The game after `card`, as if it had no limit on turns, which a player cannot see."""
-    scratch[0] = game
-    scratch[0].clock = -1
-    put_down(scratch[0], card)
-    return scratch[0]
 
 
 @kernel
