@@ -29,7 +29,7 @@ def blocks(page, language):
 
 
 # The programs of libraries.md need other libraries, so `make test-libraries` runs them.
-TESTED_APART = "libraries.md", "comparing.md", "tutorial.md"
+TESTED_APART = "libraries.md", "comparing.md", "sharing.md", "tutorial.md"
 
 
 @pytest.mark.slow
