@@ -7,7 +7,7 @@ import numpy as np
 from pigpen.agents.buta.groups import GROUPS, after, group_of
 from pigpen.agents.buta.tallies import describe
 from pigpen.core.jit import State, kernel
-from pigpen.core.jit.bits import count, each
+from pigpen.core.jit.bits import count, each, has
 from pigpen.envs.buta.observation import state_from_observation
 from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.options import MAX_PLAYERS
@@ -34,6 +34,8 @@ class Afterstates(NamedTuple):
         sizes: The cards in each hand, with the own hand first, and then those in the tail.
         numbers: For each card and observation, the number of its group's position.
         group_sizes: For each card and observation, how many cards its group has.
+        hand: For each card and observation, 1 if the card is in the own hand.
+        tail: The same for the tail.
     """
 
     tallies: np.ndarray
@@ -41,6 +43,8 @@ class Afterstates(NamedTuple):
     sizes: np.ndarray
     numbers: np.ndarray
     group_sizes: np.ndarray
+    hand: np.ndarray
+    tail: np.ndarray
 
 
 def afterstates(observations: np.ndarray, tallies: int) -> Afterstates:
@@ -52,6 +56,8 @@ def afterstates(observations: np.ndarray, tallies: int) -> Afterstates:
         sizes=np.empty((most, MAX_PLAYERS + 1), np.float32),
         numbers=np.zeros(by_card, np.int64),
         group_sizes=np.ones(by_card, np.float32),
+        hand=np.zeros(by_card, np.float32),
+        tail=np.zeros(by_card, np.float32),
     )
     games = np.zeros(2, BUTA.state)
     games["limit"] = MAX_LIMIT
@@ -83,6 +89,8 @@ def _list(
         for card in each(possible):
             groups[card] = group_of(game, card)
             members[groups[card]] |= 1 << card
+            found.hand[card, row] = has(game.hands[0], card)
+            found.tail[card, row] = has(game.tail, card)
         for card in each(possible):
             # A group is emptied at its lowest card, so its other cards are passed over.
             cards, members[groups[card]] = members[groups[card]], 0

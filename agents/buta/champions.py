@@ -28,13 +28,13 @@ class _Cuts(NamedTuple):
         networks: The input and the output of each network, by the number of tallies that it reads.
         to_scores: The networks' outputs, and then `sizes` and `players` of the `Afterstates`.
         scores: What those give: how good each position is for the seat that has moved.
-        to_logits: The score of each card, and then `group_sizes`.
+        to_logits: The score of each card, and then their `group_sizes`, `hand` and `tail`.
     """
 
     networks: dict[int, tuple[str, str]]
-    to_scores: tuple[str, str, str]
+    to_scores: tuple[str, ...]
     scores: str
-    to_logits: tuple[str, str]
+    to_logits: tuple[str, ...]
 
 
 def _traced(node: str) -> str:
@@ -49,9 +49,9 @@ _CUTS = {
             RANK_TALLIES: (_traced("Concat_35"), _traced("networks.1/head/Gemm")),
             ALL_TALLIES: (_traced("Concat_37"), _traced("networks.2/head/Gemm")),
         },
-        to_scores=(_traced("ScatterND_2"), _traced("ReduceSum_3"), _traced("Squeeze_2")),
+        to_scores=tuple(map(_traced, ("ScatterND_2", "ReduceSum_3", "Squeeze_2"))),
         scores=_traced("Add_30"),
-        to_logits=(_traced("Reshape_24"), _traced("GatherElements_1")),
+        to_logits=tuple(map(_traced, ("Reshape_24", "GatherElements_1", "Gather_3", "Gather_4"))),
     ),
     "champion-v1.onnx": _Cuts(
         networks={
@@ -61,7 +61,7 @@ _CUTS = {
         },
         to_scores=("val_744", "sum_3", "getitem_2"),
         scores="add_1314",
-        to_logits=("gather_9", "gather_1"),
+        to_logits=("gather_9", "gather_1", "select_3", "select_4"),
     ),
 }
 
@@ -124,7 +124,8 @@ class _Parts:
         ]
         sizes = np.ascontiguousarray(found.sizes.T)
         scores = self._scores(np.concatenate(outputs), sizes, found.players)
-        return self._logits(scores.take(found.numbers), found.group_sizes, observations, masks)
+        by_card = scores.take(found.numbers), found.group_sizes, found.hand, found.tail
+        return self._logits(*by_card, observations, masks)
 
 
 @cache
