@@ -12,23 +12,25 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import onnx
 import torch
 from torch import Tensor, nn
 
 from pigpen.train.exporting.models import has_torchscript
 
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
 OPSET = 18
 
 # It takes a module, an example of its inputs by name, and the names of its outputs.
-Converter = Callable[[nn.Module, Mapping[str, Tensor], Sequence[str]], onnx.ModelProto]
+Converter = Callable[[nn.Module, Mapping[str, Tensor], Sequence[str]], "ModelProto"]
 
 
-def traced(
-    module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]
-) -> onnx.ModelProto:
+def traced(module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]) -> "ModelProto":
+    import onnx  # It is slow to import, and a run's other workers never need it.
+
     file: Any = BytesIO()
     example = tuple(inputs.values())
     with _quiet(), _mended_tracer():
@@ -60,7 +62,7 @@ def traced(
 
 def traced_following_len(
     module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]
-) -> onnx.ModelProto:
+) -> "ModelProto":
     """`traced`, for a module that takes the size of its batch from `len(x)`.
 
     Python makes the result of `len` a plain number, which a trace records as a constant, whereas it
@@ -87,7 +89,7 @@ def _len_of_shape(value: Any) -> int:
 
 def symbolic(
     module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]
-) -> onnx.ModelProto:
+) -> "ModelProto":
     from onnx_ir.passes.common import ClearMetadataAndDocStringPass  # It is slow to import.
 
     with _quiet():
