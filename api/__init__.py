@@ -5,6 +5,7 @@ and Gymnasium. The public names are listed in `__init__.pyi`. Each loads on firs
 the import quick.
 """
 
+from importlib import import_module as _import_module
 from typing import Any as _Any
 
 import lazy_loader
@@ -45,6 +46,8 @@ _INSTEAD = {
 def __getattr__(name: str) -> _Any:
     if name in __all__:
         return _load(name)
+    if name == "jax":  # It is not in `__all__`, because it needs an extra.
+        return _import_module("pigpen.jax")
     hint = f"; use {_INSTEAD[name]}" if name in _INSTEAD else ""
     raise AttributeError(f"module 'pigpen' has no attribute {name!r}{hint}")
 

@@ -28,7 +28,7 @@ PARTS = {
     "training": training.training,
     "duel": duel.duel,
 }
-PACKAGES = "pigpen numba pettingzoo rlcard open-spiel pgx pufferlib sb3-contrib torch"
+PACKAGES = "pigpen numba pettingzoo rlcard open-spiel jax pgx pufferlib sb3-contrib torch"
 
 
 def main() -> None:

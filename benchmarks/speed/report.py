@@ -35,6 +35,15 @@ GROUPS = {
             for encoding in ("cards", "relative")
             for game, title in (("buta", "Buta no Shippo"), ("pig", "Pig"))
         ),
+        *(
+            Line(
+                f"{game} jax {encoding}",
+                f"{title}, JAX, {encoding}",
+                ("pufferlib", f"{game} make_vec {encoding}"),
+            )
+            for encoding in ("cards", "relative")
+            for game, title in (("buta", "Buta no Shippo"), ("pig", "Pig"))
+        ),
         Line("pufferlib", "PufferLib tripletriad"),
     ],
     "Every seat, in 1,024 games": [
@@ -84,11 +93,15 @@ def _one_core(found: Part) -> Iterator[Iterable[str]]:
     for key, label, peers in measured:
         rate = found[key]["rate"]
         ratios = ", ".join(
-            f"{rate / found[peer]['rate']:.2f}× {LINES[peer].label.split()[0]}"
+            f"{rate / found[peer]['rate']:.2f}× {_short_name(peer)}"
             for peer in peers
             if peer in found
         )
         yield label, str(found[key]["observation_size"]), _rounded(rate), ratios
+
+
+def _short_name(key: str) -> str:
+    return "make_vec" if "make_vec" in key else LINES[key].label.split()[0]
 
 
 def _sizes(found: Part) -> Iterator[Iterable[str]]:
@@ -142,7 +155,7 @@ def chart(found: Part) -> bytes:
     groups = {
         title: [line for line in lines if line.key in found] for title, lines in GROUPS.items()
     }
-    figure = Figure(figsize=(8, 7.6), dpi=130, layout="constrained")
+    figure = Figure(figsize=(8, 8.6), dpi=130, layout="constrained")
     panels = figure.subplots(len(groups), height_ratios=[len(lines) for lines in groups.values()])
     for axes, (title, lines) in zip(panels, groups.items(), strict=True):
         rates = [found[line.key]["rate"] for line in lines]

@@ -17,6 +17,7 @@ from benchmarks.speed.subjects import (
     Subject,
     aec_loop,
     against_cpus,
+    against_cpus_in_jax,
     against_cpus_in_sb3,
     all_seats,
     parallel_loop,
@@ -35,6 +36,7 @@ SUBJECTS: dict[str, Callable[[], Subject]] = {
         for interface, subject in {
             "make_vec": against_cpus,
             "make_vec_env": against_cpus_in_sb3,
+            "jax": against_cpus_in_jax,
         }.items()
         for encoding in ("cards", "relative")
         for game in GAMES

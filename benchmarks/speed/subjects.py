@@ -14,6 +14,7 @@ from pigpen.envs.registry import get_game
 
 GAMES = "buta", "pig"
 BATCH = 1024
+JAX_LAP = 32  # the steps of one `scan`
 SETTLING_STEPS = 300  # New games are all at the same turn, which flatters a batch.
 
 
@@ -121,6 +122,39 @@ def against_cpus_in_sb3(game: str, encoding: str) -> Subject:
         return BATCH, perf_counter() - began
 
     return _settled(Subject(seen.shape[1], play))
+
+
+def against_cpus_in_jax(game: str, encoding: str) -> Subject:
+    """The same under `vmap` and `scan`. The random numbers are drawn before the clock starts."""
+    import jax
+
+    env, params = pigpen.jax.make(game, encoding=encoding)
+    rng = np.random.default_rng(0)
+
+    def step_all(last: tuple[Any, Any], chance: tuple[Any, Any]) -> tuple[Any, None]:
+        (_, states), (keys, tickets) = last, chance
+        # A ticket is a random number above an action's six bits, and the highest legal one wins.
+        actions = (tickets * states.action_mask).max(axis=1) & 0b111111
+        return jax.vmap(env.step, (0, 0, 0, None))(keys, states, actions, params)[:2], None
+
+    def draw_keys(*shape: int) -> np.ndarray:
+        return rng.integers(2**32, size=(*shape, 2), dtype=np.uint32)
+
+    lap = jax.jit(lambda last, chance: jax.lax.scan(step_all, last, chance)[0])
+    last = jax.vmap(env.reset)(draw_keys(BATCH))
+
+    def play() -> tuple[int, float]:
+        nonlocal last
+        numbers = rng.integers(1, 2**10, (JAX_LAP, BATCH, env.num_actions), np.uint16)
+        tickets = (numbers << 6) | np.arange(env.num_actions, dtype=np.uint16)
+        chance = jax.block_until_ready(jax.device_put((draw_keys(JAX_LAP, BATCH), tickets)))
+        began = perf_counter()
+        last = jax.block_until_ready(lap(last, chance))
+        return JAX_LAP * BATCH, perf_counter() - began
+
+    for _ in range(SETTLING_STEPS // JAX_LAP):
+        play()
+    return Subject(env.obs_shape[0], play)
 
 
 def _random_learner(game: str) -> Callable[[np.ndarray], np.ndarray]:
