@@ -148,8 +148,8 @@ class SuiteSide(AgentDescription, total=False):
     It also has the keys of `AgentDescription`.
 
     Every suite gives `untrained` and `illegal_actions`. A suite of games adds those from `score`
-    to `regret_per_game_ci` that apply to it, and a suite of solved positions those from
-    `positions` on.
+    to `regret_per_game_ci` that apply to it, a suite of solved positions those from `positions`
+    to `stages`, and a suite of Pig's plans `games`, `matchups` and those from `regret_per_deal` on.
 
     Attributes:
         untrained: The names of the models that were trained for other tables.
@@ -176,6 +176,11 @@ class SuiteSide(AgentDescription, total=False):
         best_move_share: The share of positions in which it makes a best move.
         best_move_share_ci: The 95% interval of `best_move_share`.
         stages: The same figures for each stage of the game.
+        regret_per_deal: How much more often it loses a deal than the plan does. Less is better.
+        regret_per_deal_ci: The 95% interval of `regret_per_deal`.
+        plan_loss_rate: The mean loss rate of the plans.
+        agent_loss_rate: The share of its deals that the agent lost.
+        agent_loss_rate_ci: The 95% interval of `agent_loss_rate`.
     """
 
     untrained: list[str]
@@ -202,6 +207,11 @@ class SuiteSide(AgentDescription, total=False):
     best_move_share: float
     best_move_share_ci: list[float]
     stages: list[dict[str, Any]]
+    regret_per_deal: float
+    regret_per_deal_ci: list[float]
+    plan_loss_rate: float
+    agent_loss_rate: float
+    agent_loss_rate_ci: list[float]
 
 
 class SuiteResult(Heading, SuiteSide):
@@ -212,7 +222,7 @@ class SuiteResult(Heading, SuiteSide):
     Attributes:
         suite: The suite's name.
         compare: The second agent's figures, if one was given.
-        difference: The first agent's `score`, or its `regret`, minus the second's.
+        difference: The first agent's `score`, `regret` or `regret_per_deal` minus the second's.
         difference_ci: The 95% interval of `difference`.
     """
 

@@ -98,7 +98,7 @@ class AgentPolicy(policy.Policy):
 def test_openspiels_best_response_wins_as_much_as_ours(example, players, monkeypatch):
     """`safe` never takes the pile with a card from its hand, so the tree of its games is finite."""
     monkeypatch.setattr(example.ButaState, "returns", lambda state: state.position.returns("win"))
-    rules = {"players": players, "suits": 2, "ranks": 3}
+    rules = {"players": players, "suits": 2, "ranks": players}
     game = pyspiel.load_game("buta_no_shippo", rules)
     copies = AgentPolicy(game, pigpen.load_agent("safe"))
     gains = [

@@ -14,10 +14,11 @@ from pigpen.arena.rounds import deal_seeds, play_round
 from pigpen.arena.suites import all_suites
 from pigpen.games.chance import spawn_seeds
 from pigpen.train import loop
-from pigpen.train.algos.recipe import EvaluationSettings
-from pigpen.train.evaluation.measuring import REGRET, WIN_RATE, Evaluation
+from pigpen.train.algos.evaluation_settings import EvaluationSettings
+from pigpen.train.evaluation.measuring import EXPLOITABILITY, REGRET, WIN_RATE, Evaluation
 from pigpen.train.evaluation.sizing import sizes
 from pigpen.train.exporting.model_agent import ModelAgent
+from pigpen.train.exporting.onnx_file import convert
 from pigpen.train.opponents.seating import TRAINING_DEALS
 from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs import curve
@@ -150,6 +151,25 @@ def test_regret_is_what_is_lost_against_perfect_play():
     assert row[WIN_RATE + "perfect"] == pytest.approx(0.5 - row[REGRET], abs=0.02)
 
 
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [("buta-duel", {"network.kind": "mlp", "sample": False}), ("buta-selfplay-small", TD)],
+)
+def test_the_logged_exploitability_is_that_of_the_exported_cpu(name, changes, tmp_path):
+    table = {"players": 3, "suits": 2, "ranks": 3}
+    section = {"exploitability": True, "games": 2, "table": table}
+    recipe, opponents = evaluation_of(name, changes | {"evaluation": section})
+    player = recipe.player(recipe.make_network())
+    generator = torch.get_rng_state()
+    row = Evaluation(recipe, opponents).measure(player)
+    assert torch.equal(torch.get_rng_state(), generator)
+    file = tmp_path / "cpu.onnx"
+    file.write_bytes(convert(player, recipe.config(), recipe.tables()[:1], sample=recipe.sample))
+    wanted = pigpen.exploitability(file, **table)["exploitability"]
+    assert row[EXPLOITABILITY] == pytest.approx(wanted, abs=1e-4)
+    assert learning_curve([{"steps": 0, EXPLOITABILITY: wanted}]) is not None
+
+
 def test_its_deals_are_the_same_for_every_seed_and_nobody_elses():
     changes = {"evaluation.games": 1000}
     own, other = (Evaluation(*evaluation_of("buta-duel", changes | {"seed": n})) for n in (0, 1))
@@ -202,10 +222,11 @@ def test_an_opponents_file_travels_with_a_sweeps_job(tmp_path):
         ("buta-duel", "evaluation.games=1", "evaluation.games must be"),
         ("buta-duel", "evaluation.opponents=[saef]", "evaluation: unknown agent 'saef'"),
         ("buta-duel", "evaluation.regret=true", "too large to solve"),
+        ("buta-duel", "evaluation.exploitability=true", "exploitability: 2 players with 52 cards"),
+        ("pig-4p", "evaluation.exploitability=true", "Pig has no exact best response"),
         ("buta-duel", "evaluation.table.players=6", "evaluation.table: players"),
         ("buta-duel", "evaluation.table.hand=false", "nothing to measure"),
         ("buta-memory", "evaluation.table.jokers=2", "evaluation.table: the suits encoding"),
-        ("pig-4p", "evaluation.regret=true", "Pig has none"),
     ],
 )
 def test_a_bad_section_is_refused_before_training(refusal, tmp_path, recipe, change, says):

@@ -5,7 +5,7 @@ Both follow from `steps` alone, so that every seed and every machine gets the sa
 
 from typing import NamedTuple
 
-from pigpen.train.algos.recipe import EvaluationSettings
+from pigpen.train.algos.evaluation_settings import EvaluationSettings
 
 _STEPS_PER_POINT, _MOST_POINTS = 500_000, 20
 _STEPS_PER_HUNDRED_GAMES, _FEWEST_GAMES, _MOST_GAMES = 100_000, 100, 10_000
