@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import pigpen
-from pigpen.envs.batch import all_seats as batch_module
 from tests.envs.helpers import (
     env_id,
     make_aec,
@@ -78,8 +77,7 @@ def go_on(kind, env, last):
 
 
 @for_each_kind
-def test_copies_go_on_identically_and_independently(kind, game, monkeypatch):
-    monkeypatch.setattr(batch_module, "TURNS_PER_THREAD", 1)
+def test_copies_go_on_identically_and_independently(kind, game):
     env, last = under_way(kind, game)
     copies = copy.deepcopy(env), pickle.loads(pickle.dumps(env))
     expected = go_on(kind, env, last)
