@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -113,18 +114,18 @@ class Row(NamedTuple):
         title: What the table calls it.
         score: What its score is.
         measure: Runs it, given the program, a seed and the cores.
-        warm_up: The arguments of a short command that compiles the same kernels.
+        warm_ups: Short commands of `pigpen` that compile the same kernels.
     """
 
     title: str
     score: str
     measure: Callable[[Path, int, Collection[int]], Run]
-    warm_up: Sequence[str] = ("--help",)
+    warm_ups: Sequence[str] = ()
 
 
 def _training_row(recipe: str, score: str) -> Row:
-    warm_up = "train", recipe, "--set", "steps=200000"
-    return Row(f"`pigpen train {recipe}`", score, partial(train, recipe), warm_up)
+    warm_up = f"train {recipe} --set steps=200000"
+    return Row(f"`pigpen train {recipe}`", score, partial(train, recipe), [warm_up])
 
 
 ROWS = {
@@ -135,7 +136,7 @@ ROWS = {
         "`pigpen bench champion --suite buta-v1`",
         "The suite's score",
         _bench,
-        warm_up=("bench", "champion", "--game", "buta", "--games", "8"),
+        warm_ups=[f"bench champion --game buta --games 8 --vs {vs}" for vs in ("safe", "champion")],
     ),
     "first-step": Row("`import pigpen` and a first step", "", _first_step),
 }
@@ -207,8 +208,8 @@ def main() -> None:
     os.sched_setaffinity(0, cores)  # The scoring must not disturb a call on another core.
     for name in arguments.rows:
         if not arguments.compiled:
-            for side in arguments.sides:
-                timed([programs[side], *ROWS[name].warm_up], cores)
+            for side, command in product(arguments.sides, ROWS[name].warm_ups):
+                timed([programs[side], *command.split()], cores)
         for seed in arguments.seeds:
             for side in arguments.sides:
                 run = ROWS[name].measure(programs[side], seed, cores)
