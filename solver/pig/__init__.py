@@ -1,0 +1,1 @@
+"""Plans for one deal of Pig against copies of a simple CPU."""
