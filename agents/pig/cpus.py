@@ -1,14 +1,34 @@
 """The built-in CPUs for Pig."""
 
 from functools import partial
+from typing import Annotated, Literal
 
-from pigpen.agents.built_in import by_rule, champions, random_cpu
+from pydantic import Field
+
+from pigpen.agents.agent import Agent
+from pigpen.agents.built_in import BuiltIn, by_rule, champions, random_cpu
 from pigpen.agents.pig import policies
+from pigpen.core.validation import AnyCase, Settings
 from pigpen.envs.batch.policies import Rule
+from pigpen.envs.spec import GameSpec
+from pigpen.solver.pig.limits import why_no_planner
 
 _rule = partial(Rule, policies.__name__)
 
 _OTHERWISE = "It touches its nose as soon as it may, and looks whenever it does not sort."
+
+
+class PlannerOptions(Settings):
+    against: Annotated[Literal["greedy", "balanced", "watcher", "random"], AnyCase] = Field(
+        "greedy", description="The simple CPU that it expects in all the other seats."
+    )
+
+
+def _planner(name: str, game: GameSpec, seed: int | None, options: PlannerOptions) -> Agent:
+    from pigpen.agents.pig.planner import Planner  # Importing it late keeps listing CPUs quick.
+
+    return Planner(name, game, seed, options.against)
+
 
 CPUS = {
     "random": random_cpu(_rule(policies.RANDOM)),
@@ -28,4 +48,13 @@ CPUS = {
         details=f"A good hand has three of a kind, or a pair on the first tick. {_OTHERWISE}",
     ),
     **champions(strongest="champion-v1.onnx"),
+    "planner": BuiltIn(
+        "Plays the best plan found against one simple CPU, with three or four players.",
+        _planner,
+        PlannerOptions,
+        why_not=why_no_planner,
+        details="The seats must pass together and have the same chances of noticing, which it "
+        "rounds to whole percents. The plans of the suite `pig-exact-v0` come with Pigpen. It "
+        "finds any other when it first needs it, once in each process.",
+    ),
 }

@@ -9,6 +9,7 @@ from pigpen.games.cards import ONE_SUIT
 from pigpen.games.pig.state import DRAW, LOOK, TOUCH, sets_held
 
 RANDOM, GREEDY, WATCHER, BALANCED = range(4)
+BY_NAME = {"random": RANDOM, "greedy": GREEDY, "watcher": WATCHER, "balanced": BALANCED}
 
 
 @kernel
