@@ -15,6 +15,7 @@ from pigpen.cli import (
     leaderboard,
     play,
     replay,
+    solve,
     sweep,
     tournament,
     train,
@@ -40,6 +41,7 @@ _SHARED_COMMANDS: dict[str, Command] = {
     "sweep": sweep.command,
     "exploit": exploit.command,
     "replay": replay.command,
+    "solve": solve.command,
 }
 
 

@@ -2,6 +2,6 @@
 
 from collections.abc import Callable
 
-from pigpen.cli.buta import review, solve
+from pigpen.cli.buta import review
 
-COMMANDS: dict[str, Callable[..., None]] = {"solve": solve.command, "review": review.command}
+COMMANDS: dict[str, Callable[..., None]] = {"review": review.command}
