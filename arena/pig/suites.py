@@ -1,6 +1,7 @@
 """The suites of Pig."""
 
 from pigpen.arena.matchup_suite import MatchupSuite
+from pigpen.arena.pig.exact_suite import ExactSuite
 from pigpen.arena.suites import Suite
 
 PIG_V1 = MatchupSuite(
@@ -20,4 +21,4 @@ PIG_V1 = MatchupSuite(
     seed=2000,
 )
 
-SUITES: list[Suite] = [PIG_V1]
+SUITES: list[Suite] = [PIG_V1, ExactSuite()]

@@ -26,6 +26,7 @@ def board(tmp_path, monkeypatch):
     """Work beside a page, with tiny suites, and with only the CPUs that follow a rule."""
     monkeypatch.chdir(tmp_path)
     swap_suite(monkeypatch, get_suite("buta-exact-v0"), [])
+    swap_suite(monkeypatch, get_suite("pig-exact-v0"), [])
     shrink_suite(monkeypatch, MEMORY, ranks=(2,), deals=10)
     duel = {"players": 2, "ranks": 4}
     shrink_suite(monkeypatch, "buta-v1", rules=(duel,), opponents=("safe", "flip"), deals=5)
