@@ -83,8 +83,6 @@ def test_copies_go_on_identically_and_independently(kind, game):
     expected = go_on(kind, env, last)
     for one in copies:
         assert go_on(kind, one, last) == expected
-        one.close()
-    env.close()
 
 
 @for_each_kind
