@@ -35,6 +35,7 @@ from pigpen.train.opponents.states import load_states, saved_states
 KNOWN_OPTIONS = frozenset(
     {"players", "preset", "match", "hand", "jokers", "after_take", "suits", "ranks", "max_turns"}
 )
+_ANNEALING = 0.75  # The last share of the run, over which the learning rate falls to 0.
 # A game has a row for each of its moves and one for each turn of a rollout.
 _MOST_MOVES, _MOST_BYTES_OF_A_ROW = 55, 250
 
@@ -114,7 +115,7 @@ class TdSelfPlay(Algorithm):
 
     def update(self, steps: int, rng: np.random.Generator) -> int:
         remaining = 1 - steps / self.recipe.steps
-        rate = self.settings.learning_rate * min(1, remaining / self.settings.annealing)
+        rate = self.settings.learning_rate * min(1, remaining / _ANNEALING)
         for learner in self.learners:
             learner.play(self._counts)
         # A minibatch is one turn of each game, so no two of its positions are related.

@@ -92,6 +92,7 @@ class LookAheadPolicy(nn.Module):
         super().__init__()
         self.kinds = _routes(networks)
         self.networks = nn.ModuleList(_with_inputs_by_scale(one) for one in networks.values())
+        self.most_tallies = max(one.tallies for one in networks.values())
         self.settings = settings
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -140,7 +141,7 @@ class LookAheadPolicy(nn.Module):
 
     def _values(self, after: Afterstates) -> tuple[Tensor, Tensor]:
         """Each seat's share of the win with the best play, and the own seat's against `safe`."""
-        inputs, sizes = tallies(after, max(network.tallies for network in self.networks))
+        inputs, sizes = tallies(after, self.most_tallies)
         vs_best, vs_safe = shares(self._logits(inputs, after).T, _seated(after.players))
         # Once the tail is empty, the smallest hands share the win and no guess is needed.
         own_and_following, tail, _ = sizes.split([2, 1, 1])
@@ -153,7 +154,8 @@ class LookAheadPolicy(nn.Module):
     def _logits(self, inputs: Tensor, after: Afterstates) -> Tensor:
         """A row for each position, from the network of its kind of table."""
         if len(self.networks) == 1:
-            return self.networks[0](torch.cat(scales(inputs)).T)  # type: ignore[no-any-return]
+            logits: Tensor = self.networks[0](torch.cat(scales(inputs)).T)
+            return logits
         kinds = self.kinds[kind_of_table(after.players[0], after.match_rank[0]).long()]
         logits = inputs.new_zeros(inputs.shape[1], 2 * MAX_PLAYERS)
         for kind, network in enumerate(self.networks):
@@ -343,4 +345,5 @@ def _count(masks: Tensor) -> Tensor:
 def _ranks(masks: Tensor) -> Tensor:
     """For each place, the ranks that any of its four suits has."""
     first, second, third, fourth = masks.split(1, dim=1)
-    return first | second | third | fourth
+    ranks: Tensor = first | second | third | fourth
+    return ranks

@@ -45,13 +45,7 @@ class TdSettings(Settings):
         gt=0,
         le=1,
         description="The learning rate of Muon, which trains the hidden layers, and of Adam, which "
-        "trains the rest.",
-    )
-    annealing: float = Field(
-        0.75,
-        gt=0,
-        le=1,
-        description="The last share of the run, over which the learning rate falls evenly to 0.",
+        "trains the rest. It holds for a quarter of the run, and then falls to 0.",
     )
     gamma: float = Field(
         0.999, ge=0, le=1, description="The discount, which pulls a value towards a draw."
