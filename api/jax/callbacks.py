@@ -28,7 +28,8 @@ def call_on_rows(
     out_shapes = [form.shape for form in form_leaves]
 
     def fill(context: Any, out: Any, *given: Any) -> None:
-        function(structure.unflatten(map(_rows, out, out_shapes)), *map(_rows, given, shapes))
+        out_rows = jax.tree.unflatten(structure, map(_rows, out, out_shapes))
+        function(out_rows, *map(_rows, given, shapes))
 
     def allocate_and_fill(*given: Any) -> Any:
         mapped_axes = given[0].shape[: given[0].ndim - len(shapes[0])]
@@ -47,7 +48,7 @@ def call_on_rows(
         fill, form_leaves, vmap_method=_VMAP_METHOD, input_output_aliases=aliases
     )
     leaves = jax.lax.platform_dependent(*arguments, cpu=in_place, default=through_copies)
-    results: Forms = structure.unflatten(leaves)
+    results: Forms = jax.tree.unflatten(structure, leaves)
     return results
 
 

@@ -19,11 +19,11 @@ from pigpen.jax.host import Host, Turn
 _USE_VMAP = "map over several games with jax.vmap"
 
 
+@dataclasses.dataclass(frozen=True)
 class _Replaceable:
-    def replace(self: Any, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         """A copy with new values in the named fields, as Flax's classes give."""
-        copy: Self = dataclasses.replace(self, **changes)
-        return copy
+        return dataclasses.replace(self, **changes)
 
 
 @jax.tree_util.register_dataclass

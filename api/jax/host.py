@@ -120,8 +120,9 @@ class Host:
             if len(self._batches) == _KEPT_BATCHES:
                 del self._batches[next(iter(self._batches))]
             config, lineup = self._template.config, self._template.lineup
+            other_seats = lineup.seats[0, 1:].tolist()
             self._batches[size] = _BorrowingBatch(
-                config, size, lineup.agents, lineup.seats[0, 1:], self._template.skips_forced
+                config, size, lineup.agents, other_seats, self._template.skips_forced
             )
         return self._batches[size]
 
