@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
 import typer
@@ -10,7 +9,6 @@ import typer
 from pigpen.core.errors import InputError, brief
 from pigpen.envs.registry import (
     Registration,
-    find_registration,
     game_names,
     registrations,
     warn_once,
@@ -45,8 +43,8 @@ class with_rule_flags:
     to import.
     """
 
-    def __init__(self, command: Callable[..., None], game: str | None = None) -> None:
-        self._command, self._game = command, game
+    def __init__(self, command: Callable[..., None]) -> None:
+        self._command = command
         self.__doc__ = command.__doc__
         self.__annotations__ = {}
 
@@ -64,13 +62,7 @@ class with_rule_flags:
         self._command(**arguments, rules=rules)
 
     def _options(self) -> dict[str, Fields]:
-        games = registrations() if self._game is None else [find_registration(self._game)]
-        return _rule_options(games, taken=_names_used_by(self._command))
-
-
-def rule_flags_of(game: str) -> Callable[[Callable[..., None]], with_rule_flags]:
-    """`with_rule_flags`, for a command that serves only one game."""
-    return partial(with_rule_flags, game=game)
+        return _rule_options(registrations(), taken=_names_used_by(self._command))
 
 
 def _names_used_by(command: Callable[..., None]) -> set[str]:

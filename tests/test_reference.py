@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 import pytest
 
 import pigpen
+import pigpen.jax
 import pigpen.play
 import pigpen.train
 from docs.tools.__main__ import GENERATED
@@ -19,7 +20,7 @@ PYTHON_PAGES = "".join(page.read_text() for page in sorted(DOCS.glob("reference/
 LISTED = re.findall(r"^\.\. auto(?:function|class|exception):: (\S+)", PYTHON_PAGES, re.MULTILINE)
 PUBLIC = [
     f"{package.__name__}.{name}"
-    for package in (pigpen, pigpen.train, pigpen.play)
+    for package in (pigpen, pigpen.jax, pigpen.train, pigpen.play)
     for name in package.__all__
 ]
 FUNCTIONS = [name for name in PUBLIC if inspect.isfunction(resolve_name(name))]
