@@ -55,6 +55,31 @@ def test_pig_has_no_favourite_rank(memory):
     assert_relabelling_changes_nothing("pig", memory, observations, order, fields)
 
 
+@pytest.mark.parametrize("encoding", ["suits", "relative"])
+@pytest.mark.parametrize("sizes", [[5, 5, 3, 2, 2, 1], [1], [1, 1]])
+def test_unrolling_gives_the_outputs_and_gradients_of_going_turn_by_turn(encoding, sizes):
+    config = Config.parse("buta", {"match": "suit", "encoding": encoding})
+    torch.manual_seed(0)
+    network = build_network(config, NetworkSettings(kind="gru", width=8, state_width=6)).double()
+    weights = [torch.nn.init.normal_(one, std=0.3) for one in network.parameters()]
+    observations = torch.rand(sum(sizes), config.encoder.size).double()
+    state = torch.randn(sizes[0], network.state_size).double()
+    unrolled = torch.column_stack(network.unroll(observations, sizes, state))
+
+    turns = []
+    for seen in observations.split(sizes):
+        logits, values, state = network(seen, state[: len(seen)])
+        turns.append(torch.column_stack([logits, values]))
+    stepped = torch.cat(turns)
+
+    torch.testing.assert_close(unrolled, stepped)
+    direction = torch.randn_like(stepped)
+    torch.testing.assert_close(
+        torch.autograd.grad(unrolled, weights, direction),
+        torch.autograd.grad(stepped, weights, direction),
+    )
+
+
 def suits_network(kind):
     config = Config.parse("buta", {"match": "suit", "encoding": "suits", "memory": "recent"})
     torch.manual_seed(0)

@@ -3,11 +3,14 @@
 All labels are scored by the same weights, so what is learnt about one holds for the others.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from pigpen.envs.encodings import Encoding
+from pigpen.train.networks.gru_sequences import gru_states
 from pigpen.train.networks.recurrent import Recurrent
 from pigpen.train.networks.settings import NetworkSettings
 
@@ -15,7 +18,8 @@ from pigpen.train.networks.settings import NetworkSettings
 class ByLabelNetwork(nn.Module):
     """Encodes each label, pools the codes into a summary, and scores each label beside that.
 
-    `extra` is how many numbers the caller adds to each code between `encode` and `decode`.
+    The codes have a row for each label of each observation. `extra` is the width of the states
+    that the caller gives to `decode` beside them.
     """
 
     def __init__(self, encoding: Encoding, settings: NetworkSettings, extra: int = 0) -> None:
@@ -37,18 +41,38 @@ class ByLabelNetwork(nn.Module):
         self.value = _linear(width, 1, gain=0.1)
 
     def encode(self, observations: Tensor) -> Tensor:
-        """A code for each label, as `(batch, labels, item_width)`."""
-        own = self.own(observations[:, self.own_columns])
-        codes: Tensor = own + self.common(observations[:, self.common_columns])[:, None]
-        return codes.relu_()
+        """The codes, as `(batch * labels, item_width)`."""
+        own = observations.index_select(1, self.own_columns.flatten())
+        common = self.common(observations.index_select(1, self.common_columns))
+        return self._joined(self.own(own.view(-1, self.own.in_features)), common)
 
-    def decode(self, codes: Tensor) -> tuple[Tensor, Tensor]:
+    def decode(self, codes: Tensor, states: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """The logits and the values, from the labels' codes."""
-        items = self.item(codes).relu_()
-        summary = self.pool(items.mean(dim=1)).relu_()
-        hidden = (self.hidden(items) + self.guide(summary)[:, None]).relu_()
-        logits = torch.cat([self.score(hidden)[..., 0], self.others(summary)], dim=1)
-        return logits, self.value(hidden.mean(dim=1))[:, 0]
+        if states is None:
+            items = self.item(codes)
+        else:
+            # Taking the layer's weights apart is quicker than putting its inputs together.
+            widths = [self.own.out_features, self.item.in_features - self.own.out_features]
+            for_codes, for_states = self.item.weight.split(widths, dim=1)
+            items = nn.functional.linear(codes, for_codes, self.item.bias)
+            items = items.addmm(states, for_states.T)
+        items = items.relu_()
+        # The gradient of a sum takes no time, unlike that of a mean.
+        pooled = self._by_label(items).sum(dim=1) / self.own_columns.shape[0]
+        summary = self.pool(pooled).relu_()
+        hidden = self._joined(self.hidden(items), self.guide(summary))
+        # One product serves both heads, so that `hidden` gets one gradient and not two.
+        weights = torch.cat([self.score.weight, self.value.weight])
+        biases = torch.cat([self.score.bias, self.value.bias])
+        scores, values = self._by_label(nn.functional.linear(hidden, weights, biases)).unbind(dim=2)
+        return torch.cat([scores, self.others(summary)], dim=1), values.mean(dim=1)
+
+    def _joined(self, own: Tensor, common: Tensor) -> Tensor:
+        """The ReLU of each label's row plus its observation's row."""
+        return (self._by_label(own) + common[:, None]).relu_().flatten(0, 1)
+
+    def _by_label(self, rows: Tensor) -> Tensor:
+        return rows.view(-1, self.own_columns.shape[0], rows.shape[1])
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         return self.decode(self.encode(observations))
@@ -70,12 +94,16 @@ class ByLabelGru(Recurrent):
         return self.body.encode(observations)
 
     def remember(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        width = self.cell.hidden_size
-        state = self.cell(inputs.flatten(0, 1), state.reshape(-1, width))
-        return state.view(-1, inputs.shape[1], width), state.view(-1, self.state_size)
+        by_label = self.cell(inputs, state.reshape(-1, self.cell.hidden_size))
+        return by_label, by_label.view(-1, self.state_size)
+
+    def remember_sequences(self, inputs: Tensor, sizes: Sequence[int], state: Tensor) -> Tensor:
+        labels = len(self.body.own_columns)
+        first = state.reshape(-1, self.cell.hidden_size)
+        return gru_states(self.cell, inputs, [labels * size for size in sizes], first)
 
     def after(self, inputs: Tensor, remembered: Tensor) -> tuple[Tensor, Tensor]:
-        return self.body.decode(torch.cat([inputs, remembered], dim=2))
+        return self.body.decode(inputs, remembered)
 
     def heads(self) -> list[nn.Module]:
         return self.body.heads()

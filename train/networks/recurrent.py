@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from pigpen.envs.encodings import Encoding
+from pigpen.train.networks.gru_sequences import gru_states
 from pigpen.train.networks.layers import Layer, input_scale, stack
 from pigpen.train.networks.settings import NetworkSettings
 
@@ -27,6 +28,14 @@ class Recurrent(nn.Module):
         """What `after` needs of this turn, and the next state."""
         raise NotImplementedError
 
+    def remember_sequences(self, inputs: Tensor, sizes: Sequence[int], state: Tensor) -> Tensor:
+        """The first result of `remember` for every row of packed sequences."""
+        remembered = []
+        for turn in inputs.split(list(sizes)):
+            output, state = self.remember(turn, state[: len(turn)])
+            remembered.append(output)
+        return torch.cat(remembered)
+
     def after(self, inputs: Tensor, remembered: Tensor) -> tuple[Tensor, Tensor]:
         """The logits and the values, from the results of `before` and `remember`."""
         raise NotImplementedError
@@ -44,11 +53,8 @@ class Recurrent(nn.Module):
         `observations` hold the first turn of every sequence, then the second turn of those that
         have one, and so on. `sizes` count the rows of each turn.
         """
-        inputs, remembered = self.before(observations), []
-        for turn in inputs.split(list(sizes)):
-            output, state = self.remember(turn, state[: len(turn)])
-            remembered.append(output)
-        return self.after(inputs, torch.cat(remembered))
+        inputs = self.before(observations)
+        return self.after(inputs, self.remember_sequences(inputs, sizes, state[: sizes[0]]))
 
 
 class Gru(Recurrent):
@@ -73,6 +79,9 @@ class Gru(Recurrent):
     def remember(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         state = self.cell(inputs, state)
         return state, state
+
+    def remember_sequences(self, inputs: Tensor, sizes: Sequence[int], state: Tensor) -> Tensor:
+        return gru_states(self.cell, inputs, sizes, state)
 
     def after(self, inputs: Tensor, remembered: Tensor) -> tuple[Tensor, Tensor]:
         summary = self.trunk(torch.cat([inputs, remembered], dim=1).T)
