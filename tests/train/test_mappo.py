@@ -9,6 +9,7 @@ from stable_baselines3.common.logger import Logger
 import pigpen
 import pigpen.train
 from pigpen import InputError
+from pigpen.train.algos import optimizers
 from pigpen.train.algos.base import Setup
 from pigpen.train.algos.mappo import algorithm
 from pigpen.train.algos.mappo.algorithm import Mappo
@@ -44,7 +45,7 @@ def rollout_of(mappo, steps):
     rng = np.random.default_rng(0)
     with torch.no_grad():
         rollout = [mappo._play(rng) for _ in range(steps)]
-        return rollout, mappo._returns(rollout)
+        return rollout, mappo._estimates(rollout)
 
 
 def test_self_play_alone_learns_pig_and_exports_a_cpu(tmp_path):
@@ -97,7 +98,7 @@ def test_the_learner_holds_every_seat_of_its_own_games_and_one_against_opponents
 
 @pytest.mark.parametrize(("recipe", "changes"), [("pig-selfplay", {}), ("buta-4p-fast", MIXED)])
 def test_with_lambda_1_a_return_is_the_seats_own_next_reward(recipe, changes):
-    rollout, returns = rollout_of(mappo_of(recipe, **changes, **{"mappo.gae_lambda": 1}), 230)
+    rollout, estimates = rollout_of(mappo_of(recipe, **changes, **{"mappo.gae_lambda": 1}), 230)
     slots = np.concatenate([step.slots for step in rollout[:20]])
     starts = np.repeat(range(20), [len(step.slots) for step in rollout[:20]])
     rewards = np.array([step.rewards for step in rollout])[:, slots]
@@ -106,7 +107,7 @@ def test_with_lambda_1_a_return_is_the_seats_own_next_reward(recipe, changes):
     assert ends.any(axis=0).all()
     paid = rewards[ends.argmax(axis=0), range(len(slots))]
     assert paid.min() < 0 < paid.max()
-    assert np.allclose(returns[: len(slots)], paid)
+    assert np.allclose(estimates.returns[: len(slots)], paid)
 
 
 @pytest.mark.parametrize("extra", [None, "pull_towards_uniform"])
@@ -116,8 +117,8 @@ def test_the_gradient_is_that_of_the_whole_loss_by_autograd(kind, extra):
     mappo = mappo_of(
         "buta-4p-fast", **changes, **{"mappo.extra_loss": extra and f"{PARTS}:{extra}"}
     )
-    rollout, returns = rollout_of(mappo, 8)
-    minibatch = next(mappo._minibatches(rollout, returns, np.random.default_rng(0)))
+    rollout, estimates = rollout_of(mappo, 8)
+    minibatch = next(mappo._minibatches(rollout, estimates, np.random.default_rng(0)))
     for weights in mappo.network.parameters():  # The policy moves, so that some ratios are clipped.
         weights.data += 0.3 * torch.randn_like(weights)
     logged = mappo.backward(minibatch, progress=0.25)
@@ -227,7 +228,7 @@ def test_learning_sees_the_states_that_playing_had(recipe, changes):
     for weights in mappo.policy.parameters():
         torch.nn.init.normal_(weights, std=0.3)
     rollout_of(mappo, 3)
-    rollout, returns = rollout_of(mappo, 16)
+    rollout, estimates = rollout_of(mappo, 16)
     assert rollout[0].samples.states.any()
     restarted = torch.cat(
         [now.samples.states[before.ended[now.slots]] for before, now in pairwise(rollout)]
@@ -235,14 +236,14 @@ def test_learning_sees_the_states_that_playing_had(recipe, changes):
     assert len(restarted) > 0
     assert not restarted.any()
     count = 0
-    for samples, _, _, sizes in mappo._minibatches(rollout, returns, np.random.default_rng(0)):
+    for samples, _, _, sizes in mappo._minibatches(rollout, estimates, np.random.default_rng(0)):
         logits, _ = mappo.policy.unroll(samples.observations, sizes, samples.states)
         log_probs = masked_log_probs(logits, samples.masks).detach().numpy()
         assert np.allclose(
             log_probs[range(len(logits)), samples.actions], samples.log_probs, atol=1e-4
         )
         count += len(logits)
-    assert count == len(returns)
+    assert count == len(estimates.returns)
 
 
 @pytest.mark.parametrize("recipe", ["pig-selfplay", "buta-4p-fast", "buta-memory"])
@@ -254,7 +255,7 @@ def test_no_tensor_stays_behind_on_the_processor(monkeypatch, recipe):
         return np.zeros(tensor.shape, np.float32)
 
     monkeypatch.setattr(algorithm, "to_numpy", made_up)
-    monkeypatch.setattr(torch.optim, "Adam", lambda weights, **_: torch.optim.AdamW(weights))
+    monkeypatch.setattr(optimizers, "adam", lambda **_: None)  # Its fused step needs a real device.
     mappo = mappo_of(recipe, "meta", opponents="random", **{"mappo.n_steps": 2})
     assert mappo.update(0, np.random.default_rng(0)) >= 64
     assert all(weights.grad.is_meta for weights in mappo.network.parameters())
@@ -283,6 +284,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, recipe, changes):
     [
         ({"shaping.actions.look": 1}, "'mappo' has no use for shaping"),
         ({"mappo.extra_loss": "math:pi"}, "mappo.extra_loss math:pi is not a function"),
+        ({"mappo.n_envs": 2, "workers": 3}, "with 3 workers it cannot be 2"),
         ({"device": "abacus"}, "device 'abacus' is not available"),
         ({"mappo.n_envs": 10**6, "mappo.n_steps": 10**5}, "GiB is free"),
     ],

@@ -5,16 +5,17 @@ that sees all hands judges it instead of the policy's own value. Only the policy
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, model_validator
 from torch import Tensor, nn
 
 from pigpen.core.errors import InputError
 from pigpen.core.memory import require_memory
 from pigpen.envs.layout import RECENT
+from pigpen.envs.trajectories import Estimates
 from pigpen.train.algos.base import Algorithm, Row, Setup, checked_device
 from pigpen.train.algos.distribution import MaskedDistribution, to_numpy
 from pigpen.train.algos.mappo.critic import critic_part
@@ -24,9 +25,10 @@ from pigpen.train.algos.mappo.rollout import (
     Minibatch,
     Samples,
     Step,
-    lambda_returns,
+    estimate,
     minibatches_of_sequences,
     minibatches_of_steps,
+    scaled_advantages,
 )
 from pigpen.train.algos.mappo.seats import Decisions, LearnerSeats
 from pigpen.train.algos.mappo.settings import MappoSettings
@@ -49,8 +51,18 @@ class MappoRecipe(PolicyRecipe):
         "mappo.central_critic",
         "mappo.muon",
     )
+    takes_workers = True
 
     mappo: MappoSettings = Field(MappoSettings.parse({}), description="The algorithm's settings.")
+
+    @model_validator(mode="after")
+    def _each_worker_has_a_game(self) -> Self:
+        if self.mappo.n_envs < self.workers:
+            raise ValueError(
+                f"mappo.n_envs counts the games of all workers, so with {self.workers} workers it "
+                f"cannot be {self.mappo.n_envs}"
+            )
+        return self
 
     def make_network(self) -> nn.Module:
         config = self.config()
@@ -86,25 +98,30 @@ class _Pass(NamedTuple):
 
 
 class Mappo(Algorithm):
-    """An update plays a rollout, works out its returns, and learns from each minibatch once."""
+    """An update plays a rollout, works out its returns, and learns from each minibatch once.
+
+    Each worker plays its share of the games, and so holds a share of every minibatch.
+    """
 
     def __init__(self, recipe: MappoRecipe, network: nn.Module, setup: Setup) -> None:
         config, settings = recipe.config(), recipe.mappo
         self.recipe, self.settings, self.network = recipe, settings, network
-        self.policy = recipe.player(network)
+        self.policy, self.workers = recipe.player(network), setup.workers
+        self._players = config.table.players
         self.critic = network.get_submodule("critic") if settings.central_critic else None
         part = critic_part(config.game)
         self.seats = LearnerSeats(
             recipe,
             settings,
             setup.opponents,
+            setup.workers,
             every_turn=isinstance(self.policy, Recurrent) or config.memory == RECENT,
             critic=part if self.critic else None,
         )
         self._reward_ends_return = config.reward in part.REWARDS_THAT_END_A_RETURN
         self._extra_loss = settings.load_extra_loss()
         for_muon = hidden_matrices(network, self.policy) if settings.muon else []
-        self._optimizers = Optimizers(network, for_muon)
+        self._optimizers = Optimizers(network, for_muon, self.workers)
         self._states = initial_state(self.policy, self.seats.slots)
         # These add up the losses of the minibatches since the last report.
         self._loss_sums: dict[str, float] = {}
@@ -114,20 +131,30 @@ class Mappo(Algorithm):
         self.network.eval()
         with torch.no_grad():
             rollout = [self._play(rng) for _ in range(self.settings.n_steps)]
-            returns = self._returns(rollout)
-        if not np.isfinite(returns).all():
+            estimates = self._estimates(rollout)
+        if not np.isfinite(estimates.returns).all():
             raise InputError("training has diverged; try a lower mappo.learning_rate")
+        scaled, turns = scaled_advantages(
+            rollout, estimates.advantages, self._players, self.workers
+        )
 
         self.network.train()
         progress = steps / self.recipe.steps
-        self._optimizers.set_learning_rate(self.settings.learning_rate * (1 - progress))
-        for minibatch in self._minibatches(rollout, returns, rng):
+        for minibatch in self._minibatches(rollout, estimates._replace(advantages=scaled), rng):
             losses = self.backward(minibatch, progress)
-            self._optimizers.step()
+            self._optimizers.step(self.settings.learning_rate * (1 - progress))
             for name, loss in losses.items():
                 self._loss_sums[name] = self._loss_sums.get(name, 0) + float(loss)
             self._minibatches_summed += 1
-        return len(returns)
+        self._share_buffers()
+        return turns
+
+    def _share_buffers(self) -> None:
+        """Give all workers the owner's statistics, such as those of a user's batch norm."""
+        stored = self.network.state_dict()
+        if buffers := [one for name, one in self.network.named_buffers() if name in stored]:
+            for buffer, owners in zip(buffers, self.workers.broadcast(buffers), strict=True):
+                buffer.copy_(owners)
 
     def _play(self, rng: np.random.Generator) -> Step:
         """Draw a move for each of the learner's turns, and play one step of all games."""
@@ -161,19 +188,17 @@ class Mappo(Algorithm):
         values = to_numpy(self.critic(critic_inputs) if self.critic else own_values)
         return _Pass(observations, critic_inputs, states, logits, values, next_states)
 
-    def _returns(self, rollout: list[Step]) -> np.ndarray:
+    def _estimates(self, rollout: list[Step]) -> Estimates:
         turns = self.seats.decisions()
-        final_values = np.full(self.seats.slots, np.nan, np.float32)
-        final_values[turns.slots] = self._ask_networks(turns).values
-        gae_lambda = self.settings.gae_lambda
-        return lambda_returns(rollout, final_values, gae_lambda, self._reward_ends_return)
+        values, gae_lambda = self._ask_networks(turns).values, self.settings.gae_lambda
+        return estimate(rollout, turns.slots, values, gae_lambda, self._reward_ends_return)
 
     def _minibatches(
-        self, rollout: list[Step], returns: np.ndarray, rng: np.random.Generator
+        self, rollout: list[Step], estimates: Estimates, rng: np.random.Generator
     ) -> Iterator[Minibatch]:
         if isinstance(self.policy, Recurrent):
-            return minibatches_of_sequences(rollout, returns, rng)
-        return minibatches_of_steps(rollout, returns, rng)
+            return minibatches_of_sequences(rollout, estimates, rng, self.workers)
+        return minibatches_of_steps(rollout, estimates, rng)
 
     def backward(self, minibatch: Minibatch, progress: float) -> dict[str, float]:
         """Give the weights the gradient of a minibatch's loss, and return its terms for the log.
@@ -212,7 +237,7 @@ class Mappo(Algorithm):
             outputs.append(term)
             gradients.append(torch.ones_like(term))
 
-        self.network.zero_grad()
+        self._optimizers.clear_gradients()
         torch.autograd.backward(outputs, gradients)
         return losses
 
@@ -239,8 +264,11 @@ class Mappo(Algorithm):
         return torch.from_numpy(array).to(self._states.device)
 
     def report(self) -> Row:
-        count = self._minibatches_summed
-        losses = {f"train/{name}": total / count for name, total in self._loss_sums.items()}
+        sums = torch.tensor(list(self._loss_sums.values()), dtype=torch.float64)
+        self.workers.mean(sums)
+        self.workers.sum(torch.from_numpy(self.seats.tally.sums))
+        means = (sums / self._minibatches_summed).tolist()
+        losses = {f"train/{name}": mean for name, mean in zip(self._loss_sums, means, strict=True)}
         self._loss_sums, self._minibatches_summed = {}, 0
         return self.seats.tally.report() | losses
 
@@ -257,7 +285,7 @@ class Mappo(Algorithm):
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
-        self._optimizers = Optimizers.restored(self.network, snapshot)
+        self.restore_learning(snapshot)
         for part, saved in zip(self.seats.parts, snapshot["games"], strict=True):
             part.restore(saved)
         self.seats.tally.sums[:] = snapshot["tally"]
@@ -265,3 +293,6 @@ class Mappo(Algorithm):
         self._minibatches_summed = snapshot["minibatches_summed"]
         if isinstance(self.policy, Recurrent):
             self._states.copy_(snapshot["states"])
+
+    def restore_learning(self, snapshot: dict[str, Any]) -> None:
+        self._optimizers = Optimizers.restored(self.network, snapshot, self.workers)

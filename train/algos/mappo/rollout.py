@@ -7,6 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pigpen.envs.trajectories import Estimates, Trajectories
+from pigpen.train.algos.workers import Workers
+
 # This is added to the spread of the advantages, so that dividing by it cannot magnify noise.
 _LEAST_SPREAD = 1e-3
 
@@ -43,47 +46,63 @@ class Minibatch(NamedTuple):
     turn_sizes: Sequence[int] = ()
 
 
-def lambda_returns(
-    rollout: Sequence[Step], final_values: np.ndarray, gae_lambda: float, reward_ends_return: bool
-) -> np.ndarray:
-    """The return of each decision, along its own seat's trajectory.
+class _SlotStep(NamedTuple):
+    """A step as `Trajectories` reads it, in which each slot counts as a game with one seat."""
 
-    `final_values` has each slot's value after the rollout, or NaN if it is not the slot's turn.
-    """
-    ahead = final_values.copy()  # This is each slot's return from the current step on.
-    returns = []
-    for step in reversed(rollout):
-        ahead[step.ended] = 0
+    games: np.ndarray
+    seats: np.ndarray
+    rewards: np.ndarray
+    terminated: np.ndarray
+    truncated: np.ndarray
+
+
+def estimate(
+    rollout: Sequence[Step],
+    next_slots: np.ndarray,
+    next_values: np.ndarray,
+    gae_lambda: float,
+    reward_ends_return: bool,
+) -> Estimates:
+    """The advantage and the return of each decision, given the turns that follow the rollout."""
+    never = np.zeros((len(rollout[0].ended), 1), np.bool_)
+    rewards, ended = np.zeros(never.shape, np.float32), never
+
+    def with_outcome(slots: np.ndarray) -> _SlotStep:
+        return _SlotStep(slots, np.zeros_like(slots), rewards, ended, truncated=never)
+
+    trajectories = Trajectories(gae_lambda=gae_lambda)
+    for step in rollout:
+        trajectories.add(with_outcome(step.slots), step.values)
+        rewards, ended = step.rewards[:, None], step.ended[:, None]
         if reward_ends_return:
-            ahead[step.rewards != 0] = 0
-        ahead += step.rewards
-        # A seat whose next turn comes after the rollout has learnt nothing since this one.
-        known = ahead[step.slots]
-        step_returns = np.where(np.isnan(known), step.values, known)
-        ahead[step.slots] = gae_lambda * step_returns + (1 - gae_lambda) * step.values
-        returns.append(step_returns)
-    return np.concatenate(returns[::-1])
+            ended = ended | (rewards != 0)
+    return trajectories.finish(with_outcome(next_slots), next_values)
 
 
-def scaled_advantages(rollout: Sequence[Step], returns: np.ndarray) -> np.ndarray:
+def scaled_advantages(
+    rollout: Sequence[Step], advantages: np.ndarray, players: int, workers: Workers
+) -> tuple[np.ndarray, int]:
     """The advantages over their root mean square among turns with as many seats still in.
 
     The more seats are in a game, the less is at stake in a turn. With one scale for all, such
-    turns would hardly count.
+    turns would hardly count. The scales are those of all workers' turns, whose number is returned
+    too.
     """
-    advantages: np.ndarray = returns - np.concatenate([step.values for step in rollout])
     seats_left = np.concatenate([step.seats_left for step in rollout])
-    turns = np.maximum(np.bincount(seats_left), 1)
-    mean_squares = np.bincount(seats_left, np.square(advantages)) / turns
-    advantages /= np.sqrt(mean_squares)[seats_left] + _LEAST_SPREAD
-    return advantages
+    turns = np.bincount(seats_left, minlength=players + 1)
+    squares = np.bincount(seats_left, np.square(advantages), minlength=players + 1)
+    sums = np.stack([turns, squares])
+    workers.sum(torch.from_numpy(sums))
+    all_turns, all_squares = sums
+    spreads = np.sqrt(all_squares / np.maximum(all_turns, 1)) + _LEAST_SPREAD
+    return (advantages / spreads[seats_left]).astype(np.float32), int(all_turns.sum())
 
 
 def minibatches_of_steps(
-    rollout: Sequence[Step], returns: np.ndarray, rng: np.random.Generator
+    rollout: Sequence[Step], estimates: Estimates, rng: np.random.Generator
 ) -> Iterator[Minibatch]:
     """Each step of all games is one minibatch, so its observations are never copied."""
-    advantages = scaled_advantages(rollout, returns)
+    advantages, returns, _ = estimates
     starts = np.cumsum([0, *(len(step.slots) for step in rollout)])
     for index in rng.permutation(len(rollout)):
         rows = slice(starts[index], starts[index + 1])
@@ -91,17 +110,20 @@ def minibatches_of_steps(
 
 
 def minibatches_of_sequences(
-    rollout: Sequence[Step], returns: np.ndarray, rng: np.random.Generator
+    rollout: Sequence[Step], estimates: Estimates, rng: np.random.Generator, workers: Workers
 ) -> Iterator[Minibatch]:
     """Minibatches of whole sequences, each of which is a slot's turns in one game."""
-    advantages = scaled_advantages(rollout, returns)
+    advantages, returns, _ = estimates
     slot_count = len(rollout[0].ended)
     keys, games_ended = [], np.zeros(slot_count, np.int64)
     for step in rollout:
         keys.append(games_ended[step.slots] * slot_count + step.slots)
         games_ended += step.ended
+    _, sequence_of_row = np.unique(np.concatenate(keys), return_inverse=True)
+    # Every worker must make as many minibatches, and each of those needs a sequence.
+    count = min(len(rollout), *workers.gather(int(sequence_of_row.max()) + 1))
     samples = _joined([step.samples for step in rollout])
-    for rows, turn_sizes in _packed(np.concatenate(keys), len(rollout), rng):
+    for rows, turn_sizes in _packed(sequence_of_row, count, rng):
         yield Minibatch(_selected(samples, rows), advantages[rows], returns[rows], turn_sizes)
 
 
@@ -123,23 +145,23 @@ def _selected(samples: Samples, rows: np.ndarray) -> Samples:
 
 
 def _packed(
-    keys: np.ndarray, count: int, rng: np.random.Generator
+    sequence_of_row: np.ndarray, count: int, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, list[int]]]:
-    """The rows and the sizes that `Recurrent.unroll` takes, for up to `count` minibatches.
+    """The rows and the sizes that `Recurrent.unroll` takes, for `count` minibatches.
 
-    The rows are in order of time, and those with the same key are one sequence.
+    The rows are in order of time, and the sequences are numbered from 0.
     """
-    _, sequence_of_row, lengths = np.unique(keys, return_inverse=True, return_counts=True)
+    lengths, row_count = np.bincount(sequence_of_row), len(sequence_of_row)
     # Number the rows of each sequence from 0.
-    turn_of_row = np.empty(len(keys), np.int64)
+    turn_of_row = np.empty(row_count, np.int64)
     sequence_starts = np.repeat(lengths.cumsum() - lengths, lengths)
-    turn_of_row[sequence_of_row.argsort(kind="stable")] = np.arange(len(keys)) - sequence_starts
+    turn_of_row[sequence_of_row.argsort(kind="stable")] = np.arange(row_count) - sequence_starts
 
     # Dealing the sequences out from longest to shortest makes the minibatches about equal.
     longest_first = (rng.random(len(lengths)) - lengths).argsort()
     rank_of_row = longest_first.argsort()[sequence_of_row]
     by_turn_and_rank = np.lexsort((rank_of_row, turn_of_row))
     dealt_to = rank_of_row[by_turn_and_rank] % count
-    for minibatch in rng.permutation(min(count, len(lengths))):
+    for minibatch in rng.permutation(count):
         rows = by_turn_and_rank[dealt_to == minibatch]
         yield rows, np.bincount(turn_of_row[rows]).tolist()

@@ -17,6 +17,7 @@ from pigpen.games.chance import spawn_seeds
 from pigpen.train.algos.mappo.critic import FIRST_RULE, OTHER_AGENT, SELF_PLAY, CriticPart
 from pigpen.train.algos.mappo.settings import MappoSettings
 from pigpen.train.algos.recipe import PolicyRecipe
+from pigpen.train.algos.workers import Workers
 from pigpen.train.opponents.seating import TRAINING_DEALS, Seating
 from pigpen.train.opponents.states import PlayedTables, load_states, saved_states
 from pigpen.train.opponents.tally import GAMES, TRUNCATED, Tally
@@ -52,7 +53,8 @@ class _Turns(NamedTuple):
 class LearnerSeats:
     """The training games in up to two `parts`: those of self-play, and those against opponents.
 
-    With `every_turn` the learner is also asked on its forced turns.
+    The games are dealt out to the workers in turn, and these are one worker's. With `every_turn`
+    the learner is also asked on its forced turns.
     """
 
     def __init__(
@@ -60,13 +62,16 @@ class LearnerSeats:
         recipe: PolicyRecipe,
         settings: MappoSettings,
         opponents: Sequence[Agent],
+        workers: Workers,
         *,
         every_turn: bool,
         critic: CriticPart | None,
     ) -> None:
-        config, size = recipe.config(), settings.n_envs
-        in_self_play = math.ceil(settings.self_play * size)
-        seeds = spawn_seeds(recipe.seed, TRAINING_DEALS, size)
+        config = recipe.config()
+        own_games = np.arange(workers.rank, settings.n_envs, workers.size)
+        seeds = spawn_seeds(recipe.seed, TRAINING_DEALS, settings.n_envs)[own_games]
+        size = len(own_games)
+        in_self_play = int(np.sum(own_games < math.ceil(settings.self_play * settings.n_envs)))
         # The tally's last row counts the games of self-play.
         self.tally = Tally([opponent.name for opponent in opponents], [None])
         self._critic = critic
@@ -77,7 +82,7 @@ class LearnerSeats:
         if in_self_play < size:
             forced_turns = 0 if every_turn else recipe.forced_turns
             games = Seating(config, opponents, size - in_self_play, self.tally, forced_turns)
-            opponent_of_game = np.arange(in_self_play, size) % len(opponents)
+            opponent_of_game = (workers.rank + np.arange(in_self_play, size)) % len(opponents)
             games.seat(games.engine.all_rows(), opponent_of_game[:, None], seeds[in_self_play:])
             self.parts.append(_AgainstOpponents(games))
         if settings.keep_tables:

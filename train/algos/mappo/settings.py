@@ -9,7 +9,9 @@ from pigpen.train.user_code import FunctionName, UserFunction
 class MappoSettings(Settings):
     """The section `[mappo]` of a recipe."""
 
-    n_envs: Count = Field(4096, ge=1, le=1_000_000, description="The games played at once.")
+    n_envs: Count = Field(
+        4096, ge=1, le=1_000_000, description="The games played at once, by all workers together."
+    )
     n_steps: Count = Field(
         16,
         ge=1,
