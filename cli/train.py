@@ -47,12 +47,14 @@ def command(
     The run folder gets the recipe, checkpoints, a log with its learning curve, and the CPU. At the
     end the CPU plays 2,000 games against the recipe's first opponent, and 400 against the champion.
     """
+    from pigpen.train.runs.quick_imports import quick_imports
     from pigpen.train.runs.worker_processes import other_processes
 
     # The other workers start first, so that they import torch while this process does.
     with other_processes(workers or 1):
-        from pigpen.train.recipes.loading import parse_changes
-        from pigpen.train.training import Interrupted, train
+        with quick_imports():
+            from pigpen.train.recipes.loading import parse_changes
+            from pigpen.train.training import Interrupted, train
 
         changes = parse_changes(assignments or [])
         if workers is not None:

@@ -93,7 +93,6 @@ class _Owner(Worker):
         self.bar = Progress("steps", recipe.steps, shown=progress, title=title, done=self.steps)
         with log.opened(), self.bar:
             self.learn()
-            log.write_csv()
             log.draw_curve()
 
     def _evaluate(self) -> None:
@@ -111,7 +110,7 @@ class _Owner(Worker):
             self.log.record_row(_traffic_row(self.workers.traffic))
         self.log.dump(self.steps)
         if is_shown:
-            self.log.write_csv()
+            self.log.refresh_csv()
             self.bar.update(min(self.steps, self.recipe.steps), _status(self.history[-1]))
             self.watch(self.history[-1])
 

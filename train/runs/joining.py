@@ -74,10 +74,11 @@ def follow_torchrun(changes: Mapping[str, Any]) -> dict[str, Any]:
 
 def _join_torchrun() -> Workers:
     with noticing_loss():
-        launch, rank, size = next(distributed.rendezvous("env://", timeout=PATIENCE))
+        meetings = distributed.rendezvous("env://", timeout=PATIENCE)  # type: ignore[attr-defined]
+        launch, rank, size = next(meetings)
         # The store outlives the workers when torchrun starts them again after a failure.
         attempt = os.environ["TORCHELASTIC_RESTART_COUNT"]
-        store = distributed.PrefixStore(f"pigpen/{attempt}", launch)
+        store = distributed.PrefixStore(f"pigpen/{attempt}", launch)  # type: ignore[attr-defined]
         if rank == OWNER and store.add("runs", 1) > 1:
             raise InputError("one call of torchrun trains one run, since its workers end with it")
         workers = Workers(distributed.ProcessGroupGloo(store, rank, size, PATIENCE))
@@ -152,7 +153,7 @@ def _follow_locally(join: partial[Workers], game: bytes, code: dict[str, bytes])
 def _join_on_loopback(addresses: Path, size: int, rank: int) -> Workers:
     """The workers leave their addresses in a file, because torch's server listens everywhere."""
     with _environment_variable(_INTERFACE, _loopback_interface()), noticing_loss():
-        store = distributed.FileStore(str(addresses), size)
+        store = distributed.FileStore(str(addresses), size)  # type: ignore[attr-defined]
         store.set_timeout(_LOCAL_CONNECTING)
         group = distributed.ProcessGroupGloo(store, rank, size, _LOCAL_CONNECTING)
     group.set_timeout(PATIENCE)

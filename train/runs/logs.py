@@ -18,6 +18,8 @@ from pigpen.train.algos.base import Row
 from pigpen.train.runs.curve import learning_curve
 
 _CSV, _CURVE, _TENSORBOARD = "progress.csv", "learning_curve.png", "tensorboard"
+# Writing the whole file for every row would take a fiftieth of a short run, while all workers wait.
+_SECONDS_BETWEEN_CSVS = 1
 
 # Stable-Baselines3 gives an output the names of the outputs that each value is kept from.
 _Excluded = dict[str, tuple[str, ...]]
@@ -35,10 +37,11 @@ class RunLog(Logger):
         super().__init__(str(folder), [self._history])
         self._folder, self._steps = folder, steps
         self._failed: set[str] = set()
+        self._csv_due = 0.0
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """Start the clock and the TensorBoard output."""
+        """Start the clock and the TensorBoard output. Leaving brings the CSV file up to date."""
         with _quiet_tensorboard_threads():
             with self._best_effort(_TENSORBOARD):
                 folder = str(self._folder / _TENSORBOARD)
@@ -50,6 +53,8 @@ class RunLog(Logger):
             try:
                 yield
             finally:
+                if self._history.rows:
+                    self._write_csv()
                 self.close()
 
     def record(self, key: str, value: Any, exclude: str | tuple[str, ...] | None = None) -> None:
@@ -74,7 +79,13 @@ class RunLog(Logger):
         self.record(name, round(pause, 2))
         self._history.began += pause
 
-    def write_csv(self) -> None:
+    def refresh_csv(self) -> None:
+        """Write the CSV file, unless that was done a moment ago."""
+        if (now := time.perf_counter()) >= self._csv_due:
+            self._csv_due = now + _SECONDS_BETWEEN_CSVS
+            self._write_csv()
+
+    def _write_csv(self) -> None:
         """The file is written whole, so it catches up after a failure."""
         history = self._history.rows
         columns = list(dict.fromkeys(name for row in history for name in row))

@@ -12,6 +12,7 @@ from typing import Any
 
 from pigpen.core.memory import require_memory
 from pigpen.jobs.processes import new_pool
+from pigpen.train.runs.quick_imports import quick_imports
 
 _BYTES_OF_A_PROCESS = 400 * 2**20  # This is what the libraries take, before any games.
 _STARTED: ContextVar[tuple[Any, ...]] = ContextVar("started", default=())
@@ -48,4 +49,5 @@ def other_processes(workers: int) -> Iterator[tuple[Any, ...]]:
 
 
 def _import_trainer() -> None:
-    import_module("pigpen.train.runs.joining")
+    with quick_imports():
+        import_module("pigpen.train.runs.joining")
