@@ -28,7 +28,7 @@ from pigpen.core.files import write_atomically
 from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.train.algos.base import Setup
 from pigpen.train.algos.recipe import Recipe
-from pigpen.train.algos.workers import PATIENCE, Workers
+from pigpen.train.algos.workers import PATIENCE, Exchange, Workers
 from pigpen.train.recipes.loading import load_recipe
 from pigpen.train.runs.folder import load_opponents
 from pigpen.train.runs.worker import own_globals
@@ -96,20 +96,23 @@ def train(name: str, changes: dict[str, Any], workers: int, seed: int) -> Run:
         return times | log | STRENGTHS[name](Path(folder, "cpu.onnx"), seed)
 
 
-class _AbsentWorkers:
-    """A process group whose other members are missing, so that an exchange takes no time."""
+class _WithoutTheOthers(Workers):
+    """The first of `size` workers, whose exchanges are counted and take no time.
+
+    What it learns is wrong, but takes as long as it would among the others.
+    """
 
     def __init__(self, size: int) -> None:
-        self._size = size
+        super().__init__()
+        self.size = size
 
-    def rank(self) -> int:
-        return 0
+    def start_sum(self, tensor: torch.Tensor) -> Exchange:
+        self.traffic.exchanges += 1
+        self.traffic.bytes += tensor.nbytes
+        return Exchange(None, self.traffic)
 
-    def size(self) -> int:
-        return self._size
-
-    def allreduce(self, tensors: list[torch.Tensor]) -> None:
-        """Leave the tensor as it is. What is learnt is wrong, but takes as long."""
+    def gather(self, value: Any) -> list[Any]:
+        return [value] * self.size
 
 
 def _computing_seconds(recipe: Recipe, workers: Workers) -> float:
@@ -147,7 +150,7 @@ def _exchange_seconds(size_in_bytes: float) -> float:
 
 
 def measure_parts(name: str) -> Parts:
-    groups = {size: Workers(_AbsentWorkers(size)) for size in (1, 2, *MODELLED)}
+    groups = {size: _WithoutTheOthers(size) for size in (1, 2, *MODELLED)}
     computing = {
         str(size): _computing_seconds(load_recipe(name, {"workers": size}), workers)
         for size, workers in groups.items()

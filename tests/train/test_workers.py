@@ -170,6 +170,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one_and_can_change_its_workers(tmp_pa
         assert (checkpoint["steps"], len(checkpoint["other_workers"])) == (steps, workers - 1)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("threads_as_workers")
 def test_only_the_owner_needs_the_run_folder_and_the_files_of_opponents(tmp_path, monkeypatch):
     opponent = tmp_path / "opponent.onnx"
