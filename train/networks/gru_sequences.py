@@ -42,7 +42,7 @@ class _Recurrence(torch.autograd.Function):
     ) -> Tensor:
         width = len(state)
         # The loop adds the state's part to `sums`, and then turns the first two into the gates.
-        sums = bias[:, None].expand_as(from_inputs).contiguous()
+        sums = bias[:, None].repeat(1, from_inputs.shape[1])
         gates, recalled = sums.split(2 * width)
         gates += from_inputs[: 2 * width]
         reset, update = gates.split(width)
