@@ -121,7 +121,10 @@ def minibatches_of_sequences(
         games_ended += step.ended
     _, sequence_of_row = np.unique(np.concatenate(keys), return_inverse=True)
     # Every worker must make as many minibatches, and each of those needs a sequence.
-    count = min(len(rollout), *workers.gather(int(sequence_of_row.max()) + 1))
+    sequences_by_rank = torch.zeros(workers.size, dtype=torch.int64)
+    sequences_by_rank[workers.rank] = int(sequence_of_row.max()) + 1
+    workers.sum(sequences_by_rank)
+    count = min(len(rollout), int(sequences_by_rank.min()))
     samples = _joined([step.samples for step in rollout])
     for rows, turn_sizes in _packed(sequence_of_row, count, rng):
         yield Minibatch(_selected(samples, rows), advantages[rows], returns[rows], turn_sizes)
