@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from numbers import Real
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -203,7 +203,7 @@ def _point(given: Any) -> Any:
     score = plain(given)
     if not isinstance(score, Real):
         return given
-    if not abs(score) <= _MAX_SCORE:
+    if not abs(cast(float, score)) <= _MAX_SCORE:
         raise InputError(
             f"a score must be a finite number up to {_MAX_SCORE:g}, not {brief(score)}"
         )

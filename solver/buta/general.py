@@ -63,13 +63,30 @@ def solve(table: ButaRules, progress: OnProgress = lambda _: None) -> GeneralSol
     values[: len(scores)] = scores
     progress(len(scores))
     for stage in graph.stages():
-        flip_values = values_after(values, stage.flips).sum(axis=1)
+        flip_values = np.zeros(len(stage.flips), np.int64)
+        _add_flips(values, stage.flips, flip_values)
         stage_values, stage_moves = values[stage.span], moves[stage.span]
         while _sweep(stage.order, stage.cards, stage.plays, flip_values, stage_values, stage_moves):
             pass
         progress(len(flip_values))
     lead = Fraction(int(values[graph.opening]), factorial(table.deck_size))
     return GeneralSolution(graph, (1 + lead) / 2, moves, values)
+
+
+@kernel
+def _value_after(values: np.ndarray, link: int) -> int:
+    """`values_after` for one link."""
+    reached, turn_passes = link >> 1, link & 1
+    value: int = -values[reached] if turn_passes else values[reached]
+    return value
+
+
+@kernel
+def _add_flips(values: np.ndarray, flips: np.ndarray, flip_values: np.ndarray) -> None:
+    """The orders of a tail are those of the tails after each flip, so the leads simply add up."""
+    for position in range(len(flips)):
+        for column in range(flips.shape[1]):
+            flip_values[position] += _value_after(values, flips[position, column])
 
 
 @kernel
@@ -90,8 +107,7 @@ def _sweep(
         best, move = flip_values[position], FLIP
         for column, link in enumerate(plays[position]):
             if link != NO_MOVE:
-                reached, turn_passes = link >> 1, link & 1
-                value = -values[reached] if turn_passes else values[reached]
+                value = _value_after(values, link)
                 if value > best:
                     best, move = value, cards[column]
         # Whoever is ahead keeps the move that first proved it. One that ties later may only lead

@@ -16,15 +16,18 @@ import numpy as np
 
 from pigpen.core.errors import InputError
 from pigpen.core.jit import State, kernel
-from pigpen.core.jit.bits import count, each, has, nth, only, select
+from pigpen.core.jit.bits import count, each, has, nth, only
 from pigpen.envs.buta.spec import BUTA
-from pigpen.games.buta.options import ButaRules
+from pigpen.games.buta.options import MAX_PLAYERS, ButaRules
 from pigpen.games.buta.rules import deck_of, give_turn, put_down, win_share
 from pigpen.games.cards import CARDS, NO_CARD, members
 from pigpen.games.options import MAX_LIMIT
 from pigpen.games.state import RUNNING
-from pigpen.solver.buta.limits import why_too_many_positions
+from pigpen.solver.buta.limits import MAX_CARDS, why_too_many_positions
 from pigpen.solver.buta.links import NO_MOVE
+
+# Powers by base and exponent, which kernels look up faster than they work them out.
+_POWERS = np.arange(MAX_PLAYERS + 2)[:, None] ** np.arange(MAX_CARDS + 1)
 
 
 class Stage(NamedTuple):
@@ -79,7 +82,6 @@ class Graph:
             plays = np.empty((stop - start, len(cards)), np.int32)
             pile_sizes = np.empty(stop - start, np.int8)
             _link_stage(self._game, self._starts, tail, flips, plays, pile_sizes)
-            plays[plays != NO_MOVE] -= 2 * start
             order = np.argsort(-pile_sizes, kind="stable")
             yield Stage(tail, slice(start, stop), cards, flips, plays, order)
 
@@ -107,35 +109,34 @@ def _number(game: State, starts: np.ndarray) -> int:
     """The number of a game's position, given the number at which each stage `starts`."""
     out = game.deck & ~game.tail
     places = game.players + 1 if game.pile else game.players
-    ones, twos, fours = _bits_of_places(game)
-    stage, position, weight, with_empty_pile = 0, 0, 1, 1
-    for card in each(game.deck):
-        if has(game.tail, card):
-            stage |= 1 << _index_in(game.deck, card)
-            continue
-        with_empty_pile *= game.players
-        if card != game.top:
-            position += weight * (has(ones, card) + 2 * has(twos, card) + 4 * has(fours, card))
-            weight *= places
+    in_digits = out & ~only(game.top)
+    # The mover's own cards have the place 0, so they add nothing.
+    position = game.players * _ones_at(game.pile & in_digits, in_digits, places)
+    for place in range(1, game.players):
+        position += place * _ones_at(_hand_at(game, place), in_digits, places)
     if game.pile:
-        position += with_empty_pile + weight * _index_in(out, game.top)
-    number: int = starts[stage] + position
+        with_empty_pile = _POWERS[game.players, count(out)]
+        position += with_empty_pile + _POWERS[places, count(in_digits)] * _index_in(out, game.top)
+    number: int = starts[_stage_of(game.tail, game.deck)] + position
     return number
 
 
 @kernel
-def _bits_of_places(game: State) -> tuple[int, int, int]:
-    """The sets of the cards whose place has the bit 1, the bit 2 and the bit 4.
+def _stage_of(tail: int, deck: int) -> int:
+    """The number of a tail's stage, which has a bit for each card of the deck."""
+    stage = 0
+    for card in each(tail):
+        stage |= 1 << _index_in(deck, card)
+    return stage
 
-    `_number` runs for every move of every position, and this spares it a search for each card.
-    """
-    ones = twos = fours = 0
-    for place in range(1, game.players + 1):
-        cards = game.pile if place == game.players else _hand_at(game, place)
-        ones |= select(has(place, 0), cards, 0)
-        twos |= select(has(place, 1), cards, 0)
-        fours |= select(has(place, 2), cards, 0)
-    return ones, twos, fours
+
+@kernel
+def _ones_at(cards: int, among: int, base: int) -> int:
+    """The number with a digit for each card of `among`, which is 1 for these cards and else 0."""
+    number = 0
+    for card in each(cards):
+        number += _POWERS[base, _index_in(among, card)]
+    return number
 
 
 @kernel
@@ -164,11 +165,11 @@ def _link_to(game: State, starts: np.ndarray) -> int:
 def _arrange(game: State, tail: int, position: int) -> None:
     """Set up a position of a stage, with seat 0 to move. This is the inverse of `_number`."""
     out = game.deck & ~tail
-    with_empty_pile = game.players ** count(out)
+    with_empty_pile = _POWERS[game.players, count(out)]
     places, top = game.players, NO_CARD
     if position >= with_empty_pile:
         places = game.players + 1
-        top_index, position = divmod(position - with_empty_pile, places ** (count(out) - 1))
+        top_index, position = divmod(position - with_empty_pile, _POWERS[places, count(out) - 1])
         top = nth(out, top_index)
     for seat in range(game.players):
         game.hands[seat] = 0
@@ -202,6 +203,7 @@ def _link_stage(
 ) -> None:
     """Fill in a stage's links and pile sizes, by playing every card in every position."""
     game = scratch[0]
+    link_to_start = 2 * starts[_stage_of(tail, game.deck)]
     for position in range(len(pile_sizes)):
         _arrange(game, tail, position)
         pile_sizes[position] = count(game.pile)
@@ -218,7 +220,7 @@ def _link_stage(
                 flips[position, flip_column] = link
                 flip_column += 1
             else:
-                plays[position, play_column] = link
+                plays[position, play_column] = NO_MOVE if link == NO_MOVE else link - link_to_start
                 play_column += 1
 
 

@@ -137,8 +137,8 @@ def test_an_agent_plays_both_seats_of_each_deal_so_equals_score_exactly_half():
         (["--ranks", 4, "--jokers", 2], "14 cards"),
         (["--players", 3], "for 2 players"),
         (["--max-turns", 50], "endless play"),
-        (["--word", "PIG"], "--word"),
-        (["--agent", "greedy"], "unknown agent"),
+        (["--word", "PIG"], "unknown option 'word'"),
+        (["--game", "buta", "--agent", "greedy"], "unknown agent"),
     ],
 )
 def test_the_command_refuses_what_it_cannot_solve(refusal, flags, cause):

@@ -1,4 +1,4 @@
-"""`pigpen.solve`: the value of a table, and an agent's distance from perfect play."""
+"""The value of a table of Buta no Shippo, and an agent's distance from perfect play."""
 
 import logging
 from typing import Any, NamedTuple, cast
@@ -48,41 +48,7 @@ def solve(
     progress: bool = False,
     **rules: Any,
 ) -> SolveResult:
-    """Solve two-player Buta no Shippo, and measure an agent against perfect play.
-
-    With `match="suit"`, hands and no jokers any deck can be solved, and otherwise decks of up to
-    12 cards. Endless play is a draw, and a draw is half a win.
-
-    Args:
-        agent: An agent to measure, in any form that `load_agent` takes. The result then has its
-            win rate and regret, and with up to 12 cards its exploitability.
-        vs: The opponent in the agent's games. By default the agent plays itself.
-        games: How many games the agent plays, 1,000 by default. Against `vs` each deal is played
-            from both seats, so the number is rounded up to an even one of at least 4. The games
-            times `max_turns` may not exceed 10 million.
-        seed: The seed of the deals, or `None` for a random one.
-        keep: A folder in which to store the solution of a table with `match="suit"`, hands and no
-            jokers. If it already holds a solution, that is read, and no rules are needed.
-        trust: Whether a Stable-Baselines3 `.zip` may run the code inside it.
-        progress: Whether to show a progress bar.
-        **rules: Rule options. They change the agent's own table if that can be solved, and
-            otherwise a table of 2 players with 3 suits by 3 ranks. `max_turns` limits only the
-            agent's games.
-
-    Returns:
-        What `pigpen solve --json` prints.
-
-    Raises:
-        InputError: No solver takes the table, the memory or the disk cannot hold its solution,
-            or an argument is wrong.
-        AgentError: The agent or its opponent failed.
-
-    Example:
-        >>> import pigpen
-        >>> result = pigpen.solve(suits=2, ranks=3)
-        >>> result["value_fraction"]
-        '47/120'
-    """
+    """Solve a two-player table, and measure an agent there. `pigpen.solve` has the arguments."""
     turn_limit = {"max_turns": rules.pop("max_turns")} if "max_turns" in rules else {}
     if agent is None and turn_limit:
         raise InputError("the solver has no max_turns: it scores endless play as a draw")
