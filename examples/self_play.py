@@ -1,96 +1,98 @@
-"""A self-play trainer of one's own on `make_batch`: one network moves every seat.
+"""From a self-play algorithm of one's own to a figure of its exploitability over three seeds.
 
     python examples/self_play.py
 
-It is a plain actor-critic that learns from each game's result. It needs the `train` extra.
+One network moves all three seats, and learns by PPO. It needs the `train` extra.
 """
 
-import argparse
-from typing import NamedTuple
+import copy
 
-import numpy as np
 import torch
 from torch import nn
+from torch.distributions import Categorical
 
 import pigpen
-import pigpen.train
 
-TABLE = {"players": 2, "suits": 3, "ranks": 3, "max_turns": 60}
-GAMES = 512
+TABLE = {"players": 3, "suits": 2, "ranks": 4}
+UPDATES, UPDATES_PER_CHECKPOINT = 80, 16
+GAMES, ROLLOUT_STEPS, MINIBATCHES = 1000, 16, 8
+LEARNING_RATE, CLIP = 3e-3, 0.2
+FIRST_ENTROPY_BONUS, LAST_ENTROPY_BONUS = 0.4, 0.08
 
 
 class Network(nn.Module):
-    def __init__(self, inputs: int, actions: int) -> None:
+    memory = "perfect"  # This tells Pigpen which observations it takes.
+
+    def __init__(self, inputs, actions):
         super().__init__()
-        self.layers = nn.Sequential(nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, actions + 1))
+        self.trunk = nn.Sequential(nn.Linear(inputs, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU())
+        self.actor, self.critic = nn.Linear(64, actions), nn.Linear(64, 1)
 
-    def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, observations):
         """The logits of the actions, and the value."""
-        outputs = self.layers(observations)
-        return outputs[:, :-1], outputs[:, -1]
+        hidden = self.trunk(observations)
+        return self.actor(hidden), self.critic(hidden)[:, 0]
 
 
-class Turns(NamedTuple):
-    """Many turns, with one entry for each in every field."""
-
-    games: torch.Tensor
-    seats: torch.Tensor
-    log_probs: torch.Tensor
-    entropies: torch.Tensor
-    values: torch.Tensor
+def policy_and_values(network, observations, masks):
+    logits, values = network(observations)
+    return Categorical(logits=logits.masked_fill(masks == 0, -1e9), validate_args=False), values
 
 
-def play(batch, network: Network, seed: int) -> tuple[Turns, torch.Tensor]:
-    """Play every game once. Return all the turns, and each seat's result in each game."""
-    step = batch.reset(seed=seed)
-    results = np.zeros((GAMES, batch.players), np.float32)
-    running = np.ones(GAMES, bool)
-    history = []
-    while running.any():
-        logits, values = network(torch.as_tensor(step.observations))
-        logits = logits.masked_fill(torch.as_tensor(step.masks) == 0, -1e9)
-        policy = torch.distributions.Categorical(logits=logits, validate_args=False)
+@torch.no_grad()
+def play(batch, step, network):
+    """Play one rollout from `step` on. Return its turns, and the step from which to go on."""
+    trajectories, history = pigpen.Trajectories(gae_lambda=0.9), []
+    for _ in range(ROLLOUT_STEPS):
+        observations, masks = torch.tensor(step.observations), torch.tensor(step.masks)
+        policy, values = policy_and_values(network, observations, masks)
         actions = policy.sample()
-        games, seats = torch.tensor(step.games), torch.tensor(step.seats)
-        turns = Turns(games, seats, policy.log_prob(actions), policy.entropy(), values)
-        # A finished game starts again by itself, and the turns of that new game are left out.
-        keep = running[step.games]
-        history.append([field[keep] for field in turns])
-
+        history.append((observations, masks, actions, policy.log_prob(actions)))
+        trajectories.add(step, values)
         step = batch.step(actions.numpy())
-        results[running] += step.rewards[running]
-        running &= ~step.done
-    return Turns(*map(torch.cat, zip(*history, strict=True))), torch.as_tensor(results)
+    _, last_values = network(torch.tensor(step.observations))
+    advantages, returns, _ = trajectories.finish(step, last_values)
+    turns = [torch.cat(column) for column in zip(*history, strict=True)]
+    return [*turns, torch.tensor(advantages), torch.tensor(returns)], step
 
 
-def learn(turns: Turns, results: torch.Tensor, optimizer: torch.optim.Optimizer) -> None:
-    """Take one gradient step. Each turn is credited with the result of the seat that took it."""
-    advantages = results[turns.games, turns.seats] - turns.values
-    policy_loss = -turns.log_probs * advantages.detach()
-    loss = policy_loss + 0.5 * advantages**2 - 0.01 * turns.entropies
-    optimizer.zero_grad()
-    loss.mean().backward()
-    optimizer.step()
+def learn(network, optimizer, turns, entropy_bonus):
+    """Go once through a rollout's turns, with PPO's clipped loss."""
+    observations, masks, actions, old_log_probs, advantages, returns = turns
+    advantages = advantages / advantages.std()
+    for rows in torch.randperm(len(actions)).chunk(MINIBATCHES):
+        policy, values = policy_and_values(network, observations[rows], masks[rows])
+        ratios = (policy.log_prob(actions[rows]) - old_log_probs[rows]).exp()
+        clipped = ratios.clamp(1 - CLIP, 1 + CLIP)
+        gains = torch.minimum(ratios * advantages[rows], clipped * advantages[rows])
+        loss = (values - returns[rows]) ** 2 - gains - entropy_bonus * policy.entropy()
+        optimizer.zero_grad()
+        loss.mean().backward()
+        optimizer.step()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Train by self-play, export and measure a CPU.")
-    parser.add_argument("--updates", type=int, default=300)
-    parser.add_argument("--out", default="self_play.onnx")
-    options = parser.parse_args()
-
-    torch.manual_seed(0)
-    batch = pigpen.make_batch("buta", num_envs=GAMES, **TABLE)
+def train(seed):
+    """One run. It returns copies of its network, by the steps that they were trained for."""
+    torch.manual_seed(seed)
+    options = {"memory": Network.memory, "reward": "win", "skip_forced": True}
+    batch = pigpen.make_batch("buta", GAMES, **options, **TABLE)
     network = Network(batch.observation_space.shape[0], int(batch.action_space.n))
-    optimizer = torch.optim.Adam(network.parameters(), lr=1e-2)
-    for update in range(options.updates):
-        turns, results = play(batch, network, seed=update)
-        learn(turns, results, optimizer)
-
-    pigpen.train.export(network, options.out, game="buta", **TABLE)
-    result = pigpen.evaluate(options.out, vs="random", games=4000, **TABLE)
-    print(f"{options.out} wins {result['win_rate']:.1%} against random")
+    optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, UPDATES)
+    step, checkpoints = batch.reset(seed=seed), {0: copy.deepcopy(network)}
+    bonuses = torch.linspace(FIRST_ENTROPY_BONUS, LAST_ENTROPY_BONUS, UPDATES)
+    for update, entropy_bonus in enumerate(bonuses, start=1):
+        turns, step = play(batch, step, network)
+        learn(network, optimizer, turns, entropy_bonus)
+        schedule.step()
+        if update % UPDATES_PER_CHECKPOINT == 0:
+            checkpoints[update * ROLLOUT_STEPS * GAMES] = copy.deepcopy(network)
+    return checkpoints
 
 
 if __name__ == "__main__":
-    main()
+    methods = {"Self-play": [train(seed) for seed in range(3)], "safe": "safe"}
+    result = pigpen.compare(methods, measure="exploitability", out="runs/self-play", **TABLE)
+    (curve,) = (one for one in result["curves"] if one["method"] == "Self-play")
+    for steps, mean in zip(curve["steps"], curve["mean"], strict=True):
+        print(f"{steps:>9,} steps: {100 * mean:5.2f} points")

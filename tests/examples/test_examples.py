@@ -45,8 +45,28 @@ def test_stock_maskable_ppo_learns_and_is_exported(example):
 
 
 @pytest.mark.slow
-def test_the_self_play_trainer_learns(example):
-    assert example("self_play.py", "--updates", 15) > 57
+def test_the_self_play_program_makes_a_figure_of_falling_exploitability(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    program = (EXAMPLES / "self_play.py").read_text()
+    for long, short in {
+        '"ranks": 4': '"ranks": 3',
+        "80, 16": "16, 8",
+        "1000, 16": "400, 16",
+    }.items():
+        assert long in program
+        program = program.replace(long, short)
+    exec(program, names := {"__name__": "__main__"})
+    curve = names["curve"]
+    assert (curve["seeds"], len(curve["steps"])) == (3, 3)
+    assert curve["max"][-1] < curve["min"][0] / 2
+    assert Path("runs/self-play/curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_guide_to_self_play_shows_the_whole_program():
+    guide = (EXAMPLES.parent / "docs" / "self-play.md").read_text("utf-8")
+    shown = "".join(re.findall(r"^```py\n(.*?)^```", guide, re.DOTALL | re.MULTILINE))
+    *_, program = (EXAMPLES / "self_play.py").read_text("utf-8").split('"""', 2)
+    assert shown.split() == program.split()
 
 
 def test_an_exported_cpu_plays_without_pigpen_as_it_does_within(monkeypatch, capsys):
