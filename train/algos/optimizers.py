@@ -131,11 +131,11 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     rows, columns = matrix.shape
     if rows > columns:
         return _orthogonalised(matrix.T).T
-    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    matrix = matrix / torch.linalg.vector_norm(matrix).clamp(min=1e-7)
     if columns >= 2 * rows:
         return _orthogonalising_factor(matrix @ matrix.T) @ matrix
     for _ in range(_NEWTON_SCHULZ_STEPS):
-        matrix = _step_factor(matrix @ matrix.T) @ matrix
+        matrix = torch.addmm(matrix, _higher_terms(matrix @ matrix.T), matrix, beta=_A)
     return matrix
 
 
@@ -144,16 +144,15 @@ def _orthogonalising_factor(gram: Tensor) -> Tensor:
 
     For a matrix that is three times as wide as it is high, this saves a third of the time.
     """
-    product = factor = _step_factor(gram)
+    first_term = _A * torch.eye(len(gram), dtype=gram.dtype, device=gram.device)
+    product = factor = first_term + _higher_terms(gram)
     for _ in range(_NEWTON_SCHULZ_STEPS - 1):
         gram = factor @ gram @ factor
-        factor = _step_factor(gram)
+        factor = first_term + _higher_terms(gram)
         product = factor @ product
     return product
 
 
-def _step_factor(gram: Tensor) -> Tensor:
-    """What one step multiplies a matrix by, from the product of that matrix with its transpose."""
-    factor = torch.addmm(gram, gram, gram, beta=_B, alpha=_C)
-    factor.diagonal().add_(_A)
-    return factor
+def _higher_terms(gram: Tensor) -> Tensor:
+    """A step multiplies a matrix by `A` plus this polynomial in its Gram matrix."""
+    return torch.addmm(gram, gram, gram, beta=_B, alpha=_C)

@@ -14,6 +14,8 @@ from pigpen.games.buta.options import MAX_PLAYERS
 SUIT_DUEL, RANK_DUEL, CROWD = range(3)
 TALLIES = {SUIT_DUEL: SUIT_TALLIES, RANK_DUEL: RANK_TALLIES, CROWD: ALL_TALLIES}
 SCALES = 4
+# These bring each of the `raw_scales` near to the range from -1 to 1.
+SCALE_FACTORS, SCALE_OFFSETS = (1 / 8, 1 / 4, 1.0, 1.0), (0.0, -0.5, -0.5, -0.5)
 # A seat has two values: against the best play, and against `safe` in every other seat.
 VS_BEST, VS_SAFE = range(2)
 OUTPUTS = (2, MAX_PLAYERS)
@@ -68,14 +70,16 @@ def kind_of_table(players: Array, match_rank: Array) -> Array:
     return kinds
 
 
-def scales(tallies: Tensor) -> list[Tensor]:
-    """A tally's `SCALES` inputs: its size, its size up to 4, its sign, and its parity.
+def raw_scales(tallies: Tensor) -> list[Tensor]:
+    """A tally's size, its size up to 4, its sign, and its parity.
 
     In a race to shed cards, the last few and their parity decide.
     """
-    return [
-        tallies / 8,
-        (tallies / 4).clamp(-1, 1) - 0.5,
-        tallies.clamp(-1, 1) - 0.5,
-        tallies - 2 * (tallies / 2).floor() - 0.5,
-    ]
+    parity = tallies - 2 * (0.5 * tallies).floor()
+    return [tallies, tallies.clamp(-4, 4), tallies.clamp(-1, 1), parity]
+
+
+def scales(tallies: Tensor) -> list[Tensor]:
+    """A tally's `SCALES` inputs."""
+    parts = zip(raw_scales(tallies), SCALE_FACTORS, SCALE_OFFSETS, strict=True)
+    return [raw * factor + offset for raw, factor, offset in parts]

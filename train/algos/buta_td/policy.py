@@ -32,7 +32,15 @@ from pigpen.envs.buta.observation import AT
 from pigpen.games.buta.options import MAX_PLAYERS
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import CARDS, FIRST_JOKER, ONE_SUIT
-from pigpen.train.algos.buta_td.network import SCALES, TallyNetwork, kind_of_table, scales, shares
+from pigpen.train.algos.buta_td.network import (
+    SCALE_FACTORS,
+    SCALE_OFFSETS,
+    SCALES,
+    TallyNetwork,
+    kind_of_table,
+    raw_scales,
+    shares,
+)
 from pigpen.train.algos.buta_td.settings import TdSettings
 
 # Jokers, and another turn after a take, make waiting pay more, so they multiply the two flip
@@ -91,7 +99,7 @@ class LookAheadPolicy(nn.Module):
     def __init__(self, networks: dict[int, TallyNetwork], settings: TdSettings) -> None:
         super().__init__()
         self.kinds = _routes(networks)
-        self.networks = nn.ModuleList(_with_inputs_by_scale(one) for one in networks.values())
+        self.networks = nn.ModuleList(_for_raw_scales(one) for one in networks.values())
         self.most_tallies = max(one.tallies for one in networks.values())
         self.settings = settings
 
@@ -142,7 +150,8 @@ class LookAheadPolicy(nn.Module):
     def _values(self, after: Afterstates) -> tuple[Tensor, Tensor]:
         """Each seat's share of the win with the best play, and the own seat's against `safe`."""
         inputs, sizes = tallies(after, self.most_tallies)
-        vs_best, vs_safe = shares(self._logits(inputs, after).T, _seated(after.players))
+        logits = _transposed(self._logits(inputs, after), 2 * MAX_PLAYERS)
+        vs_best, vs_safe = shares(logits, _seated(after.players))
         # Once the tail is empty, the smallest hands share the win and no guess is needed.
         own_and_following, tail, _ = sizes.split([2, 1, 1])
         hands = torch.cat([own_and_following, after.further_sizes])
@@ -154,14 +163,14 @@ class LookAheadPolicy(nn.Module):
     def _logits(self, inputs: Tensor, after: Afterstates) -> Tensor:
         """A row for each position, from the network of its kind of table."""
         if len(self.networks) == 1:
-            logits: Tensor = self.networks[0](torch.cat(scales(inputs)).T)
+            logits: Tensor = self.networks[0](torch.cat(raw_scales(inputs)).T)
             return logits
         kinds = self.kinds[kind_of_table(after.players[0], after.match_rank[0]).long()]
         logits = inputs.new_zeros(inputs.shape[1], 2 * MAX_PLAYERS)
         for kind, network in enumerate(self.networks):
             rows = torch.nonzero(kinds == kind)[:, 0]
             own = inputs.T.index_select(0, rows)[:, : network.tallies].T
-            logits[rows] = network(torch.cat(scales(own)).T)
+            logits[rows] = network(torch.cat(raw_scales(own)).T)
         return logits
 
 
@@ -176,11 +185,13 @@ def _routes(kinds: Iterable[int]) -> Tensor:
     return torch.tensor([trained.index(kind) if kind in trained else 0 for kind in range(3)])
 
 
-def _with_inputs_by_scale(network: TallyNetwork) -> TallyNetwork:
-    """A copy whose inputs run by scale and then by tally, which is quicker to put together."""
+def _for_raw_scales(network: TallyNetwork) -> TallyNetwork:
+    """A copy that takes `raw_scales`, by scale and then by tally, which are quicker to make."""
     network = copy.deepcopy(network)
-    weight = network.hidden[0].get_parameter("weight")
-    weight.data = weight.data.unflatten(1, (-1, SCALES)).transpose(1, 2).flatten(1)
+    weight, bias = network.hidden[0].parameters()
+    by_tally = weight.data.unflatten(1, (-1, SCALES))
+    bias.data += (by_tally * torch.tensor(SCALE_OFFSETS)).sum((1, 2))
+    weight.data = (by_tally * torch.tensor(SCALE_FACTORS)).transpose(1, 2).flatten(1)
     return network
 
 
@@ -224,12 +235,14 @@ def _successors(
     rules = seen[[AT.players, AT.match_rank, AT.again]]
     further_sizes = _mix(_seated(seen[AT.players])[2:], seen[_FURTHER_COUNTS], _NO_HAND)
     masks = [_TO_MASK @ one for one in (planes.hand, planes.following, planes.tail, planes.pile)]
-    before = _columns(torch.cat([rules, further_sizes, *masks]), rows)
-    parts = before.split([1, 1, 1, 3, 5, 5, 5, 5])
+    before = torch.cat([rules, further_sizes, *masks])
+    heights = [1, 1, 1, 3, 5, 5, 5, 5]
+    parts = _transposed(before.T.index_select(0, rows), sum(heights)).split(heights)
     players, match_rank, again, further_sizes, own, following, tail, pile = parts
-    further = _columns((_TO_MASK @ planes.further).reshape(3 * 5, -1), rows)
+    further = (_TO_MASK @ planes.further).reshape(3 * 5, -1).T.index_select(0, rows).T
 
-    card, by_suit, by_rank = _CARD_MASKS.index_select(0, cards).T.split([5, 4, 4])
+    card_masks = _transposed(_CARD_MASKS.index_select(0, cards), 5 + 4 + 4)
+    card, by_suit, by_rank = card_masks.split([5, 4, 4])
     played = card * from_hand
     own, tail, pile = own - played, tail - (card - played), pile + card
     # A take moves the pile into the hand, and a joker moves the hand onto the pile.
@@ -323,9 +336,9 @@ def _in_order(counts: Tensor, order: Tensor) -> Tensor:
     return (counts[:, None] * order).sum(2)
 
 
-def _columns(matrix: Tensor, indices: Tensor) -> Tensor:
-    """`matrix[:, indices]`. Onnxruntime picks out rows much faster than columns."""
-    return matrix.T.index_select(0, indices).T
+def _transposed(matrix: Tensor, width: int) -> Tensor:
+    """`matrix.T`. The reshaping keeps onnxruntime from putting it off, which slows what follows."""
+    return matrix.T.reshape(width, -1)
 
 
 def _mix(flags: Tensor, chosen: Tensor | float, otherwise: Tensor | int) -> Tensor:
