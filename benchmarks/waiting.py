@@ -174,7 +174,8 @@ def tables(results: Results) -> str:
 
 
 def _mean(runs: Sequence[Run], key: str) -> float:
-    return statistics.fmean(run[key] for run in runs)
+    """Over the runs that have `key`. One that was trained on a busy machine keeps no times."""
+    return statistics.fmean(run[key] for run in runs if key in run)
 
 
 def each_seed(runs: Sequence[Run]) -> str:
