@@ -63,12 +63,13 @@ class Planner(Agent):
         return certain(actions, among=masks)
 
     def _plan(self, players: int, looking_percent: int, busy_percent: int, free_pace: int) -> Plan:
-        table = PigRules(
-            players=players,
-            notice_looking=looking_percent / 100,
-            notice_busy=busy_percent / 100,
-            pace="free" if free_pace else "together",
-        )
+        rules = {
+            "players": players,
+            "notice_looking": looking_percent / 100,
+            "notice_busy": busy_percent / 100,
+            "pace": "free" if free_pace else "together",
+        }
+        table = PigRules.parse(rules)
         if reason := why_no_plan(table):
             raise AgentError(self.name, f"cannot play here: {reason}")
         problem = Problem.at(table, self._against)

@@ -44,9 +44,8 @@ class Problem(NamedTuple):
         return len(self.notice_busy)
 
     def model(self) -> Model:
-        table = PigRules(
-            players=self.players, notice_looking=self.notice_looking, notice_busy=self.notice_busy
-        )
+        chances = {"notice_looking": self.notice_looking, "notice_busy": self.notice_busy}
+        table = PigRules.parse({"players": self.players, **chances})
         return build_model(table, partial(_action_chances, policies.BY_NAME[self.cpu]))
 
     def stored_name(self, situation: int, field: str) -> str:

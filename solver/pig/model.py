@@ -188,7 +188,7 @@ class _Explored:
         states = Others(*map(np.concatenate, zip(*self.unexplored, strict=True)))
         self.unexplored, first_number = [], len(self._noses)
         ticks = opponents.ticks(states, self._is_first)
-        ends = ticks.others.touched.all(axis=1)
+        ends = np.asarray(ticks.others.touched.all(axis=1))
         self._noses += states.touched.sum(axis=1).tolist()
         left_last = np.bincount(ticks.sources, np.where(ends, ticks.chances, 0))
         self._left_last += left_last.tolist()

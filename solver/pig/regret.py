@@ -116,11 +116,9 @@ class RegretMeter:
     def _loss_after(
         self, situation: Situation, beliefs: np.ndarray, action: int, is_aware: int
     ) -> np.ndarray:
-        losses: np.ndarray
         if action == TOUCH:
-            losses = beliefs @ situation.touch_loss
-            return losses
-        losses = beliefs @ situation.left_last
+            return np.asarray(beliefs @ situation.touch_loss)
+        losses: np.ndarray = beliefs @ situation.left_last
         for link in situation.links:
             for taken, attention, chance in situation.ways_along(link):
                 if taken != action:

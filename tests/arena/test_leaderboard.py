@@ -53,7 +53,7 @@ def send(result, file="theirs.json"):
 
 def test_the_shipped_page_is_what_its_stored_results_give():
     text = read_page(SHIPPED, [])
-    for name in ("buta-v1", "buta-exact-v0", MEMORY, "pig-v1"):
+    for name in ("buta-v1", "buta-exact-v0", MEMORY, "pig-v1", "pig-exact-v0"):
         folder = EntryFolder(SHIPPED.with_suffix("") / name, all_suites()[name])
         assert with_entries(text, all_suites()[name], folder, SHIPPED) == text
         for entry in folder.entries:

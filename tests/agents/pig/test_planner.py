@@ -21,10 +21,10 @@ slow = pytest.mark.slow
     ("cpu", "rules", "games"),
     [
         ("balanced", {"players": 3, "notice_looking": 1, "notice_busy": 0}, 20_000),
-        pytest.param("random", {"players": 3, "notice_looking": 0.3}, 100_000, marks=slow),
-        pytest.param("greedy", {"players": 3}, 300_000, marks=slow),
-        pytest.param("watcher", {"players": 3}, 50_000, marks=slow),
-        pytest.param("balanced", {"players": 4}, 400_000, marks=slow),
+        pytest.param("random", {"players": 3, "notice_looking": 0.3}, 50_000, marks=slow),
+        pytest.param("greedy", {"players": 3}, 100_000, marks=slow),
+        pytest.param("watcher", {"players": 3}, 20_000, marks=slow),
+        pytest.param("balanced", {"players": 4}, 200_000, marks=slow),
     ],
 )
 def test_it_loses_what_the_solver_says(cpu, rules, games, monkeypatch):

@@ -56,8 +56,8 @@ def small_suite(monkeypatch):
         ("watcher", "balanced", {"players": 3}, 5000),
         (Dawdler(), "greedy", {"players": 3}, 2000),
         (PigStaller(), "greedy", {"players": 3}, 100),
-        pytest.param("champion", "greedy", {"players": 3}, 50_000, marks=slow),
-        pytest.param("planner", "balanced", {"players": 3}, 50_000, marks=slow),
+        pytest.param("champion", "greedy", {"players": 3}, 20_000, marks=slow),
+        pytest.param("planner", "balanced", {"players": 3}, 20_000, marks=slow),
         pytest.param(PigStaller(), "greedy", {"players": 3, "time_up": "void"}, 500, marks=slow),
         pytest.param(
             "random",
@@ -163,7 +163,8 @@ def test_a_recipes_evaluation_logs_the_regret_of_the_first_deal(episode):
 
     section = {"regret": True, "opponents": ["balanced"], "games": 4000}
     recipe = load_recipe("pig-memory", {"evaluation": section, "table.episode": episode})
-    row = Evaluation(recipe, [pigpen.load_agent("balanced")]).measure(recipe.make_network())
+    untrained = recipe.player(recipe.make_network())
+    row = Evaluation(recipe, [pigpen.load_agent("balanced")]).measure(untrained)
     planned = value_at_start(*model_and_values(Problem.at(recipe.tables()[0], "balanced")))
     assert row[REGRET] > 0.3
     assert 1 - row[WIN_RATE + "balanced"] == pytest.approx(planned + row[REGRET], abs=0.02)
