@@ -37,6 +37,8 @@ ROUNDS = (
     _Round(12000, 0.05),
 )
 _USUAL_SIZE = 3000  # Four players with equal chances of noticing have about this many states.
+# Long deals lead to many nodes. Past this many, a further round is slow and gains little.
+_ENOUGH_NODES = 8000
 _TICKS_DEEP = 48
 _FEWEST_BELIEFS = 20  # for a tick that hardly a deal reaches
 # A node costs time for each hidden state, and must take this much off the loss rate for each.
@@ -48,7 +50,7 @@ Beliefs = list[np.ndarray]  # by situation. Each belief's sum is the chance of m
 
 
 def find_plan(model: Model, advance: Callable[[], None] = lambda: None) -> Plan:
-    """The best plan of all `ROUNDS`, after each of which `advance` is called."""
+    """The best plan of the `ROUNDS` that are run, after each of which `advance` is called."""
     rng = np.random.default_rng(0)
     best = plan = always_sorting(model)
     sorting_values = values = values_of(model, plan)
@@ -61,6 +63,8 @@ def find_plan(model: Model, advance: Callable[[], None] = lambda: None) -> Plan:
         if (loss := value_at_start(model, values)) < least_loss:
             best, least_loss = plan, loss
         advance()
+        if sum(len(nodes.actions) for nodes in plan) > _ENOUGH_NODES:
+            break
     return best
 
 
