@@ -65,7 +65,8 @@ def test_the_shipped_page_is_what_its_stored_results_give():
 
 def test_a_second_name_of_a_built_in_model_needs_no_row_of_its_own():
     text, suite = read_page(SHIPPED, []), get_suite("pig-v1")
-    (row,) = [line for line in text.splitlines() if line.startswith("| champion | seen |")]
+    section = text.partition("<!-- pig-v1:start -->")[2].partition("<!-- pig-v1:end -->")[0]
+    (row,) = [line for line in section.splitlines() if line.startswith("| champion |")]
     twin = row.replace("champion", "champion-v1", 1).rsplit("|", 2)[0] + "|"
     folder = EntryFolder(SHIPPED.with_suffix("") / suite.name, suite)
     assert with_entries(text.replace(row, f"{row}\n{twin}"), suite, folder, SHIPPED) == text
