@@ -57,8 +57,9 @@ build/libraries.txt: constraints.txt
 	grep -vE '^(filelock|gymnasium)==' $< > $@
 
 $(LIBRARIES)/.installed: CONSTRAINTS = -c build/libraries.txt
+$(LIBRARIES)/.installed: EXTRAS = train,jax
 $(LIBRARIES)/.installed: pyproject.toml build/libraries.txt
-	$(call install,--editable '.[train,jax]' --group libraries)
+	$(call install,--editable '.[$(EXTRAS)]' --group libraries)
 	touch $@
 
 # The JavaScript tools, and the libraries that the tests load into Node and into browsers.
