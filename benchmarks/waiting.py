@@ -160,9 +160,9 @@ def tables(results: Results) -> str:
     times, scores = [], []
     for name, row in ROWS.items():
         sides = results.get(name, {})
-        if EARLIER not in sides or TODAY not in sides:
+        earlier, today = (list(sides.get(side, {}).values()) for side in (EARLIER, TODAY))
+        if not (_has_times(earlier) and _has_times(today)):
             continue
-        earlier, today = list(sides[EARLIER].values()), list(sides[TODAY].values())
         before, after = (_mean(runs, "processor_seconds") for runs in (earlier, today))
         times.append([row.title, f"{before:.3g}", f"{after:.3g}", f"**{after / before:.2f}**"])
         if row.score:
@@ -171,6 +171,10 @@ def tables(results: Results) -> str:
     time_titles = "Processor seconds on one core", "Earlier", "Today", "Share"
     score_titles = "Command", "Score, %", "Earlier", "Today", "Change, with its 95% interval"
     return f"{markdown_table(time_titles, times)}\n\n{markdown_table(score_titles, scores)}"
+
+
+def _has_times(runs: Sequence[Run]) -> bool:
+    return any("processor_seconds" in run for run in runs)
 
 
 def _mean(runs: Sequence[Run], key: str) -> float:
