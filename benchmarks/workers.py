@@ -109,6 +109,9 @@ class _WithoutTheOthers(Workers):
     def start_sum(self, tensor: torch.Tensor) -> Exchange:
         self.traffic.exchanges += 1
         self.traffic.bytes += tensor.nbytes
+        if not tensor.is_floating_point() and tensor.shape == (self.size,):
+            # Each worker fills in its own count, and the others are taken to have the same.
+            tensor.fill_(tensor[self.rank].item())
         return Exchange(None, self.traffic)
 
     def gather(self, value: Any) -> list[Any]:
