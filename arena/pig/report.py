@@ -12,7 +12,7 @@ from pigpen.arena.report.terminal import (
     sides_of,
     table_label,
 )
-from pigpen.arena.report.wording import game_title, percent, plural, span
+from pigpen.arena.report.wording import game_title, percent, plural, span, which_is_better
 from pigpen.arena.results import AnyResult
 from pigpen.games.pig.options import PigRules
 
@@ -87,12 +87,6 @@ def _say_illegal_actions(part: AnyResult) -> None:
 
 def _say_difference(result: AnyResult) -> None:
     first, second = result["agent"], result["compare"]["agent"]
-    low, high = result["difference_ci"]
-    if high < 0:
-        verdict = f"{first} is better."
-    elif low > 0:
-        verdict = f"{second} is better."
-    else:
-        verdict = "These deals do not tell them apart."
+    verdict = which_is_better(result, "deals", lower_is_better=True)
     gap, interval = in_points(result["difference"], result["difference_ci"])
     say(f"The regret of {first} minus that of {second}: {gap} points ({interval}). {verdict}")

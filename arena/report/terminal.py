@@ -10,7 +10,15 @@ from rich.text import Text
 
 from pigpen.arena.report import wording
 from pigpen.arena.report.names import with_short_names
-from pigpen.arena.report.wording import game_title, opponents, percent, plural, points, span
+from pigpen.arena.report.wording import (
+    game_title,
+    opponents,
+    percent,
+    plural,
+    points,
+    span,
+    which_is_better,
+)
 from pigpen.arena.results import AnyResult
 from pigpen.core.text import printable
 from pigpen.envs.registry import get_game
@@ -101,12 +109,7 @@ def say_difference(result: AnyResult) -> None:
         return
     low, high = result["difference_ci"]
     first, second = result["agent"], result["compare"]["agent"]
-    if low > 0:
-        verdict = f"{first} is better."
-    elif high < 0:
-        verdict = f"{second} is better."
-    else:
-        verdict = "These games do not tell them apart."
+    verdict = which_is_better(result, "games", lower_is_better=False)
     say(
         f"{first} minus {second}, on the same deals: {100 * result['difference']:+.2f} points "
         f"({100 * low:+.2f} to {100 * high:+.2f}). {verdict}"

@@ -96,6 +96,19 @@ def faults(result: Mapping[str, Any]) -> str:
     return f"{plural(illegal, 'illegal action')} and {plural(truncated, 'truncated game')}"
 
 
+def which_is_better(result: Mapping[str, Any], samples: str, *, lower_is_better: bool) -> str:
+    """The verdict on an agent and the one in `compare`. `samples` names what was measured."""
+    first, second = result["agent"], result["compare"]["agent"]
+    low, high = result["difference_ci"]
+    if low > 0:
+        higher, lower = first, second
+    elif high < 0:
+        higher, lower = second, first
+    else:
+        return f"These {samples} do not tell them apart."
+    return f"{lower if lower_is_better else higher} is better."
+
+
 def void_rates_by_agent(tournament: Mapping[str, Any]) -> dict[str, float | None]:
     """Each agent's share of void deals in its matchups. It is empty where the rules void none."""
     rows = [table | one for table in tournament["tables"] for one in table["matchups"]]

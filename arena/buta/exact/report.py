@@ -12,7 +12,7 @@ from pigpen.arena.report.terminal import (
     sides_of,
     table_label,
 )
-from pigpen.arena.report.wording import faults, game_title, percent, plural, span
+from pigpen.arena.report.wording import faults, game_title, percent, plural, span, which_is_better
 from pigpen.arena.results import AnyResult
 from pigpen.games.buta.options import ButaRules
 
@@ -81,12 +81,7 @@ def _exact_row(title: str, figures: AnyResult) -> list[str]:
 def _say_difference_in_regret(result: AnyResult) -> None:
     first, second = result["agent"], result["compare"]["agent"]
     low, high = result["difference_ci"]
-    if high < 0:
-        verdict = f"{first} is better."
-    elif low > 0:
-        verdict = f"{second} is better."
-    else:
-        verdict = "These positions do not tell them apart."
+    verdict = which_is_better(result, "positions", lower_is_better=True)
     say(
         f"The regret of {first} minus that of {second}: {100 * result['difference']:+.3f} "
         f"points ({100 * low:+.3f} to {100 * high:+.3f}). {verdict}"
