@@ -10,6 +10,7 @@ from typing import Any
 
 from pigpen.agents import library
 from pigpen.agents.agent import Agent
+from pigpen.agents.built_in import BuiltIn
 from pigpen.agents.catalog import built_in_cpus, games_with_cpu
 from pigpen.agents.custom import CustomAgent, guarded, has_methods
 from pigpen.agents.libraries import is_from
@@ -17,6 +18,7 @@ from pigpen.agents.model_loading import load_model
 from pigpen.agents.trust import require_trust, trusting
 from pigpen.core.errors import InputError, brief, describe_error, unknown
 from pigpen.core.files import read_bytes
+from pigpen.core.validation import Settings
 from pigpen.envs.registry import all_games, game_names, get_game
 from pigpen.envs.spec import GameSpec
 
@@ -37,7 +39,7 @@ def load_agent(
         agent: One of these:
 
             - The name of a built-in CPU, or of one that `pigpen agents add` has saved. Options
-              follow a built-in name, as in `search:simulations=200,model=cpu.onnx`.
+              follow a built-in name, as in `level:strength=0.6,model=cpu.onnx`.
             - The path of an `.onnx` file, of a finished run, or of a Stable-Baselines3 `.zip`.
             - A Stable-Baselines3 model or a torch module. It plays as its default export would,
               with the weights that it has now.
@@ -46,7 +48,8 @@ def load_agent(
             - `module:attribute`, which names any of these objects. The current folder is
               searched too.
         game: The game to play, such as `"buta"`. It can be left out for a file, for a
-            Stable-Baselines3 model, and for a built-in name that only one game has.
+            Stable-Baselines3 model, and for a built-in name that only one game has. `level` plays
+            the game of its model, or Buta no Shippo if both games have a model of that name.
         seed: The seed of the moves that `act` and `act_in` draw. `None` takes a random one.
         trust: Whether to load a `.zip`. That is a pickle, and loading it can run any code.
 
@@ -124,7 +127,7 @@ def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int 
         if IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
             return _from_object(name, import_attribute(name), game, seed)
         cpu, _, options = name.partition(":")
-        if cpus_game := _game_with_cpu(cpu.lower(), game):
+        if cpus_game := _game_with_cpu(cpu.lower(), game or _game_of_model(name)):
             return _make_built_in(cpu.lower(), options, cpus_game, seed)
     path = Path(os.path.expanduser(name))  # noqa: PTH111
     # `Path.exists` would raise for a name that is too long or holds a NUL. This returns False.
@@ -143,6 +146,30 @@ def _load_named(given: str | os.PathLike[str], game: GameSpec | None, seed: int 
     )
 
 
+def decider_of_game(agent: Any) -> Any:
+    """What says which game `agent` plays: itself, or the model of a CPU that several games have."""
+    if not isinstance(agent, str) or IMPORT_PATH.fullmatch(agent):
+        return agent
+    name, _, options = agent.partition(":")
+    cpus = [built_in_cpus(game)[name.lower()] for game in games_with_cpu(name.lower())]
+    if len(cpus) < 2 or not cpus[0].agent_options:
+        return agent
+    settings = _parsed_options(name.lower(), cpus[0], options)
+    return decider_of_game(getattr(settings, cpus[0].agent_options[0]))
+
+
+def _game_of_model(name: str) -> GameSpec | None:
+    """The game of a name such as `level:model=cpu.onnx`, or `None` for any other kind of name.
+
+    A model that several games have, such as `champion`, stands for that of the first game.
+    """
+    model = decider_of_game(name)
+    if model == name:
+        return None
+    games = games_with_cpu(model.lower())
+    return games[0] if games else load_agent(model).game
+
+
 def _game_with_cpu(name: str, wanted: GameSpec | None) -> GameSpec | None:
     """The game whose built-in CPU has that name, or `None` if no such CPU is meant."""
     if wanted is not None:
@@ -159,15 +186,20 @@ def _make_built_in(name: str, options: str, game: GameSpec, seed: int | None) ->
         if options:
             raise InputError(f"{name} takes no options, but was given {brief(options)}")
         return cpu.make(name, game, seed)
+    settings = _parsed_options(name, cpu, options)
+    agents = [load_agent(getattr(settings, option), game.id) for option in cpu.agent_options]
+    return cpu.make(f"{name}:{options}" if options else name, game, seed, settings, *agents)
+
+
+def _parsed_options(name: str, cpu: BuiltIn, options: str) -> Settings:
     pairs = [part.partition("=") for part in _NEXT_OPTION.split(options) if part]
     try:
         if not all(equals for _, equals, _ in pairs):
             raise InputError(f"write options as NAME=VALUE,NAME=VALUE, not {brief(options)}")
-        settings = cpu.options.parse({key.strip().lower(): value for key, _, value in pairs})
+        given = {key.strip().lower(): value for key, _, value in pairs}
+        return (cpu.options or Settings).parse(given)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    agents = [load_agent(getattr(settings, option), game.id) for option in cpu.agent_options]
-    return cpu.make(f"{name}:{options}" if options else name, game, seed, settings, *agents)
 
 
 def import_attribute(name: str) -> Any:

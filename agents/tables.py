@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
-from pigpen.agents.loader import load_agent
+from pigpen.agents.loader import decider_of_game, load_agent
 from pigpen.core.errors import InputError
 from pigpen.envs.registry import game_names, get_game
 from pigpen.envs.spec import GameSpec
@@ -24,7 +24,7 @@ def game_of(agents: Iterable[Any], named: str | None = None) -> GameSpec:
         return get_game(named)
     for agent in agents:
         try:
-            return load_agent(agent).game
+            return load_agent(decider_of_game(agent)).game
         except InputError:  # Loading it for the game chosen here will say what is wrong.
             continue
     return get_game(game_names()[0])
@@ -76,9 +76,9 @@ def is_untrained(agent: Agent, table: Rules) -> bool:
 
 
 def model_of(agent: Agent) -> Agent:
-    """The model that guides a CPU such as `search`, or else the agent itself."""
+    """The model behind a CPU such as `search` or `level`, or else the agent itself."""
     model = getattr(agent, "model", None)
-    return model if isinstance(model, Agent) else agent
+    return model_of(model) if isinstance(model, Agent) else agent
 
 
 def _trained_models(game: GameSpec, agents: Iterable[Agent]) -> list[_TrainedModel]:

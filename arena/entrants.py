@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import sys
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -40,7 +41,7 @@ class Entrant:
         kind: `BUILT_IN`, `EXPORTED` or `CUSTOM`.
         model_hash: That of the agent as it was given.
         content: An ONNX file, the file of a custom agent's module, or a pickled agent.
-        is_guided: Whether `content` is the model that guides a built-in CPU such as `search`.
+        guide: The model behind a built-in CPU such as `search`. `content` is then the model's.
         is_pickled: Whether `content` is a pickled agent.
         module_path: Where its module was, if that is a single file outside any package. Only such
             a module can be carried.
@@ -53,7 +54,7 @@ class Entrant:
     kind: str
     model_hash: str | None = None
     content: bytes = field(default=b"", repr=False)
-    is_guided: bool = False
+    guide: "Entrant | None" = None
     is_pickled: bool = False
     module_path: str | None = None
 
@@ -67,10 +68,14 @@ class Entrant:
         name = os.fspath(given) if is_path else agent.name
         entrant = cls(name, name, agent.game, agent.memory, CUSTOM, agent.model_hash)
 
+        if is_built_in and (model := model_of(agent)) is not agent:
+            guide = cls.of(model.name, model)
+            if guide.is_pickled:
+                return replace(entrant, content=_pickled(agent), is_pickled=True)
+            kind = CUSTOM if guide.kind == CUSTOM else BUILT_IN
+            return replace(entrant, kind=kind, content=guide.content, guide=guide)
         if is_built_in:
-            model = model_of(agent)
-            content = getattr(model, "content", b"")
-            return replace(entrant, kind=BUILT_IN, content=content, is_guided=model is not agent)
+            return replace(entrant, kind=BUILT_IN, content=getattr(agent, "content", b""))
         if content := getattr(agent, "content", b""):
             return replace(entrant, kind=EXPORTED, content=content)
         module_name = name.partition(":")[0]
@@ -105,16 +110,16 @@ class Entrant:
 
     def install(self, spare_file: Path) -> str:
         """Make what was carried loadable on this machine, and return the name that loads it."""
+        if self.guide:
+            installed = self.guide.install(spare_file)
+            as_named = re.compile(rf"((?i:model)\s*=){re.escape(self.guide.source)}(?=,|$)")
+            return as_named.sub(lambda found: found[1] + installed, self.source)
         if self.module_path:
             self._import_module(self.module_path)
-        if self.kind != EXPORTED and not self.is_guided:
+        if self.kind != EXPORTED:
             return self.source
         spare_file.write_bytes(self.content)
-        if self.kind == EXPORTED:
-            return str(spare_file)
-        # The last mention of an option counts, so this one replaces the model's original path.
-        separator = "," if ":" in self.source else ":"
-        return f"{self.source}{separator}model={spare_file}"
+        return str(spare_file)
 
     def _import_module(self, path: str) -> None:
         """Run the carried file as its module, in place of any earlier import of it."""

@@ -8,7 +8,9 @@ from pydantic import Field
 from pigpen.agents.agent import Agent
 from pigpen.agents.built_in import BuiltIn, by_rule, champions, random_cpu
 from pigpen.agents.buta import policies
+from pigpen.agents.buta.dial import DIAL
 from pigpen.agents.cpu import Cpu
+from pigpen.agents.level import level_cpu
 from pigpen.core.validation import Count, Settings
 from pigpen.envs.batch.policies import Rule
 from pigpen.envs.buta.spec import BUTA
@@ -107,6 +109,11 @@ SIMPLE_CPUS = {
 CPUS = {
     **SIMPLE_CPUS,
     **champions(strongest="champion.onnx", load=_champion),
+    "level": level_cpu(
+        DIAL,
+        "The lower its strength, the more often it just sheds a safe card, checks only the suit, "
+        "or flips without looking at its hand.",
+    ),
     "search": BuiltIn(
         "Looks ahead from the champion's hunches, and remembers every card.",
         _search,

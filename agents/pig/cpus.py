@@ -7,7 +7,9 @@ from pydantic import Field
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.built_in import BuiltIn, by_rule, champions, random_cpu
+from pigpen.agents.level import level_cpu
 from pigpen.agents.pig import policies
+from pigpen.agents.pig.dial import DIAL
 from pigpen.core.validation import AnyCase, Settings
 from pigpen.envs.batch.policies import Rule
 from pigpen.envs.spec import GameSpec
@@ -48,6 +50,11 @@ CPUS = {
         details=f"A good hand has three of a kind, or a pair on the first tick. {_OTHERWISE}",
     ),
     **champions(strongest="champion-v1.onnx"),
+    "level": level_cpu(
+        DIAL,
+        "The lower its strength, the more often it just sorts its cards, overlooks the noses, or "
+        "daydreams.",
+    ),
     "planner": BuiltIn(
         "Plays the best plan found against one simple CPU, with three or four players.",
         _planner,

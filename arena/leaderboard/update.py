@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pigpen.agents.catalog import built_in_cpus, games_with_cpu
-from pigpen.agents.loader import load_agent
+from pigpen.agents.loader import decider_of_game, load_agent
 from pigpen.agents.trust import trusting
 from pigpen.arena.entrants import Entrant
 from pigpen.arena.isolation import isolated
@@ -117,13 +117,14 @@ def _chosen_suites(
 def _entrants(suite: Suite, agents: Sequence[str], is_named: bool) -> Iterator[Entrant]:
     """The built-in CPUs that the suite can measure, and then those of `agents`.
 
-    If the user named the suite, an agent that it cannot measure is refused and not passed over.
+    A CPU that is slow, or is made of another agent, plays only if it is named. If the user named
+    the suite, an agent that it cannot measure is refused and not passed over.
     """
     game = get_game(suite.game)
     built_in = [
         name
         for name, cpu in built_in_cpus(game).items()
-        if not cpu.slow and not any(cpu.why_not(table) for table in suite.tables)
+        if not (cpu.slow or cpu.agent_options) and not any(map(cpu.why_not, suite.tables))
     ]
     own = [name for name in agents if is_named or _plays(name, game)]
     for name in dict.fromkeys([*built_in, *own]):
@@ -138,6 +139,7 @@ def _entrants(suite: Suite, agents: Sequence[str], is_named: bool) -> Iterator[E
 
 def _plays(name: str, game: GameSpec) -> bool:
     """Whether the agent of that name is one for `game`."""
+    name = decider_of_game(name)
     if games_with_cpu(name.lower()):
         return name.lower() in built_in_cpus(game)
     try:
