@@ -49,6 +49,11 @@ CPUS = {
         _rule(policies.BALANCED),
         details=f"A good hand has three of a kind, or a pair on the first tick. {_OTHERWISE}",
     ),
+    "dreamer": by_rule(
+        "Sorts its cards, but is slow to touch its nose.",
+        _rule(policies.DREAMER),
+        details="It plays as `greedy` does, but when it may touch, it is as likely to look.",
+    ),
     **champions(strongest="champion-v1.onnx"),
     "level": level_cpu(
         DIAL,

@@ -8,7 +8,8 @@ from pigpen.envs.pig.observation import AT
 from pigpen.games.cards import ONE_SUIT
 from pigpen.games.pig.state import DRAW, LOOK, TOUCH, sets_held
 
-RANDOM, GREEDY, WATCHER, BALANCED = range(4)
+RANDOM, GREEDY, WATCHER, BALANCED, DREAMER = range(5)
+# Those that the solver takes as opponents.
 BY_NAME = {"random": RANDOM, "greedy": GREEDY, "watcher": WATCHER, "balanced": BALANCED}
 
 
@@ -36,10 +37,11 @@ def _choices(policy: int, legal: int, twice: int, thrice: int, tick: int) -> int
     if policy == RANDOM:
         return legal
     good_hand = (thrice != 0) | ((twice != 0) & (tick == 0))
-    wants_to_sort = (policy == GREEDY) | ((policy == BALANCED) & good_hand)
+    wants_to_sort = (policy == GREEDY) | (policy == DREAMER) | ((policy == BALANCED) & good_hand)
     # To sort is to draw, or to pass a rank of which the hand holds fewest.
     sorting = legal & (ONE_SUIT | (1 << DRAW))
     sorting = select((sorting & ~thrice) != 0, sorting & ~thrice, sorting)
     sorting = select((sorting & ~twice) != 0, sorting & ~twice, sorting)
     without_touch = select(wants_to_sort & (sorting != 0), sorting, 1 << LOOK)
-    return select(has(legal, TOUCH), 1 << TOUCH, without_touch)
+    with_touch = select(policy == DREAMER, (1 << TOUCH) | (1 << LOOK), 1 << TOUCH)
+    return select(has(legal, TOUCH), with_touch, without_touch)

@@ -9,7 +9,7 @@ def pig_level(cpu: str, looking: float, busy: float, speed: float) -> Level:
 
 
 LEVELS = {
-    "easy": pig_level("watcher", looking=0.3, busy=0.15, speed=0.6),
+    "easy": pig_level("dreamer", looking=0.3, busy=0.15, speed=0.6),
     "normal": pig_level("balanced", looking=0.8, busy=0.6, speed=0.7),
     "hard": pig_level("champion", looking=0.95, busy=0.8, speed=0.9),
 }

@@ -28,7 +28,7 @@ MOVES = {
     "wait": MoveRange(WAIT, 1),
 }
 RECENT_TICKS = 20
-# Even on Easy, some CPU spots a paw within this many ticks in all but one deal of thousands.
+# Even on Easy, some CPU follows a paw within this many ticks in all but one deal of thousands.
 STALL_TICKS = 30
 NOSES_NOTE = "The Coach does not watch the noses."
 

@@ -33,12 +33,12 @@ def tips(seen, legal):
     return [card for card in catches if catches[card] == max(catches.values())]
 
 
-def pig_player(sorts):
+def pig_player(sorts, with_touch=(TOUCH,)):
     def options(seen, legal):
         ranks = [action for action in legal if action < LOOK]
         fewest = [rank for rank in ranks if seen["hand"][rank] == min(seen["hand"][ranks])]
         if TOUCH in legal:
-            return [TOUCH]
+            return list(with_touch)
         return (sorts(seen) and (fewest or [DRAW] * (DRAW in legal))) or [LOOK]
 
     return options
@@ -57,6 +57,7 @@ PLAIN = {
     ("pig", "greedy"): pig_player(lambda seen: True),
     ("pig", "watcher"): pig_player(lambda seen: False),
     ("pig", "balanced"): pig_player(has_good_hand),
+    ("pig", "dreamer"): pig_player(lambda seen: True, with_touch=(TOUCH, LOOK)),
 }
 TABLES = {
     "buta": [{"jokers": 2}, {"match": "suit", "suits": 3, "ranks": 7}, {"hand": False}],
@@ -124,7 +125,7 @@ def test_results_do_not_depend_on_batching(game, name):
     [
         ("buta", ["random", "flip", "safe", "tips"], {"jokers": 2}),
         ("pig", ["random", "greedy", "watcher", "balanced"], {"pace": "free"}),
-        ("pig", ["random", "greedy", "watcher", "balanced"], {"word": "PIG"}),
+        ("pig", ["random", "dreamer", "watcher", "balanced"], {"word": "PIG"}),
     ],
 )
 def test_a_cpu_inside_the_kernel_plays_as_it_does_from_its_observation(game, names, options):

@@ -1,7 +1,10 @@
 """Pig's levels, against the simulated person of the benchmark, on deals of their own."""
 
+import numpy as np
+import pytest
+
 import pigpen
-from benchmarks.levels import win_shares
+from benchmarks.levels import cpu_touched_first, deal_seconds, win_shares
 from pigpen.envs.registry import get_game
 from pigpen.play.live_game import warns_of
 from pigpen.play.pig.levels import LEVELS
@@ -13,10 +16,18 @@ TABLE = PIG.rules.parse({"pace": "free"})
 
 def test_easy_gives_more_than_a_fair_share_normal_about_that_and_hard_less():
     easy, normal, hard = (
-        win_shares(PIG, TABLE, level, seed=2_000_000, games=400).mean() - TABLE.fair_share
+        win_shares(TABLE, level, seed=2_000_000, games=400).mean() - TABLE.fair_share
         for level in LEVELS.values()
     )
     assert easy > 0.1 > normal > -0.1 > hard
+
+
+@pytest.mark.parametrize("pace", ["free", "together"])
+def test_easy_cpus_end_a_deal_by_themselves_and_still_mostly_lose(pace):
+    trial = TABLE.changed({"pace": pace}), LEVELS["easy"], 2_000_000, 400
+    assert np.median(deal_seconds(*trial)) < 120
+    assert cpu_touched_first(*trial).mean() > 0.2
+    assert win_shares(*trial).mean() > 0.8
 
 
 def test_a_level_makes_no_model_untrained_but_other_chances_do():
