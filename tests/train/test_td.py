@@ -9,6 +9,7 @@ import torch
 
 import pigpen
 from pigpen import InputError
+from pigpen.arena.suites import get_suite
 from pigpen.envs import registry
 from pigpen.envs.batch.engine import initial_states
 from pigpen.envs.buta.spec import BUTA
@@ -49,6 +50,7 @@ TINY = {
     "vary": {"players": [2, 3], "match": ["suit", "suit_or_rank"]},
     "td.n_steps": 2,
     "td.widths": [8],
+    "td.small_decks": [],
 }
 
 
@@ -290,7 +292,11 @@ def test_the_command_goes_from_nothing_to_a_file_that_plays_every_table(
 
 
 def test_the_champions_recipe_covers_every_table_with_a_hand():
-    assert len(set(load_recipe("buta-selfplay").tables())) == 32
+    tables = set(load_recipe("buta-selfplay").tables())
+    assert sum((table.suits, table.ranks) == (4, 13) for table in tables) == 32
+    assert set(get_suite("buta-memory-v1").tables) <= {
+        table.changed({"max_turns": 300}) for table in tables
+    }
 
 
 @pytest.mark.parametrize(

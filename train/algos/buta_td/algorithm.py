@@ -11,6 +11,7 @@ from pigpen.core.memory import require_memory
 from pigpen.envs.batch.engine import initial_states
 from pigpen.envs.buta.spec import BUTA
 from pigpen.games.chance import spawn_seeds
+from pigpen.games.options import Rules
 from pigpen.train.algos.base import Algorithm, Row, Setup
 from pigpen.train.algos.buta_td.learner import Learner
 from pigpen.train.algos.buta_td.network import TALLIES, TallyNetwork, kind_of_table
@@ -25,6 +26,7 @@ from pigpen.train.algos.buta_td.self_play import (
     UPDATES,
 )
 from pigpen.train.algos.buta_td.settings import TdSettings
+from pigpen.train.algos.buta_td.small_decks import with_small_decks
 from pigpen.train.algos.optimizers import Adam, Muon, Optimizer, zeros_in_one_tensor
 from pigpen.train.algos.recipe import Recipe
 from pigpen.train.algos.workers import ALONE, OWNER, Workers
@@ -43,7 +45,7 @@ _MOST_MOVES, _MOST_BYTES_OF_A_ROW = 55, 250
 class TdRecipe(Recipe):
     """A recipe for self-play in Buta no Shippo, by TD(λ) with a look-ahead of one card."""
 
-    fixed_keys = (*Recipe.fixed_keys, "td.n_envs", "td.widths")
+    fixed_keys = (*Recipe.fixed_keys, "td.n_envs", "td.widths", "td.small_decks")
     takes_workers = True
 
     td: TdSettings = Field(TdSettings.parse({}), description="The algorithm's settings.")
@@ -55,6 +57,12 @@ class TdRecipe(Recipe):
         if config.game is not BUTA or config.memory != "perfect" or config.reward != "win":
             raise ValueError("algorithm 'td' needs game='buta', memory='perfect' and reward='win'")
         return self
+
+    def tables(self) -> list[Rules]:
+        tables = super().tables()
+        if not self.td.small_decks:
+            return tables
+        return with_small_decks(tables, self.td.small_decks, self.td.n_envs)
 
     def _kinds_of_table(self) -> list[int]:
         games = initial_states(BUTA, self.tables())

@@ -13,6 +13,8 @@ ByPlayers: TypeAlias = Annotated[
     Field(min_length=4, max_length=4),
     BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given] * 4),
 ]
+# A deck is its suits and its ranks.
+Deck: TypeAlias = tuple[Annotated[Count, Field(ge=2, le=4)], Annotated[Count, Field(ge=2, le=13)]]
 _EXPORT_ONLY = " It acts only on the exported CPU."
 _OR_A_LIST = " It may be a list, with a value each for two, three, four and five players."
 
@@ -66,6 +68,12 @@ class TdSettings(Settings):
         description="The share of the games of self-play that begin in the second half of the "
         "tail, after moves of `safe` mixed with random ones. This spends the samples where games "
         "are decided.",
+    )
+    small_decks: list[Deck] | None = Field(
+        None,
+        max_length=100,
+        description="Further decks, each as `[suits, ranks]`. Then 15% of the games are played "
+        "with these, at the recipe's tables. One that is listed twice gets twice the games.",
     )
     safe_games: float = Field(
         0.2, ge=0, le=1, description="The share of games in which `safe` holds all seats but one."
