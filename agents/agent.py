@@ -49,6 +49,8 @@ class Agent(ABC):
     # Whether several threads may ask it at once, each through its own result of `separate`, and
     # get the moves that one thread would.
     thread_safe = False
+    # Whether its `game` is only a default, which `for_game` can replace.
+    plays_any_game = False
 
     def __init__(self, name: str, game: GameSpec, memory: str, seed: int | None = 0) -> None:
         self.name, self.game, self.memory = name, game, game.layout.memory(memory)
@@ -83,8 +85,8 @@ class Agent(ABC):
                 needs it. In an AEC environment it defaults to the seat whose turn it is.
 
         Returns:
-            For PettingZoo, the action, or `None` for a seat that has finished. For a batch, an
-            array with one action for each turn of its last step.
+            For PettingZoo, the action, which in text is the move's name, or `None` for a seat that
+            has finished. For a batch, an array with one action for each turn of its last step.
 
         Raises:
             InputError: `env` is not of the agent's game, it is not that seat's turn, or an agent
@@ -246,6 +248,10 @@ class Agent(ABC):
         _draw(self.action_weights(observations, masks), uniforms, actions)
         return actions
 
+    def watch(self, observations: np.ndarray, masks: np.ndarray) -> None:
+        """Bring the state past turns whose moves have been made without the agent."""
+        self.choose(observations, masks, np.zeros(len(masks)))
+
     def trained_tables(self) -> list[Rules]:
         """The tables that it was trained on, where it is a model that records them."""
         return []
@@ -262,6 +268,10 @@ class Agent(ABC):
     def separate(self) -> Self:
         """The agent for another set of games: itself, unless it has a state to keep apart."""
         return self
+
+    def for_game(self, game: GameSpec | None) -> "Agent":
+        """`separate`, and if it `plays_any_game` then for that game."""
+        return self.separate()
 
     def in_cards(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Encoding, Turns]:
         """Check a caller's arrays. Returns their encoding, and the turns in the cards encoding."""

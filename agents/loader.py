@@ -112,7 +112,7 @@ def _from_object(name: str, policy: Any, game: GameSpec | None, seed: int | None
     if isinstance(policy, type):
         policy = guarded(name, policy)  # A class stands for a new object of it.
     if isinstance(policy, Agent):
-        return policy.separate()
+        return policy.for_game(game)
     is_model = is_from("stable_baselines3", policy) or is_from("torch.nn", policy)
     if is_model and not has_methods(policy):
         return _from_model(name, policy, game, seed)

@@ -13,6 +13,8 @@ from pigpen.core.errors import InputError, length
 from pigpen.envs.adapters.gymnasium_env import SingleAgentEnv
 from pigpen.envs.adapters.gymnasium_vector import SingleAgentVectorEnv
 from pigpen.envs.adapters.inner_envs import OPPONENT_OPTIONS
+from pigpen.envs.adapters.text_gymnasium import TextSingleAgentEnv
+from pigpen.envs.adapters.text_seats import asks_for_text, text_as_cards
 from pigpen.envs.batch.single_agent import SingleAgentBatch
 from pigpen.envs.config import Config
 from pigpen.envs.spec import GameSpec
@@ -66,6 +68,11 @@ def make_single_agent_batch(
 
 class GymnasiumEnv(SingleAgentEnv):
     """The entry point is a class because `gymnasium.make` reads the render modes off it."""
+
+    def __new__(cls, game: str = "", **options: Any) -> Any:
+        if asks_for_text(options):
+            return TextSingleAgentEnv(make_single_agent_batch(game, 1, **text_as_cards(options)))
+        return super().__new__(cls)
 
     def __init__(self, game: str, **options: Any) -> None:
         super().__init__(make_single_agent_batch(game, 1, **options))

@@ -24,9 +24,11 @@ def game_of(agents: Iterable[Any], named: str | None = None) -> GameSpec:
         return get_game(named)
     for agent in agents:
         try:
-            return load_agent(decider_of_game(agent)).game
+            loaded = load_agent(decider_of_game(agent))
         except InputError:  # Loading it for the game chosen here will say what is wrong.
             continue
+        if not loaded.plays_any_game:
+            return loaded.game
     return get_game(game_names()[0])
 
 

@@ -27,6 +27,8 @@ def register(
     solver: str | None = None,
     best_response: str | None = None,
     levels: str | None = None,
+    patience: str | None = None,
+    text: str | None = None,
     terminal: str | None = None,
     browser: str | None = None,
     web_module: str | None = None,
@@ -54,7 +56,12 @@ def register(
         regret: A module that measures exact regret during training.
         solver: A module that serves `pigpen.solve`. Without it that function refuses the game.
         best_response: A module that works out exact best responses, for `pigpen.exploitability`.
-        levels: The levels Easy, Normal and Hard of the front ends.
+        levels: The levels of the front ends, from the weakest up. Three are called easy, normal
+            and hard.
+        patience: A class that makes the CPUs of the front ends end a game that has stopped moving
+            on.
+        text: A module that tells the game to language models. Without it the encoding "text" and
+            `pigpen.text_agent` refuse the game.
         terminal: A module that shows the game in the terminal, in place of the plain display.
         browser: A module that serves the game to the browser. Without it the browser refuses it.
         web_module: A module for `pigpen export --web`. Without it that command refuses the game.
@@ -81,6 +88,8 @@ def register(
         "solver": solver,
         "best_response": best_response,
         "levels": levels,
+        "patience": patience,
+        "text": text,
         "terminal": terminal,
         "browser": browser,
         "web_module": web_module,

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from pigpen.core.errors import InputError, as_array, brief
 from pigpen.envs.adapters.pettingzoo_aec import AecEnv
 from pigpen.envs.adapters.pettingzoo_parallel import ParallelEnv
+from pigpen.envs.adapters.text_pettingzoo import TextAecEnv, TextParallelEnv
+from pigpen.envs.adapters.text_seats import asks_for_text, text_as_cards
 from pigpen.envs.batch.all_seats import Batch
 from pigpen.envs.config import Config
 from pigpen.envs.encodings import Encoding, all_encodings, encoding_of_size, get_encoding
@@ -21,18 +23,20 @@ Env = TypeVar("Env", AecEnv, ParallelEnv)
 
 def make_aec(game: str, **options: Any) -> AecEnv:
     """What `pettingzoo.make("aec", ...)` calls."""
-    return _make_pettingzoo(AecEnv, game, **options)
+    kind = TextAecEnv if asks_for_text(options) else AecEnv
+    return _make_pettingzoo(kind, game, **options)
 
 
 def make_parallel(game: str, **options: Any) -> ParallelEnv:
     """What `pettingzoo.make("parallel", ...)` calls."""
-    return _make_pettingzoo(ParallelEnv, game, **options)
+    kind = TextParallelEnv if asks_for_text(options) else ParallelEnv
+    return _make_pettingzoo(kind, game, **options)
 
 
 def _make_pettingzoo(
     kind: type[Env], game: str, mask_in: str = "observation", keep_seats: bool = False, **rest: Any
 ) -> Env:
-    config = Config.parse(game, rest, also=PettingZooOptions.__annotations__)
+    config = Config.parse(game, text_as_cards(rest), also=PettingZooOptions.__annotations__)
     return kind(config, mask_in, keep_seats)
 
 

@@ -11,7 +11,9 @@ class EnvOptions(TypedDict, total=False):
         encoding: How a turn is put into numbers. `"cards"` has int8 observations and the real
             actions, and every game has it. The default of Pigpen's own games is `"relative"`, with
             float32 observations from 0 to 1 and relabelled actions, except that it is `"cards"`
-            with `memory="recent"`. Buta no Shippo also has `"suits"`.
+            with `memory="recent"`. Buta no Shippo also has `"suits"`. With `"text"`, which only
+            single PettingZoo and Gymnasium games take, a turn is put into words, and an action is
+            a language model's reply.
         memory: The memory level, which says how much of the past an observation shows. The default
             is `"seen"`, and `"table"` means no memory. Buta no Shippo also has `"recent"` and
             `"perfect"`. An observation's shape does not depend on the rule options.

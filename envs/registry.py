@@ -54,6 +54,8 @@ class Registration:
     solver: Part | None = None
     best_response: Part | None = None
     levels: Part | None = None
+    patience: Part | None = None
+    text: Part | None = None
     terminal: Part | None = None
     browser: Part | None = None
     web_module: Part | None = None

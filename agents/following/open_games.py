@@ -44,6 +44,10 @@ class OpenGames:
         actions: np.ndarray = self.agent.choose(*padded)[rows]
         return actions
 
+    def watch(self, rows: np.ndarray, observations: np.ndarray, masks: np.ndarray) -> None:
+        """Show the agent a turn in each of `rows`, whose move has been made without it."""
+        self.agent.watch(self._padded(observations, rows), self._padded(masks, rows))
+
     def _padded(self, part: np.ndarray, rows: np.ndarray) -> np.ndarray:
         padded = np.zeros((self._row_count, *part.shape[1:]), part.dtype)
         padded[rows] = part

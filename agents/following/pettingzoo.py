@@ -12,11 +12,11 @@ from pigpen.envs.match import Match, Record
 
 def action_in_env(
     open_games: OpenGames, env: Any, name: str | None, rng: np.random.Generator
-) -> int | None:
+) -> int | str | None:
     """The action of the seat called `name`, in the environment's own encoding."""
     agent, inner = open_games.agent, env.unwrapped
     assert isinstance(inner, PettingZooBase)
-    match, encoder = inner.match, inner.config.encoder
+    match = inner.match
     name = name or getattr(env, "agent_selection", None)
     if name is None:
         raise InputError('name the seat in a parallel environment: act_in(env, "player_0")')
@@ -24,7 +24,7 @@ def action_in_env(
     if match.over or _has_finished(env, name):
         return None
     if seat not in match.playing:
-        return encoder.fallback if inner.keep_seats else None
+        return inner.own_action(name, match.game.fallback) if inner.keep_seats else None
     observation, mask = match.observe(seat, agent.memory)
     if not mask.any():
         raise InputError(f"it is not the turn of {name}")
@@ -33,7 +33,7 @@ def action_in_env(
         real_action = _follower(open_games, match, seat).action_now(open_games, match, rng)
     else:
         real_action = agent.choose(observation[None], mask[None], rng.random(1))[0]
-    return int(encoder.own_actions(np.array([real_action]), inner.real_actions(name)[None])[0])
+    return inner.own_action(name, real_action)
 
 
 def _has_finished(env: Any, name: str) -> bool:
@@ -59,21 +59,25 @@ class _SeatFollower:
     def action_now(self, open_games: OpenGames, match: Match, rng: np.random.Generator) -> int:
         replay = self._replay
         for move in match.record.moves[len(replay.record.moves) :]:
-            if replay.acting[0] == self._seat:
-                # This answer is thrown away, so it must not use up a random number.
-                self._show(open_games, replay, None)
+            if replay.acting[0] == self._seat and _clock(replay) != self._shown_clock:
+                open_games.watch(*self._turn(open_games, replay))
+                self._shown_clock, self._action = _clock(replay), move
             replay.move([move])
-        self._show(open_games, match, rng)
+        if _clock(match) != self._shown_clock:
+            actions = open_games.choose(*self._turn(open_games, match), rng.random(1))
+            self._shown_clock, self._action = _clock(match), int(actions[0])
         return self._action
 
-    def _show(self, open_games: OpenGames, match: Match, rng: np.random.Generator | None) -> None:
-        clock = int(match.states["clock"][0])
-        if clock == self._shown_clock:
-            return
+    def _turn(
+        self, open_games: OpenGames, match: Match
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The seat's row, observation and mask, each as a batch of one."""
         observation, mask = match.observe(self._seat, open_games.agent.memory)
-        uniforms = np.zeros(1) if rng is None else rng.random(1)
-        actions = open_games.choose(np.array([self._row]), observation[None], mask[None], uniforms)
-        self._shown_clock, self._action = clock, int(actions[0])
+        return np.array([self._row]), observation[None], mask[None]
+
+
+def _clock(match: Match) -> int:
+    return int(match.states["clock"][0])
 
 
 def _follower(open_games: OpenGames, match: Match, seat: int) -> _SeatFollower:

@@ -24,11 +24,16 @@ def with_rows(by_row: np.ndarray, count: int) -> np.ndarray:
     )
 
 
-def clear_rows(by_row: np.ndarray, rows: ArrayLike) -> None:
-    """Set these rows to zero. Those past the array's end have never been used, and are skipped."""
+def row_numbers(rows: ArrayLike) -> np.ndarray:
+    """The rows that a caller of `reset` means."""
     rows = np.asarray(rows)
     # A mask, such as the `terminated` of a vector environment, must not be read as rows 0 and 1.
-    numbers = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows.astype(np.int64)
+    return np.flatnonzero(rows) if rows.dtype == np.bool_ else rows.astype(np.int64).ravel()
+
+
+def clear_rows(by_row: np.ndarray, rows: ArrayLike) -> None:
+    """Set these rows to zero. Those past the array's end have never been used, and are skipped."""
+    numbers = row_numbers(rows)
     by_row[numbers[numbers < len(by_row)]] = 0
 
 

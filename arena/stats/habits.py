@@ -35,6 +35,9 @@ class HabitRecorder:
         self.counts += seen.reshape(self.counts.shape)
         return actions
 
+    def watch(self, observations: np.ndarray, masks: np.ndarray) -> None:
+        self._agent.watch(observations, masks)
+
     def reset(self, rows: np.ndarray) -> None:
         self._agent.reset(rows)
 

@@ -16,7 +16,7 @@ from pigpen.envs.render.modes import METADATA, render
 from pigpen.games.options import Rules
 
 
-class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
+class SingleAgentEnv(gymnasium.Env[Any, Any]):
     """One seat against CPUs. `gymnasium.make` makes one, and `env.unwrapped` has these methods.
 
     The learner is seat 0, and its episode ends when the game does or when it goes out. Every info
@@ -173,9 +173,14 @@ class SingleAgentEnv(gymnasium.Env[np.ndarray, Any]):
         return render(self.config, self._state)
 
     @property
-    def _state(self) -> State:
+    def states(self) -> np.ndarray:
+        # This is for Pigpen's own code only, because a game's record shows the cards to come.
         self._batch.engine.require_started()
-        return self._batch.engine.states[0]
+        return self._batch.engine.states
+
+    @property
+    def _state(self) -> State:
+        return self.states[0]
 
     @property
     def _table(self) -> Rules:

@@ -163,6 +163,12 @@ class SingleAgentVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         """
         return self._batch.engine.table_indices()
 
+    @property
+    def states(self) -> np.ndarray:
+        # This is for Pigpen's own code only, because a game's record shows the cards to come.
+        self._batch.engine.require_started()
+        return self._batch.engine.states
+
     def render(self) -> tuple[Any, ...]:
         """Show each game, as `render()` of a single environment does."""
         return tuple(self._inner.render())

@@ -6,13 +6,13 @@ import numpy as np
 from gymnasium import spaces
 
 from pigpen.core.errors import InputError, pick, unknown
-from pigpen.envs.actions import MaskChecker
+from pigpen.envs.actions import MaskChecker, checked_action
 from pigpen.envs.batch.engine import Deal
 from pigpen.envs.config import Config, yes_or_no
 from pigpen.envs.match import Match, Record
 from pigpen.envs.render.modes import METADATA, render
 
-Observation = dict[str, np.ndarray] | np.ndarray
+Observation = dict[str, np.ndarray] | np.ndarray | str
 Info = dict[str, Any]
 
 _USUAL_INFO = {"illegal_action": False, "win_share": 0.0}
@@ -58,7 +58,9 @@ class PettingZooBase:
         self.possible_agents = agent_names(config.table.players)
         self.agents: list[str] = []
         self.observation_spaces = {agent: self._new_space() for agent in self.possible_agents}
-        self.action_spaces = {name: config.encoder.action_space() for name in self.possible_agents}
+        self.action_spaces: dict[str, spaces.Space[Any]] = {
+            agent: config.encoder.action_space() for agent in self.possible_agents
+        }
         self.state_space = game.overview_layout.space("all")
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._mask_checker = MaskChecker(game, config.strict)
@@ -94,7 +96,8 @@ class PettingZooBase:
 
         Returns:
             A dict of `observation` and `action_mask`, or with `mask_in="info"` the observation
-            alone. The mask is all 0 when it is not the agent's turn.
+            alone. The mask is all 0 when it is not the agent's turn. With `encoding="text"` the
+            observation is a string.
 
         Raises:
             InputError: If the agent is unknown, or before the first `reset`.
@@ -119,6 +122,23 @@ class PettingZooBase:
         self._observe_seat(agent)
         real_actions: np.ndarray = self._real_actions[self._seats[agent]]
         return real_actions.copy()
+
+    def own_action(self, agent: str, real_action: int) -> int | str:
+        """What an agent gives to `step` now, to play an action of the cards encoding.
+
+        Args:
+            agent: Its name, such as `"player_0"`.
+            real_action: The action in the cards encoding.
+
+        Returns:
+            That action's number in this environment's encoding, or in text its name.
+
+        Raises:
+            InputError: If the agent is unknown or the action outside the cards encoding, or before
+                the first `reset`.
+        """
+        wanted = np.array([checked_action(self.config.game, real_action)])
+        return int(self._encoder.own_actions(wanted, self.real_actions(agent)[None])[0])
 
     def state(self) -> np.ndarray:
         """The whole position, for a central critic.

@@ -120,6 +120,17 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     def _real_moves(self, actions: Mapping[str, Any]) -> list[int]:
         """What the live seats' actions stand for. Any for other seats are ignored."""
+        self._require_every_action(actions)
+        encoder = self._encoder
+        moves = []
+        for agent in self.agents:
+            action = actions[agent]
+            if type(action) is not int or not 0 <= action < encoder.n_actions:
+                action = checked_action(encoder, action)
+            moves.append(self._real_actions.item(self._seats[agent], action))
+        return moves
+
+    def _require_every_action(self, actions: Mapping[str, Any]) -> None:
         if not self.agents:
             raise InputError("the game is over; call reset()")
         if type(actions) is not dict and not isinstance(actions, Mapping):
@@ -127,13 +138,6 @@ class ParallelEnv(PettingZooBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         for agent in actions:
             if agent not in self._seats:
                 raise InputError(unknown("agent", agent, self.possible_agents))
-        encoder = self._encoder
-        moves = []
         for agent in self.agents:
             if agent not in actions:
                 raise InputError(f"{agent} has no action; all of {', '.join(self.agents)} need one")
-            action = actions[agent]
-            if type(action) is not int or not 0 <= action < encoder.n_actions:
-                action = checked_action(encoder, action)
-            moves.append(self._real_actions.item(self._seats[agent], action))
-        return moves

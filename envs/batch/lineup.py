@@ -36,6 +36,9 @@ class SeatedAgent(Protocol):
     ) -> np.ndarray:
         """One action inside the space for each row, given a number in [0, 1) for each."""
 
+    def watch(self, observations: np.ndarray, masks: np.ndarray) -> None:
+        """Take in turns whose moves have been made without it."""
+
     def reset(self, rows: np.ndarray) -> None:
         """Forget what was seen in these rows."""
 
@@ -100,6 +103,16 @@ class Lineup:
         for index in range(len(self.agents)):
             self._ask(index, states, rows)
 
+    def show(self, states: np.ndarray, rows: np.ndarray) -> None:
+        """Let the agents with a state watch their turns in `rows`. `states` may be changed."""
+        for index, agent in enumerate(self.agents):
+            games, seats, _ = self._list_turns(index, states, rows)
+            if agent.stateful and len(games):
+                cards = get_encoding(self.game, "cards", agent.memory)
+                observations, masks, _ = cards.observe(states, games, seats)
+                slots = games * self.seats.shape[1] + seats
+                agent.watch(self._pad(observations, slots), self._pad(masks, slots))
+
     def play_on(
         self,
         states: np.ndarray,
@@ -139,17 +152,24 @@ class Lineup:
         )
         self.play_on(engine.states, rows, settings, turns=np.zeros_like(rows))
 
-    def _ask(self, index: int, states: np.ndarray, rows: np.ndarray) -> None:
-        """Store the moves of one agent, in all its turns among `rows`."""
+    def _list_turns(
+        self, index: int, states: np.ndarray, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The game, the seat and a random number for each turn of one agent among `rows`."""
         agent, loops = self.agents[index], self.game.loops
         forced_too = bool(agent.sees_forced_turns or agent.stateful or agent.memory == RECENT)
         games, seats, uniforms = self._turn_games, self._turn_seats, self._turn_uniforms
         count = loops.list_turns(
             states, rows, self.seats, index, forced_too, games, seats, uniforms
         )
-        if not count:
+        return games[:count], seats[:count], uniforms[:count]
+
+    def _ask(self, index: int, states: np.ndarray, rows: np.ndarray) -> None:
+        """Store the moves of one agent, in all its turns among `rows`."""
+        agent, loops = self.agents[index], self.game.loops
+        games, seats, uniforms = self._list_turns(index, states, rows)
+        if not len(games):
             return
-        games, seats, uniforms = games[:count], seats[:count], uniforms[:count]
         cards = get_encoding(self.game, "cards", agent.memory)
         observations, masks, _ = cards.observe(states, games, seats)
         if agent.stateful:
@@ -159,7 +179,7 @@ class Lineup:
         else:
             actions = agent.choose(observations, masks, uniforms)
 
-        illegal = np.empty(count, bool)
+        illegal = np.empty(len(games), bool)
         replaced = loops.submit(states, games, seats, actions, illegal)
         if replaced:
             self.illegal[games, seats] += illegal

@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from PIL import Image
 
 from pigpen.envs.adapters.pettingzoo_base import agent_names
+from pigpen.envs.buta.sentences import centre, describe_events
 from pigpen.envs.render import drawing
-from pigpen.envs.render.drawing import Canvas, card_name, card_names, counted, listed
+from pigpen.envs.render.drawing import Canvas
 from pigpen.envs.spec import View
+from pigpen.envs.text.naming import card_names, counted
 from pigpen.games.buta.options import ButaRules
+
+__all__ = ["describe_events", "picture", "text"]
 
 _PLACES = ("1st", "2nd", "3rd", "4th", "5th")
 _MIDDLE = (drawing.TOP + drawing.BOTTOM) / 2
@@ -37,14 +41,6 @@ def picture(view: View, table: ButaRules, title: str = "Buta no Shippo") -> Imag
     return canvas.finish()
 
 
-def centre(view: View) -> str:
-    """The tail and the pile, in two short sentences."""
-    tail = f"Tail: {counted(view['tail_size'])}."
-    if view["top"] is None:
-        return f"{tail} The pile is empty."
-    return f"{tail} Pile: {counted(view['pile_size'])}, {card_name(view['top'])} on top."
-
-
 def standing(view: View, seat: int) -> str:
     """The seat's count, its score in a variant that has scores, and at the end its place."""
     count = counted(view["counts"][seat])
@@ -53,37 +49,11 @@ def standing(view: View, seat: int) -> str:
     return f"{_PLACES[view['places'][seat] - 1]}, {count}" if view["places"] else count
 
 
-def describe_events(view: View, table: ButaRules, names: Sequence[str]) -> list[str]:
-    """The last turn and any result, in sentences that suit "You" as well as a name."""
-    if not view["events"]:
-        return [f"{names[view['first']]} will go first."]
-    move, *outcome = view["events"]
-    verb = "flipped" if move["type"] == "flip" else "played"
-    sentence = f"{names[move['seat']]} {verb} {card_name(move['card'])}".replace("joker", "a joker")
-    for event in outcome:
-        if event["type"] == "take":
-            sentence += f" and took {counted(event['cards'])}"
-        elif event["cards"]:
-            sentence += f" and put {counted(event['cards'])} back"
-    return [f"{sentence}.", *_result(view, names)]
-
-
 def _open_hand(view: View, seat: int) -> list[int]:
     """The seat's cards, as far as the view shows them: a spectator's shows every hand."""
     if view["seat"] is None:
         return list(view["hands"][seat])
     return list(view["hand"]) if seat == view["seat"] else []
-
-
-def _result(view: View, names: Sequence[str]) -> list[str]:
-    if not view["over"]:
-        return []
-    if view["truncated"]:
-        return ["The game reached its limit of turns, and is a draw."]
-    if not view["losers"]:
-        return ["The whole table is level, so nobody lost."]
-    winners = [seat for seat, place in enumerate(view["places"]) if place == 1]
-    return [f"{listed(winners, names)} won. {listed(view['losers'], names)} lost."]
 
 
 def _draw_centre(canvas: Canvas, view: View) -> None:

@@ -2,11 +2,14 @@
 
 from functools import cache
 
-from pigpen.core.errors import pick
+from pigpen.core.errors import InputError, pick
 from pigpen.envs.encodings.cards import Cards
 from pigpen.envs.encodings.interface import Encoding, Game, Turns
 
-__all__ = ["Encoding", "Turns", "all_encodings", "encoding_of_size", "get_encoding"]
+__all__ = ["TEXT", "Encoding", "Turns", "all_encodings", "encoding_of_size", "get_encoding"]
+
+# The option `encoding` takes this name too, but words are no `Encoding`. `envs/text/` has them.
+TEXT = "text"
 
 
 def get_encoding(game: Game, name: str | None, memory: str) -> Encoding:
@@ -15,6 +18,12 @@ def get_encoding(game: Game, name: str | None, memory: str) -> Encoding:
     Without a name it is the game's default if that offers the level, and otherwise "cards".
     """
     memory = game.layout.memory(memory)
+    if isinstance(name, str) and name.lower() == TEXT:
+        raise InputError(
+            "the encoding 'text' is only for single games, from pettingzoo.make or gymnasium.make; "
+            "batches, vector environments, JAX and trainers need numbers. To seat a language "
+            "model in many games, use pigpen.text_agent"
+        )
     kinds = _kinds(game)
     if name is None:
         default = kinds[game.default_encoding]

@@ -1,21 +1,29 @@
 """A game of Pig as a spectator sees it, in words and as a picture."""
 
-from collections.abc import Iterable, Sequence
 from functools import cache
 
 import numpy as np
 from PIL import Image
 
-from pigpen.core.text import graphemes
 from pigpen.envs.adapters.pettingzoo_base import agent_names
+from pigpen.envs.pig.sentences import (
+    by_rank,
+    describe_events,
+    letters,
+    progress,
+    remarks,
+    some_seats,
+)
 from pigpen.envs.render import drawing
-from pigpen.envs.render.drawing import Canvas, Point, card_names, counted, listed
+from pigpen.envs.render.drawing import Canvas, Point
 from pigpen.envs.spec import View
+from pigpen.envs.text.naming import card_names
 from pigpen.games.pig.options import PigRules
+
+__all__ = ["describe_events", "picture", "text"]
 
 _CENTRE = drawing.WIDTH / 2, (drawing.TOP + drawing.BOTTOM) / 2
 _SEAT_WIDTH, _SEAT_HEIGHT = 150, 98  # With few players the seats are scaled up.
-_MOST_NAMED = 3
 
 
 def text(view: View, table: PigRules) -> str:
@@ -33,7 +41,7 @@ def picture(view: View, table: PigRules) -> Image.Image:
     names = agent_names(table.players)
     sentences = describe_events(view, table, names)
     if not sentences and view["touched"]:
-        sentences = [f"{_some(view['touched'], names)} touched."]
+        sentences = [f"{some_seats(view['touched'], names)} touched."]
     canvas = Canvas("Pig", f"pace: {view['pace']}", " ".join(sentences))
     canvas.text((_CENTRE[0], _CENTRE[1] - 12), progress(view), 22)
     canvas.text((_CENTRE[0], _CENTRE[1] + 16), "cards go clockwise", 14, drawing.FADED)
@@ -49,64 +57,10 @@ def picture(view: View, table: PigRules) -> Image.Image:
     return canvas.finish()
 
 
-def by_rank(cards: Iterable[int]) -> list[int]:
-    return sorted(cards, key=lambda card: (card % 13, card))
-
-
-def progress(view: View) -> str:
-    if view["winners"]:
-        return f"over after {counted(view['deal'], 'deal')}"
-    return f"deal {view['deal'] + 1}, tick {view['tick'] + 1}"
-
-
-def letters(view: View, table: PigRules, seat: int) -> str:
-    """As much of the word as the seat has spelt, such as "P I _"."""
-    lost, word = view["losses"][seat], graphemes(table.word)
-    return " ".join(letter.upper() if at < lost else "_" for at, letter in enumerate(word))
-
-
-def remarks(view: View, seat: int) -> str:
-    if seat not in view["seats"]:
-        return "out"
-    if view["winners"]:
-        return "winner"
-    facts = {
-        "dealer": seat == view["dealer"],
-        "finger on nose": seat in view["touched"],
-    }
-    return ", ".join(fact for fact, holds in facts.items() if holds)
-
-
-def describe_events(view: View, table: PigRules, names: Sequence[str]) -> list[str]:
-    """How a deal or the match has just ended, in sentences that suit "You" as well as a name."""
-    sentences = []
-    for end in (event for event in view["events"] if event["type"] == "deal_end"):
-        if end["first"]:
-            sentences.append(f"{_some(end['first'], names)} touched first.")
-        else:
-            result = "the deal is void" if end["loser"] is None else "the smallest sets lose"
-            sentences.append(f"Nobody touched in {end['ticks']} ticks, so {result}.")
-        if end["loser"] is not None:
-            cost = "went out" if end["out"] else "got a letter"
-            sentences[-1] += f" {names[end['loser']]} lost the deal and {cost}."
-    if view["winners"] and len(view["winners"]) == view["players"]:
-        sentences.append("Nobody lost.")
-    elif view["winners"]:
-        sentences.append(f"{listed(view['winners'], names)} won.")
-    elif view["truncated"]:
-        sentences.append("The match reached its limit of ticks.")
-    return sentences
-
-
 def _seat_scale(players: int) -> float:
     if players <= 6:
         return 1.4
     return 1.15 if players <= 9 else 1.0
-
-
-def _some(seats: Sequence[int], names: Sequence[str]) -> str:
-    """The seats by name, or their number if there are too many to name."""
-    return listed(seats, names) if len(seats) <= _MOST_NAMED else f"{len(seats)} players"
 
 
 @cache

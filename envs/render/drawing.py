@@ -1,12 +1,13 @@
-"""What the games' renderers share: cards in words, and cards, pigs and felt drawn with Pillow."""
+"""What the games' renderers share: cards, pigs and felt, drawn with Pillow."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from pigpen.games.cards import FIRST_JOKER, RANKS, SUITS
+from pigpen.envs.text.naming import rank_name
+from pigpen.games.cards import FIRST_JOKER, SUITS
 
 Point = tuple[float, float]
 
@@ -16,29 +17,6 @@ CREAM, GOLD, FADED, PANEL, INK = "#fdf8ec", "#f5c451", "#9dbfae", "#124434", "#2
 _RED, _PURPLE, _PINK, _SNOUT, _BAR = "#c9303c", "#7a3fb0", "#f7b8c4", "#e8879c", "#0c2a21"
 _ZOOM = 2  # Pillow does not smooth shapes, so they are drawn large and then reduced.
 _CARD_SHAPE = 1.4  # height over width
-
-
-def rank_name(rank: int) -> str:
-    return RANKS[rank].replace("T", "10")
-
-
-def card_name(card: int) -> str:
-    return "joker" if card >= FIRST_JOKER else rank_name(card % 13) + SUITS[card // 13]
-
-
-def card_names(cards: Iterable[int]) -> str:
-    return " ".join(map(card_name, cards))
-
-
-def counted(number: int, thing: str = "card") -> str:
-    """Such as "1 card" or "3 cards"."""
-    return f"1 {thing}" if number == 1 else f"{number:,} {thing}s"
-
-
-def listed(seats: Iterable[int], names: Sequence[str]) -> str:
-    """The names of the seats, as in "Ann, Bo and Cy"."""
-    *others, last = (names[seat] for seat in seats)
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 class Canvas:

@@ -6,10 +6,11 @@ from pigpen.core.errors import InputError
 from pigpen.envs.adapters.pettingzoo_base import agent_names
 from pigpen.envs.match import Match
 from pigpen.envs.spec import View
+from pigpen.envs.text.naming import SUIT_SIGNS
+from pigpen.envs.text.reading import read_number, split
 from pigpen.games.cards import SUITS
 from pigpen.games.options import Rules
-from pigpen.play.terminal.screen import SUIT_SIGNS
-from pigpen.play.terminal.words import Move, read_number, split
+from pigpen.play.terminal.words import Move
 
 _MOVES_IN_A_ROW = 4
 # The screen shows "play AS" with a suit sign, so a person may type it with one.

@@ -4,6 +4,7 @@ from itertools import islice, zip_longest
 
 from pigpen.envs.match import Match, Record
 from pigpen.envs.replay import count_steps, replay_steps
+from pigpen.envs.text.reading import read_number, split
 from pigpen.play.terminal import words
 from pigpen.play.terminal.screen import Screen
 
@@ -68,7 +69,7 @@ def _ask(screen: Screen, shown: int, last: int) -> int | None:
     if shown == last:
         prompt += " [Enter: leave]"
     while True:
-        typed = words.split(screen.ask(prompt))
+        typed = split(screen.ask(prompt))
         if not typed or typed[0] in ("next", "n"):
             return shown + 1
         if typed[0] in ("back", "b"):
@@ -77,7 +78,7 @@ def _ask(screen: Screen, shown: int, last: int) -> int | None:
             return last
         if typed[0] in words.QUIT:
             return None
-        if (number := words.read_number(typed)) is not None:
+        if (number := read_number(typed)) is not None:
             return min(number, last)
         if typed[0] in words.HELP:
             screen.say(_HELP, "dim")

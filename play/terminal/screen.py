@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.text import Text
 
 from pigpen.core.text import printable
+from pigpen.envs.text.naming import SUIT_SIGNS
 from pigpen.games.cards import SUITS
 
 WIDTH = 78  # Longer lines are wrapped.
-SUIT_SIGNS = "♠♥♦♣"
 _CARD_NAME = re.compile(rf"\b(?P<rank>10|[2-9AKQJ])(?P<suit>[{SUITS}])\b")
 _PAUSE_SECONDS = 0.35
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pigpen.core.errors import InputError
 from pigpen.envs.spec import View
+from pigpen.envs.text.reading import split
 from pigpen.play.live_game import LiveGame, warns_of
 from pigpen.play.terminal import words
 from pigpen.play.terminal.parts import terminal_part
@@ -95,7 +96,7 @@ class TerminalSession:
         while True:
             line = self._screen.ask(f"Your move [Enter: {usual_name}]")
             try:
-                move = self._interpret(line) if words.split(line) else usual_move
+                move = self._interpret(line) if split(line) else usual_move
             except InputError as error:
                 self._screen.show(textwrap.wrap(str(error), WIDTH), "yellow")
                 continue
@@ -104,7 +105,7 @@ class TerminalSession:
 
     def _interpret(self, line: str) -> int | None:
         """The move that `line` names, or `None` once it has been carried out as a command."""
-        typed = words.split(line)
+        typed = split(line)
         move = self._part.read_move(typed, self._view, self._table)
         if move is not None:
             return move

@@ -11,11 +11,12 @@ from pigpen.core.errors import InputError
 from pigpen.envs.match import Match
 from pigpen.envs.registry import get_game
 from pigpen.envs.replay import replay_steps
+from pigpen.envs.text.reading import split
 from pigpen.games.buta.rules import FLIP, FLIP_AT
 from pigpen.games.cards import NAMES
 from pigpen.games.pig.state import DRAW, LOOK, PASS_CARD, TOUCH, WAIT
 from pigpen.play import load_replay, save_replay
-from pigpen.play.terminal import buta, pig, session, words
+from pigpen.play.terminal import buta, pig, session
 from tests.play.helpers import FIXTURES, cpu_game, write_cpu
 
 ENTERS = "\n" * 5000
@@ -184,7 +185,7 @@ def test_an_ascii_terminal_and_stray_bytes_do_no_harm():
 )
 def test_a_card_can_be_spelt_many_ways(line, card):
     view = {"hand": [NAMES.index(name) for name in ("TH", "QD", "X2")]}
-    assert NAMES[buta.read_move(words.split(line), view, get_game("buta").rules())] == card
+    assert NAMES[buta.read_move(split(line), view, get_game("buta").rules())] == card
 
 
 def pig_match(*hands, **rules):
@@ -197,7 +198,7 @@ MIXED = "AS AH AD QS", "AC KS KH QH", "KD KC QD QC"
 
 
 def read_pig(line, match):
-    return pig.read_move(words.split(line), match.view(0), match.table)
+    return pig.read_move(split(line), match.view(0), match.table)
 
 
 @pytest.mark.parametrize(

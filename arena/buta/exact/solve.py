@@ -10,7 +10,7 @@ from pigpen.agents.buta.perfect import Perfect
 from pigpen.agents.loader import load_agent
 from pigpen.agents.tables import choose_table, is_untrained
 from pigpen.agents.trust import trusting
-from pigpen.arena.buta.exact.exploitability import USUAL_TABLE
+from pigpen.arena.buta.exact.exploitability import USUAL_TABLE, why_not_against
 from pigpen.arena.buta.exact.own_games import DEFAULT_GAMES, OwnGames, checked_games
 from pigpen.arena.buta.exact.solve_result import SolveResult, WinRates
 from pigpen.arena.exploitability import exploitability
@@ -168,8 +168,10 @@ def _best_response(table: ButaRules, agent: Agent, progress: bool) -> dict[str, 
     try:
         result = exploitability(agent, BUTA.name, progress=progress, **table.options())
     except InputError as error:
-        # At a suit-count table, an agent that has no best response still gets its regret.
-        if isinstance(error, AgentError) or not only_suits_count(table):
+        # An agent that has no best response still gets its regret, if it is one that remembers
+        # or the table is a suit-count one.
+        keeps_regret = why_not_against(agent) or only_suits_count(table)
+        if isinstance(error, AgentError) or not keeps_regret:
             raise
         logging.getLogger("pigpen").info(f"The exploitability is left out: {error}.")
         return {}
