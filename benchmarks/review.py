@@ -1,10 +1,11 @@
-"""How far a review's estimates can be trusted, and how quick it is, for docs/review.md.
+"""How far the Review and the Coach can be trusted. This rewrites the figures of docs/review.md.
 
-python -m benchmarks.review --games 40
+python -m benchmarks.review
 """
 
 import argparse
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -14,19 +15,24 @@ from pigpen.agents.exported import ExportedAgent
 from pigpen.arena.buta.exact.decisions import regrets
 from pigpen.arena.buta.exact.positions import RULES, shipped
 from pigpen.arena.buta.review.estimates import ModelEstimates
-from pigpen.arena.buta.review.judge import CLEARLY_WORSE
-from pigpen.arena.buta.review.result import Review
-from pigpen.core.markdown import markdown_table
+from pigpen.arena.buta.review.judge import ERRORS, Judge, judge_for
+from pigpen.arena.buta.review.ranking import close_ranking, quick_first_choices
+from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.envs.buta.spec import BUTA
 from pigpen.envs.match import Match, Record
 from pigpen.games.buta.options import ButaRules
+from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import FIRST_JOKER
+from pigpen.play.web.buta import STALL_TURNS
 
+PAGE = Path(__file__).parents[1] / "docs" / "review.md"
 # Seat 0 plays as a newcomer does on Hard: a safe card whenever there is one, and else a flip.
 NEWCOMER = "safe"
 TABLE = ButaRules.parse({"players": 4})
 SAMPLED_POSITIONS = 2000
 LARGE_COST = 0.1
+NEWCOMERS_GAMES, COACHED_GAMES = 40, 10
+FIRST_SEED = 1000
 
 
 def play(rules: ButaRules, agents: list[Agent], seed: int) -> Record:
@@ -34,9 +40,14 @@ def play(rules: ButaRules, agents: list[Agent], seed: int) -> Record:
     match, rng = Match(BUTA, rules, seed), np.random.default_rng(seed)
     while not match.over:
         (seat,) = match.acting
-        observation, mask = match.observe(seat, agents[seat].memory)
-        match.move(agents[seat].choose(observation[None], mask[None], rng.random(1)).tolist())
+        _move(match, agents[seat], rng)
     return match.record
+
+
+def _move(match: Match, agent: Agent, rng: np.random.Generator) -> None:
+    (seat,) = match.acting
+    observation, mask = match.observe(seat, agent.memory)
+    match.move(agent.choose(observation[None], mask[None], rng.random(1)).tolist())
 
 
 def on_solved_positions(model: ExportedAgent) -> str:
@@ -54,7 +65,7 @@ def on_solved_positions(model: ExportedAgent) -> str:
     # This is how a review would price a best move, had it been played.
     rows, best = np.arange(len(states)), np.nanargmax(truth, axis=1)
     reviewed = estimates.first_look(states)[:, :, 0]
-    suspect = regrets(reviewed)[rows, best] > CLEARLY_WORSE
+    suspect = regrets(reviewed)[rows, best] > ERRORS["estimate"]
     reviewed[suspect] = estimates.close_look(states[suspect])[:, :, 0]
 
     forced_wins = (np.bitwise_count(states["tail"]) == 1) & (np.nanmax(truth, axis=1) == 1)
@@ -95,10 +106,10 @@ def _price_accuracy(estimates: np.ndarray, truth: np.ndarray) -> list[str]:
     ]
 
 
-def on_games(agent: Agent, games: int, first_seed: int) -> str:
+def on_games(agent: Agent) -> str:
     """Review games of a newcomer against three of `agent`."""
     agents = [pigpen.load_agent(NEWCOMER, "buta"), *[agent] * (TABLE.players - 1)]
-    records = [play(TABLE, agents, first_seed + game) for game in range(games)]
+    records = [play(TABLE, agents, FIRST_SEED + game) for game in range(NEWCOMERS_GAMES)]
     pigpen.review(records[0], agent)  # This compiles the kernels.
     reviews, seconds = [], []
     for record in records:
@@ -106,31 +117,65 @@ def on_games(agent: Agent, games: int, first_seed: int) -> str:
         reviews.append(pigpen.review(record, agent))
         seconds.append(time.process_time() - began)
 
-    turns = np.median([len(record.moves) for record in records])
     newcomers = [review["seats"][0] for review in reviews]
-    lost = [review for review in reviews if review["seats"][0]["result"] == 0]
-    worst_costs = [_costliest_of_seat_0(review) for review in lost]
-    figures = {
-        f"Seconds for a review, median; the median game has {turns:.0f} turns": (
-            f"{np.median(seconds):.2f}"
-        ),
-        "Seconds for the slowest review": f"{max(seconds):.2f}",
-        f"Games lost by `{NEWCOMER}` that name a move of its own": _share(
-            np.array(worst_costs) > 0
-        ),
-        "Points that the costliest of those moves costs, median": _median_points(worst_costs),
-        "Points that its own moves cost in a game, median": _median_points(
-            [-seat["own_moves"] for seat in newcomers]
-        ),
-        "Points that are unexplained, either way, median": _median_points(
-            [abs(seat["unexplained"]) for seat in newcomers]
-        ),
-    }
-    return markdown_table(["", "Measured"], [list(row) for row in figures.items()])
+    lost = [seat for seat in newcomers if seat["result"] == 0]
+    own_moves = _median_points([-seat["own_moves"] for seat in newcomers])
+    unexplained = _median_points([abs(seat["unexplained"]) for seat in newcomers])
+    return (
+        f"In {len(records)} games of `{NEWCOMER}` against three champions, a review takes a median "
+        f"of {np.median(seconds):.1f} seconds of processor time. The mistakes of `{NEWCOMER}` cost "
+        f"a median of {own_moves} points, and {unexplained} are unexplained. The Review names a "
+        f"mistake in {sum(bool(seat['habits']) for seat in lost)} of its {len(lost)} lost games."
+    )
 
 
-def _costliest_of_seat_0(review: Review) -> float:
-    return max((one["cost"] for one in review["mistakes"] if one["seat"] == 0), default=0)
+def on_following_the_coach(agent: Agent) -> str:
+    """Seat 0 makes the Coach's first choices, with its full search, against copies of `agent`."""
+    rows = []
+    for players in range(2, 6):
+        rules = ButaRules.parse({"players": players})
+        records, agreed = _coached_games(judge_for(rules, agent), rules, agent)
+        reviews = [pigpen.review(record, agent) for record in records]
+        turns = [len(record.moves) for record in records]
+        rows.append(
+            [
+                players,
+                f"{sum(map(_has_stalled, records))} of {len(records)}",
+                f"{np.median(turns):.0f}",
+                max(turns),
+                sum(one["seat"] == 0 for review in reviews for one in review["mistakes"]),
+                _share(np.array(agreed)),
+            ]
+        )
+    titles = ["Players", "Stalled", "Median turns", "Most turns", "Moves blamed"]
+    return markdown_table([*titles, "Same choice without the long search"], rows)
+
+
+def _coached_games(judge: Judge, rules: ButaRules, cpu: Agent) -> tuple[list[Record], list[bool]]:
+    """The games, and for each real choice of seat 0 whether the quick look would have made it."""
+    matches = [Match(BUTA, rules, FIRST_SEED + game) for game in range(COACHED_GAMES)]
+    rng = np.random.default_rng(FIRST_SEED)
+    agreed: list[bool] = []
+    while True:
+        for match in matches:
+            while not match.over and 0 not in match.acting:
+                _move(match, cpu, rng)
+        # The games go in step, because the search is several times as fast on a batch.
+        waiting = [match for match in matches if not match.over]
+        if not waiting:
+            return [match.record for match in matches], agreed
+        states = np.concatenate([match.states for match in waiting])
+        first = close_ranking(judge, states).first
+        has_a_choice = states["hands"][:, 0] != 0
+        agreed += (first == quick_first_choices(judge, states))[has_a_choice].tolist()
+        for match, action in zip(waiting, first.tolist(), strict=True):
+            match.move([action])
+
+
+def _has_stalled(record: Record) -> bool:
+    flips = np.flatnonzero(np.array(record.moves) == FLIP)
+    turns_between_flips = np.diff([-1, *flips, len(record.moves)]) - 1
+    return bool(turns_between_flips.max() >= STALL_TURNS)
 
 
 def _share(hits: np.ndarray) -> str:
@@ -142,12 +187,13 @@ def _median_points(shares: list[float]) -> str:
 
 
 if __name__ == "__main__":
+    sections = {"solved": on_solved_positions, "games": on_games, "coach": on_following_the_coach}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--games", type=int, default=40)
-    parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--agent", default="champion")
-    arguments = parser.parse_args()
-    model = pigpen.load_agent(arguments.agent, "buta")
-    assert isinstance(model, ExportedAgent)
-    print(on_solved_positions(model), end="\n\n")
-    print(on_games(model, arguments.games, arguments.seed))
+    parser.add_argument("--only", choices=sections, help="measure one section")
+    only = parser.parse_args().only
+    champion = pigpen.load_agent("champion", "buta")
+    assert isinstance(champion, ExportedAgent)
+    for section in [only] if only else sections:
+        figures = sections[section](champion)
+        rewrite_section(PAGE, section, figures)
+        print(figures, end="\n\n")

@@ -36,6 +36,11 @@ class Consult(Message):
     step: int
 
 
+class ReviewWish(Message):
+    # The Coach's agent, if the Coach is open.
+    coach: str | None = None
+
+
 class Step(Message):
     # The step that the page is showing, so that a repeated message plays no second move.
     step: int

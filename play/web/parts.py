@@ -70,8 +70,8 @@ class BrowserPart(Protocol):
         """The Coach's win chance for each move, or `None` if the game has none."""
 
     @property
-    def review(self) -> Callable[[Record], Mapping[str, Any]] | None:
-        """The Review of a finished game, or `None` if the game has none."""
+    def review(self) -> Callable[[Record, Agent | None], Mapping[str, Any]] | None:
+        """The Review of a finished game, given the open Coach's agent. A game may have none."""
 
 
 def has_browser_part(game: GameSpec) -> bool:

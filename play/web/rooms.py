@@ -59,7 +59,7 @@ class Room(ABC):
         self.game, self.table, self.person = game, table, person
         self.part = browser_part(game)
         self.step = 0
-        self._review: Mapping[str, Any] | None = None
+        self._reviews: dict[Agent | None, Mapping[str, Any]] = {}
 
     @property
     @abstractmethod
@@ -77,13 +77,13 @@ class Room(ABC):
     def whole_record(self) -> Record:
         """The record, once no move can be added to it."""
 
-    def review(self, record: Record) -> Mapping[str, Any]:
+    def review(self, record: Record, coach: Agent | None) -> Mapping[str, Any]:
         """The Review of `whole_record()`. It is kept, for a request that is sent again."""
         if self.part.review is None:
             raise InputError(f"{self.game.title} has no Review")
-        if self._review is None:
-            self._review = self.part.review(record)
-        return self._review
+        if coach not in self._reviews:
+            self._reviews[coach] = self.part.review(record, coach)
+        return self._reviews[coach]
 
     def note_coach(self) -> None:  # noqa: B027
         """Take note that the page has the Coach open."""

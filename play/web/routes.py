@@ -5,7 +5,7 @@ touched only under its lock.
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,6 +25,7 @@ from pigpen.play.web.messages import (
     Consult,
     Message,
     NewGame,
+    ReviewWish,
     Seek,
     Step,
     Swap,
@@ -178,12 +179,17 @@ async def replay(request: Request) -> Response:
 
 
 async def review(request: Request) -> Response:
-    await read(request, Message)
-    room = _room(request)
+    message, room = await read(request, ReviewWish), _room(request)
+    roster = _store(request).roster
     record = await _locked(request, room, room.whole_record)
+
+    def job() -> Mapping[str, Any]:
+        coach = roster.agent(room.game, room.table, message.coach) if message.coach else None
+        return room.review(record, coach)
+
     # A request that is sent again waits here, and then gets the answer that the room has kept.
     async with _workers(request).lock("review", room):
-        return JSONResponse(await _in_thread(request, lambda: room.review(record)))
+        return JSONResponse(await _in_thread(request, job))
 
 
 async def advice(request: Request) -> Response:

@@ -12,9 +12,10 @@ from pigpen.agents.exported import ExportedAgent
 from pigpen.arena.buta.review import estimates, game
 from pigpen.arena.buta.review.coach import move_values
 from pigpen.arena.buta.review.estimates import LAST_CARDS, ModelEstimates
-from pigpen.arena.buta.review.habits import HABITS, WHY_TAKE, habit_of
+from pigpen.arena.buta.review.habits import HABITS, habit_of
 from pigpen.arena.buta.review.judge import Judge, estimating, judge_for
 from pigpen.arena.buta.review.outcomes import chances_with_best_moves, results_of_flipping
+from pigpen.arena.buta.review.reasons import WHY_TAKE
 from pigpen.arena.buta.review.result import Review
 from pigpen.envs.buta.spec import BUTA
 from pigpen.envs.match import Match, Record
@@ -78,7 +79,7 @@ def adds_up(review):
     assert review["mistakes"] == sorted(review["mistakes"], key=lambda one: -one["cost"])
     for one in review["mistakes"]:
         assert 0 < one["cost"] <= review["win_chances"][one["turn"] - 1][one["seat"]] <= 1
-        assert one["why"] == (WHY_TAKE if one["better"] in one["position"]["matching"] else None)
+        assert (one["why"] == WHY_TAKE) == (one["better"] in one["position"]["matching"])
     assert sum(seat["luck"] for seat in seats) == pytest.approx(0, abs=1e-5)
     assert np.sum(review["win_chances"], axis=1) == pytest.approx(1, abs=1e-5)
     assert review["win_chances"][-1] == [seat["result"] for seat in seats]
@@ -123,7 +124,7 @@ def test_a_kept_solution_is_used_and_one_of_another_table_is_refused(tmp_path):
         pigpen.review(other, "perfect")
 
 
-def test_a_lost_game_names_a_move_and_its_small_costs_are_the_champions_own(lost, champion):
+def test_a_lost_game_names_a_move_and_none_within_the_champions_error(lost, champion):
     record, review = lost
     assert (review["exact"], review["estimated_by"], review["untrained"]) == (False, "champion", [])
     assert adds_up(review)
@@ -134,11 +135,12 @@ def test_a_lost_game_names_a_move_and_its_small_costs_are_the_champions_own(lost
         observation, mask = match.observe(move["seat"], "perfect")
         own = champion.win_chances([observation], [mask])[0, :, 0]
         cost = own.max() - own[move["action"]]
-        if cost > 0.049 or match.view(0)["tail_size"] <= LAST_CARDS:
+        if cost > 0.019 or match.view(0)["tail_size"] <= LAST_CARDS:
             continue  # These are searched.
         shown = review["win_chances"][move["turn"] - 1][move["seat"]]
         assert shown == pytest.approx(own.max(), abs=1e-4)
-        assert costs.get(move["turn"], 0) == pytest.approx(cost, abs=1e-4)
+        assert move["turn"] not in costs
+    assert min(costs.values()) > 0.02
 
 
 def test_the_coach_and_the_review_agree_on_large_mistakes(champion):
@@ -148,13 +150,13 @@ def test_the_coach_and_the_review_agree_on_large_mistakes(champion):
     assert large
     for mistake in large[:2]:
         advice = move_values(before(review, mistake["turn"]), champion)
-        best, *_ = moves = advice["moves"]
+        moves = advice["moves"]
         (played,) = (move for move in moves if move["action"] == mistake["action"])
         chart = review["win_chances"][mistake["turn"] - 1][mistake["seat"]]
         assert (advice["exact"], advice["seat"]) == (False, mistake["seat"])
-        assert best["win_chance"] == pytest.approx(chart, abs=1e-4)
+        assert max(move["win_chance"] for move in moves) == pytest.approx(chart, abs=1e-4)
         assert played["win_chance"] == pytest.approx(chart - mistake["cost"], abs=1e-4)
-        assert (played["mistake"], advice["why"]) == (True, mistake["why"])
+        assert (played["mistake"], moves[0]["action"]) == (True, mistake["better"])
 
 
 def test_each_seat_gets_its_own_estimate_whoever_moves(champion):
@@ -348,7 +350,8 @@ def test_the_text_lists_moves_in_order_of_cost_and_adds_up_the_habits(
     places = [listed.find(f" {one['turn']} seat {one['seat']} ") for one in review["mistakes"]]
     assert [place for place in places if place > 0] == sorted(set(places) - {-1})
     assert places[[one["seat"] for one in review["mistakes"]].index(0)] > 0
-    assert (WHY_TAKE in text) == ("to take it" in text)
+    worst = review["mistakes"][0]
+    assert re.search(rf"Turns? {worst['turn']}(, \d+)*: {re.escape(worst['why'])}", text)
     habit = review["seats"][0]["habits"][0]
     assert f"{habit['name']} {-100 * habit['cost']:.1f}" in text
 
@@ -358,7 +361,7 @@ def test_the_text_shows_the_costliest_move_and_every_turn(pigpen_command, tmp_pa
     review, text = pigpen.review(path), pigpen_command("review", path, "--turns").out
     lines, worst = [" ".join(line.split()) for line in text.splitlines()], review["mistakes"][0]
     start = f"{worst['turn']} seat {worst['seat']} {worst['name']}"
-    taking = " to take it" if worst["why"] else ""
+    taking = " to take it" if worst["why"] == WHY_TAKE else ""
     end = f"{worst['better_name']}{taking} {100 * worst['cost']:.1f}"
     assert any(line.startswith(start) and line.endswith(end) for line in lines)
     assert "{} {:.1%} {:.1%}".format(start, *review["win_chances"][worst["turn"]]) in lines
@@ -393,7 +396,8 @@ def test_the_coach_values_each_legal_move_exactly_where_it_can():
     assert sorted(moves) == position.legal_actions()
     best, played = advice["moves"][0], moves[worst["action"]]
     assert (best["action"], best["mistake"], played["mistake"]) == (worst["better"], False, True)
-    assert best["win_chance"] - played["win_chance"] == pytest.approx(worst["cost"])
+    highest = max(move["win_chance"] for move in advice["moves"])
+    assert highest - played["win_chance"] == pytest.approx(worst["cost"])
 
 
 def before(review, turn):

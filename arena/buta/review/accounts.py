@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pigpen.arena.buta.review.judge import CLEARLY_WORSE, Judge, best_actions, of_movers
+from pigpen.arena.buta.review.judge import Judge
 from pigpen.arena.buta.review.outcomes import chances_with_best_moves, results, successors
+from pigpen.arena.buta.review.ranking import close_ranking, quick_ranking
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.state import TRUNCATED
@@ -13,17 +14,13 @@ from pigpen.solver.buta.states import flags
 
 
 class Accounts(NamedTuple):
-    """What `choices` and `luck` leave of a turn's change in `chances` is an estimate's drift."""
+    """What `choices` and `luck` leave of a turn's change in `chances` is not explained."""
 
     chances: np.ndarray  # (turns + 1, seats): at the start and after each turn
-    best: np.ndarray  # (turns,): the best action
-    choices: np.ndarray  # (turns, seats): what the move gave each seat, against the best move
+    first: np.ndarray  # (turns,): the Coach's first choice, wherever the move was a mistake
+    mistaken: np.ndarray  # (turns,): whether the move was clearly worse than the first choice
+    choices: np.ndarray  # (turns, seats): what a mistake gave each seat, against the best move
     luck: np.ndarray  # (turns, seats): what the flipped card gave, against the mean of the tail
-
-
-class _Evaluation(NamedTuple):
-    chances: np.ndarray  # (games, seats)
-    values: np.ndarray  # (games, actions, seats): the chances after each action
 
 
 def account(judge: Judge, rules: ButaRules, states: np.ndarray, played: np.ndarray) -> Accounts:
@@ -32,33 +29,34 @@ def account(judge: Judge, rules: ButaRules, states: np.ndarray, played: np.ndarr
     truncated = states["status"][-1] == TRUNCATED
     if truncated:  # The last turn is judged as if the game had gone on.
         states = np.concatenate([before, successors(before[-1:], states["last_card"][-1:])])
-    chances, values = _evaluate(judge, rules, states)
+    running = np.flatnonzero(states["tail"])
+    values, first, mistakes = quick_ranking(judge, states[running])
+    chances = results(states)[:, : rules.players]
+    chances[running] = chances_with_best_moves(states[running], values)
     luck = _luck(judge, rules, before, played, chances[1:], values[turns, played])
 
-    # A large mistake may be the model's own, so it gets a close look before anybody is blamed.
-    costs = of_movers(before, chances[:-1] - values[turns, played])
-    suspect = np.flatnonzero(costs > CLEARLY_WORSE)
+    # A mistake may be the model's own, so it gets a close look before anybody is blamed.
+    suspect = np.flatnonzero(mistakes[turns, played])
     if judge.close_look and len(suspect):
-        values[suspect] = judge.close_look(before[suspect])
+        values[suspect], first[suspect], mistakes[suspect] = close_ranking(judge, before[suspect])
         chances[suspect] = chances_with_best_moves(before[suspect], values[suspect])
 
-    best = best_actions(of_movers(before, values[turns]))
-    choices = values[turns, played] - chances[:-1]
+    # The small gaps of a long game would add up to a large figure that means nothing.
+    mistaken = mistakes[turns, played]
+    choices = np.where(mistaken[:, None], values[turns, played] - chances[:-1], 0)
     if truncated:
         chances[-1] = rules.fair_share
     if rules.why_no_decisions():  # Without a choice to make, every change is luck.
         luck = np.diff(chances, axis=0)
-    return Accounts(chances, best, choices, luck)
+    return Accounts(chances, first[turns], mistaken, choices, luck)
 
 
-def _evaluate(judge: Judge, rules: ButaRules, states: np.ndarray) -> _Evaluation:
-    """Value any games. A finished one has its result as its chances, and NaN as its values."""
+def _chances(judge: Judge, rules: ButaRules, states: np.ndarray) -> np.ndarray:
+    """Each seat's win chance in any games. In a finished one that is its result."""
     running = np.flatnonzero(states["tail"])
     chances = results(states)[:, : rules.players]
-    values = np.full((len(states), FLIP + 1, rules.players), np.nan)
-    values[running] = judge.values(states[running])
-    chances[running] = chances_with_best_moves(states[running], values[running])
-    return _Evaluation(chances, values)
+    chances[running] = chances_with_best_moves(states[running], judge.values(states[running]))
+    return chances
 
 
 def _luck(
@@ -86,6 +84,6 @@ def _mean_after_a_flip(judge: Judge, rules: ButaRules, states: np.ndarray) -> np
     in_tail = flags(states["tail"])
     rows, cards = np.nonzero(in_tail)
     totals = np.zeros((len(states), rules.players))
-    np.add.at(totals, rows, _evaluate(judge, rules, successors(states[rows], cards)).chances)
+    np.add.at(totals, rows, _chances(judge, rules, successors(states[rows], cards)))
     means: np.ndarray = totals / in_tail.sum(axis=1, keepdims=True)
     return means

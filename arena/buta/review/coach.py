@@ -1,13 +1,17 @@
-"""The win chance of each move in one position, as the Coach shows it."""
+"""The Coach's advice in one position: its first choice, the reason, and every move's win chance."""
 
 from typing import Any, TypedDict
 
-from pigpen.arena.buta.review.habits import WHY_TAKE
-from pigpen.arena.buta.review.judge import CLEARLY_WORSE, Judge, judge_for, rough_percent
+from pigpen.arena.buta.review.judge import Judge, judge_for, rough_percent
+from pigpen.arena.buta.review.outcomes import AS_GOOD
+from pigpen.arena.buta.review.ranking import close_ranking
+from pigpen.arena.buta.review.reasons import WHY_CHEAP_FLIP, share_won_by_flipping, why
 from pigpen.arena.buta.review.result import Source
 from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
+from pigpen.core.jit import State
 from pigpen.envs.buta.spec import BUTA
+from pigpen.games.buta.rules import FLIP
 from pigpen.solver.buta.position import Position
 from pigpen.solver.buta.states import rebuild
 from pigpen.solver.buta.values import table_of
@@ -18,13 +22,13 @@ class ValuedMove(TypedDict):
     name: str
     win_chance: float
     shown: str  # the win chance as text, no more precise than its source allows
-    mistake: bool  # whether it is clearly worse than the best move
+    mistake: bool  # whether it is clearly worse than the first choice
 
 
 class ValuedMoves(Source):
     seat: int
-    moves: list[ValuedMove]  # best first
-    why: str | None  # why taking the pile can pay, if the best move takes it
+    moves: list[ValuedMove]  # the first choice, and then the others by their win chances
+    why: str  # the reason for the first choice
 
 
 def move_values(
@@ -36,28 +40,33 @@ def move_values(
     # In the rebuilt game the mover is seat 0.
     states = rebuild(position.observation(position.mover)["observation"][None])
     judge = judge_for(table_of(states[0]), agent, keep)
-    look = judge.close_look or judge.values
-    chances = look(states)[0, :, 0].tolist()
-    # Of equal moves the flip comes first, as it has the highest number.
-    actions = sorted(position.legal_actions(), key=lambda one: (chances[one], one), reverse=True)
-    best = actions[0]
+    ranking = close_ranking(judge, states)
+    first, mistakes = int(ranking.first[0]), ranking.mistakes[0].tolist()
+    chances = {action: float(ranking.values[0, action, 0]) for action in position.legal_actions()}
+    actions = sorted(chances, key=lambda action: (action != first, -chances[action]))
     return {
         "seat": position.mover,
         **judge.source(),
-        "moves": [_valued(judge, action, chances[action], chances[best]) for action in actions],
-        "why": WHY_TAKE if best in BUTA.view(states[0], 0)["matching"] else None,
+        "moves": [_valued(judge, action, chances[action], mistakes[action]) for action in actions],
+        "why": _reason(states[0], first, chances),
     }
 
 
-def _valued(judge: Judge, action: int, chance: float, best_chance: float) -> ValuedMove:
-    cost = best_chance - chance
-    match judge.certainty:
-        case "exact":
-            shown, mistake = f"{chance:.1%}", cost > judge.least_cost
-        case "estimate":
-            shown, mistake = f"{chance:.1%}", cost > CLEARLY_WORSE
-        case "guess":
-            shown, mistake = rough_percent(chance), False
+def _reason(game: State, first: int, chances: dict[int, float]) -> str:
+    """A flip that is no better than some card is advised only so that the game ends."""
+    of_cards = [chance for action, chance in chances.items() if action != FLIP]
+    a_card_is_as_good = any(chance >= chances[FLIP] - AS_GOOD for chance in of_cards)
+    if first == FLIP and a_card_is_as_good and not share_won_by_flipping(game):
+        return WHY_CHEAP_FLIP
+    return why(game, first)
+
+
+def _valued(judge: Judge, action: int, chance: float, is_worse: bool) -> ValuedMove:
+    is_guess = judge.certainty == "guess"
     return ValuedMove(
-        action=action, name=BUTA.actions[action], win_chance=chance, shown=shown, mistake=mistake
+        action=action,
+        name=BUTA.actions[action],
+        win_chance=chance,
+        shown=rough_percent(chance) if is_guess else f"{chance:.1%}",
+        mistake=is_worse and not is_guess,
     )

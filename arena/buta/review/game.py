@@ -7,8 +7,9 @@ import numpy as np
 
 from pigpen.agents.trust import trusting
 from pigpen.arena.buta.review.accounts import Accounts, account
-from pigpen.arena.buta.review.habits import WHY_TAKE, by_habit, habit_of
+from pigpen.arena.buta.review.habits import by_habit, habit_of
 from pigpen.arena.buta.review.judge import Judge, judge_for, of_movers
+from pigpen.arena.buta.review.reasons import why
 from pigpen.arena.buta.review.result import Mistake, MoversView, Review, SeatReview, Turn
 from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
@@ -22,8 +23,6 @@ from pigpen.games.state import RUNNING, TRUNCATED
 
 FORMAT = 2
 MAX_TURNS = 5000
-# A model that was not trained for the table has nothing to say about smaller gaps.
-_LEAST_DOUBTED_COST = 0.1
 _SEEN_BY_THE_MOVER = tuple(MoversView.__annotations__)
 
 
@@ -37,8 +36,9 @@ def review(
     """Go through a game of Buta no Shippo for its win chances, its costly moves and its luck.
 
     The review is exact at a table that can be solved in about ten seconds. Elsewhere a model
-    estimates, with a search in the last cards and before any large mistake is listed. The result's
-    `certainty` says which. The same game always gets the same review.
+    estimates, with a search in the last cards and before any mistake is listed. The result's
+    `certainty` says which. A mistake is a move that is clearly worse than the Coach's first choice.
+    The same game always gets the same review.
 
     Args:
         replay: A replay file, the data in one, or what `pigpen.play.load_replay` gives. The game
@@ -95,7 +95,7 @@ def review_by(judge: Judge, record: Record) -> Review:
     mistakes, doubts = _costly_moves(judge, states, turns, accounts), []
     if judge.certainty == "guess":
         # A guess blames and credits nobody, so what the choices gave is left unexplained.
-        mistakes, doubts = [], [one for one in mistakes if one["cost"] >= _LEAST_DOUBTED_COST]
+        mistakes, doubts = [], mistakes
         accounts = accounts._replace(choices=np.zeros_like(accounts.choices))
     movers = states["mover"][:-1]
     return {
@@ -130,11 +130,11 @@ def _turn(states: np.ndarray, played: np.ndarray, row: int) -> Turn:
 def _costly_moves(
     judge: Judge, states: np.ndarray, turns: list[Turn], accounts: Accounts
 ) -> list[Mistake]:
-    """Every move that the judge finds worse than the best, costliest first."""
+    """Every move that the judge finds clearly worse than the first choice, costliest first."""
     costs = -of_movers(states[:-1], accounts.choices)
     mistakes: list[Mistake] = []
-    for row in np.flatnonzero(costs > judge.least_cost).tolist():
-        turn, better = turns[row], int(accounts.best[row])
+    for row in np.flatnonzero(accounts.mistaken).tolist():
+        turn, better = turns[row], int(accounts.first[row])
         view = BUTA.view(states[row], turn["seat"])
         mistakes.append(
             {
@@ -143,7 +143,7 @@ def _costly_moves(
                 "better_name": BUTA.actions[better],
                 "cost": float(costs[row]),
                 "habit": habit_of(view, turn["action"], better),
-                "why": WHY_TAKE if better in view["matching"] else None,
+                "why": why(states[row], better, instead_of=turn["action"]),
                 "position": cast(MoversView, {key: view[key] for key in _SEEN_BY_THE_MOVER}),
                 "margin": 0.0 if judge.exact else None,
             }

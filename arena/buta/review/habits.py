@@ -1,4 +1,4 @@
-"""A costly move in words: the habit that it belongs to, and why a take can be better."""
+"""The habits that costly moves belong to."""
 
 from collections.abc import Iterable
 
@@ -18,10 +18,6 @@ HABITS = {
     "needless_take": "Taking the pile at a bad time",
     "joker": "Playing a joker too early or too late",
 }
-WHY_TAKE = (
-    "Taking the pile on purpose can pay: a larger hand keeps a safe card for later turns, so the "
-    "others must make the risky flips."
-)
 
 
 def habit_of(view: View, played: int, better: int) -> str:

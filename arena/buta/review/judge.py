@@ -17,17 +17,15 @@ from pigpen.arena.buta.review.result import Certainty, Source
 from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
 from pigpen.games.buta.options import ButaRules
-from pigpen.games.buta.rules import FLIP
 from pigpen.solver.buta.limits import is_quick_to_solve, refuse_unknown_options
-from pigpen.solver.buta.states import require_no_history
+from pigpen.solver.buta.states import why_needs_history
 from pigpen.solver.buta.suit_count.folder import SolutionFolder
 from pigpen.solver.buta.values import move_values_at, solution_for
 
 DEFAULT_AGENT = "champion"
-# A smaller gap between two estimates may well be the model's own error.
-CLEARLY_WORSE = 0.05
-# Both are above their source's rounding error, so that equal moves never count as unequal.
-_LEAST_EXACT_COST, _LEAST_ESTIMATED_COST = 0.001, 1e-6
+# A smaller gap between two win chances may well be their source's own error. For a solution that
+# is rounding. For an estimate it is the champion's root mean square error on solved positions.
+ERRORS: dict[Certainty, float] = {"exact": 0.001, "estimate": 0.02, "guess": 0.1}
 
 
 class NoWinChancesError(InputError):
@@ -62,9 +60,9 @@ class Judge(NamedTuple):
         return "guess" if self.untrained else "estimate"
 
     @property
-    def least_cost(self) -> float:
-        """A move that costs no more than this is as good as the best."""
-        return _LEAST_EXACT_COST if self.exact else _LEAST_ESTIMATED_COST
+    def error(self) -> float:
+        """Moves whose win chances differ by no more than this cannot be told apart."""
+        return ERRORS[self.certainty]
 
     def source(self) -> Source:
         """The keys with which a review and the Coach say where their figures come from."""
@@ -115,7 +113,8 @@ def estimating(agent: Agent, rules: ButaRules) -> Judge:
             f"{model.name} gives no win chances; they come from {DEFAULT_AGENT}, or from another "
             "exported CPU with the output win_chances, as the algorithm 'td' makes"
         )
-    require_no_history(model, "an estimate of win chances")
+    if problem := why_needs_history(model, "an estimate of win chances"):
+        raise NoWinChancesError(problem)
     estimates = ModelEstimates(model, rules.players)
     return Judge(
         estimates.first_look,
@@ -124,13 +123,6 @@ def estimating(agent: Agent, rules: ButaRules) -> Judge:
         untrained=is_untrained(model, rules),
         close_look=estimates.close_look,
     )
-
-
-def best_actions(own_values: np.ndarray) -> np.ndarray:
-    """Of equally good actions this takes the flip, since only a flip brings the end nearer."""
-    # The flip is the last action, and `nanargmax` gives the first of equals.
-    best: np.ndarray = FLIP - np.nanargmax(own_values[:, ::-1], axis=1)
-    return best
 
 
 def of_movers(states: np.ndarray, by_seat: np.ndarray) -> np.ndarray:

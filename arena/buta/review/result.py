@@ -79,15 +79,15 @@ class MoversView(TypedDict):
 
 
 class Mistake(Turn):
-    """A `Turn` at which another move had a higher win chance.
+    """A `Turn` whose move was clearly worse than the Coach's first choice.
 
     Attributes:
-        better: The best action.
+        better: The first choice. It is the best action, or one that costs next to nothing.
         better_name: That action in words.
-        cost: How much win chance the move gave away.
+        cost: How much win chance the move gave away, against the best action.
         margin: 0 if the cost is exact, and otherwise `None`.
         habit: The kind of mistake, such as "needless_flip".
-        why: A sentence on why taking the pile can pay, if the best action takes it, or `None`.
+        why: The reason for `better`, in plain words.
         position: What the mover saw.
     """
 
@@ -96,7 +96,7 @@ class Mistake(Turn):
     cost: float
     margin: float | None
     habit: str
-    why: str | None
+    why: str
     position: MoversView
 
 
@@ -128,8 +128,8 @@ class SeatReview(TypedDict):
         luck: What the draw for the opener and all the flipped cards gave it.
         own_moves: What its own mistakes cost it, as a number that is 0 or negative.
         by_others: What the other seats' mistakes gave it.
-        unexplained: The drift of an estimate, a draw by truncation, and costs too small to list.
-            For a guess it is everything but luck.
+        unexplained: The drift of an estimate, a draw by truncation, and gaps too small to be
+            mistakes. For a guess it is everything but luck.
         skill: Everything but luck, which is the sum of the three keys above. It includes the
             others' mistakes, so judge a player by `own_moves`.
         habits: Its mistakes by kind, costliest first.
@@ -160,8 +160,9 @@ class Review(Source):
         seats: The account of each seat.
         win_chances: Each seat's win chance, at the start and after each turn.
         moves: Every turn.
-        mistakes: The moves that were worse than the best, costliest first. A guess has none.
-        doubts: For a guess, the moves that the model prices at 10 points or more, costliest first.
+        mistakes: The moves that were clearly worse than the Coach's first choice, costliest first.
+            A guess has none.
+        doubts: For a guess, the moves that the model prices at over 10 points, costliest first.
             They may well be good moves. Otherwise it is empty.
     """
 

@@ -115,7 +115,6 @@ def _show_habits(review: Review) -> None:
     rows = [
         [name, *map(_points, changes[name])]
         for name in sorted(changes, key=lambda name: sum(changes[name]))
-        if min(changes[name]) <= -_LEAST_SHOWN
     ]
     if rows:
         say("Own moves by habit, in points of win chance", "bold")
@@ -126,18 +125,33 @@ def _show_habits(review: Review) -> None:
 def _show_mistakes(review: Review) -> None:
     mistakes = review["mistakes"]
     if not mistakes:
-        reason = "every move was the best" if review["rules"]["hand"] else "every turn is a flip"
-        say(f"No mistakes: {reason}.")
+        if review["rules"]["hand"]:
+            say("No mistakes: no move was clearly worse than the Coach's first choice.")
+        else:
+            say("No mistakes: every turn is a flip.")
         say("")
         return
     shown = _costliest_of_each_seat(mistakes)
     say(f"Costliest moves, in points of win chance{_part_of(shown, mistakes)}", "bold")
-    rows = [[*_mistake_cells(review, one), _cost(one["cost"])] for one in shown]
+    rows = [[*_mistake_cells(review, one), f"{100 * one['cost']:.1f}"] for one in shown]
     show_table(["Turn", "By", "Move", "Pile", "Better", "Cost"], rows, left=(1, 2, 3, 4))
-    for why in {one["why"] for one in shown if one["why"]}:
-        _say_wrapped(why)
+    _show_reasons(shown)
     if not review["exact"]:
         say("An estimate can be some points off, so a small cost is only a hint.")
+        say("")
+
+
+def _show_reasons(mistakes: list[Mistake]) -> None:
+    """Give each reason once, with the turns that it is for."""
+    turns: dict[str, list[str]] = {}
+    for mistake in mistakes:
+        turns.setdefault(mistake["why"], []).append(f"{mistake['turn']:,}")
+    say("Why the other move was better", "bold")
+    for why, numbers in turns.items():
+        label = "Turn" if len(numbers) == 1 else "Turns"
+        text = f"{label} {', '.join(numbers)}: {why}"
+        for line in textwrap.wrap(text, _TEXT_WIDTH, initial_indent=" ", subsequent_indent="   "):
+            say(line)
     say("")
 
 
@@ -198,13 +212,9 @@ def _mistake_cells(review: Review, mistake: Mistake) -> list[str]:
     top, size = mistake["position"]["top"], mistake["position"]["pile_size"]
     pile = "empty" if top is None else f"{size}, {NAMES[top]} on top"
     better = mistake["better_name"]
-    if mistake["why"]:
+    if mistake["better"] in mistake["position"]["matching"]:
         better += " to take it"
     return [*_move_cells(review, mistake), pile, better]
-
-
-def _cost(cost: float) -> str:
-    return f"{100 * cost:.1f}" if cost >= _LEAST_SHOWN else "<0.1"
 
 
 def _points(share: float) -> str:

@@ -1,10 +1,10 @@
-// The Coach: what a chosen agent would do, what each move is worth, and the game's own facts.
+// The Coach: the move that a chosen agent advises, the figures behind it, and the game's own facts.
 
 import { ask, MOVED_ON } from "./api.js";
 import { byId, fill, flag, h, vary } from "./dom.js";
 import { keep, settings, tab } from "./memory.js";
 import { listAgents } from "./pickers.js";
-import { capital, percent, seatName } from "./words.js";
+import { announce, capital, percent, seatName } from "./words.js";
 
 export const section = (title, ...content) => h("section", {}, h("h3", {}, title), ...content);
 const note = (text) => h("p.note", {}, text);
@@ -44,6 +44,11 @@ class Inquiry {
 const questionOf = ({ key, state }) => JSON.stringify([key, state.step, byId("coach-agent").value]);
 const adviceInquiry = new Inquiry("advice");
 const valuesInquiry = new Inquiry("move_values");
+// The panel is drawn again at every change, but screen readers hear each advice once.
+let announcedQuestion = null;
+
+/** The name of the Coach's agent, or `null` if the Coach is closed. */
+export const openCoach = () => (settings.coaching ? byId("coach-agent").value : null);
 
 /** Fill the Coach's picker, and select the agent that the player most likely wants. */
 export function showCoaches({ game, offer, driver }) {
@@ -66,16 +71,23 @@ export function showCoach({ game, driver }, onAnswer) {
   if (!table.behind && !state.finished) adviceInquiry.request(driver, onAnswer);
 
   const reason = whyNoAdvice(game, driver);
-  const answer = adviceInquiry.answerFor(driver);
-  const showsAdvice = panel.querySelector(".advice") !== null;
+  const content = reason ? onlyNote(reason) : contentFor(game, driver, onAnswer);
   // The last advice stays until the next has come, and fades if that takes long.
-  panel.ariaBusy = !reason && !answer && showsAdvice;
-  if (reason) fill(panel, note(reason));
-  else if (answer?.error) fill(panel, note(capital(answer.error)));
-  else if (answer?.advice) fill(panel, adviceParts(game, driver, answer.advice, onAnswer));
-  else if (answer) fill(panel, note("There is no move to make now."));
-  else if (!showsAdvice) fill(panel, note("Thinking…"));
+  const keepsAdvice = !content && panel.querySelector("[data-action]") !== null;
+  panel.ariaBusy = keepsAdvice;
+  if (keepsAdvice) return;
+
+  const { parts, figures, words } = content ?? onlyNote("Thinking…");
+  fill(panel, parts);
+  fill(byId("coach-table"), figures);
+  byId("coach-figures").hidden = !figures;
+  if (words && table.playing && announcedQuestion !== questionOf(driver)) {
+    announcedQuestion = questionOf(driver);
+    announce(`Coach. ${words}`);
+  }
 }
+
+const onlyNote = (text) => ({ parts: note(text) });
 
 function whyNoAdvice(game, { state, table }) {
   if (state.finished) return "The game is over.";
@@ -85,47 +97,55 @@ function whyNoAdvice(game, { state, table }) {
   return null;
 }
 
-function adviceParts(game, driver, advice, onAnswer) {
+/** The panel's `parts`, its `figures` and its spoken `words`, or `null` until all have come. */
+function contentFor(game, driver, onAnswer) {
+  const answer = adviceInquiry.answerFor(driver);
+  if (!answer) return null;
+  if (answer.error) return onlyNote(capital(answer.error));
+  if (!answer.advice) return onlyNote("There is no move to make now.");
+
+  const { state } = driver;
+  const { seat, moves, why } = answer.advice;
+  const place = state.view.seat === null && note(`In the place of ${seatName(state, seat)}:`);
+  const picks = moves.toSorted((one, other) => other.chance - one.chance);
+  if (!game.summary)
+    return { parts: [place, figuresTable(game, state, picks), why && h("p.why", {}, why)] };
+
+  const content = summarised(game, driver, picks, why, onAnswer);
+  return content && { ...content, parts: [place, ...content.parts] };
+}
+
+/** One move and its reason. The win chances choose it, and without those the agent's picks do. */
+function summarised(game, driver, picks, whyPicked, onAnswer) {
   const { state, table, paused } = driver;
-  const hasValues = game.hasWinChances && advice.moves.length > 1;
+  const coach = byId("coach-agent").value;
+  if (picks.length === 1) return game.summary({ coach, moves: picks, why: "It is the only move." });
+
   // Win chances are slow to work out, and a spectator's game would move on before they came.
-  const wantsValues = hasValues && (table.playing || paused);
+  const wantsValues = table.playing || paused;
   if (wantsValues) valuesInquiry.request(driver, onAnswer);
-  const answer = hasValues ? valuesInquiry.answerFor(driver) : null;
+  const answer = valuesInquiry.answerFor(driver);
+  if (wantsValues && !answer) return null;
+
   const values = answer?.moves ? answer : null;
-  // The reason belongs to the move that is listed first.
-  const { why } = values?.exact ? values : advice;
-  return [
-    state.view.seat === null && note(`In the place of ${seatName(state, advice.seat)}:`),
-    adviceTable(game, state, advice.moves, values),
-    why ? h("p.why", {}, why) : null,
-    hasValues && h("p.note.source", {}, sourceOfValues(answer, wantsValues)),
-  ];
+  const pickOf = ({ action }) => picks.find((pick) => pick.action === action);
+  const moves = values?.moves.map((move) => ({ ...pickOf(move), ...move })) ?? picks;
+  const { parts, words } = game.summary({ coach, moves, values, why: values?.why ?? whyPicked });
+  const figures = [figuresTable(game, state, moves, values)];
+  const source = h("p.note.source", {}, sourceOfValues(answer));
+  // A warning must be seen without a press.
+  if (values && values.certainty !== "guess") figures.push(source);
+  else parts.push(source);
+  return { parts, figures, words };
 }
 
-function sourceOfValues(answer, requested) {
-  if (!answer) return requested ? "Working out the win chances…" : "Pause to see the win chances.";
-  if (answer.error) return capital(answer.error);
-  if (answer.certainty !== "estimate") return answer.source;
-  return `${answer.source} Red moves are clearly worse than the best.`;
+function sourceOfValues(answer) {
+  if (!answer) return "Pause to see the win chances.";
+  return answer.error ? capital(answer.error) : answer.source;
 }
 
-/** Estimates are too rough to order moves that are close, so the agent's picks order those. */
-function bestFirst(moves, exact) {
-  const mostPickedFirst = moves.toSorted((one, other) => other.chance - one.chance);
-  if (exact) return mostPickedFirst.sort((one, other) => other.win_chance - one.win_chance);
-  return [
-    ...mostPickedFirst.filter((move) => !move.mistake),
-    ...mostPickedFirst.filter((move) => move.mistake),
-  ];
-}
-
-function adviceTable(game, state, picks, values) {
-  const moves = picks.map((move) => ({
-    ...move,
-    ...values?.moves.find(({ action }) => action === move.action),
-  }));
-  const rows = bestFirst(moves, values?.exact).map((move) => {
+function figuresTable(game, state, moves, values) {
+  const rows = moves.map((move) => {
     const row = h(
       "tr",
       { "data-action": move.action },

@@ -14,6 +14,7 @@ const DRAWING = {
 // The keys that a control keeps for itself when the player has reached it with Tab.
 const OWN_KEYS = {
   BUTTON: [" ", "Enter"],
+  SUMMARY: [" ", "Enter"],
   SELECT: [" ", "Enter", "ArrowUp", "ArrowDown"],
   INPUT: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"],
   ASIDE: [" ", "ArrowUp", "ArrowDown"],

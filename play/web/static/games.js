@@ -7,12 +7,12 @@
 //   presets                  the label of each of the server's presets
 //   controls                 the fields of the Custom panel; see setup.js
 //   outcome(state)           how a game has ended; see result.js
-//   moveLabel(state, move)   a move, as the Coach lists it
+//   moveLabel(state, move)   a move, as the Coach's figures list it
 //   moveLines(state, events) the lines that one step adds to the last moves
 //   facts(state)             what the Coach shows below its advice
 //   isOut(state)?            whether the player has left a game that goes on
 //   isOthersTurn(state)?     whether the player has to wait for another seat
-//   hasWinChances?           whether the server can value each move for the Coach
+//   summary(advice)?         the Coach's advice without figures, if the server values each move
 //   review(state, answer, seek)?  the contents of the Review
 //   levelWords?              the end of each level's tooltip
 // Its rules are explained by the dialog `help-NAME` in index.html. On the server it needs a web

@@ -16,7 +16,7 @@ export function signalMore(panel) {
   new MutationObserver(update).observe(panel, {
     subtree: true,
     childList: true,
-    attributeFilter: ["hidden"],
+    attributeFilter: ["hidden", "open"],
   });
   return panel;
 }

@@ -3,7 +3,7 @@
 import { ask, NOT_FOUND, Refusal, SERVER_ERROR } from "./api.js";
 import { showBars, showChoices } from "./bars.js";
 import { askOpening, choiceFor, choose, hasOptions, openGame } from "./choices.js";
-import { showCoach, showCoaches } from "./coach.js";
+import { openCoach, showCoach, showCoaches } from "./coach.js";
 import { confirmThen, focusGame, showDialog } from "./dialogs.js";
 import { byId, fill, h } from "./dom.js";
 import { Driver } from "./driver.js";
@@ -228,7 +228,7 @@ export async function review() {
   }
   fill(byId("review-body"), h("p", {}, "Going through the game…"));
   showDialog("review");
-  const content = await ask(`rooms/${driver.key}/review`).then(
+  const content = await ask(`rooms/${driver.key}/review`, { coach: openCoach() }).then(
     (answer) => game.review(driver.state, answer, replaying ? goTo : null),
     (error) => h("p", {}, capital(error.message)),
   );

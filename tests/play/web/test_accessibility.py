@@ -60,7 +60,9 @@ def test_buta_no_shippo(serve, visit, audit):
         visit, store, lambda view: view["matching"] and len(view["hand"]) > 2, painted=True
     )
     button(page, "Coach").click()
-    audit(page, "in play", ".advice .value")
+    audit(page, "in play", ".first-choice")
+    page.click("#coach-figures summary")
+    audit(page, "the Coach's figures", ".advice .value")
     audit_dialogs(page, audit, "How to play", "Custom…", "New game")
     Tab.of(page).play_until()
     catch_up(page)

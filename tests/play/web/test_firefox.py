@@ -114,7 +114,7 @@ def join(firefox, serve, tmp_path):
 def test_buta_no_shippo_by_pointer_with_the_coach_and_the_review(join, tmp_path):
     visit = join(*table("buta", players=3, ranks=3))
     visit.click("#coach-toggle")
-    visit.until(lambda: visit.find(".your-turn") and visit.find(".advice .move"))
+    visit.until(lambda: visit.find(".your-turn") and visit.find(".first-choice"))
     game = visit.play(lambda: visit.click(".your-turn .position:not(.gap)"), tmp_path)
     assert max(game["moves"]) >= FLIP_AT
     review = ".result button:nth-child(2)"

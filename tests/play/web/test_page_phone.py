@@ -49,7 +49,12 @@ def test_five_seats_the_rules_and_the_coach_fit_every_size(serve, visit, tmp_pat
     wait(page)
     for size in LOW, SIDEWAYS, UPRIGHT:
         assert not layout_faults(page, size)
-        assert page.locator(".advice [data-action]").evaluate_all(COUNT_IN_SIGHT) >= 6
+        assert page.locator(".first-choice").evaluate_all(COUNT_IN_SIGHT) == 1
+    page.select_option("#coach-agent", "champion")
+    expect(page.locator("#coach .why")).to_be_in_viewport()
+    page.tap("#coach-figures summary")
+    for size in LOW, SIDEWAYS, UPRIGHT:
+        assert not layout_faults(page, size)
 
 
 def test_in_a_crowded_hand_one_tap_lifts_a_card_and_a_second_plays_it(serve, visit):

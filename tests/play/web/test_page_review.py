@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import pigpen
 from benchmarks.review import play
-from pigpen.arena.buta.review.habits import WHY_TAKE
+from pigpen.arena.buta.review.reasons import WHY_TAKE
 from pigpen.envs.replay import parse_replay, replay_steps
 from pigpen.games.cards import SUITS
 from tests.play.web.helpers import (
@@ -90,8 +90,8 @@ def test_an_estimate_explains_a_loss_by_moves_and_habits_and_fits_a_phone(serve,
     assert sum(parts) == pytest.approx(own_moves, abs=0.5)
     assert own_moves == pytest.approx(100 * seat["own_moves"], abs=0.051)
     assert not re.search("[±?]", page.inner_text("#review-body"))
-    takes = "to take the pile" in page.inner_text(".mistakes")
-    expect(page.locator("#review .why")).to_have_text([WHY_TAKE] if takes else [])
+    own = [mistake for mistake in review["mistakes"] if mistake["seat"] == 0][:5]
+    expect(page.locator("#review .why")).to_have_text([mistake["why"] for mistake in own])
     for size in LOW, UPRIGHT:
         page.set_viewport_size(size)
         expect(page.locator(".mistakes li").first).to_be_in_viewport(ratio=0.99)
@@ -142,5 +142,6 @@ def test_the_coach_says_why_its_best_move_takes_the_pile(serve, visit):
     page.select_option("#coach-agent", "safe")
     wait(page)
     expect(page.locator("#coach .why")).to_have_text(WHY_TAKE)
-    best = page.locator(".advice [data-action]").first.get_attribute("data-action")
+    best = page.get_attribute(".first-choice", "data-action")
     assert int(best) in view["matching"]
+    expect(page.locator(".first-choice")).to_contain_text("to take the pile")

@@ -112,11 +112,11 @@ def test_the_page_plays_on_and_can_change_a_coach_that_is_thinking(serve, visit,
     page.keyboard.press("Space")
     page.wait_for_selector(f'#felt:not([data-step="{view["turn"]}"]) .your-turn')
     page.select_option("#coach-agent", "flip")
-    expect(page.locator("#coach-advice[aria-busy=false] .chance").first).to_be_visible()
+    expect(page.locator("#coach-advice[aria-busy=false]")).to_contain_text("Flip")
 
 
 def test_one_review_does_not_wait_for_another(connect, gate, monkeypatch):
-    monkeypatch.setattr(buta, "review", gate.before(lambda record: {"seed": record.seed}))
+    monkeypatch.setattr(buta, "review", gate.before(lambda record, coach: {"seed": record.seed}))
     client = connect(*DUEL, seed=0)
     held = [gate.hold(others_can_play(client).send, "review") for _ in range(2)]
     gate.open.set()

@@ -5,6 +5,7 @@ import { section } from "../coach.js";
 import { flag, h, range, vary } from "../dom.js";
 import { limit, numberFrom, oneOf } from "../setup.js";
 import { counted, percent, sentence } from "../words.js";
+import { summary } from "./advice.js";
 import { reviewOf } from "./review.js";
 import { outcome } from "./stories.js";
 import { ButaTable } from "./table.js";
@@ -16,7 +17,7 @@ export const buta = {
   Table: ButaTable,
   outcome,
   review: reviewOf,
-  hasWinChances: true,
+  summary,
   isOthersTurn: ({ view }) => view.seat !== null && view.mover !== view.seat,
   presets: { standard: "Standard", suit_only: "Suit only", hand: "Play from hand" },
   controls: [
@@ -42,13 +43,7 @@ export const buta = {
     limit("max_turns", "Turn limit when watching", (rules) => 2 * rules.players),
   ],
 
-  moveLabel({ view }, { action, name }) {
-    if (name === "flip") return "Flip";
-    // Only the nearest seat's cards are marked, so a spectator gets no cross for the others.
-    const takes = view.mover === 0 && view.matching.includes(action);
-    const cross = h("span.takes", { role: "img", "aria-label": "takes the pile" }, "✕");
-    return [miniCard(action), takes && cross];
-  },
+  moveLabel: (_state, { action, kind }) => (kind === "flip" ? "Flip" : miniCard(action)),
 
   moveLines(state, [{ type, seat, card }, effect]) {
     const sign = effect?.type === "take" ? "+" : "−";

@@ -1,7 +1,5 @@
 // How the Review writes its figures. A share of a win runs from 0 to 1, and a point is 0.01.
 
-/** A smaller share would be shown as 0.0 points. */
-export const LEAST_SHOWN = 0.0005;
 export const SEAT_COLOURS = ["#c9423f", "#2472c8", "#1f7a55", "#7449a8", "#a86a00"];
 
 export const isGuess = (review) => review.certainty === "guess";

@@ -4,7 +4,7 @@ import { miniCard } from "../art/cards.js";
 import { section } from "../coach.js";
 import { flag, h, vary } from "../dom.js";
 import { counted, seatName, sentence } from "../words.js";
-import { isGuess, LEAST_SHOWN, SEAT_COLOURS, signedPoints } from "./review-figures.js";
+import { isGuess, SEAT_COLOURS, signedPoints } from "./review-figures.js";
 
 const FLIP = 54;
 const MOST_MOVES = 5;
@@ -12,19 +12,14 @@ const MOST_MOVES = 5;
 /** The seat's costliest mistakes, or for a guess the moves that the model doubts most. */
 export function costliestMoves(review, seat) {
   const moves = isGuess(review) ? review.doubts : review.mistakes;
-  return moves
-    .filter((move) => move.seat === seat)
-    .filter(({ cost }, index) => index === 0 || cost >= LEAST_SHOWN)
-    .slice(0, MOST_MOVES);
+  return moves.filter((move) => move.seat === seat).slice(0, MOST_MOVES);
 }
 
 /** The list as `element`, and `open(index)`, which shows the position of one of its moves. */
 export function moveList(state, review, moves, seek) {
   const lines = moves.map((move, index) => moveLine(state, review, move, index, seek));
-  const why = moves.find((move) => move.why)?.why;
   const content = [
     h("ol.mistakes", {}, ...lines.map((line) => line.element)),
-    why && h("p.note.why", {}, why),
     review.certainty === "estimate" &&
       h("p.note", {}, "An estimate can be some points off, so a small cost is only a hint."),
   ];
@@ -39,18 +34,20 @@ export function moveList(state, review, moves, seek) {
 
 function whyNone(review) {
   if (isGuess(review)) return "None.";
-  return review.rules.hand ? "None: every move was the best." : "None: every turn is a flip.";
+  return "None: no move was clearly worse than the Coach’s first choice.";
 }
 
 function moveLine(state, review, move, index, seek) {
   const details = position(state, move, seek);
   const toggle = h("button", { "aria-expanded": "false" }, "Show");
-  const cost = move.cost < LEAST_SHOWN ? "under 0.1" : signedPoints(-move.cost);
+  const cost = signedPoints(-move.cost);
+  // A guess gives no reason, because the move that it doubts may well be the better one.
+  const why = !isGuess(review) && h("p.note.why", {}, move.why);
   const element = h(
     "li",
     { "data-turn": move.turn },
     vary(h("span.pin", {}, index + 1), { colour: SEAT_COLOURS[move.seat] }),
-    h(".words", {}, whatWasPlayed(state, move), whatWasBetter(review, move)),
+    h(".words", {}, whatWasPlayed(state, move), whatWasBetter(review, move), why),
     h(".price", {}, !isGuess(review) && h("b.cost", {}, cost), toggle),
     details,
   );
@@ -76,10 +73,10 @@ function whatWasPlayed(state, { turn, seat, action, position: { top, pile_size: 
   return h("p", {}, `Turn ${turn}: `, played, " on ", pile);
 }
 
-function whatWasBetter(review, { better, why }) {
+function whatWasBetter(review, { better, position: { matching } }) {
   const label = isGuess(review) ? "Its choice:" : "Better:";
   const advice = better === FLIP ? `${label} flip` : [label, miniCard(better)];
-  return h("p.better", {}, advice, why && "to take the pile");
+  return h("p.better", {}, advice, matching.includes(better) && "to take the pile");
 }
 
 /** What the mover had before it, with the card played and the better one marked. */

@@ -7,7 +7,6 @@ import { counted, seatName, sentence } from "../words.js";
 import { chart } from "./review-chart.js";
 import {
   isGuess,
-  LEAST_SHOWN,
   SEAT_COLOURS,
   signed,
   signedPoints,
@@ -87,12 +86,14 @@ function verdict(state, review, own) {
   const name = seatName(state, own.seat);
   const [whom, whose] = own.seat === state.view.seat ? ["you", "your"] : [name, `${name}’s`];
   const { luck, ownMoves } = wholePoints(review, own);
+  const [habit] = own.habits;
   const sentences = [
     start,
     `Luck ${luck < 0 ? "cost" : "gave"} ${whom} ${counted(Math.abs(luck), "point")},`,
-    `and ${whose} own moves cost ${counted(Math.abs(ownMoves), "point")}.`,
+    habit
+      ? `and ${whose} own moves cost ${counted(Math.abs(ownMoves), "point")}.`
+      : `and none of ${whose} moves was a clear mistake.`,
   ];
-  const [habit] = own.habits;
   if (habit?.cost >= NOTABLE_HABIT)
     sentences.push(`The costliest habit was ${habit.name.toLowerCase()}.`);
   return sentences.join(" ");
@@ -116,17 +117,17 @@ function totals(state, review, own) {
 }
 
 function whatTheRestIs({ exact, truncated }) {
-  const unexplained = exact ? "costs too small to list" : "what the estimate cannot explain";
-  return truncated ? `The rest is the draw, and ${unexplained}.` : `The rest is ${unexplained}.`;
+  const unexplained = exact
+    ? "costs too small to count"
+    : "gaps too small to trust, and what the estimate cannot explain";
+  return truncated ? `The rest is the draw, plus ${unexplained}.` : `The rest is ${unexplained}.`;
 }
 
 function habits(state, own) {
   const row = (name, change) => h("tr", {}, h("th", {}, name), h("td", {}, signedPoints(change)));
-  const rows = own.habits
-    .filter(({ cost }) => cost >= LEAST_SHOWN)
-    .map(({ name, moves, cost }) =>
-      row([`${name} `, h("span.note", {}, counted(moves, "move"))], -cost),
-    );
+  const rows = own.habits.map(({ name, moves, cost }) =>
+    row([`${name} `, h("span.note", {}, counted(moves, "move"))], -cost),
+  );
   if (rows.length === 0) return null;
   return section(
     `Own moves by habit: ${seatName(state, own.seat)}`,
