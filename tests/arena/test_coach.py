@@ -8,7 +8,7 @@ from pigpen import Position
 from pigpen.arena.buta.review import coach, estimates, reasons
 from pigpen.arena.buta.review.game import review_by
 from pigpen.arena.buta.review.judge import Judge, judge_for, of_movers
-from pigpen.arena.buta.review.ranking import close_ranking, quick_first_choices, quick_ranking
+from pigpen.arena.buta.review.ranking import close_ranking, quick_first_choices
 from pigpen.envs.buta.spec import BUTA
 from pigpen.envs.match import Match
 from pigpen.games.buta.options import ButaRules
@@ -78,7 +78,7 @@ def test_nor_does_one_whose_quick_look_disagrees_with_the_coachs(quick, close, m
 @pytest.mark.parametrize(
     "table",
     [
-        {"players": 3, "max_turns": 300},
+        pytest.param({"players": 3, "max_turns": 300}, marks=pytest.mark.slow),
         {"players": 4, "ranks": 3, "jokers": 2, "after_take": "again", "max_turns": 100},
     ],
     ids=["estimate", "guess"],
@@ -188,21 +188,22 @@ def has_no_safe_move(position):
 
 
 def test_every_fact_in_a_reason_holds_when_the_moves_are_played():
-    rules = ButaRules(players=2, suits=3, ranks=2, jokers=2)
-    judge, states = judge_for(rules), turns(rules, games=100, steps=12)
-    # The last card decides few positions, so each size of the tail gets the same number.
-    sizes = np.bitwise_count(states["tail"])
-    states = np.concatenate([states[sizes == size][:25] for size in range(1, 7)])
-    ranking, found = quick_ranking(judge, states), set()
-    for state, first, mistakes in zip(states, ranking.first, ranking.mistakes, strict=True):
-        position, first = position_of(state), int(first)
+    states = turns(ButaRules(players=2, suits=3, ranks=4, jokers=2), games=100, steps=40)
+    # Several reasons are for the last card, which few positions have.
+    is_last = np.bitwise_count(states["tail"]) == 1
+    rng, found = np.random.default_rng(0), set()
+    for state in [*states[is_last][:60], *states[~is_last][::25]]:
+        position = position_of(state)
         tail = [card for card, _ in position.flip_outcomes()]
-        for worse in [None, *np.flatnonzero(mistakes).tolist()]:
+        for first in position.legal_actions():
+            others = [action for action in position.legal_actions() if action != first]
+            worse = rng.choice([None, *others])
             text = reasons.why(state, first, worse)
             facts = facts_of(position, tail, first, worse)
-            for words in filter(text.__contains__, facts):
-                assert facts[words](), text
-                found.add(words)
+            for words, holds in facts.items():
+                if words in text:
+                    assert holds(), text
+                    found.add(words)
             if " of the " in text:
                 assert f" {risky_flips(position)} of the {len(tail)} cards in the tail" in text
     assert found == set(facts)
@@ -216,6 +217,11 @@ def facts_of(position, tail, first, worse):
         "with a win": lambda: position.after(FLIP, *tail).returns("win")[seat] == 0.5,
         "with a shared win": lambda: position.after(FLIP, *tail).returns("win")[seat] == 0,
         "so a flip is safe": lambda: risky_flips(position) == 0,
+        "Every card in the hand": lambda: all(takes(position, card) for card in cards),
+        "was sure to take": lambda: takes(position, worse),
+        "A flip takes the pile too": lambda: risky_flips(position) == len(tail),
+        "Nobody has fewer": lambda: cards_of(position)[seat] <= cards_of(position)[1 - seat],
+        "Both cards are safe": lambda: not takes(position, first) and not takes(position, worse),
         "A flip is not": lambda: risky_flips(position) > 0,
         "This card is safe": lambda: not takes(position, first),
         "The other one took": lambda: takes(position, worse),
