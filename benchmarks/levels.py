@@ -143,7 +143,8 @@ def deals_table(level: Level, seed: int, games: int) -> str:
         median, nine_in_ten = np.quantile(deal_seconds(table, level, seed, games), [0.5, 0.9])
         paw_first = with_margin(cpu_touched_first(table, level, seed, games).astype(float))
         rows.append([label(table), f"{median:.0f} s", f"{nine_in_ten:.0f} s", paw_first])
-    return markdown_table(["Table", "Median deal", "Nine in ten", "A CPU's paw is first"], rows)
+    titles = ["Table", "Median deal", "Nine in ten end within", "A CPU's paw is first"]
+    return markdown_table(titles, rows)
 
 
 def label(table: PigRules) -> str:

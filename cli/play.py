@@ -21,6 +21,10 @@ _CPU_HELP = (
     f"{AGENT_HELP} Repeat it for more. In the browser they take the seats in turn. At the "
     "terminal one fills every other seat, and several take one each."
 )
+_LEVEL_HELP = (
+    "easy, normal, hard, or a number: 1 to 8 in Buta no Shippo, and 1 to 3 in Pig. The agents of "
+    "--cpu then play at that level."
+)
 _SAVE_HELP = (
     "With --terminal: save a replay here, however the game ends. It replaces a game that was "
     "saved earlier, and no other file."
@@ -32,6 +36,7 @@ def command(
     *,
     game: GameFlag = None,
     cpu: Annotated[list[str] | None, typer.Option(help=_CPU_HELP, metavar="AGENT")] = None,
+    level: Annotated[str | None, typer.Option("--level", help=_LEVEL_HELP, metavar="LEVEL")] = None,
     terminal: TerminalFlag = False,
     port: PortFlag = None,
     no_browser: NoBrowserFlag = False,
@@ -59,6 +64,7 @@ def command(
     table. If several models were trained on different tables, give at least one rule option.
     """
     from pigpen.agents.trust import trusting
+    from pigpen.play.levels import find_level, neighbours_sentence
     from pigpen.play.opening import browser_opening, terminal_game
     from pigpen.play.recording import Recorder
 
@@ -73,9 +79,11 @@ def command(
         from pigpen.play.terminal.session import YOU, TerminalSession
 
         with trusting(trust):
-            live = terminal_game(game, cpu or [], rules, seed)
+            live = terminal_game(game, cpu or [], rules, seed, level)
         try:
             TerminalSession(live, save).play()
+            if level is not None and live.match.over:
+                echo(neighbours_sentence(live.match.game, find_level(live.match.game, level)))
         finally:
             if recorder and (live.match.over or YOU not in live.match.playing):
                 echo(f"Recorded as {recorder.save(live)}.")
@@ -86,9 +94,12 @@ def command(
         shared = Share.at(address) if share else None
         # The agents are loaded here, so the server, which a page can talk to, needs no trust.
         with trusting(trust):
-            opening = browser_opening(game, cpu or [], rules)
+            opening = browser_opening(game, cpu or [], rules, level)
         serve(
-            *opening,
+            opening.game,
+            opening.table,
+            opening.cpus,
+            level=opening.level,
             port=port,
             open_browser=not no_browser,
             seed=seed,

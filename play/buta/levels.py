@@ -1,9 +1,10 @@
-"""The levels of Buta no Shippo. `benchmarks/levels.py` measures them."""
+"""The levels of Buta no Shippo: the champion, at even steps of strength. See docs/levels.md."""
 
 from pigpen.play.levels import Level
 
+NAMES = ("1", "easy", "3", "4", "normal", "6", "7", "hard")
+
 LEVELS = {
-    "easy": Level(cpu="random", rules={}),
-    "normal": Level(cpu="safe", rules={}),
-    "hard": Level(cpu="champion", rules={}),
+    name: Level(cpu="champion", strength=number / len(NAMES), rules={})
+    for number, name in enumerate(NAMES, start=1)
 }

@@ -1,11 +1,12 @@
 """The levels of Pig. `benchmarks/levels.py` measures them."""
 
-from pigpen.play.levels import Level
+from pigpen.play.levels import FULL_STRENGTH, Level
 
 
 def pig_level(cpu: str, looking: float, busy: float, speed: float) -> Level:
     """Skill with the cards is worth little in Pig, so a level also sets how quick the CPUs are."""
-    return Level(cpu=cpu, rules={"notice_looking": looking, "notice_busy": busy, "speed": speed})
+    rules = {"notice_looking": looking, "notice_busy": busy, "speed": speed}
+    return Level(cpu=cpu, strength=FULL_STRENGTH, rules=rules)
 
 
 LEVELS = {

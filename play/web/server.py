@@ -13,6 +13,7 @@ from pigpen.core.errors import InputError, whole_number
 from pigpen.envs.match import Record
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
+from pigpen.play.levels import Level
 from pigpen.play.recording import Recorder
 from pigpen.play.web.routes import make_app
 from pigpen.play.web.sharing import Share, invite
@@ -28,12 +29,14 @@ def serve(
     *,
     port: int | None,
     open_browser: bool,
+    level: Level | None = None,
     seed: int | None = None,
     share: Share | None = None,
     recorder: Recorder | None = None,
 ) -> None:
     """Serve the page until interrupted. `cpus`, of any of its games, take the seats in turn."""
-    _run(GameStore(game, table, cpus, seed, share=share, recorder=recorder), port, open_browser)
+    store = GameStore(game, table, cpus, seed, level=level, share=share, recorder=recorder)
+    _run(store, port, open_browser)
 
 
 def serve_replay(record: Record, *, port: int | None, open_browser: bool) -> None:

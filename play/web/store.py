@@ -14,7 +14,7 @@ from pigpen.envs.registry import get_game
 from pigpen.envs.spec import GameSpec
 from pigpen.games.chance import checked_seed
 from pigpen.games.options import Rules
-from pigpen.play.levels import levels_of
+from pigpen.play.levels import Level, cpu_name, levels_of, name_at_level
 from pigpen.play.live_game import default_opponent
 from pigpen.play.recording import Recorder
 from pigpen.play.web.messages import NewGame, TableChoice
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 class GameStore:
-    """`game`, `table`, `cpus` and `seed` are what the command line has named, if anything."""
+    """`game`, `table`, `cpus`, `seed` and `level` are what the command line named, if anything."""
 
     def __init__(
         self,
@@ -39,6 +39,7 @@ class GameStore:
         replay: Record | None = None,
         clock: Callable[[], float] = time.monotonic,
         *,
+        level: Level | None = None,
         share: Share | None = None,
         recorder: Recorder | None = None,
     ) -> None:
@@ -46,7 +47,8 @@ class GameStore:
         self.share, self._recorder = share, recorder
         self.bookings = Bookings(SHARED_LIMITS if share else PRIVATE_LIMITS, clock)
         self.game = game or game_of(cpus)
-        self.replay, self.roster = replay, Roster(cpus)
+        self.replay = replay
+        self.roster = Roster(cpus, {self.game.name: level} if level else {})
         # When the page sees a new id here, it drops the choices that it remembers, so that the
         # command line wins over them. Without anything on the command line there is no id.
         self.opening_id = secrets.token_hex(8) if game or cpus else None
@@ -67,7 +69,12 @@ class GameStore:
         return {
             "rules": table.model_dump(mode="json"),
             "presets": {name: rules.model_dump(mode="json") for name, rules in presets.items()},
-            "levels": levels_of(game),
+            "levels": [
+                {"name": name, "cpu": cpu_name(level), "rules": level["rules"]}
+                for name, level in levels_of(game).items()
+            ],
+            "fair_share": table.fair_share,
+            "pure_luck": table.why_no_decisions() is not None,
             "agents": self.roster.listing(game, table),
             "cpus": self.roster.defaults(game, table, first_seat=1),
             "watched_cpus": self.roster.defaults(game, table, first_seat=0),
@@ -114,10 +121,18 @@ class GameStore:
                     room.live,
                     visitor=visitor.alias,
                     coach=room.coached,
-                    full_names=self._full_names,
+                    full_names=self._full_names_in(room.game),
                 )
             except InputError as error:
                 log.error("A game is not recorded: %s", error)
+
+    def _full_names_in(self, game: GameSpec) -> dict[str, str]:
+        """The host's own name for each agent whose path is hidden, and for it at each level."""
+        return self._full_names | {
+            name_at_level(short, level): name_at_level(full, level)
+            for short, full in self._full_names.items()
+            for level in levels_of(game).values()
+        }
 
     def _chosen(self, choice: TableChoice) -> tuple[GameSpec, Rules]:
         game = get_game(choice.game)

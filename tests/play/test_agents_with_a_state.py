@@ -16,6 +16,8 @@ from pigpen.envs.batch.lineup import Lineup
 from pigpen.envs.registry import get_game
 from pigpen.games.buta.rules import FLIP, FLIP_AT
 from pigpen.games.pig.state import LOOK
+from pigpen.play.buta.levels import LEVELS
+from pigpen.play.levels import at_level, name_at_level
 from pigpen.play.live_game import LiveGame
 from pigpen.play.terminal.session import TerminalSession
 from pigpen.play.web.messages import NewGame
@@ -131,19 +133,21 @@ def test_a_step_that_another_cpu_spoils_is_not_seen_twice():
     assert [len(stream) for stream in cpu.policy.streams.values()] == [1, 1]
 
 
+@pytest.mark.parametrize("level", [LEVELS["hard"], LEVELS["7"]], ids=["as it is", "weakened"])
 @pytest.mark.parametrize("can_be_copied", [True, False])
-def test_two_tabs_and_a_change_of_seats_in_the_browser(can_be_copied):
+def test_two_tabs_and_a_change_of_seats_in_the_browser(can_be_copied, level):
     cpu = seated(memory="recent")
     cpu.policy.lock = can_be_copied or threading.Lock()
-    store = GameStore(BUTA, BUTA.rules.parse(SMALL), [cpu], seed=0)
+    store = GameStore(BUTA, BUTA.rules.parse(SMALL), [cpu], seed=0, level=level)
+    name = name_at_level(cpu.name, level)
     rooms = [store.room(store.open_game(NewGame(game="buta", watch=True))) for _ in range(2)]
     while running := [room for room in rooms if not room.finished]:
         for room in running:
             if room.step == 7:
-                room.swap(1, store.roster.for_one_game(BUTA, room.table, cpu.name))
+                room.swap(1, store.roster.for_one_game(BUTA, room.table, name))
             room.play(None, 0)
     for record in (room.match.record for room in rooms):
-        alone = new_game([seated(memory="recent")] * 3, record.seed)
+        alone = new_game([at_level(seated(memory="recent"), level)] * 3, record.seed)
         assert record.moves == play_until(alone).record.moves
 
 

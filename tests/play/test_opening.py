@@ -3,6 +3,7 @@ import io
 import pytest
 
 from pigpen.play import load_replay
+from pigpen.play.buta.levels import LEVELS
 from pigpen.play.opening import terminal_game
 from pigpen.play.web import server
 from tests.play.helpers import FIXTURES, write_cpu
@@ -24,7 +25,7 @@ def served(pigpen_command, monkeypatch):
 
 
 def test_with_nothing_named_the_page_chooses(served):
-    private = {"share": None, "recorder": None}
+    private = {"level": None, "share": None, "recorder": None}
     usual = {"port": None, "open_browser": True, "seed": None}
     assert served("play") == (None, None, [], usual | private)
     game, table, _, options = served(
@@ -44,6 +45,11 @@ NORMAL = "notice_looking=0.8, notice_busy=0.6"
         ("--word PIG", f"4 players, word=PIG, pace=free, {NORMAL}"),
         ("--cpu greedy --players 9", f"9 players, pace=free, {NORMAL}"),
         ("--cpu tips", "4 players"),
+        ("--level 3", "4 players"),
+        (
+            "--game pig --level EASY --speed 0.7",
+            "4 players, pace=free, notice_looking=0.3, notice_busy=0.15",
+        ),
         ("--cpu tips --preset suit_only", "4 players, match=suit, hand=False"),
     ],
 )
@@ -85,6 +91,40 @@ def test_the_browser_takes_cpus_of_both_games(served, tmp_path):
     assert [cpu.game.name for cpu in cpus] == ["pig", "pig", "buta"]
 
 
+@pytest.mark.parametrize("typed", ["2", "easy", " Easy "])
+def test_a_level_goes_by_its_number_or_its_name(served, typed):
+    assert served("play", "--level", typed)[-1]["level"] == LEVELS["easy"]
+
+
+@pytest.mark.parametrize(
+    ("game", "cpus", "level", "seated"),
+    [
+        ("buta", [], "normal", "level:strength=0.625,model=champion"),
+        ("buta", [], "8", "champion"),
+        (None, ["tips"], "1", "level:strength=0.125,model=tips"),
+        ("pig", [], "easy", "dreamer"),
+    ],
+)
+def test_a_level_at_the_terminal_seats_its_cpu_or_weakens_the_users(game, cpus, level, seated):
+    live = terminal_game(game, cpus, {}, 0, level)
+    assert [agent.name for agent in live.seats[1:]] == [seated] * 3
+    assert game != "pig" or live.match.table.notice_busy == 0.15
+
+
+@pytest.mark.parametrize(
+    ("level", "last_line"),
+    [
+        ("1", "That was level 1 of 8. --level 2 is harder."),
+        ("normal", "That was level 5 of 8. --level 4 is easier. --level 6 is harder."),
+        ("hard", "That was level 8 of 8. --level 7 is easier."),
+    ],
+)
+def test_the_terminal_names_the_next_levels(pigpen_command, monkeypatch, level, last_line):
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 100))
+    ran = pigpen_command("play", "--terminal", "--cpu", "safe", "--ranks", 2, "--level", level)
+    assert ran.out.splitlines()[-1] == last_line
+
+
 def test_a_replay_opens_in_the_browser(served):
     record, options = served("replay", FIXTURES / "pig-1.json", "--no-browser")
     assert record == load_replay(FIXTURES / "pig-1.json")
@@ -105,6 +145,10 @@ def test_several_cpus_take_one_seat_each_at_the_terminal():
         ("--game buta --word PIG", "unknown option 'word'"),
         ("--cpu safe --cpu tips --players 5", "one for each of the 4 other seats"),
         ("--cpu perfect", "perfect cannot sit at this table"),
+        ("--cpu level:model=perfect", "cannot sit at this table"),
+        ("--level 9", "choose from 1, 2, 3, 4, 5, 6, 7, 8, easy, normal, hard"),
+        ("--level eazy", "did you mean 'easy'"),
+        ("--game pig --level 4", "choose from 1, 2, 3, easy"),
         ("--seed -1", "seed must be a whole number"),
     ],
 )

@@ -1,7 +1,8 @@
 // What the bars above and below the felt show.
 
-import { hasOptions, levelOptions } from "./choices.js";
+import { levelOptions } from "./choices.js";
 import { byId, fill, h } from "./dom.js";
+import { hasOptions, levelInPlay, levelTitle } from "./levels.js";
 import { settings } from "./memory.js";
 import { capital } from "./words.js";
 
@@ -18,10 +19,11 @@ export function showChoices({ game, offer, driver }, games, { leaveFor, setLevel
   const gameButtons = games.map((one) =>
     segment(one.title, one === game, () => leaveFor({ game: one.name })),
   );
-  const levelButtons = Object.entries(offer.levels).map(([name, { cpu }]) =>
-    segment(capital(name), false, () => setLevel(name), {
-      "data-level": name,
-      title: `Every CPU plays as ${cpu}${game.levelWords?.[name] ?? ""}`,
+  const levelButtons = offer.levels.map((level, index) =>
+    segment(capital(level.name), false, () => setLevel(level), {
+      "data-level": level.name,
+      "aria-label": levelTitle(level),
+      title: `Level ${index + 1} of ${offer.levels.length}${game.levelWords?.[level.name] ?? ""}`,
     }),
   );
   fill(byId("games"), gameButtons);
@@ -33,7 +35,7 @@ export function showChoices({ game, offer, driver }, games, { leaveFor, setLevel
 /** A button for each preset, and one for all other rules. */
 function ruleButtons({ game, offer, driver }, leaveFor, customise) {
   const presets = Object.entries(offer.presets).map(([name, preset]) => {
-    const inUse = Object.values(offer.levels).some((level) =>
+    const inUse = offer.levels.some((level) =>
       hasOptions(driver.state.rules, { ...preset, ...level.rules }),
     );
     return segment(game.presets[name], inUse, () =>
@@ -59,11 +61,9 @@ export function showBars(session) {
 }
 
 function showPressed({ offer, driver: { state } }) {
-  for (const button of byId("levels").children) {
-    const { cpu, rules } = offer.levels[button.dataset.level];
-    const inEverySeat = state.cpus.every((name) => name === null || name === cpu);
-    button.ariaPressed = inEverySeat && hasOptions(state.rules, rules);
-  }
+  const level = levelInPlay(state, offer);
+  for (const button of byId("levels").children)
+    button.ariaPressed = button.dataset.level === level?.name;
   const pressed = {
     watch: state.view.seat === null,
     mute: settings.muted,

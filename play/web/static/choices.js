@@ -1,6 +1,7 @@
 // What the next game will be: the player's choices, unless the command line has made newer ones.
 
 import { ask, randomToken } from "./api.js";
+import { hasOptions, levelNamed, offeredAgent } from "./levels.js";
 import { saveSettings, settings } from "./memory.js";
 
 const DEFAULT_LEVEL = "normal";
@@ -21,30 +22,25 @@ export function choose(gameName, changes) {
   saveSettings({ game: gameName, choices: { ...settings.choices, [gameName]: choice } });
 }
 
-/** Whether `rules` have these options. `preset` only says where the other options came from. */
-export const hasOptions = (rules, options) =>
-  Object.keys(options).every((name) => name === "preset" || options[name] === rules[name]);
-
 /**
  * The options of the level that a preset has to keep. That is the level whose CPU is in every
  * seat, or else the one that was last chosen, or else the one that these rules belong to.
  */
-export function levelOptions({ game, rules, cpus }, { levels }) {
-  const all = Object.values(levels);
+export function levelOptions({ game, rules, cpus }, offer) {
   const level =
-    all.find(({ cpu }) => cpus.every((name) => name === null || name === cpu)) ??
-    levels[choiceFor(game).level] ??
-    all.find((one) => hasOptions(rules, one.rules));
+    offer.levels.find(({ cpu }) => cpus.every((name) => name === null || name === cpu)) ??
+    levelNamed(choiceFor(game).level, offer) ??
+    offer.levels.find((one) => hasOptions(rules, one.rules));
   return level?.rules ?? {};
 }
 
 /** Each seat's agent, or `null` for the player. The most specific choice that is on offer wins. */
 export function cpusFor({ watch, level, everyCpu, cpus }, offer) {
-  const isOffered = (name) => offer.agents.some((agent) => agent.name === name);
+  const isOffered = (name) => offeredAgent(name, offer) !== null;
   const defaults = watch ? offer.watched_cpus : offer.cpus;
   return defaults.map((byDefault, seat) => {
     if (byDefault === null) return null;
-    return [cpus[seat], everyCpu, offer.levels[level]?.cpu, byDefault].find(isOffered);
+    return [cpus[seat], everyCpu, levelNamed(level, offer)?.cpu, byDefault].find(isOffered);
   });
 }
 
@@ -62,7 +58,8 @@ export async function openGame(opening, { game = settings.game ?? opening.game, 
   const choice = { ...choiceFor(game), ...changes };
   const offer = await ask("offer", { game, rules: choice.rules });
   // The level fills in the options that remembered rules lack.
-  const fromLevel = choice.rules ? offer.levels[choice.level ?? DEFAULT_LEVEL].rules : {};
+  const level = levelNamed(choice.level, offer) ?? levelNamed(DEFAULT_LEVEL, offer);
+  const fromLevel = choice.rules ? level.rules : {};
   const opened = await ask("open_game", {
     game,
     rules: { ...offer.rules, ...fromLevel, ...choice.rules },

@@ -2,6 +2,7 @@
 
 import { ask, MOVED_ON } from "./api.js";
 import { byId, fill, flag, h, vary } from "./dom.js";
+import { ownAgent } from "./levels.js";
 import { keep, settings, tab } from "./memory.js";
 import { listAgents } from "./pickers.js";
 import { announce, capital, percent, seatName } from "./words.js";
@@ -54,7 +55,8 @@ export const openCoach = () => (settings.coaching ? byId("coach-agent").value : 
 export function showCoaches({ game, offer, driver }) {
   const coaches = offer.agents.filter((agent) => agent.can_coach);
   // Only built-in CPUs have a description, and a user would rather hear their own model.
-  const own = coaches.find(({ name, about }) => !about && driver.state.cpus.includes(name));
+  const seated = driver.state.cpus.map((name) => ownAgent(name, offer));
+  const own = coaches.find((agent) => !agent.about && seated.includes(agent));
   const wanted = [tab.kept.coach, settings.coaches[game.name], own?.name, offer.coach];
   const coach = wanted.find((name) => coaches.some((agent) => agent.name === name));
   keep({ coach: coach ?? coaches[0].name });

@@ -58,6 +58,7 @@ function recallTab() {
     server: null,
     kept: {},
     scores: {},
+    streaks: {},
     ...stored,
     settings: { ...DEFAULT_SETTINGS, ...storedSettings },
   };

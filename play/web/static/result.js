@@ -3,11 +3,12 @@
 import { face } from "./art/faces.js";
 import { focusGame } from "./dialogs.js";
 import { flag, h } from "./dom.js";
+import { levelTitle } from "./levels.js";
 import { keep, tab } from "./memory.js";
 import { confetti } from "./motion.js";
 import { signalMore } from "./scrolling.js";
 import { playSound } from "./sound.js";
-import { counted, report, seatName } from "./words.js";
+import { announce, counted, report, seatName } from "./words.js";
 
 const UNFINISHED = { title: "The game stops here.", summary: "It was not played to the end." };
 const DRAWN = { title: "A draw.", summary: "The game had stalled." };
@@ -20,7 +21,8 @@ export function outcomeOf(game, state) {
   return { title, summary, rows, winners };
 }
 
-export function resultCard(host, state, { title, summary, rows, winners }, score) {
+/** `suggestion` is another level to offer, as `streak.js` gives it, or `null`. */
+export function resultCard(host, state, { title, summary, rows, winners }, score, suggestion) {
   const showsWins = rows.length > 0 && score.games > 0 && !score.mixed;
   const line = ({ seat, place, detail, won, lost }) => {
     const row = h(
@@ -50,6 +52,7 @@ export function resultCard(host, state, { title, summary, rows, winners }, score
     signalMore(h(".places.scrolls", {}, h("ol", {}, rows.map(line)))),
     showsWins && h("p.note", {}, `★ Wins in ${counted(score.games, "game")} at this table`),
     score.mixed && h("p.note", {}, "The CPUs were changed during this game, so it is not scored."),
+    suggestion && suggestionRow(host, suggestion),
     h(
       ".buttons",
       {},
@@ -64,9 +67,17 @@ export function resultCard(host, state, { title, summary, rows, winners }, score
     ),
   );
   report(title, summary);
+  if (suggestion) announce(`${suggestion.reason} ${invitation(suggestion.level)}.`);
   // A reload shows the card again, but that is no new result.
   if (host.replaying || !tab.kept.cheered) cheer(winners.includes(state.view.seat));
   return card;
+}
+
+const invitation = (level) => `Try ${levelTitle(level)}`;
+
+function suggestionRow(host, { level, reason }) {
+  const accept = h("button", { onclick: () => host.setLevel(level) }, invitation(level));
+  return h(".suggestion", {}, h("p", {}, reason), accept);
 }
 
 function cheer(won) {

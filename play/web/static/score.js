@@ -2,8 +2,9 @@
 
 import { keep, saveTab, tab } from "./memory.js";
 import { outcomeOf } from "./result.js";
+import { extendStreak } from "./streak.js";
 
-const seriesOf = ({ game, rules, cpus }) =>
+export const seriesOf = ({ game, rules, cpus }) =>
   JSON.stringify([game, { ...rules, preset: null }, cpus]);
 
 const NEW_GAME = {
@@ -41,6 +42,9 @@ export function keepScore(game, state) {
       wins: wins.map((won, seat) => (winners.includes(seat) ? won + 1 : won)),
     };
     saveTab({ scores: { ...tab.scores, [played[0]]: score } });
+    const { seat } = state.view;
+    const isDraw = ended && winners.length === 0;
+    if (seat !== null && !counted && !isDraw) extendStreak(played[0], winners.includes(seat));
     counted = true;
     credited = ended;
   }

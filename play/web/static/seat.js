@@ -3,7 +3,8 @@
 import { face } from "./art/faces.js";
 import { focusGame } from "./dialogs.js";
 import { fill, h, vary } from "./dom.js";
-import { listAgents, UNTRAINED } from "./pickers.js";
+import { offeredAgent } from "./levels.js";
+import { agentsWith, listAgents, UNTRAINED } from "./pickers.js";
 import { report, seatName } from "./words.js";
 
 // A path of more characters than this is shortened.
@@ -68,12 +69,11 @@ export class Seat {
   showAgent(state) {
     const name = state.cpus[this.#number];
     if (!name) return;
-    if (name !== this.#agentName) this.#showName(name);
+    const { offer } = this.#host;
+    const offered = offeredAgent(name, offer);
+    if (name !== this.#agentName) this.#showName(name, offered?.label ?? name);
     if (!this.#picker) return;
-    const { agents } = this.#host;
-    const offered = agents.find((agent) => agent.name === name);
-    // An agent plays on after its file has left the agent folder, and so the server's list.
-    listAgents(this.#picker, offered ? agents : [...agents, { name }], name);
+    listAgents(this.#picker, agentsWith([name], offer), name);
     this.#warning.hidden = !offered?.untrained;
   }
 
@@ -83,10 +83,10 @@ export class Seat {
     this.#score.hidden = games === 0 && !mixed;
   }
 
-  #showName(name) {
+  #showName(name, label) {
     this.#agentName = name;
     this.#label.parentNode.title = name;
-    const shown = shortName(name);
+    const shown = shortName(label);
     const pieces = piecesOf(shown).map((piece) => h("bdi", {}, piece));
     vary(fill(this.#label, pieces), { length: shown.length });
   }

@@ -2,19 +2,21 @@
 
 import { ask, NOT_FOUND, Refusal, SERVER_ERROR } from "./api.js";
 import { showBars, showChoices } from "./bars.js";
-import { askOpening, choiceFor, choose, hasOptions, openGame } from "./choices.js";
+import { askOpening, choiceFor, choose, openGame } from "./choices.js";
 import { openCoach, showCoach, showCoaches } from "./coach.js";
 import { confirmThen, focusGame, showDialog } from "./dialogs.js";
 import { byId, fill, h } from "./dom.js";
 import { Driver } from "./driver.js";
 import { GAMES } from "./games.js";
+import { cpuAt, hasOptions, ownAgent } from "./levels.js";
 import { keep, saveTab, settings, tab } from "./memory.js";
 import { sleep } from "./motion.js";
 import { showMoves } from "./moves.js";
 import { serverAnswered, showProblem } from "./notices.js";
 import { outcomeOf, resultCard } from "./result.js";
-import { keepScore, scoreOf } from "./score.js";
+import { keepScore, scoreOf, seriesOf } from "./score.js";
 import { SetupPanel } from "./setup.js";
+import { suggestLevel } from "./streak.js";
 import { capital } from "./words.js";
 
 // How long to wait before asking whether a server that has failed is back.
@@ -119,13 +121,14 @@ function showNewGame() {
 /** What a game's `Table`, or its result card, may ask of the page. */
 function hostFor(driver) {
   return {
-    get agents() {
-      return session.offer.agents;
+    get offer() {
+      return session.offer;
     },
     replaying: session.replaying,
     speed,
     save,
     skip,
+    setLevel,
     review: session.game.review ? review : null,
     again: () => start(),
     wake: () => driver.pause(false),
@@ -153,19 +156,26 @@ export async function refreshAgents() {
   showCoaches(session);
 }
 
-/** Seat the level's CPU everywhere. The game goes on, unless it is over or needs other options. */
+/** Put every CPU at `level`. The game goes on, unless it is over or needs other options. */
 function setLevel(level) {
   const { game, offer, driver } = session;
-  const { cpu, rules } = offer.levels[level];
   const { state } = driver;
-  const changes = { level, everyCpu: null, cpus: [] };
-  if (state.finished || !hasOptions(state.rules, rules)) {
-    leaveFor({ game: game.name, rules: { ...state.rules, ...rules }, ...changes });
+  const changes = { level: level.name, ...ownAgentsAt(level, state, offer) };
+  if (state.finished || !hasOptions(state.rules, level.rules)) {
+    leaveFor({ game: game.name, rules: { ...state.rules, ...level.rules }, ...changes });
     return;
   }
   choose(game.name, changes);
   for (const [seat, name] of state.cpus.entries())
-    if (name !== null) driver.send("swap", { seat, cpu });
+    if (name !== null) driver.send("swap", { seat, cpu: cpuAt(level, name, offer) });
+}
+
+/** The choice of CPUs that keeps the user's own agents in their seats, and no other pick. */
+function ownAgentsAt(level, state, offer) {
+  const cpus = state.cpus.map((name) => ownAgent(name, offer)?.levels[level.name] ?? null);
+  const [first, ...others] = cpus.filter((_, seat) => state.cpus[seat] !== null);
+  const allAlike = others.every((name) => name === first);
+  return allAlike ? { everyCpu: first, cpus: [] } : { everyCpu: null, cpus };
 }
 
 /** What was set in the panel is a draft until it is dealt, so "Keep playing" does not lose it. */
@@ -194,14 +204,22 @@ export function changed() {
   if (!state.finished) {
     result?.remove();
   } else if (!result && !table.behind) {
-    byId("felt").append(resultCard(hostFor(driver), state, outcomeOf(game, state), scoreOf(state)));
-    focusGame();
+    showResult();
   }
   table.seats[0].showScore(scoreOf(state));
   byId("felt").dataset.step = state.step;
   showBars(session);
   if (settings.coaching) showCoach(session, changed);
   if (settings.listing) showMoves(game, state);
+}
+
+function showResult() {
+  const { game, offer, driver, replaying } = session;
+  const { state } = driver;
+  const outcome = outcomeOf(game, state);
+  const suggestion = replaying ? null : suggestLevel(seriesOf(state), state, offer);
+  byId("felt").append(resultCard(hostFor(driver), state, outcome, scoreOf(state), suggestion));
+  focusGame();
 }
 
 /** Have the server play out a game that only CPUs are left in. Each request plays a part of it. */

@@ -7,7 +7,8 @@ import { ask } from "./api.js";
 import { cpusFor } from "./choices.js";
 import { showDialog } from "./dialogs.js";
 import { byId, fill, h, range } from "./dom.js";
-import { agentOptions } from "./pickers.js";
+import { offeredAgent } from "./levels.js";
+import { agentOptions, agentsWith } from "./pickers.js";
 import { capital } from "./words.js";
 
 const LARGEST_LIMIT = 1_000_000_000;
@@ -107,7 +108,11 @@ export class SetupPanel {
     if (wanted === this.#shownOffer) return;
     this.#shownOffer = wanted;
     const choice = this.#choice;
-    const options = () => agentOptions(offer.agents);
+    // A seat goes back to the level's CPU, or to its default, when "Every CPU" is cleared.
+    const unpicked = { ...choice, everyCpu: null, cpus: [] };
+    const seated = [choice.everyCpu, ...cpusFor(choice, offer), ...cpusFor(unpicked, offer)];
+    const onOffer = seated.filter((name) => offeredAgent(name, offer));
+    const options = () => agentOptions(agentsWith(onOffer, offer));
     const forAll = h("select", {}, h("option", { value: "" }, "Choose…"), options());
     const seats = cpusFor(choice, offer).flatMap((name, seat) =>
       name === null ? [] : [{ seat, picker: h("select", {}, options()) }],

@@ -14,6 +14,7 @@ import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 import pigpen
+from pigpen.play.buta.levels import LEVELS
 from pigpen.play.web.server import listen, make_server
 from pigpen.play.web.store import GameStore
 from tests.play.web.helpers import CLIENT_OPTIONS, TIMEOUT, table
@@ -59,6 +60,12 @@ TRACK_REQUESTS = """
         } while (pending.size);
     };
 """
+
+
+@pytest.fixture(autouse=True)
+def safe_on_normal(monkeypatch):
+    """Seat `safe` by default, so that a seed gives the same positions whoever is the champion."""
+    monkeypatch.setitem(LEVELS, "normal", {"cpu": "safe", "strength": 1, "rules": {}})
 
 
 @pytest.fixture

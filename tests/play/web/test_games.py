@@ -9,7 +9,7 @@ import pigpen
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.envs.registry import get_game
 from pigpen.envs.replay import load_replay, parse_replay, replay_json, replay_steps
-from pigpen.play.levels import levels_of
+from pigpen.play.levels import cpu_name, levels_of
 from pigpen.play.web import rooms
 from tests.play.helpers import FIXTURES, cpu_game, play_until, write_cpu
 from tests.play.web.helpers import Tab, table
@@ -37,7 +37,7 @@ def test_every_built_in_cpu_that_fits_is_listed_and_the_default_is_seated(connec
     client, (game, chosen) = connect(), table(name, **rules)
     assert list(agents(offer(client, name, **rules))) == list(built_in_cpus(game, chosen))
     seats = Tab.open(client, name, rules=rules).state["cpus"]
-    assert seats == [None] + [levels_of(game)["normal"]["cpu"]] * (chosen.players - 1)
+    assert seats == [None] + [cpu_name(levels_of(game)["normal"])] * (chosen.players - 1)
 
 
 def test_given_files_set_the_table_of_their_game_and_take_turns_in_the_seats(connect, tmp_path):
@@ -49,6 +49,21 @@ def test_given_files_set_the_table_of_their_game_and_take_turns_in_the_seats(con
     assert state["rules"]["word"] == "HOG"
     assert state["cpus"] == [None, str(pig), "watcher", str(pig), "watcher", str(pig)]
     assert Tab.open(client, "buta").state["cpus"] == [None, str(buta)]
+
+
+def test_the_command_lines_level_is_for_its_own_game_and_its_agents(connect):
+    game, chosen = table("buta", players=2)
+    client = connect(game, chosen, [pigpen.load_agent("tips")], level=levels_of(game)["easy"])
+    assert Tab.open(client, "buta").state["cpus"] == [None, "level:strength=0.25,model=tips"]
+    assert Tab.open(client, "pig").state["cpus"][1] == "balanced"
+    offered = agents(offer(client, "buta"))
+    assert (offered["tips"]["levels"]["hard"], offered["flip"]["levels"]) == ("tips", {})
+
+
+@pytest.mark.parametrize("name", ["strength=0.3,model=tips", "strength=0.25,model=os:getcwd"])
+def test_the_page_can_name_only_a_listed_agent_at_one_of_the_levels(connect, name):
+    tab = Tab.open(connect(), "buta")
+    assert "unknown agent" in tab.send("swap", seat=1, cpu=f"level:{name}").json()["error"]
 
 
 def test_saved_agents_are_listed_as_they_come_and_marked_by_table(connect, agent_folder):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from pigpen.envs.registry import get_game
 from pigpen.play.buta.levels import LEVELS as BUTA_LEVELS
+from pigpen.play.levels import cpu_name
 from pigpen.play.pig.levels import LEVELS as PIG_LEVELS
 from tests.play.helpers import write_cpu
 from tests.play.web.helpers import (
@@ -128,8 +129,8 @@ def test_a_level_seats_every_cpu_and_the_settings_outlast_the_tab(serve, visit):
     page.get_by_label("Agent of CPU2").select_option("tips")
     expect(pressed(page, "levels")).to_have_count(0)
     button(page, "Easy").click()
-    easy = [BUTA_LEVELS["easy"]["cpu"]] * 3
-    expect(page.locator(".agent-name")).to_have_text(easy)
+    easy = [cpu_name(BUTA_LEVELS["easy"])] * 3
+    expect(page.locator(".agent-name")).to_have_text(["Easy"] * 3)
     button(page, "Mute").click()
     page.get_by_label("Speed", exact=True).fill("5")
 

@@ -11,6 +11,7 @@ import pytest
 
 import pigpen
 from pigpen.envs.replay import load_replay, replay_steps
+from pigpen.play.buta.levels import LEVELS
 from pigpen.play.recording import Recorder
 from pigpen.play.web.sharing import Share
 from tests.play.helpers import write_cpu
@@ -95,6 +96,16 @@ def test_a_seat_that_passes_between_two_models_of_one_name_has_both(
     (game,) = recorded(tmp_path / "games")
     assert game["agents"] == [None, "mine, then mine"]
     assert game["model_hashes"] == [None, ", then ".join(hashes)]
+
+
+def test_a_weakened_model_is_recorded_with_the_path_that_visitors_do_not_see(connect, tmp_path):
+    file = write_cpu(tmp_path / "private" / "cpu.onnx", "buta", {})
+    options = {"share": Share("127.0.0.1"), "recorder": Recorder(tmp_path / "games")}
+    tab = Tab.open(connect(*DUEL, [pigpen.load_agent(file)], level=LEVELS["4"], **options), "buta")
+    tab.play_until()
+    assert tab.state["cpus"] == [None, "level:strength=0.5,model=cpu.onnx"]
+    (game,) = recorded(tmp_path / "games")
+    assert game["agents"] == [None, f"level:strength=0.5,model={file}"]
 
 
 def test_the_manuals_program_keeps_models_and_coached_games_apart(

@@ -57,7 +57,7 @@ export const pig = {
   Table: PigTable,
   outcome,
   isOut: ({ view, history }) => history.gone_out.includes(view.seat),
-  levelWords: { easy: ", slow and dreamy", hard: ", quick and sharp-eyed" },
+  levelWords: { easy: ": slow and dreamy", hard: ": quick and sharp-eyed" },
   presets: { free: "Free pace", together: "Pass together" },
   controls: [
     numberFrom("players", "Players", 3, 13),
