@@ -61,12 +61,12 @@ def test_a_reader_of_the_text_rebuilds_every_position_of_buta(memory, rules):
     ids=str,
 )
 def test_a_reader_of_the_text_rebuilds_every_observation_of_pig(rules):
-    env = make_aec("pig", encoding="text", notice_busy=0.3, strict=True, **rules)
+    env = make_aec("pig", encoding="text", notice_busy=0.3, max_cycles=120, strict=True, **rules)
     deals = set()
     for seat, messages in random_turns(env, seed=0):
         observation, mask = env.match.observe(seat, "seen")
         fields = pigpen.decode("pig", observation)
-        if mask.any() and fields["tick"] < 127:
+        if mask.any():
             read = read_pig(messages[0], messages[-1])
             assert read == {name: np.asarray(value).tolist() for name, value in fields.items()}
             deals.add(fields["deals"])
