@@ -41,6 +41,6 @@ function dueSuggestion({ wins, losses, suggestions }, state, offer) {
   if (harder && wins >= STREAK * patience)
     return { level: harder, reason: `${wins} wins in a row!` };
   if (easier && losses >= losingStreak * patience)
-    return { level: easier, reason: "Like an easier game?" };
+    return { level: easier, reason: "Want an easier game?" };
   return null;
 }

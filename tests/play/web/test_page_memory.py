@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import pigpen
+from pigpen.play.buta.levels import LEVELS as BUTA_LEVELS
 from pigpen.play.pig.levels import LEVELS
 from tests.play.web.helpers import (
     DEAF_MS,
@@ -46,7 +47,9 @@ def second_tab(page):
 
 
 @pytest.mark.slow
-def test_a_game_whose_level_was_changed_counts_for_neither(serve, visit):
+def test_a_game_whose_level_was_changed_counts_for_neither(serve, visit, monkeypatch):
+    # The player must get the last flip, so the second game cannot be left to the champion.
+    monkeypatch.setitem(BUTA_LEVELS, "easy", {"cpu": "random", "strength": 1, "rules": {}})
     page = visit(serve(*table("buta", players=2, suits=2, ranks=4), seed=2))
 
     def play_on(stop=lambda view: False):
