@@ -114,5 +114,6 @@ def _refuse_misfits(game: GameSpec, table: Rules, agents: Sequence[Agent]) -> No
         if agent.game.name != game.name:
             continue  # The page can seat it once the player switches to its game.
         cpu = built_in_cpus(game).get(agent.name)
-        if reason := cpu.why_not(table) if cpu else agent.why_not(table):
+        reason = cpu.why_not(table) if cpu else agent.why_not(table)
+        if reason:
             raise InputError(f"{agent.name} cannot sit at this table: {reason}")
