@@ -79,6 +79,9 @@ class Level(Agent):
             if share := float(np.interp(self.strength, strengths, percentages)) / 100:
                 yield way, share
 
+    def watch(self, observations: np.ndarray, masks: np.ndarray) -> None:
+        self.model.watch(observations, masks)
+
     def trained_tables(self) -> list[Rules]:
         return self.model.trained_tables()
 
@@ -103,7 +106,8 @@ class Level(Agent):
 
 def any_move(observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
     """The way of `random`, at which every dial starts."""
-    return (masks != 0).astype(np.float32)
+    weights: np.ndarray = (masks != 0).astype(np.float32)
+    return weights
 
 
 def always(action: int, masks: np.ndarray) -> np.ndarray:
@@ -129,10 +133,13 @@ def name_at_strength(model_name: str, strength: float) -> str:
 
 
 def at_strength(model: Agent, strength: float) -> Agent:
-    """What `level:strength=S,model=NAME` loads, for a model that is loaded already."""
+    """What `level:strength=S,model=NAME` loads, for a model that is loaded already.
+
+    The two share any state that the model has, until `separate` is called.
+    """
     cpu = built_in_cpus(model.game).get(LEVEL)
     if cpu is None:
         raise InputError(f"{model.game.title} has no CPU {LEVEL!r}, so it has no strengths")
     options = LevelOptions.parse({"strength": strength})
     name = name_at_strength(model.name, options.strength)
-    return cpu.make(name, model.game, 0, options, model.separate())
+    return cpu.make(name, model.game, 0, options, model)

@@ -13,6 +13,7 @@ register(
     solver="pigpen.arena.buta.exact.solver",
     best_response="pigpen.arena.buta.exact.exploitability",
     levels="pigpen.play.buta.levels:LEVELS",
+    patience="pigpen.play.buta.patience:Patience",
     text="pigpen.envs.buta.text",
     terminal="pigpen.play.terminal.buta",
     browser="pigpen.play.web.buta",

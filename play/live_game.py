@@ -10,7 +10,7 @@ import numpy as np
 
 from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
-from pigpen.agents.tables import is_untrained
+from pigpen.agents.tables import is_untrained, model_of
 from pigpen.core.errors import InputError, brief, whole_number
 from pigpen.envs.batch.lineup import CALLER, Lineup
 from pigpen.envs.match import Match, Record
@@ -18,10 +18,12 @@ from pigpen.envs.replay import THEN, replay_steps
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.play.levels import without_level
+from pigpen.play.patience import patience_for
 
 _ONLY_ROW = np.zeros(1, np.int64)
 
-# For each agent with a state, the key of the game whose turns so far that state holds.
+# For each model with a state, the key of the game whose turns so far that state holds. Several
+# agents can share one model, as its levels do.
 _game_in_state: WeakKeyDictionary[Agent, object] = WeakKeyDictionary()
 
 
@@ -37,6 +39,9 @@ class LiveGame:
 
     An agent with a state is first shown its seats' earlier turns if it has just sat down, or has
     played in another game meanwhile. So it always plays as if it had sat here from the start.
+
+    Unlike in the arena, the game's `patience` may overrule a CPU. The record holds the move that
+    was played, so a replay needs no such rule.
     """
 
     def __init__(
@@ -48,6 +53,7 @@ class LiveGame:
         people = [seat for seat, agent in enumerate(seats) if agent is None]
         self.match = Match(game, table, seed, people=people)
         self._lineup = _lineup(game, self.seats)
+        self._patience = patience_for(game, self.match.states)
         self._key = object()
         self._steps = 0
         # For each seat, the agents that have moved there, in the order of their first moves.
@@ -61,18 +67,20 @@ class LiveGame:
     def step(self, moves_of_people: Mapping[int, int]) -> None:
         """Play one step, with a move for each of `people_to_move`. A refusal changes nothing."""
         self._check(moves_of_people)
-        stateful = dict.fromkeys(agent for agent in self.seats if agent and agent.stateful)
+        stateful = dict.fromkeys(model_of(one) for one in self.seats if one and one.stateful)
         # If the step fails, some agents have seen a turn that was never played. So their entries
         # are removed here, and put back only once the step has been played.
-        for agent in stateful:
-            if _game_in_state.pop(agent, None) is not self._key:
-                self._rebuild_state(agent)
+        for model in stateful:
+            if _game_in_state.pop(model, None) is not self._key:
+                self._rebuild_state(model)
         acting, states = self.match.acting, self.match.states.copy()
         self._lineup.choose(states, _ONLY_ROW)
+        if self._patience is not None:
+            self._patience.overrule(self._lineup, states, _ONLY_ROW)
         moves_of_cpus = {seat: int(states["moves"][0, seat]) for seat in acting}
         self.match.step(moves_of_cpus | dict(moves_of_people))
-        for agent in stateful:
-            _game_in_state[agent] = self._key
+        for model in stateful:
+            _game_in_state[model] = self._key
         self._steps += 1
         self._note_movers(acting)
 
@@ -85,7 +93,7 @@ class LiveGame:
         seats[seat] = agent
         self._lineup = _lineup(self.match.game, seats)
         self.seats = seats
-        _game_in_state.pop(agent, None)
+        _game_in_state.pop(model_of(agent), None)
         self._note_agents()
 
     def renamed_record(self, new_names: Mapping[str, str]) -> Record:
@@ -103,12 +111,13 @@ class LiveGame:
             if not self.match.allowed(seat, move):
                 raise InputError(f"seat {seat} may not make move {brief(move)} now")
 
-    def _rebuild_state(self, agent: Agent) -> None:
-        """Ask `agent` again in every earlier turn of its seats, and discard its answers."""
-        alone = _lineup(self.match.game, [one if one is agent else None for one in self.seats])
+    def _rebuild_state(self, model: Agent) -> None:
+        """Show `model` every earlier turn of its seats."""
+        own_seats = [model if one and model_of(one) is model else None for one in self.seats]
+        alone = _lineup(self.match.game, own_seats)
         alone.begin(_ONLY_ROW)
         for earlier in islice(replay_steps(self.match.record), self._steps):
-            alone.choose(earlier.states.copy(), _ONLY_ROW)
+            alone.show(earlier.states.copy(), _ONLY_ROW)
 
     def _note_movers(self, seats: Sequence[int]) -> None:
         for seat in seats:

@@ -33,11 +33,11 @@ def forget_the_hand(observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
 # The percentages are tuned so that equal steps of strength win about equal shares of their duels.
 # `benchmarks/ladder.py` measures that.
 DIAL = Dial(
-    model=(0, 0, 0, 0, 0, 15, 42, 72, 100),
+    model=(0, 1, 3, 6, 10, 20, 44, 72, 100),
     habits={
-        shed_a_safe_card: (0, 11, 35, 50, 66, 70, 48, 23, 0),
-        check_only_the_suit: (0, 35, 30, 30, 25, 12, 8, 4, 0),
-        forget_the_hand: (0, 42, 31, 20, 9, 3, 2, 1, 0),
-        any_move: (100, 12, 4, 0, 0, 0, 0, 0, 0),
+        shed_a_safe_card: (0, 4, 15, 30, 43, 62, 46, 23, 0),
+        check_only_the_suit: (0, 35, 45, 45, 40, 14, 8, 4, 0),
+        forget_the_hand: (0, 20, 17, 12, 7, 4, 2, 1, 0),
+        any_move: (100, 40, 20, 7, 0, 0, 0, 0, 0),
     },
 )

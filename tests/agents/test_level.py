@@ -27,8 +27,12 @@ def level(strength, model, game=None, **more):
 
 
 @pytest.mark.parametrize("dial", [buta_dial.DIAL, pig_dial.DIAL])
-def test_the_ways_to_play_share_out_all_turns(dial):
-    assert set(np.sum([dial.model, *dial.habits.values()], axis=0)) == {100}
+def test_the_ways_to_play_share_out_all_turns_as_the_manual_says(dial):
+    ways = [dial.model, *dial.habits.values()]
+    assert set(np.sum(ways, axis=0)) == {100}
+    page = (Path(__file__).parents[2] / "docs" / "levels.md").read_text(encoding="utf-8")
+    for percentages in ways:
+        assert f" | {' | '.join(map(str, percentages))} |\n" in page
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 import pigpen
+from pigpen.agents.level import at_strength
 from pigpen.envs.registry import get_game
 from pigpen.games.pig.state import LOOK, TOUCH
 from pigpen.play.live_game import LiveGame, default_opponent
 from tests.play.helpers import cpu_game, play_until
+from tests.play.test_agents_with_a_state import new_game, seated
 
 BUTA, PIG = get_game("buta"), get_game("pig")
 
@@ -75,3 +77,16 @@ def test_the_champion_sits_down_only_where_there_are_decisions(monkeypatch):
     assert default_opponent(BUTA, BUTA.rules.parse({})) == "champion"
     assert default_opponent(PIG, PIG.rules.parse({})) == "champion"
     assert default_opponent(BUTA, BUTA.rules.parse({"preset": "standard"})) == "safe"
+
+
+def test_two_levels_of_one_model_share_it_between_games_without_harm():
+    def game(model, seed):
+        return new_game([at_strength(model, strength) for strength in (0.75, 0.875, 1)], seed)
+
+    shared = seated()
+    games = [game(shared, seed) for seed in range(2)]
+    while running := [live for live in games if not live.match.over]:
+        for live in running:
+            live.step({})
+    for seed, live in enumerate(games):
+        assert live.match.record.moves == play_until(game(seated(), seed)).record.moves

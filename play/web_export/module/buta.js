@@ -19,9 +19,14 @@ import { need, objectWithKeys, oneOf, whole } from "./checks.js";
 export const ENV_ID = "pigpen/buta-v1";
 export const OPTIONS = ["players", "match", "hand", "jokers", "after_take", "suits", "ranks"];
 
+// The action after those that play a card.
+export const FLIP = CARDS;
+
 // A card that is in neither of these places is with a seat.
 const TAIL = -1;
 const PILE = -2;
+
+/** @typedef {ReturnType<SeatMemory["fields"]>} Fields */
 
 export class SeatMemory {
   /**
@@ -48,13 +53,15 @@ export class SeatMemory {
     this.mover = null;
     /** @type {(ButaEvent & {took: boolean})[]} The turns from the seat's own last one on. */
     this.recent = [];
+    /** The turns since anybody flipped. */
+    this.waited = 0;
   }
 
   /** @param {ButaEvent} event */
   tell(event) {
     this.#check(event);
     const { type, seat, card } = event;
-    const took = this.#matches(card);
+    const took = matches(card, this.top, this.rules.match === "suit_or_rank");
     this.places.set(card, PILE);
     if (card >= FIRST_JOKER) this.#moveAll(seat, PILE);
     if (took) this.#moveAll(PILE, seat);
@@ -63,6 +70,7 @@ export class SeatMemory {
     this.mover = goesAgain ? seat : (seat + 1) % this.rules.players;
     if (seat === this.seat) this.recent = [];
     this.recent.push({ type, seat, card, took });
+    this.waited = type === "flip" ? 0 : this.waited + 1;
     return seat === this.seat;
   }
 
@@ -108,6 +116,8 @@ export class SeatMemory {
       seen: places.map((place) => place !== TAIL),
       pile: places.map((place) => place === PILE),
       holder: places.map((place) => 1 + seats.indexOf(place)),
+      // No network is shown this one.
+      waited: this.waited,
     };
   }
 
@@ -122,13 +132,6 @@ export class SeatMemory {
     need(type === "flip" || this.rules.hand, `${cannot}: the rule "hand" is off`);
     const place = this.places.get(event.card);
     need(place === (type === "flip" ? TAIL : seat), `${cannot}: it is ${inWords(place)}`);
-  }
-
-  /** @param {number} card */
-  #matches(card) {
-    if (this.top === null || this.top >= FIRST_JOKER || card >= FIRST_JOKER) return false;
-    const byRank = this.rules.match === "suit_or_rank" && rankOf(card) === rankOf(this.top);
-    return byRank || suitOf(card) === suitOf(this.top);
   }
 
   /** @param {number} card */
@@ -148,6 +151,17 @@ export class SeatMemory {
   #moveAll(from, to) {
     for (const card of this.#cardsAt(from)) this.places.set(card, to);
   }
+}
+
+/**
+ * Whether `card` would take the pile.
+ * @param {number} card
+ * @param {number | null} top
+ * @param {boolean} ranksMatch
+ */
+export function matches(card, top, ranksMatch) {
+  if (top === null || top >= FIRST_JOKER || card >= FIRST_JOKER) return false;
+  return suitOf(card) === suitOf(top) || (ranksMatch && rankOf(card) === rankOf(top));
 }
 
 /** @param {number | undefined} place */

@@ -50,3 +50,6 @@ export function checkCard(card, deck) {
  * @param {number} seat
  */
 export const ownFirst = (bySeat, seat) => [...bySeat.slice(seat), ...bySeat.slice(0, seat)];
+
+/** @param {number[]} numbers */
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);

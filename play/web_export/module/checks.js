@@ -41,6 +41,18 @@ export function whole(what, value, least, most) {
 }
 
 /**
+ * @param {string} what
+ * @param {number} value
+ */
+export function fraction(what, value) {
+  need(
+    typeof value === "number" && value >= 0 && value <= 1,
+    `${what} must be a number from 0 to 1, not ${show(value)}`,
+  );
+  return value;
+}
+
+/**
  * @template {string | number | boolean} T
  * @param {string} what
  * @param {T} value

@@ -29,6 +29,8 @@ export interface Cpu<G extends Game> {
     rules?: Partial<G["rules"]>;
     /** From 0 to 2 ** 32 - 1. The same seed and events give the same moves. It is random by default. */
     seed?: number;
+    /** From 0, which plays at random, to 1, the default, which is the network itself. */
+    strength?: number;
   }): Seat<G>;
   /** Free the network's memory. */
   release(): Promise<void>;
@@ -43,7 +45,10 @@ export interface Seat<G extends Game> {
   tell(event: G["event"]): void;
   /** The move that it wants to make now. Asking again gives the same one. */
   move(): Promise<G["move"]>;
-  /** The chance of each of `description.actions`. */
+  /**
+   * The chance of each of `description.actions`, at the seat's strength. In Buta no Shippo a seat
+   * grows readier to flip the longer nobody has flipped, and these chances include that.
+   */
   probabilities(): Promise<number[]>;
   /** What the network is shown now. */
   observe(): { observation: Int8Array; mask: Int8Array };

@@ -2,7 +2,7 @@
 
 /** @import * as Public from "./index.js" */
 
-import { CpuError, need, objectWithKeys, oneOf, show, whole } from "./checks.js";
+import { CpuError, fraction, need, objectWithKeys, oneOf, show, whole } from "./checks.js";
 import { GAMES } from "./games.js";
 import { Network } from "./network.js";
 import { Seat } from "./seat.js";
@@ -15,7 +15,7 @@ const SEEDS = 2 ** 32;
 /** @type {typeof Public.loadCpu} */
 export async function loadCpu(game, files = {}) {
   oneOf("the game", game, Object.keys(GAMES));
-  const { ENV_ID, OPTIONS, SeatMemory } = GAMES[game];
+  const { ENV_ID, OPTIONS, SeatMemory, manner } = GAMES[game];
   objectWithKeys("the files", files, ["model", "description"]);
   // Bundlers look for exactly this way of naming a file.
   const [json, model] = await Promise.all([
@@ -29,11 +29,14 @@ export async function loadCpu(game, files = {}) {
   return {
     description,
     sit(options) {
-      objectWithKeys("the options of sit", options, ["seat", "rules", "seed"]);
-      const { seat, rules = {}, seed = Math.floor(Math.random() * SEEDS) } = options;
+      objectWithKeys("the options of sit", options, ["seat", "rules", "seed", "strength"]);
+      const { seat, rules = {}, strength = 1, seed = Math.floor(Math.random() * SEEDS) } = options;
       objectWithKeys("the rules", rules, OPTIONS);
       const memory = new SeatMemory(seat, { ...description.rules, ...rules });
-      return new Seat(memory, network, description, whole("the seed", seed, 0, SEEDS - 1));
+      return new Seat(memory, network, description, manner, {
+        seed: whole("the seed", seed, 0, SEEDS - 1),
+        strength: fraction("the strength", strength),
+      });
     },
     release: () => network.release(),
   };

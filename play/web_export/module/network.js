@@ -47,7 +47,8 @@ export class Network {
    * @param {Int8Array} observation
    * @param {Int8Array} mask
    * @param {Float32Array} state
-   * @returns {Promise<{logits: Float32Array, state: Float32Array}>}
+   * @returns {Promise<{logits: Float32Array, state: Float32Array, winChances: number[] | null}>}
+   *   `winChances` has the seat's own after each action, and 0 for an illegal one.
    */
   run(observation, mask, state) {
     const row = (/** @type {Int8Array | Float32Array} */ data) =>
@@ -55,12 +56,18 @@ export class Network {
     const inputs = { observation: row(observation), action_mask: row(mask) };
     return this.#inTurn(async () => {
       need(!this.#released, "the CPU has been released");
+      // As in Pigpen, the win chances of a recurrent network go unused.
+      const estimates = this.#session.outputNames.filter((name) => name === "win_chances");
       const outputs = await (state.length
         ? this.#session.run({ ...inputs, state: row(state) }, ["logits", "next_state"])
-        : this.#session.run(inputs, ["logits"]));
+        : this.#session.run(inputs, ["logits", ...estimates]));
       const logits = /** @type {Float32Array} */ (outputs.logits.data);
       need(!logits.some(Number.isNaN), "the CPU's model returned NaN");
-      return { logits, state: /** @type {Float32Array} */ (outputs.next_state?.data ?? state) };
+      return {
+        logits,
+        state: /** @type {Float32Array} */ (outputs.next_state?.data ?? state),
+        winChances: outputs.win_chances ? ownWinChances(outputs.win_chances, mask) : null,
+      };
     });
   }
 
@@ -94,4 +101,16 @@ export class Network {
       state = found.state;
     }
   }
+}
+
+/**
+ * @param {Tensor} output Its axes are the batch, the action and the seat, with the own seat first.
+ * @param {Int8Array} mask
+ */
+function ownWinChances(output, mask) {
+  const chances = /** @type {Float32Array} */ (output.data);
+  const seats = output.dims[2];
+  const own = Array.from(mask, (legal, action) => (legal ? chances[action * seats] : 0));
+  need(!own.some(Number.isNaN), "the CPU's model returned NaN");
+  return own.map((chance) => Math.min(Math.max(chance, 0), 1));
 }

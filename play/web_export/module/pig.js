@@ -33,6 +33,8 @@ const KEYS = {
  * @property {number[]} arrivedAgo By rank, the ticks since one came, or 0 if none has.
  */
 
+/** @typedef {ReturnType<SeatMemory["fields"]>} Fields */
+
 export class SeatMemory {
   /**
    * @param {number} seat

@@ -1,9 +1,12 @@
 // One seat of one game, whichever game that is: from its memory to a move.
 
+/** @import { Dial } from "./dial.js" */
 /** @import { Description } from "./index.js" */
 /** @import { Network } from "./network.js" */
 
+import { sum } from "./cards.js";
 import { need } from "./checks.js";
+import { atStrength } from "./dial.js";
 
 /**
  * What one seat remembers of one game.
@@ -19,8 +22,16 @@ import { need } from "./checks.js";
  */
 
 /**
+ * How a game's seats depart from the network's own play. Both read the memory's fields.
+ * @typedef {object} Manner
+ * @property {Dial<any>} dial
+ * @property {(chances: number[], fields: any, winChances: number[] | null) => number[]} [withPatience]
+ */
+
+/**
  * @template Move
  * @typedef {object} Turn
+ * @property {object} fields
  * @property {Int8Array} observation
  * @property {Int8Array} mask
  * @property {(Move | null)[]} moves
@@ -33,6 +44,8 @@ export class Seat {
   #memory;
   #network;
   #description;
+  #manner;
+  #strength;
   #key;
   #turnsTaken = 0;
   /** @type {Promise<Float32Array>} */
@@ -44,12 +57,15 @@ export class Seat {
    * @param {Memory<Event, Move>} memory
    * @param {Network} network
    * @param {Description} description
-   * @param {number} seed
+   * @param {Manner} manner
+   * @param {{seed: number, strength: number}} options
    */
-  constructor(memory, network, description, seed) {
+  constructor(memory, network, description, manner, { seed, strength }) {
     this.#memory = memory;
     this.#network = network;
     this.#description = description;
+    this.#manner = manner;
+    this.#strength = strength;
     this.#key = hash(hash(0, seed), memory.seat);
     this.#state = Promise.resolve(network.firstState);
     this.#turn = this.#nextTurn();
@@ -78,14 +94,15 @@ export class Seat {
     const turn = this.#ownTurn();
     const mask = [...turn.mask];
     if (sum(mask) === 1) return mask;
-    const { logits } = await this.#answer(turn);
+    const { logits, winChances } = await this.#answer(turn);
     const legal = mask.map((flag, action) => (flag ? logits[action] : -Infinity));
     const most = Math.max(...legal);
     const weights = this.#description.sample
       ? legal.map((logit) => Math.exp(logit - most))
       : legal.map((_, action) => Number(action === legal.indexOf(most)));
-    const total = sum(weights);
-    return weights.map((weight) => weight / total);
+    const { dial, withPatience } = this.#manner;
+    const chances = atStrength(weights, dial, this.#strength, turn);
+    return withPatience ? withPatience(chances, turn.fields, winChances) : chances;
   }
 
   async move() {
@@ -123,12 +140,10 @@ export class Seat {
       observation.set(values, start);
     }
     const mask = Int8Array.from(moves, (move) => (move ? 1 : 0));
-    return { observation, mask, moves, uniform: hash(this.#key, this.#turnsTaken) / 2 ** 32 };
+    const uniform = hash(this.#key, this.#turnsTaken) / 2 ** 32;
+    return { fields, observation, mask, moves, uniform };
   }
 }
-
-/** @param {number[]} numbers */
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 /**
  * 32 random bits for each counter, through MurmurHash3's last stage. Unlike a generator this has

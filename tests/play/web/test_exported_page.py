@@ -112,12 +112,35 @@ def test_a_double_tap_plays_one_turn_and_a_reload_keeps_the_game(page, address):
 
 
 @pytest.mark.slow
+def test_the_dial_reseats_the_cpus_in_mid_game_and_outlasts_a_reload(page, address):
+    def note_strengths(route):
+        spy = "sit(options) { window.strength = options.strength;"
+        route.fulfill(
+            response=(sent := route.fetch()), body=sent.text().replace("sit(options) {", spy)
+        )
+
+    page.route("**/site/index.js", note_strengths)
+    page.goto(address)
+    assert has_turn(page)
+    assert page.evaluate("strength") == 1
+    page.get_by_role("slider", name="level").fill("2")
+    page.get_by_role("button", name="Flip").tap(position=RING)
+    page.wait_for_function("strength === 0.25")
+    assert has_turn(page)
+    before = page.inner_text("main")
+    page.reload()
+    assert has_turn(page)
+    assert (page.inner_text("main"), page.evaluate("strength")) == (before, 0.25)
+    assert page.inner_text("#level-shown") == "2 of 8"
+
+
+@pytest.mark.slow
 def test_a_damaged_saved_game_gives_way_to_a_new_one(page, address):
     page.goto(address)
     assert has_turn(page)
     page.get_by_role("button", name="Flip").tap(position=RING)
     assert has_turn(page)
-    key, text = page.evaluate("Object.entries(sessionStorage)[0]")
+    key, text = page.evaluate("Object.entries(sessionStorage).find(([key]) => key.endsWith('/'))")
     saved = json.loads(text)
     for damage in {"opener": 9, "turns": []}, {"turns": saved["turns"] * 2}, {"rules": {}}:
         page.evaluate("([k, v]) => sessionStorage.setItem(k, v)", [key, json.dumps(saved | damage)])

@@ -20,6 +20,8 @@ from tests.play.web_export.helpers import (
         ("buta-table", {"seat": 4}, "the seat must be a whole number from 0 to 3, not 4"),
         ("buta-table", {"players": 2}, 'unknown key "players" in the options of sit'),
         ("buta-table", {"seed": 0.5}, "the seed must be a whole number"),
+        ("buta-table", {"strength": 8}, "the strength must be a number from 0 to 1, not 8"),
+        ("pig-table", {"strength": "0.5"}, "the strength must be a number"),
         ("buta-table", {"rules": {"afterTake": "again"}}, "choose from .*after_take"),
         ("buta-table", {"rules": {"jokers": 1}}, "jokers must be 0 or 2, not 1"),
         ("buta-table", {"rules": {"suits": 2, "ranks": 2}}, "4 players need 8 cards"),

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pigpen
+from pigpen.agents.level import at_strength
 from pigpen.envs.match import Match
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.pig.state import LOOK
@@ -41,15 +42,17 @@ def pig_events(match, seat):
     return events
 
 
-def play(node, cpu, agent, rules, overrule):
+def play(node, cpu, agent, rules, overrule, **sitting):
     """Let the module play every seat of one game, and compare each turn. Counts what happened.
 
-    Where `overrule` gives an action, that is played instead of the module's.
+    Where `overrule` gives an action, that is played instead of the module's. `sitting` holds
+    further options of `sit`.
     """
     game, table = agent.game, agent.game.rules.parse(rules)
     match, seats = Match(game, table, 0), range(table.players)
     options = {name: value for name, value in table.options().items() if name not in table.ENDINGS}
-    handles = [node(cpu, "sit", {"seat": seat, "rules": options, "seed": 0}) for seat in seats]
+    sitting |= {"rules": options, "seed": 0}
+    handles = [node(cpu, "sit", {"seat": seat, **sitting}) for seat in seats]
     events_for, happened = pig_events if game.name == "pig" else buta_events, Counter()
     agent.reset(np.arange(table.players))
     listeners = list(seats)
@@ -142,3 +145,18 @@ def test_the_champions_play_as_in_python(node, cpu, exported, name, rules):
     agent = pigpen.load_agent(exported(name))
     overrule = sort_often if game_of(name) == "pig" else flip_often
     assert play(node, cpu(name), agent, rules, overrule).total() > 10
+
+
+# Between them, these strengths use every percentage of both dials.
+@pytest.mark.parametrize("strength", [0.06, 0.3, 0.55, 0.8, 0.95])
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("buta-seen", {"players": 2, "jokers": 2, "ranks": 4}),
+        ("pig-table", {"players": 3, "pace": "free"}),
+    ],
+)
+def test_a_weakened_seat_plays_as_the_cpu_level_does(node, cpu, exported, name, rules, strength):
+    agent = at_strength(pigpen.load_agent(exported(name)), strength)
+    overrule = sort_often if game_of(name) == "pig" else flip_often
+    assert play(node, cpu(name), agent, rules, overrule, strength=strength).total() > 10

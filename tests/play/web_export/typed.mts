@@ -2,7 +2,12 @@
 
 import { loadCpu } from "pigpen-cpu";
 
-const buta = (await loadCpu("buta")).sit({ seat: 1, rules: { players: 2 }, seed: 7 });
+const buta = (await loadCpu("buta")).sit({
+  seat: 1,
+  rules: { players: 2 },
+  seed: 7,
+  strength: 0.5,
+});
 buta.tell({ type: "flip", seat: 0, card: 12 });
 const move = await buta.move();
 if (move.type === "play") buta.tell({ ...move, seat: 1 });

@@ -1,6 +1,7 @@
 // All that a game has to do with the CPU: load it, seat it, tell it each turn, and ask for moves.
 
 import { loadCpu } from "pigpen-cpu";
+import { showDial, strength } from "./dial.js";
 import { Game } from "./game.js";
 import { savedGame, saveGame } from "./storage.js";
 import { askPerson, askToPlayAgain, draw, PERSON, say } from "./view.js";
@@ -15,14 +16,17 @@ const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 function begin(cpu, saved) {
   const { rules } = cpu.description;
   const game = new Game(rules, saved?.opener);
-  const seats = game.hands.map((_, seat) => (seat === PERSON ? null : cpu.sit({ seat, rules })));
+  const options = { rules, strength: strength() };
+  const seats = game.hands.map((_, seat) =>
+    seat === PERSON ? null : cpu.sit({ seat, ...options }),
+  );
   const play = (move) => {
     const turn = game.play(move);
     for (const seat of seats) seat?.tell(turn);
   };
   // A seat is restored by telling it the turns so far.
   for (const turn of saved?.turns ?? []) play(turn);
-  return { game, seats, play };
+  return { game, seats, play, strength: options.strength };
 }
 
 /** The game that a reload has interrupted, or else a new one. */
@@ -34,9 +38,13 @@ function resume(cpu) {
   }
 }
 
-async function playToTheEnd({ game, seats, play }, cpuName) {
-  saveGame(game);
-  while (!game.over) {
+async function playToTheEnd(cpu, sitting) {
+  const cpuName = cpu.description.name;
+  saveGame(sitting.game);
+  while (!sitting.game.over) {
+    // A seat keeps its strength, so new seats take over once the dial has been moved.
+    if (sitting.strength !== strength()) sitting = begin(cpu, sitting.game);
+    const { game, seats, play } = sitting;
     const seat = seats[game.mover];
     if (!seat && game.turns.at(-1)?.seat === PERSON) {
       draw(game, cpuName, { paused: true });
@@ -47,14 +55,15 @@ async function playToTheEnd({ game, seats, play }, cpuName) {
     play(move);
     saveGame(game);
   }
-  draw(game, cpuName);
+  draw(sitting.game, cpuName);
 }
 
 try {
   const cpu = await loadCpu("buta");
+  showDial();
   let sitting = resume(cpu);
   for (;;) {
-    await playToTheEnd(sitting, cpu.description.name);
+    await playToTheEnd(cpu, sitting);
     await askToPlayAgain();
     sitting = begin(cpu);
   }

@@ -1,9 +1,10 @@
-// Keeping the game through a reload. Each tab has its own.
+// Keeping the game and the CPU's level through a reload. Each tab has its own.
 //
 // A browser may block storage, and then even naming `sessionStorage` throws. The game goes on
 // without it.
 
 const KEY = `buta ${new URL(".", import.meta.url).pathname}`;
+const LEVEL_KEY = `${KEY} level`;
 
 export function saveGame({ rules, opener, turns }) {
   try {
@@ -19,6 +20,20 @@ export function savedGame(rules) {
     const isSeat =
       Number.isInteger(saved.opener) && saved.opener >= 0 && saved.opener < rules.players;
     return sameRules && isSeat ? saved : null;
+  } catch {
+    return null;
+  }
+}
+
+export function saveLevel(level) {
+  try {
+    sessionStorage.setItem(LEVEL_KEY, level);
+  } catch {}
+}
+
+export function savedLevel() {
+  try {
+    return sessionStorage.getItem(LEVEL_KEY);
   } catch {
     return null;
   }
