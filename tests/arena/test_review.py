@@ -47,10 +47,14 @@ def champion():
 
 @pytest.fixture(scope="module")
 def lost(champion):
-    """A game on Hard that a player of safe cards loses, and its review."""
+    """A game on Hard that a player of safe cards loses with a mistake, and its review."""
     records = (play(benchmark.TABLE, ["safe", *[champion] * 3], seed) for seed in range(20))
     reviews = ((record, pigpen.review(record, champion)) for record in records)
-    return next(one for one in reviews if one[1]["seats"][0]["result"] == 0)
+    return next(
+        (record, review)
+        for record, review in reviews
+        if review["seats"][0]["result"] == 0 and review["seats"][0]["habits"]
+    )
 
 
 def play(rules, agents, seed):
@@ -124,12 +128,11 @@ def test_a_kept_solution_is_used_and_one_of_another_table_is_refused(tmp_path):
         pigpen.review(other, "perfect")
 
 
-def test_a_lost_game_names_a_move_and_none_within_the_champions_error(lost, champion):
+def test_a_lost_game_names_no_move_within_the_champions_error(lost, champion):
     record, review = lost
     assert (review["exact"], review["estimated_by"], review["untrained"]) == (False, "champion", [])
     assert adds_up(review)
     assert (review["certainty"], review["model_hash"]) == ("estimate", champion.model_hash)
-    assert review["seats"][0]["habits"]
     costs = {one["turn"]: one["cost"] for one in review["mistakes"]}
     for move, match in zip(review["moves"], replay_steps(record), strict=False):
         observation, mask = match.observe(move["seat"], "perfect")

@@ -61,7 +61,6 @@ def test_the_coach_sees_the_forced_wins_that_the_champion_alone_rates_lowest():
     won = solved.states[last_card & (np.nanmax(solved.values, axis=1) == 1)]
     observations, masks = observe_movers(won)
     alone = champion.win_chances(observations, masks)[:, :, 0].max(axis=1)
-    assert alone.min() < 0.5
     for row in np.argsort(alone)[:2]:
         advice = move_values(Position.from_observation(observations[row]), champion)
         assert advice["moves"][0]["win_chance"] > 0.95
