@@ -1,6 +1,7 @@
 from .agents.loader import load_agent as load_agent
 from .agents.text import text_agent as text_agent
 from .arena.bench import evaluate as evaluate
+from .arena.buta.exact.wrappers import with_regret as with_regret
 from .arena.buta.review.game import review as review
 from .arena.comparison.compare import compare as compare
 from .arena.exploitability import exploitability as exploitability

@@ -89,3 +89,9 @@ def regrets(values: np.ndarray) -> np.ndarray:
     """How much worse than the best each action is, given their values."""
     gaps: np.ndarray = np.nanmax(values, axis=1, keepdims=True) - values
     return gaps
+
+
+def regrets_of(actions: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """How much worse than the best one action in each position is, given the values of all."""
+    lost: np.ndarray = regrets(values)[np.arange(len(values)), actions]
+    return lost

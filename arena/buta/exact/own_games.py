@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from pigpen.agents.agent import Agent
-from pigpen.arena.buta.exact.decisions import Decisions, record_games, regrets, stages
+from pigpen.arena.buta.exact.decisions import Decisions, record_games, regrets_of, stages
 from pigpen.arena.results import Result
 from pigpen.arena.stats.intervals import Rate, mean_interval
 from pigpen.arena.stats.scorecard import win_rate
@@ -70,12 +70,12 @@ class OwnGames:
         # The values of all the moves at once would fill the memory.
         for start in range(0, len(lost), _DECISIONS_AT_ONCE):
             rows = slice(start, start + _DECISIONS_AT_ONCE)
-            lost[rows] = _regrets_of(self._actions[rows], move_values(self.states[rows]))
+            lost[rows] = regrets_of(self._actions[rows], move_values(self.states[rows]))
         return lost
 
     def result(self, values: np.ndarray) -> Result:
         """The summary, from the values of the moves in all of `states`."""
-        return self.summary(_regrets_of(self._actions, values))
+        return self.summary(regrets_of(self._actions, values))
 
     def by_game(self, lost: np.ndarray) -> np.ndarray:
         """For each deal, the regret of one game: the sum of `lost`, as a mean over the seats."""
@@ -110,8 +110,3 @@ def regret_per_game(by_game: np.ndarray) -> Result:
         "regret_per_game": float(by_game.mean()),
         "regret_per_game_ci": [max(end, 0.0) for end in interval],
     }
-
-
-def _regrets_of(actions: np.ndarray, values: np.ndarray) -> np.ndarray:
-    lost: np.ndarray = regrets(values)[np.arange(len(values)), actions]
-    return lost
