@@ -5,7 +5,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PEERS := .venv-peers
-EXTRAS := train,cluster
+EXTRAS := train,cluster,llm
 LOWEST := .venv-lowest
 LIBRARIES := .venv-libraries
 CONSTRAINTS = -c constraints.txt
@@ -57,7 +57,7 @@ build/libraries.txt: constraints.txt
 	grep -vE '^(filelock|gymnasium)==' $< > $@
 
 $(LIBRARIES)/.installed: CONSTRAINTS = -c build/libraries.txt
-$(LIBRARIES)/.installed: EXTRAS = train,jax
+$(LIBRARIES)/.installed: EXTRAS = train,jax,llm
 $(LIBRARIES)/.installed: pyproject.toml build/libraries.txt
 	$(call install,--editable '.[$(EXTRAS)]' --group libraries)
 	touch $@

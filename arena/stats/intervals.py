@@ -105,6 +105,18 @@ def mean_interval(values: ArrayLike) -> Interval | None:
     return [float(sample.mean() - half_width), float(sample.mean() + half_width)]
 
 
+def clustered_interval(values: np.ndarray, clusters: np.ndarray) -> Interval | None:
+    """The interval for a mean by the delta method, or `None` with fewer than two clusters.
+
+    `clusters` numbers the deal or the game of each value. Only those are taken as independent.
+    """
+    mean = values.mean()
+    has_values = np.bincount(clusters) > 0
+    excess_by_cluster = np.bincount(clusters, values - mean)[has_values]
+    values_per_cluster = len(values) / len(excess_by_cluster)
+    return mean_interval(mean + excess_by_cluster / values_per_cluster)
+
+
 def margin(value: float, interval: Interval) -> float:
     """The distance from a value to the farther end of its interval."""
     return max(value - interval[0], interval[1] - value)

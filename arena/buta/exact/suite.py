@@ -12,7 +12,7 @@ from pigpen.arena.buta.exact.positions import NAME, RULES, SolvedPositions, ship
 from pigpen.arena.buta.exact.report import in_points, show_exact_suite, tail_label
 from pigpen.arena.report.wording import percent
 from pigpen.arena.results import AnyResult, Result
-from pigpen.arena.stats.intervals import Interval, Rate, mean_interval
+from pigpen.arena.stats.intervals import Interval, Rate, clustered_interval
 from pigpen.arena.stored_figures import Share, Size, Stored, Total
 from pigpen.arena.suites import Measure, Outcome, Work
 from pigpen.core.errors import InputError
@@ -94,7 +94,7 @@ class ExactSuite:
         return cells
 
 
-class _Marks(NamedTuple):
+class Marks(NamedTuple):
     """Each array has an entry for each position: an expectation over the agent's probabilities."""
 
     regret: np.ndarray
@@ -102,7 +102,7 @@ class _Marks(NamedTuple):
     illegal: np.ndarray  # the chance of a masked action
 
 
-def _mark(agent: Agent, positions: SolvedPositions, progress: Progress) -> _Marks:
+def _mark(agent: Agent, positions: SolvedPositions, progress: Progress) -> Marks:
     observations, masks = observe_movers(positions.states, agent.memory)
 
     def ask(rows: slice, agents: Sequence[Agent]) -> np.ndarray:
@@ -111,19 +111,24 @@ def _mark(agent: Agent, positions: SolvedPositions, progress: Progress) -> _Mark
     starts = range(0, len(masks), _POSITIONS_AT_ONCE)
     pieces = [slice(start, start + _POSITIONS_AT_ONCE) for start in starts]
     answers = share_out(ask, pieces, [agent], lambda rows: progress.advance(len(masks[rows])))
-    chances = np.concatenate(answers)
-    gaps = regrets(positions.values)
+    return marks_of(np.concatenate(answers), positions.values)
+
+
+def marks_of(chances: np.ndarray, values: np.ndarray) -> Marks:
+    """Mark the chances of the actions in some of the suite's positions, given their values."""
+    is_legal = ~np.isnan(values)
+    gaps = regrets(values)
     # A masked action counts as the flip that would replace it in a game.
-    gaps = np.where(masks, gaps, gaps[:, FLIP, None])
+    gaps = np.where(is_legal, gaps, gaps[:, FLIP, None])
     is_best = gaps <= rounding_error(RULES.deck_size)
-    return _Marks(
+    return Marks(
         regret=(chances * gaps).sum(axis=1),
         best=chances.sum(axis=1, where=is_best),
-        illegal=chances.sum(axis=1, where=masks == 0),
+        illegal=chances.sum(axis=1, where=~is_legal),
     )
 
 
-def _summary(marks: _Marks, positions: SolvedPositions) -> Result:
+def _summary(marks: Marks, positions: SolvedPositions) -> Result:
     def figures_among(chosen: np.ndarray) -> Result:
         games = positions.games[chosen]
         regret, (low, high) = _mean_over_games(marks.regret[chosen], games)
@@ -147,14 +152,7 @@ def _summary(marks: _Marks, positions: SolvedPositions) -> Result:
 
 
 def _mean_over_games(values: np.ndarray, games: np.ndarray) -> tuple[float, Interval]:
-    """The mean over positions, and its interval by the delta method.
-
-    The interval takes the game as its unit, because the positions of a game are not independent.
-    """
-    mean = float(values.mean())
-    has_positions = np.bincount(games) > 0
-    excess_by_game = np.bincount(games, values - mean)[has_positions]
-    positions_per_game = len(values) / len(excess_by_game)
-    interval = mean_interval(mean + excess_by_game / positions_per_game)
+    """The interval takes the game as its unit, because a game's positions are not independent."""
+    interval = clustered_interval(values, games)
     assert interval is not None  # There are at least two games.
-    return mean, interval
+    return float(values.mean()), interval

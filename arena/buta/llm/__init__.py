@@ -1,0 +1,1 @@
+"""The benchmark for language models, as tasks for Inspect. This needs the extra `llm`."""
