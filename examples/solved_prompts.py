@@ -1,6 +1,6 @@
 """Write fresh solved positions as prompts, with a reward for each legal move.
 
-python examples/solved_prompts.py --games 1000 --out prompts.jsonl
+python examples/solved_prompts.py --games 100 --out prompts.jsonl
 
 Each line has `prompt`, a chat of one message, and `rewards`, which gives each move minus the win
 rate that it gives away. The deck is a small one, so no position of `buta-exact-v0` and
@@ -26,6 +26,7 @@ def reward(env: Any, move: str) -> float:
     """Try the move in a copy. Its regret does not depend on the card that a flip turns up."""
     trial, mover = copy.deepcopy(env), env.agent_selection
     trial.step(move)
+    # Subtracting from 0 keeps a best move from being written as -0.0.
     return round(0 - trial.infos[mover]["regret"], 4)
 
 
