@@ -24,7 +24,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "levels.md"
 SEED = 3_000_000
 TABLE_SIZES = (2, 3, 4, 5)
 # The games of a level against one CPU at one table. The other samples are multiples of this.
-GAMES = 420
+GAMES = 360
 NEIGHBOURS_MULTIPLE, PIG_MULTIPLE = 3, 10
 PIG_STRENGTHS = (0, 0.25, 0.5, 0.75, 1)
 PIG_TABLES = {

@@ -31,7 +31,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "levels.md"
 SEED = 2_000_000
 TABLE_SIZES = (2, 3, 4, 5)
 # The games of each player against each level, at each size of table.
-GAMES = 50
+GAMES = 60
 # A game has stalled after this many turns in a row without a flip.
 STALL = 60
 PERSON = 0  # The player's seat.
