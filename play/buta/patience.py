@@ -31,12 +31,14 @@ def price(waited: np.ndarray) -> np.ndarray:
 
 def blind_chance(waited: np.ndarray) -> np.ndarray:
     """The chance of a flip by a CPU that cannot tell what a flip costs."""
-    return _impatience(waited) ** 2
+    chances: np.ndarray = _impatience(waited) ** 2
+    return chances
 
 
 def _impatience(waited: np.ndarray) -> np.ndarray:
     """It rises evenly from 0 at `CALM_TURNS` to 1 at `LONGEST_WAIT`."""
-    return np.clip((waited - CALM_TURNS) / (LONGEST_WAIT - CALM_TURNS), 0, 1)
+    impatience: np.ndarray = (waited - CALM_TURNS) / (LONGEST_WAIT - CALM_TURNS)
+    return impatience.clip(0, 1)
 
 
 class Patience:
