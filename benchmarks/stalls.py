@@ -26,14 +26,13 @@ from pigpen.games.cards import members
 from pigpen.play.buta.levels import LEVELS
 from pigpen.play.buta.patience import Patience
 from pigpen.play.levels import cpu_name
+from pigpen.play.web.buta import STALL_TURNS
 
 PAGE = Path(__file__).parents[1] / "docs" / "levels.md"
 SEED = 2_000_000
 TABLE_SIZES = (2, 3, 4, 5)
 # The games of each player against each level, at each size of table.
 GAMES = 60
-# A game has stalled after this many turns in a row without a flip.
-STALL = 60
 PERSON = 0  # The player's seat.
 
 # A player takes the games in which it is to move, and gives its move in each.
@@ -101,7 +100,7 @@ def table_row(name: str, players: int, games: int) -> list[object]:
     table = ButaRules.parse({"players": players})
     cpus = [load_agent(cpu_name(level), "buta") for level in LEVELS.values()]
     played = play(table, PLAYERS[name](table), cpus, games)
-    stalled = f"{(played.longest_waits >= STALL).sum()} of {played.longest_waits.size}"
+    stalled = f"{(played.longest_waits >= STALL_TURNS).sum()} of {played.longest_waits.size}"
     nine_in_ten = np.quantile(played.states["clock"], 0.9, axis=1, method="higher")
     return [name, players, stalled, played.longest_waits.max(), *(f"{n:,}" for n in nine_in_ten)]
 

@@ -64,7 +64,10 @@ def test_the_keys_return_to_the_game_after_any_control(serve, visit):
 
 
 @pytest.mark.slow
-def test_a_stall_covers_nothing_on_a_phone_and_a_draw_is_asked_for_first(serve, visit):
+def test_a_stall_covers_nothing_on_a_phone_and_a_draw_is_asked_for_first(serve, visit, monkeypatch):
+    # CPUs that lose patience would never let the game stall.
+    monkeypatch.setattr("pigpen.play.live_game.patience_for", lambda game, states: None)
+
     def staller(observation, mask):
         return np.flatnonzero(mask)[0]  # It flips only with an empty hand.
 
