@@ -18,8 +18,8 @@ from pigpen.train.algos.base import Row
 from pigpen.train.runs.curve import learning_curve
 
 _CSV, _CURVE, _TENSORBOARD = "progress.csv", "learning_curve.png", "tensorboard"
-# Writing the whole file for every row would take a fiftieth of a short run, while all workers wait.
-_SECONDS_BETWEEN_CSVS = 1
+# All workers wait until the whole file is on the disk, which on a busy machine can take 70 ms.
+_SECONDS_BETWEEN_CSVS = 10
 
 # Stable-Baselines3 gives an output the names of the outputs that each value is kept from.
 _Excluded = dict[str, tuple[str, ...]]
