@@ -1,4 +1,5 @@
 import copy
+import threading
 
 import numpy as np
 import pytest
@@ -67,7 +68,7 @@ def test_a_step_follows_the_mean_of_the_workers_gradients():
 
     def stepped(workers):
         layer = copy.deepcopy(first)
-        optimizers = Optimizers(layer, ["weight"], workers)
+        optimizers = Optimizers(layer, ["weight"], 0.9, workers)
         # The last minibatch has a gradient that is small enough not to be clipped.
         for rows, scale in zip(inputs, [10, 1, 0.01], strict=True):
             optimizers.clear_gradients()
@@ -105,6 +106,34 @@ def test_workers_stay_alike_and_repeat_themselves(recipe, changes):
     games, wins = (own + other[3])[0, :2]
     assert report["win_rate"] == (wins / games if games else None)
     assert torch.equal(weights, on_each_rank(train)[0][0])
+
+
+def test_the_workers_share_out_the_matrices_of_muon(monkeypatch):
+    make, threads = maker("buta-memory", {}), []
+
+    def noting_its_thread(matrix):
+        threads.append(threading.get_ident())
+        return matrix
+
+    monkeypatch.setattr("pigpen.train.algos.optimizers._orthogonalised", noting_its_thread)
+    update(make(ALONE))
+    alone = len(threads)
+    on_each_rank(lambda workers: update(make(workers)))
+    assert len(threads[alone:]) == alone
+    assert len(set(threads[alone:])) == 2
+
+
+def test_muon_has_the_recipes_momentum_also_after_a_resume():
+    def after_an_update(momentum, resumes):
+        mappo = maker("buta-memory", {"mappo.muon_momentum": momentum})(ALONE)
+        if resumes:
+            mappo.restore_learning(mappo.snapshot())
+        update(mappo)
+        return learnt(mappo)
+
+    weights = after_an_update(0.5, resumes=False)
+    assert torch.equal(weights, after_an_update(0.5, resumes=True))
+    assert not torch.equal(weights, after_an_update(0.9, resumes=False))
 
 
 def test_another_number_of_workers_takes_over_the_optimisers():

@@ -1,4 +1,5 @@
 import copy
+from functools import partial
 
 import pytest
 import torch
@@ -7,8 +8,8 @@ from pigpen.train.algos.optimizers import Adam, Muon
 from tests.train.ranks import on_each_rank
 
 
-def torchs_muon(weights):
-    settings = {"weight_decay": 0.01, "momentum": 0.9, "adjust_lr_fn": "match_rms_adamw"}
+def torchs_muon(weights, momentum=0.9):
+    settings = {"weight_decay": 0.01, "momentum": momentum, "adjust_lr_fn": "match_rms_adamw"}
     return torch.optim.Muon(weights, 0.1, **settings)
 
 
@@ -19,8 +20,12 @@ def torchs_adam(weights):
 @pytest.mark.parametrize("shape", [(8, 12), (8, 20), (20, 8)], ids=str)
 @pytest.mark.parametrize(
     ("kind", "reference_for", "tolerance"),
-    [(Muon, torchs_muon, 0.04), (Adam, torchs_adam, 1e-6)],  # Torch's Muon rounds to bfloat16.
-    ids=["muon", "adam"],
+    [
+        (Muon, torchs_muon, 0.04),  # Torch's Muon rounds to bfloat16.
+        (partial(Muon, momentum=0.5), partial(torchs_muon, momentum=0.5), 0.04),
+        (Adam, torchs_adam, 1e-6),
+    ],
+    ids=["muon", "muon with less momentum", "adam"],
 )
 def test_it_takes_the_steps_of_torchs_and_goes_on_from_its_state(
     kind, reference_for, tolerance, shape

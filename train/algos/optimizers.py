@@ -83,8 +83,11 @@ class Muon(Optimizer):
     matrices, and they exchange the results.
     """
 
-    def __init__(self, matrices: Sequence[Tensor], workers: Workers = ALONE) -> None:
+    def __init__(
+        self, matrices: Sequence[Tensor], workers: Workers = ALONE, momentum: float = MOMENTUM
+    ) -> None:
         super().__init__({one: {"momentum_buffer": torch.zeros_like(one)} for one in matrices})
+        self._momentum = momentum
         self._workers, self._own = workers, _own_matrices(matrices, workers)
         self._all_updates, updates = zeros_in_one_tensor(matrices)
         self._updates = dict(zip(matrices, updates, strict=True))
@@ -94,9 +97,9 @@ class Muon(Optimizer):
         gradients = {one: one.grad for one in self._states if one.grad is not None}
         self._all_updates.zero_()
         for matrix, gradient in gradients.items():
-            momentum = self._states[matrix]["momentum_buffer"].lerp_(gradient, 1 - MOMENTUM)
+            average = self._states[matrix]["momentum_buffer"].lerp_(gradient, 1 - self._momentum)
             if matrix in self._own:
-                self._updates[matrix].copy_(_orthogonalised(gradient.lerp(momentum, MOMENTUM)))
+                self._updates[matrix].copy_(_orthogonalised(gradient.lerp(average, self._momentum)))
         self._workers.sum(self._all_updates)
         for matrix in gradients:
             # This scale makes a step about as large as Adam's, so the two can share one rate.

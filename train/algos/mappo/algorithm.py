@@ -121,7 +121,7 @@ class Mappo(Algorithm):
         self._reward_ends_return = config.reward in part.REWARDS_THAT_END_A_RETURN
         self._extra_loss = settings.load_extra_loss()
         for_muon = hidden_matrices(network, self.policy) if settings.muon else []
-        self._optimizers = Optimizers(network, for_muon, self.workers)
+        self._optimizers = Optimizers(network, for_muon, settings.muon_momentum, self.workers)
         self._states = initial_state(self.policy, self.seats.slots)
         # These add up the losses of the minibatches since the last report.
         self._loss_sums: dict[str, float] = {}
@@ -295,4 +295,5 @@ class Mappo(Algorithm):
             self._states.copy_(snapshot["states"])
 
     def restore_learning(self, snapshot: dict[str, Any]) -> None:
-        self._optimizers = Optimizers.restored(self.network, snapshot, self.workers)
+        momentum = self.settings.muon_momentum
+        self._optimizers = Optimizers.restored(self.network, snapshot, momentum, self.workers)

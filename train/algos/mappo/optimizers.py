@@ -26,12 +26,14 @@ def hidden_matrices(network: nn.Module, policy: Any) -> list[str]:
 
 
 class Optimizers:
-    """Muon for the weights that are named in `for_muon`, and Adam for all others.
+    """Muon for the weights that are named in `for_muon`, with `momentum`, and Adam for all others.
 
     Every worker takes the same steps, by the mean of their gradients.
     """
 
-    def __init__(self, network: nn.Module, for_muon: Collection[str], workers: Workers) -> None:
+    def __init__(
+        self, network: nn.Module, for_muon: Collection[str], momentum: float, workers: Workers
+    ) -> None:
         trained = {name: one for name, one in network.named_parameters() if one.requires_grad}
         self._weights, self._for_muon = list(trained.values()), list(for_muon)
         self._workers = workers
@@ -43,7 +45,7 @@ class Optimizers:
             "optimizer": (Adam(others, eps=1e-5), others)
         }
         if matrices:
-            self._by_key["muon"] = Muon(matrices), matrices
+            self._by_key["muon"] = Muon(matrices, workers, momentum), matrices
 
     def clear_gradients(self) -> None:
         """Make the gradients parts of one tensor of zeros, which is exchanged and clipped whole."""
@@ -65,10 +67,10 @@ class Optimizers:
 
     @classmethod
     def restored(
-        cls, network: nn.Module, snapshot: dict[str, Any], workers: Workers
+        cls, network: nn.Module, snapshot: dict[str, Any], momentum: float, workers: Workers
     ) -> "Optimizers":
         """Each weight stays with the optimiser that holds its state."""
-        optimizers = cls(network, snapshot["for_muon"], workers)
+        optimizers = cls(network, snapshot["for_muon"], momentum, workers)
         for key, (optimizer, weights) in optimizers._by_key.items():
             optimizer.restore(weights, snapshot[key])
         return optimizers

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from pigpen.core.validation import Count, Settings
+from pigpen.train.algos.optimizers import MOMENTUM
 from pigpen.train.user_code import FunctionName, UserFunction
 
 
@@ -38,6 +39,13 @@ class MappoSettings(Settings):
         description="Whether Muon trains the hidden layers' matrices that are at least 8 by 8. "
         "Adam trains everything else, including the output layers. In your own network, those are "
         "the linear layers with as many outputs as there are actions, or one more.",
+    )
+    muon_momentum: float = Field(
+        MOMENTUM,
+        ge=0,
+        lt=1,
+        description="Muon's momentum. Large minibatches have less noise to average out, and can "
+        "take a lower one with a higher `learning_rate`.",
     )
     learning_rate: float = Field(
         3e-3,
