@@ -1,11 +1,13 @@
 """Time whole commands on one core beside an earlier Pigpen, and rewrite docs/speed.md's table.
 
 Each call adds its figures to waiting.json. Several calls may run at once, each on its own core.
+A row holds the runs of one machine, so the first run on another replaces them all.
 """
 
 import argparse
 import json
 import os
+import platform
 import statistics
 import subprocess
 import sys
@@ -27,7 +29,7 @@ from pigpen.core.markdown import markdown_table, rewrite_section
 RESULTS = Path(__file__).with_suffix(".json")
 PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 PIGPEN = Path(sys.executable).with_name("pigpen")
-SEEDS = [100, 101, 102]
+SEEDS = [110, 111, 112]
 EARLIER, TODAY = "earlier", "today"
 _STARTS_TIMED = 5
 _FIRST_STEP = """
@@ -37,7 +39,8 @@ env.reset()
 env.step(env.last()[0]["action_mask"].argmax())
 """
 
-# One timed command: its `seconds` and `processor_seconds`, and any `score` with its `score_ci`.
+# One timed command: its `machine`, `seconds` and `processor_seconds`, and any `score` with its
+# `score_ci`.
 Run = dict[str, Any]
 # The runs by row, then by side, and then by seed.
 Results = dict[str, dict[str, dict[str, Run]]]
@@ -147,10 +150,25 @@ def stored() -> Results:
     return results
 
 
+def add_machine_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--machine", default=platform.machine(), help="what the tables call this machine"
+    )
+
+
+def of_machine(runs: dict[str, dict[str, Run]], machine: str) -> dict[str, dict[str, Run]]:
+    """Of each group of runs by seed, those that were timed on that machine."""
+    return {
+        group: {seed: run for seed, run in by_seed.items() if run["machine"] == machine}
+        for group, by_seed in runs.items()
+    }
+
+
 def _store(name: str, side: str, seed: int, run: Run) -> None:
     with filelock.FileLock(Path(tempfile.gettempdir(), "pigpen-waiting.lock")):
         results = stored()
-        results.setdefault(name, {}).setdefault(side, {})[str(seed)] = run
+        results[name] = of_machine(results.get(name, {}), run["machine"])
+        results[name].setdefault(side, {})[str(seed)] = run
         write_atomically(RESULTS, json.dumps(results, indent=1, sort_keys=True) + "\n")
         rewrite_section(PAGE, "waiting", tables(results))
 
@@ -164,11 +182,12 @@ def tables(results: Results) -> str:
         if not (_has_times(earlier) and _has_times(today)):
             continue
         before, after = (_mean(runs, "processor_seconds") for runs in (earlier, today))
-        times.append([row.title, f"{before:.3g}", f"{after:.3g}", f"**{after / before:.2f}**"])
+        cells = f"{before:.3g}", f"{after:.3g}", f"**{after / before:.2f}**"
+        times.append([row.title, today[0]["machine"], *cells])
         if row.score:
             figures = each_seed(earlier), each_seed(today), change(earlier, today)
             scores.append([row.title, row.score, *figures])
-    time_titles = "Processor seconds on one core", "Earlier", "Today", "Share"
+    time_titles = "Processor seconds on one core", "Machine", "Earlier", "Today", "Share"
     score_titles = "Command", "Score, %", "Earlier", "Today", "Change, with its 95% interval"
     return f"{markdown_table(time_titles, times)}\n\n{markdown_table(score_titles, scores)}"
 
@@ -206,6 +225,7 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
     parser.add_argument("--core", type=int, choices=sorted(os.sched_getaffinity(0)), default=0)
     parser.add_argument("--compiled", action="store_true", help="leave out the warm-up runs")
+    add_machine_flag(parser)
     arguments = parser.parse_args()
     if not arguments.earlier.is_file():
         parser.error(f"there is no program {arguments.earlier}")
@@ -218,6 +238,7 @@ def main() -> None:
         for seed in arguments.seeds:
             for side in arguments.sides:
                 run = ROWS[name].measure(programs[side], seed, cores)
+                run["machine"] = arguments.machine
                 print(f"{name}, {side}, seed {seed}: {run}", flush=True)
                 _store(name, side, seed, run)
 

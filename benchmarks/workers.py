@@ -2,6 +2,7 @@
 
 Each call adds its figures to workers.json. A run with one worker is taken from waiting.json if it
 is there. Every worker has a core of its own, so run this on a machine that is otherwise idle.
+The file holds the figures of one machine, so a call on another begins anew.
 """
 
 import argparse
@@ -37,7 +38,7 @@ RESULTS = Path(__file__).with_suffix(".json")
 PAGE = Path(__file__).parents[1] / "docs" / "workers.md"
 # The changes to each recipe.
 RECIPES: dict[str, dict[str, Any]] = {
-    "buta-selfplay": {"steps": 3_500_000},
+    "buta-selfplay": {"steps": 4_500_000},
     "buta-4p-fast": {},
     "buta-memory": {},
 }
@@ -72,10 +73,12 @@ class Results(TypedDict):
     """All that has been measured.
 
     Attributes:
+        machine: Where it was measured.
         runs: The runs by recipe, then by the number of workers, and then by seed.
         parts: The parts by recipe.
     """
 
+    machine: str
     runs: dict[str, dict[str, dict[str, Run]]]
     parts: dict[str, Parts]
 
@@ -247,15 +250,15 @@ def model_table(results: Results) -> str:
 SECTIONS = {"measured": measured_tables, "parts": parts_table, "model": model_table}
 
 
-def stored() -> Results:
-    """The results so far, with the runs of one worker that waiting.py has made."""
-    results = Results(runs={}, parts={})
-    if RESULTS.exists():
-        results = json.loads(RESULTS.read_text())
+def stored(machine: str) -> Results:
+    """That machine's results so far, with the runs of one worker that waiting.py has made there."""
+    results = Results(machine=machine, runs={}, parts={})
+    if RESULTS.exists() and (earlier := json.loads(RESULTS.read_text()))["machine"] == machine:
+        results = earlier
     for name, sides in waiting.stored().items():
         if name in RECIPES:
             alone = results["runs"].setdefault(name, {}).setdefault("1", {})
-            alone.update(sides.get(waiting.TODAY, {}))
+            alone.update(waiting.of_machine(sides, machine).get(waiting.TODAY, {}))
     return results
 
 
@@ -276,10 +279,12 @@ def main() -> None:
     parser.add_argument(
         "--trial", type=int, metavar="STEPS", help="train so many steps, and store nothing"
     )
+    waiting.add_machine_flag(parser)
     arguments = parser.parse_args()
     if max(arguments.workers) > (cores := len(os.sched_getaffinity(0))):
         parser.error(f"every worker needs a core, and there are {cores}")
-    results = Results(runs={}, parts={}) if arguments.trial else stored()
+    machine = arguments.machine
+    results = Results(machine=machine, runs={}, parts={}) if arguments.trial else stored(machine)
     keep = (lambda results: None) if arguments.trial else _store
     for name in arguments.recipes:
         # This comes first, because it also compiles the kernels of the training.
