@@ -181,7 +181,7 @@ def tables(results: Results) -> str:
         earlier, today = (list(sides.get(side, {}).values()) for side in (EARLIER, TODAY))
         if not (_has_times(earlier) and _has_times(today)):
             continue
-        before, after = (_mean(runs, "processor_seconds") for runs in (earlier, today))
+        before, after = (mean(runs, "processor_seconds") for runs in (earlier, today))
         cells = f"{before:.3g}", f"{after:.3g}", f"**{after / before:.2f}**"
         times.append([row.title, today[0]["machine"], *cells])
         if row.score:
@@ -196,7 +196,7 @@ def _has_times(runs: Sequence[Run]) -> bool:
     return any("processor_seconds" in run for run in runs)
 
 
-def _mean(runs: Sequence[Run], key: str) -> float:
+def mean(runs: Sequence[Run], key: str) -> float:
     """Over the runs that have `key`. One that was trained on a busy machine keeps no times."""
     return statistics.fmean(run[key] for run in runs if key in run)
 

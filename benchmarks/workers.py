@@ -24,7 +24,7 @@ from stable_baselines3.common.logger import Logger
 from torch import distributed
 
 from benchmarks import waiting
-from benchmarks.waiting import PIGPEN, Run
+from benchmarks.waiting import PIGPEN, Run, mean
 from pigpen.core.files import write_atomically
 from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.train.algos.base import Setup
@@ -185,8 +185,9 @@ def update_seconds(parts: Parts, workers: int) -> float:
     return parts["computing"][str(workers)] + exchanging_seconds(parts, workers)
 
 
-def _mean(runs: Sequence[Run], key: str) -> float:
-    return statistics.fmean(run[key] for run in runs)
+def _seconds_alone(runs: Sequence[Run]) -> float:
+    """Processor time, so that no wait for a core or a disk makes one worker look slow."""
+    return mean(runs, "processor_seconds")
 
 
 def _paired(results: Results, name: str, workers: str) -> tuple[list[Run], list[Run]]:
@@ -204,9 +205,9 @@ def measured_tables(results: Results) -> str:
             alone, together = _paired(results, name, workers)
             if not alone:
                 continue
-            one, several = _mean(alone, "seconds"), _mean(together, "seconds")
-            outside = several - _mean(together, "training_seconds")
-            seconds = one, several, outside, _mean(together, "waiting_seconds")
+            one, several = _seconds_alone(alone), mean(together, "seconds")
+            outside = several - mean(together, "training_seconds")
+            seconds = one, several, outside, mean(together, "waiting_seconds")
             cells = [f"{figure:.1f}" for figure in seconds]
             times.append([f"`{name}`", workers, len(alone), *cells, f"**{one / several:.2f}**"])
             each = waiting.each_seed(alone), waiting.each_seed(together)
@@ -235,13 +236,13 @@ def model_table(results: Results) -> str:
         alone, pairs = _paired(results, name, "2")
         if not alone:
             continue
-        training = _mean(pairs, "training_seconds")
-        outside, one_update = _mean(pairs, "seconds") - training, update_seconds(parts, 1)
+        training = mean(pairs, "training_seconds")
+        outside, one_update = mean(pairs, "seconds") - training, update_seconds(parts, 1)
         for workers in 2, *MODELLED:
             update = update_seconds(parts, workers)
             command = outside + training * update / update_seconds(parts, 2)
             grown = workers * one_update / (one_update + exchanging_seconds(parts, workers))
-            gains = one_update / update, _mean(alone, "seconds") / command, grown
+            gains = one_update / update, _seconds_alone(alone) / command, grown
             rows.append([f"`{name}`", workers, *(f"{gain:.1f}" for gain in gains)])
     titles = "Training", "Whole command", "Steps a second, if `n_envs` grows with the workers"
     return markdown_table(["Model: times as fast", "Workers", *titles], rows)
