@@ -4,8 +4,6 @@ Run `python -m benchmarks.pig_champion [suite] [stalls] [exploiter]`. With `--ag
 measures that file in the champion's place, and only prints.
 """
 
-import argparse
-from collections.abc import Iterator
 from functools import cache
 from tempfile import TemporaryDirectory
 
@@ -13,12 +11,11 @@ import numpy as np
 
 import pigpen
 import pigpen.train
-from benchmarks.strength import PAGE, SEED, measure, shown, truncated, win_rate
+from benchmarks.strength import SEED, Rows, measure, run_parts, shown, truncated, win_rate
 from pigpen.arena.matchup import Matchup
 from pigpen.arena.pig.suites import PIG_V1
 from pigpen.arena.results import difference
 from pigpen.arena.stats.intervals import Rate
-from pigpen.core.markdown import markdown_table, rewrite_section
 from pigpen.core.progress import Progress
 from pigpen.envs.registry import get_game
 from tests.arena.policies import PigStaller
@@ -33,8 +30,6 @@ EXPLOITER = {
     "ppo.learning_rate": 1e-3,
     "ppo.ent_coef": 0.01,
 }
-
-Rows = Iterator[list[str]]
 
 
 @cache
@@ -87,20 +82,5 @@ def exploiter(new: str) -> Rows:
     yield [f"From the champion's play, {result['steps']:,} steps", win_rate(result["exploiter"])]
 
 
-def main() -> None:
-    parts = {"suite": suite, "stalls": stalls, "exploiter": exploiter}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="by default all")
-    parser.add_argument("--agent", default="champion")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(parts):
-        parser.error(f"unknown part {unknown.pop()!r}; choose from {', '.join(parts)}")
-    for name in arguments.parts or parts:
-        titles, *rows = parts[name](arguments.agent)
-        print(text := markdown_table(titles, rows), flush=True)
-        if arguments.agent == "champion":
-            rewrite_section(PAGE, f"pig {name}", text)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts("pig", __doc__, [suite, stalls, exploiter])
