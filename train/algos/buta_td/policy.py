@@ -133,8 +133,9 @@ class LookAheadPolicy(nn.Module):
         play_gaps, flip_gap = (scores - scores.amax(0)).split([FLIP, 1])
         # A group gets the odds of one move, which are divided among its cards.
         plays = play_gaps / self.settings.temperature - sizes.log()
-        floor = self._least_flip_logit(flip_gap, seen)
-        logits = torch.cat([plays, torch.maximum(flip_gap / self.settings.temperature, floor)])
+        slack = _at_tables(self.settings.flip_slack, seen[AT.players])
+        flip = (flip_gap + slack) / self.settings.temperature
+        logits = torch.cat([plays, torch.maximum(flip, self._least_flip_logit(flip_gap, seen))])
         value = by_action(vs_best[0]).amax(0) - 1 / seen[AT.players]
         chances = vs_best.T.index_select(0, numbers.T.reshape(-1)).reshape(-1, CARDS, MAX_PLAYERS)
         return logits.T, value, torch.cat([chances, flip_chances.T[:, None] @ chances], dim=1)

@@ -83,6 +83,13 @@ class TdSettings(Settings):
         description="The weight of the value against `safe` in a move's score. More beats `safe` "
         "more often, but gives more to strong players and stalls more." + _EXPORT_ONLY + _OR_A_LIST,
     )
+    flip_slack: ByPlayers[Annotated[float, Field(ge=0, le=1)]] = Field(
+        [0.0] * 4,
+        description="A flip is preferred when its score is at most this far below the best move's. "
+        "That ends most waiting at next to no cost, so `flip_odds` can be far lower."
+        + _EXPORT_ONLY
+        + _OR_A_LIST,
+    )
     flip_odds: ByPlayers[Annotated[float, Field(gt=0, le=1)]] = Field(
         [0.025] * 4,
         description="The least odds, against the best move, of a flip that scores as well. More "
