@@ -12,6 +12,8 @@ from pigpen.core.validation import Settings
 from pigpen.envs.batch.policies import ANY_MOVE, Rule
 from pigpen.envs.spec import GameSpec
 
+_ORDINALS = "first", "second", "third"
+
 
 @dataclass(frozen=True)
 class BuiltIn:
@@ -81,26 +83,24 @@ def _from_file(name: str, game: GameSpec, seed: int | None, file: str) -> Agent:
     return ExportedAgent(name, (files(f"pigpen.agents.{game.name}") / file).read_bytes(), seed)
 
 
-def champions(strongest: str, load: Callable[..., Agent] = _from_file) -> dict[str, BuiltIn]:
-    """The trained CPUs. `champion` plays the file `strongest`, and the others never change.
+def champions(
+    strongest: str, frozen: int, load: Callable[..., Agent] = _from_file
+) -> dict[str, BuiltIn]:
+    """The trained CPUs. `champion` plays the file `strongest`, and `frozen` others never change.
 
     `load` makes the agent of a file in the game's folder of `pigpen.agents`.
     """
-    fixed = "It never changes, so results against it stay comparable."
-    return {
+    cpus = {
         "champion": BuiltIn(
             "The strongest trained network that comes with Pigpen.",
             partial(load, file=strongest),
             details="A later release may replace it with a stronger one.",
-        ),
-        "champion-v1": BuiltIn(
-            "The second champion, as a fixed opponent.",
-            partial(load, file="champion-v1.onnx"),
-            details=fixed,
-        ),
-        "champion-v0": BuiltIn(
-            "The first champion, as a fixed opponent.",
-            partial(load, file="champion-v0.onnx"),
-            details=fixed,
-        ),
+        )
     }
+    for number in reversed(range(frozen)):
+        cpus[f"champion-v{number}"] = BuiltIn(
+            f"The {_ORDINALS[number]} champion, as a fixed opponent.",
+            partial(load, file=f"champion-v{number}.onnx"),
+            details="It never changes, so results against it stay comparable.",
+        )
+    return cpus

@@ -44,15 +44,15 @@ def matches(new: str) -> Rows:
 
 
 def endgames(new: str) -> Rows:
-    """How far the win chance that a network gives the best move is from the exact one."""
+    """How far a network's win chance for a position, that of its best move, is from the truth."""
     positions = shipped()
     is_late = ENDGAME.holds(positions.states)
     states, values = positions.states[is_late], positions.values[is_late]
-    rows, best = np.arange(len(states)), np.nanargmax(values, axis=1)
+    observations, masks = observe_movers(states)
     yield ["Network", "Positions that are off by over 25 points", "Root mean square error, points"]
     for title, name in {"champion": new, FORMER: FORMER}.items():
-        chances = pigpen.load_agent(name, "buta").win_chances(*observe_movers(states))
-        errors = np.abs(chances[rows, best, 0] - values[rows, best])
+        chances = pigpen.load_agent(name, "buta").win_chances(observations, masks)[:, :, 0]
+        errors = np.abs(chances.max(axis=1) - np.nanmax(values, axis=1))
         far_off = f"{np.sum(errors > FAR_OFF)} of {len(errors):,}"
         yield [f"`{title}`", far_off, f"{100 * np.sqrt(np.mean(errors**2)):.1f}"]
 

@@ -21,6 +21,8 @@ from pigpen.games.pig.state import LOOK, TOUCH
 from pigpen.solver.buta.suit_count.layout import rounding_error
 from pigpen.solver.buta.values import move_values
 
+# The page explains this agent's habits, so it is a frozen one.
+BUTA_CHAMPION = "champion-v2"
 PAGE = Path(__file__).parents[1] / "docs" / "strategy.md"
 SEED = 2
 # The batches get a seed of their own, far from those that the arena and training use.
@@ -100,7 +102,7 @@ def positions_and_counting() -> Iterator[str]:
 def habits() -> Iterator[str]:
     rows = []
     for players in 2, 4:
-        turns = record("buta", "champion", 1500, players=players)
+        turns = record("buta", BUTA_CHAMPION, 1500, players=players)
         unsafe = (turns["top"] @ MATCHES).astype(bool)
         safe, card = (turns["hand"] == 1) & ~unsafe, turns["action"].clip(max=CARDS - 1)
         flips, could_shed = turns["action"] == FLIP, safe.any(axis=1)
@@ -123,7 +125,9 @@ def habits() -> Iterator[str]:
             ),
         ):
             rows.append([players, *by_stage(turns, title, hits, among)])
-    yield markdown_table(["Players", "`champion`", *(f"Tail {name}" for name in STAGES)], rows)
+    yield markdown_table(
+        ["Players", f"`{BUTA_CHAMPION}`", *(f"Tail {name}" for name in STAGES)], rows
+    )
 
 
 def stakes_and_jokers() -> Iterator[str]:
@@ -150,7 +154,7 @@ def stakes_and_jokers() -> Iterator[str]:
 
 
 def advice() -> Iterator[str]:
-    champion = pigpen.load_agent("champion", "buta")
+    champion = pigpen.load_agent(BUTA_CHAMPION, "buta")
 
     class Obedient:
         """The champion, held to tip 4."""
@@ -167,8 +171,8 @@ def advice() -> Iterator[str]:
     rows = []
     for name, agent, games in (
         ("`tips`", "tips", 100_000),
-        ("`champion`, held to tip 4", Obedient(), 4000),
-        ("`champion`", champion, 4000),
+        (f"`{BUTA_CHAMPION}`, held to tip 4", Obedient(), 4000),
+        (f"`{BUTA_CHAMPION}`", champion, 4000),
     ):
         results = (pigpen.evaluate(agent, "buta", "safe", games, SEED, players=n) for n in (2, 4))
         cells = (

@@ -115,8 +115,8 @@ def _write(position: State, found: Afterstates, number: int) -> None:
     found.sizes[number, MAX_PLAYERS] = count(position.tail)
 
 
-def network_inputs(tallies: np.ndarray) -> np.ndarray:
-    """A row for each position, by scale and then by tally, as a file's first layer takes it."""
+def scaled_inputs(tallies: np.ndarray) -> np.ndarray:
+    """A row for each position, by scale and then by tally, as the frozen champions take it."""
     inputs = np.empty((len(tallies), SCALES, tallies.shape[1]), np.float32)
     _scale(tallies, inputs)
     return inputs.reshape(len(tallies), -1)

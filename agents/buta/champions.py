@@ -1,55 +1,96 @@
-"""The champions, with a quicker way to the logits of the two that look ahead.
+"""The champions, with a quicker way to the logits of those that look ahead.
 
 Over half of such a file's time goes into counting cards with tensors. Here a kernel counts them,
 and parts that are cut out of the file do all the arithmetic that rounds. So the logits are the
 file's own to the last bit, which a test checks.
 """
 
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pigpen.agents.buta.afterstates import afterstates, network_inputs
+from pigpen.agents.buta.afterstates import Afterstates, afterstates, scaled_inputs
 from pigpen.agents.buta.tallies import ALL_TALLIES, RANK_TALLIES, SUIT_TALLIES
 from pigpen.agents.exported import ExportedAgent, open_session
 from pigpen.agents.onnx_parts import cut_out
 from pigpen.envs.buta.observation import AT
+from pigpen.games.buta.options import MAX_PLAYERS
+from pigpen.games.cards import CARDS
 
 # Small enough for the inputs and the layers of a network to stay in the processor's cache.
 _POSITIONS_AT_ONCE = 240
 
 
 class _Cuts(NamedTuple):
-    """The names of the values at which a file is cut.
+    """The names of the values at which a file is cut, and the form in which it takes them.
 
     Attributes:
         networks: The input and the output of each network, by the number of tallies that it reads.
-        to_scores: The networks' outputs, and then `sizes` and `players` of the `Afterstates`.
+        network_inputs: Makes a network's input from the tallies.
+        to_scores: The networks' outputs, and then the values that `score_inputs` makes.
+        score_inputs: Makes what the file needs to know of who has won a finished game.
         scores: What those give: how good each position is for the seat that has moved.
         to_logits: The score of each card, and then their `group_sizes`, `hand` and `tail`.
     """
 
     networks: dict[int, tuple[str, str]]
+    network_inputs: Callable[[np.ndarray], np.ndarray]
     to_scores: tuple[str, ...]
+    score_inputs: Callable[[Afterstates], tuple[np.ndarray, ...]]
     scores: str
     to_logits: tuple[str, ...]
 
 
-def _traced(node: str) -> str:
+def _traced(node: str, output: int = 0) -> str:
     """The name that torch's tracer gives to a value."""
-    return f"/module/{node}_output_0"
+    return f"/module/{node}_output_{output}"
+
+
+def _a_row_for_each_tally(tallies: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(tallies.T, np.float32)
+
+
+def _hands_tail_and_players(found: Afterstates) -> tuple[np.ndarray, ...]:
+    """An absent seat gets more cards than there are, so that it never has the smallest hand."""
+    hands, tail = np.split(np.ascontiguousarray(found.sizes.T), [MAX_PLAYERS])
+    hands[np.arange(MAX_PLAYERS)[:, None] >= found.players] = 2 * CARDS
+    return hands, tail, found.players[None]
+
+
+def _sizes_and_players(found: Afterstates) -> tuple[np.ndarray, ...]:
+    return np.ascontiguousarray(found.sizes.T), found.players
 
 
 _CUTS = {
     "champion.onnx": _Cuts(
         networks={
+            SUIT_TALLIES: (_traced("Transpose_9"), _traced("networks.0/head/Gemm")),
+            RANK_TALLIES: (_traced("Transpose_11"), _traced("networks.1/head/Gemm")),
+            ALL_TALLIES: (_traced("Transpose_13"), _traced("networks.2/head/Gemm")),
+        },
+        network_inputs=_a_row_for_each_tally,
+        to_scores=(
+            _traced("ScatterND_2"),
+            _traced("Concat_14"),
+            _traced("Split_10", output=1),
+            _traced("Split_1"),
+        ),
+        score_inputs=_hands_tail_and_players,
+        scores=_traced("Add_26"),
+        to_logits=tuple(map(_traced, ("Reshape_34", "GatherElements_1", "Cast_1", "Sub"))),
+    ),
+    "champion-v2.onnx": _Cuts(
+        networks={
             SUIT_TALLIES: (_traced("Concat_34"), _traced("networks.0/head/Gemm")),
             RANK_TALLIES: (_traced("Concat_35"), _traced("networks.1/head/Gemm")),
             ALL_TALLIES: (_traced("Concat_37"), _traced("networks.2/head/Gemm")),
         },
+        network_inputs=scaled_inputs,
         to_scores=tuple(map(_traced, ("ScatterND_2", "ReduceSum_3", "Squeeze_2"))),
+        score_inputs=_sizes_and_players,
         scores=_traced("Add_30"),
         to_logits=tuple(map(_traced, ("Reshape_24", "GatherElements_1", "Gather_3", "Gather_4"))),
     ),
@@ -59,7 +100,9 @@ _CUTS = {
             RANK_TALLIES: ("cat_6", "linear_7"),
             ALL_TALLIES: ("cat_7", "linear_11"),
         },
+        network_inputs=scaled_inputs,
         to_scores=("val_744", "sum_3", "getitem_2"),
+        score_inputs=_sizes_and_players,
         scores="add_1314",
         to_logits=("gather_9", "gather_1", "select_3", "select_4"),
     ),
@@ -107,6 +150,7 @@ class _Parts:
     """What is left of a file once the kernel has counted the cards."""
 
     def __init__(self, content: bytes, cuts: _Cuts) -> None:
+        self._cuts = cuts
         self._networks = {
             tallies: _Part(content, {first: np.float32}, last)
             for tallies, (first, last) in cuts.networks.items()
@@ -119,11 +163,10 @@ class _Parts:
         """For observations that all need the network which reads that many tallies."""
         found, network = afterstates(observations, tallies), self._networks[tallies]
         outputs = [
-            network(network_inputs(found.tallies[start : start + _POSITIONS_AT_ONCE]))
+            network(self._cuts.network_inputs(found.tallies[start : start + _POSITIONS_AT_ONCE]))
             for start in range(0, len(found.tallies), _POSITIONS_AT_ONCE)
         ]
-        sizes = np.ascontiguousarray(found.sizes.T)
-        scores = self._scores(np.concatenate(outputs), sizes, found.players)
+        scores = self._scores(np.concatenate(outputs), *self._cuts.score_inputs(found))
         by_card = scores.take(found.numbers), found.group_sizes, found.hand, found.tail
         return self._logits(*by_card, observations, masks)
 

@@ -108,7 +108,7 @@ SIMPLE_CPUS = {
 
 CPUS = {
     **SIMPLE_CPUS,
-    **champions(strongest="champion.onnx", load=_champion),
+    **champions(strongest="champion.onnx", frozen=3, load=_champion),
     "level": level_cpu(
         DIAL,
         "The lower its strength, the more often it just sheds a safe card, checks only the suit, "

@@ -1,6 +1,6 @@
 """The baseline of the memory benchmark: a GRU that learnt to count suits from rewards alone.
 
-Its file is the `cpu.onnx` of `pigpen train buta-memory --seed 0`.
+Its file is the `cpu.onnx` that the recipe `buta-memory` of Pigpen 0.2.0 gave with seed 0.
 """
 
 from importlib.resources import files

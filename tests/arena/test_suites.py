@@ -36,6 +36,7 @@ def test_a_published_suite_never_changes(name, game, definition, opponent, first
     [
         ("buta", "champion-v0", "4291b3f102f6be97ec082b22"),
         ("buta", "champion-v1", "eec60055187cec906bdb8f41"),
+        ("buta", "champion-v2", "d066622f6163d147767b42a2"),
         ("pig", "champion-v0", "2f4178bd22ed82bf4d25ab4c"),
         ("pig", "champion-v1", "0cce8b62d24dd2a1a5d64f09"),
     ],

@@ -30,7 +30,7 @@ def turns_at(table):
     return np.concatenate(observations), np.concatenate(masks)
 
 
-@pytest.mark.parametrize("name", ["champion", "champion-v1"])
+@pytest.mark.parametrize("name", ["champion", "champion-v2", "champion-v1"])
 def test_a_champion_gives_the_logits_of_its_file_to_the_last_bit(name, monkeypatch):
     champion = pickle.loads(pickle.dumps(pigpen.load_agent(name, "buta")))
     file = ExportedAgent("file", champion.content)
