@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import pigpen
+from benchmarks.stalls import STALL_TURNS
 from pigpen.agents.agent import Agent
 from pigpen.agents.exported import ExportedAgent
 from pigpen.arena.buta.exact.decisions import regrets
@@ -23,7 +24,6 @@ from pigpen.envs.match import Match, Record
 from pigpen.games.buta.options import ButaRules
 from pigpen.games.buta.rules import FLIP
 from pigpen.games.cards import FIRST_JOKER
-from pigpen.play.web.buta import STALL_TURNS
 
 PAGE = Path(__file__).parents[1] / "docs" / "review.md"
 # Seat 0 plays as a newcomer does on Hard: a safe card whenever there is one, and else a flip.

@@ -26,9 +26,10 @@ from pigpen.games.cards import members
 from pigpen.play.buta.levels import LEVELS
 from pigpen.play.buta.patience import Patience
 from pigpen.play.levels import cpu_name
-from pigpen.play.web.buta import STALL_TURNS
 
 PAGE = Path(__file__).parents[1] / "docs" / "levels.md"
+# A game has stalled after this many turns without a flip.
+STALL_TURNS = 60
 SEED = 2_000_000
 TABLE_SIZES = (2, 3, 4, 5)
 # The games of each player against each level, at each size of table.

@@ -17,9 +17,6 @@ OPENING = {"preset": "standard"}
 PRESETS = {name: {"preset": name} for name in options.PRESETS}
 MOVES = {"play": MoveRange(0, CARDS), "flip": MoveRange(FLIP_AT, CARDS)}
 RECENT_TURNS = 20
-# A game has stalled after this many turns without a flip. That is more turns than there are cards,
-# so it happens only when somebody keeps taking the pile on purpose.
-STALL_TURNS = 60
 
 advice = buta_advice.advice
 move_values = buta_advice.move_values
@@ -42,22 +39,20 @@ def view(match: Match, seat: int | None) -> dict[str, Any]:
 
 
 class ButaHistory:
-    """The last turns, and how long ago a card was flipped."""
+    """The last turns."""
 
     def __init__(self) -> None:
         self._recent: deque[dict[str, Any]] = deque(maxlen=RECENT_TURNS)
-        self._turns = self._last_flip = 0
+        self._turns = 0
 
     def add(self, match: Match) -> None:
         self._turns += 1
         turn = events(match.states[0])
         self._recent.append({"step": self._turns, "events": turn})
-        if turn[0]["type"] == "flip":
-            self._last_flip = self._turns
 
     def view(self, match: Match) -> dict[str, Any]:
-        stalled = self._turns - self._last_flip >= STALL_TURNS
-        return {"recent": list(self._recent), "stalled": stalled}
+        # The CPUs lose patience, so a game never stalls.
+        return {"recent": list(self._recent), "stalled": False}
 
 
 def history(match: Match) -> ButaHistory:

@@ -1,10 +1,10 @@
 """The controls round the felt: they lose no game, and give the keys back to it."""
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import pigpen
+from pigpen.games.pig.state import LOOK
 from tests.play.web.helpers import (
     DEAF_MS,
     LOW,
@@ -64,20 +64,16 @@ def test_the_keys_return_to_the_game_after_any_control(serve, visit):
 
 
 @pytest.mark.slow
-def test_a_stall_covers_nothing_on_a_phone_and_a_draw_is_asked_for_first(serve, visit, monkeypatch):
-    # CPUs that lose patience would never let the game stall.
-    monkeypatch.setattr("pigpen.play.live_game.patience_for", lambda game, states: None)
+def test_a_stall_covers_nothing_on_a_phone_and_a_draw_is_asked_for_first(serve, visit):
+    def never_touches(observation, mask):
+        return LOOK
 
-    def staller(observation, mask):
-        return np.flatnonzero(mask)[0]  # It flips only with an empty hand.
-
-    game = table("buta", players=2, after_take="again")
-    page = visit(serve(*game, [pigpen.load_agent(staller, "buta")], seed=1), **PHONE)
-    button(page, "Menu").tap()
-    button(page, "Watch").tap()
-    expect(page.locator(".picker")).to_have_count(2)
-    expect(page.locator("#stall")).to_be_hidden()
+    seats = [pigpen.load_agent(cpu, "pig") for cpu in ("greedy", never_touches, never_touches)]
+    page = visit(serve(*table("pig"), seats, seed=1), **PHONE)
     tab = Tab.of(page)
+    tab.play_until(lambda view: view["can_touch"])
+    tab.step(move="touch")
+    expect(page.locator("#stall")).to_be_hidden()
     tab.play_until(lambda _: tab.state["history"]["stalled"])
     catch_up(page)
     wait(page, DEAF_MS)
