@@ -311,7 +311,8 @@ def test_the_command_and_the_function_agree_on_a_file_and_its_data(pigpen_comman
 
 
 def test_an_untrained_models_figures_are_guesses_that_blame_nobody(pigpen_command, tmp_path):
-    save_replay(play(UNSOLVED, ["random"] * 3, 0), path := tmp_path / "game.json")
+    untrained = UNSOLVED.changed({"ranks": 5})
+    save_replay(play(untrained, ["random"] * 3, 0), path := tmp_path / "game.json")
     review = pigpen.review(path)
     assert adds_up(review)
     assert (review["certainty"], review["untrained"]) == ("guess", ["champion"])

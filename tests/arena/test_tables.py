@@ -91,7 +91,7 @@ def test_the_model_inside_search_chooses_and_travels():
 
 
 def test_an_unknown_table_is_not_untrained_but_a_champions_is_known():
-    result = pigpen.evaluate("unknown", vs="champion", games=2, **DUEL)
+    result = pigpen.evaluate("unknown", vs="champion", games=2, **DUEL | {"ranks": 5})
     assert result["untrained"] == ["champion"]
 
 

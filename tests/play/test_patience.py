@@ -84,7 +84,7 @@ def test_in_the_arena_it_plays_as_it_is():
 
 
 def test_a_model_with_win_chances_flips_when_that_costs_no_more_than_the_price():
-    champion, waited, cheap_flips = pigpen.load_agent("champion", "buta"), 0, 0
+    champion, waited, cheap_flips = pigpen.load_agent("champion-v2", "buta"), 0, 0
     expected = None
     # At this strength, few of its flips would be the model's own choice.
     for match in play(at_strength(champion, 0.5), 1, players=2, ranks=6):

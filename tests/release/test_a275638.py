@@ -74,8 +74,8 @@ def test_the_shipped_recipes_keep_their_settings(path):
 def test_a_recording_opens_and_its_review_keeps_every_key():
     assert list(pigpen.play.load_replay(RECORDING).moves) == read_json(RECORDING)["moves"]
     old = read_json(FILES / "review.json")
-    new = json.loads(json.dumps(pigpen.review(RECORDING)))
-    # The champion was not trained for this deck, so the moves that it dislikes are only doubts.
+    new = json.loads(json.dumps(pigpen.review(RECORDING, "champion-v2")))
+    # That release's champion was not trained for this deck, so the moves it dislikes are doubts.
     assert released.key_paths(old["mistakes"]) <= released.key_paths(new["doubts"])
     assert old.keys() <= new.keys()
     assert old["seats"][0].keys() <= new["seats"][0].keys()
