@@ -5,9 +5,8 @@ from typing import Any, Protocol
 from pigpen.agents.tables import game_of
 from pigpen.agents.trust import trusting
 from pigpen.arena.results import Result
-from pigpen.core.errors import InputError
 from pigpen.core.files import PathLike
-from pigpen.envs.registry import registration_of
+from pigpen.envs.registry import registration_of, required_part
 from pigpen.envs.spec import GameSpec
 
 
@@ -22,10 +21,8 @@ class SolverPart(Protocol):
 
 
 def solver_of(game: GameSpec) -> SolverPart:
-    part = registration_of(game).solver
-    if part is None:
-        raise InputError(f"{game.title} has no solver")
-    solver: SolverPart = part.load()
+    refusal = f"{game.title} has no solver"
+    solver: SolverPart = required_part(registration_of(game).solver, refusal)
     return solver
 
 

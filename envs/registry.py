@@ -97,6 +97,13 @@ def registration_of(game: GameSpec) -> Registration:
     return _GAMES[game.name]
 
 
+def required_part(part: Part | None, refusal: str) -> Any:
+    """Load a part that a game may lack. If it does, raise `InputError` with that message."""
+    if part is None:
+        raise InputError(refusal)
+    return part.load()
+
+
 def game_ids() -> list[str]:
     return [registration.id for registration in _GAMES.values()]
 

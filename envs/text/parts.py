@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from pigpen.core.errors import InputError
-from pigpen.envs.registry import registration_of
+from pigpen.envs.registry import registration_of, required_part
 from pigpen.envs.spec import GameSpec, View
 
 Fields = dict[str, Any]
@@ -45,8 +44,6 @@ class TextPart(Protocol):
 
 
 def text_part(game: GameSpec) -> TextPart:
-    registered = registration_of(game).text
-    if registered is None:
-        raise InputError(f"{game.title} cannot be played in text: {game.id} has no part 'text'")
-    part: TextPart = registered.load()
+    refusal = f"{game.title} cannot be played in text: {game.id} has no part 'text'"
+    part: TextPart = required_part(registration_of(game).text, refusal)
     return part

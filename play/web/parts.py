@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from pigpen.agents.agent import Agent
-from pigpen.core.errors import InputError
 from pigpen.envs.match import Match, Record
-from pigpen.envs.registry import registration_of
+from pigpen.envs.registry import registration_of, required_part
 from pigpen.envs.spec import GameSpec, View
 from pigpen.games.options import Rules
 
@@ -79,8 +78,6 @@ def has_browser_part(game: GameSpec) -> bool:
 
 
 def browser_part(game: GameSpec) -> BrowserPart:
-    registered = registration_of(game).browser
-    if registered is None:
-        raise InputError(f"the browser cannot show {game.title}; add --terminal to play it")
-    part: BrowserPart = registered.load()
+    refusal = f"the browser cannot show {game.title}; add --terminal to play it"
+    part: BrowserPart = required_part(registration_of(game).browser, refusal)
     return part

@@ -5,8 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from pigpen.agents.agent import Agent
-from pigpen.core.errors import InputError
-from pigpen.envs.registry import registration_of
+from pigpen.envs.registry import registration_of, required_part
 from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 
@@ -41,8 +40,6 @@ class RegretPart(Protocol):
 
 
 def regret_part(game: GameSpec) -> RegretPart:
-    part = registration_of(game).regret
-    if part is None:
-        raise InputError(f"evaluation.regret needs a solution, and {game.title} has none")
-    loaded: RegretPart = part.load()
+    refusal = f"evaluation.regret needs a solution, and {game.title} has none"
+    loaded: RegretPart = required_part(registration_of(game).regret, refusal)
     return loaded
