@@ -20,6 +20,7 @@ from pigpen.train.algos.buta_td.self_play import (
     Rollout,
     deal_all,
     play_turn,
+    rows_that_scatter,
     safe_weight,
 )
 from pigpen.train.algos.buta_td.settings import TdSettings
@@ -45,7 +46,12 @@ class Learner:
         self.batch_size = batch_size
         self._sparse = SparseCopy(network)
         self._gradients = [np.asarray(one.grad) for one in network.parameters()]
-        self._behaviour = Behaviour(settings.exploration, settings.late_starts, settings.safe_games)
+        self._behaviour = Behaviour(
+            exploration=settings.exploration,
+            late_starts=settings.late_starts,
+            safe_games=settings.safe_games,
+            scatters=rows_that_scatter(games, settings.scattered_starts),
+        )
         deal_all(games, self._behaviour)
         self._look_ahead = LookAhead(games)
         turns = settings.n_steps, len(games)

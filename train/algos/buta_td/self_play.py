@@ -11,9 +11,10 @@ from pigpen.core.jit.bits import count, has, nth
 from pigpen.games.buta.options import MAX_PLAYERS
 from pigpen.games.buta.rules import FLIP, matching, start, step, win_share
 from pigpen.games.cards import JOKERS
-from pigpen.games.chance import CHOOSING, NEXT_GAME, below, draw, fraction
+from pigpen.games.chance import CHOOSING, NEXT_GAME, TABLE, below, draw, fraction
 from pigpen.games.state import NOBODY, RUNNING, TRUNCATED, seats_from
 from pigpen.train.algos.buta_td.network import VS_BEST, VS_SAFE
+from pigpen.train.algos.buta_td.scattering import is_spent, scatter_cards
 from pigpen.train.algos.buta_td.successors import Moves, add_to, clear
 
 # A move this close to the best does not cut the trace, since the network's error is as large.
@@ -24,7 +25,7 @@ _FLIP_CHANCE, _FLIP_TEMPERATURE = 0.6, 0.02
 # What a game draws from its seed. The turns come last, each with a number of its own.
 _KIND, _LEARNER, _EXPLORATION, _LATE_START, _TURNS = range(5)
 # What a turn draws from its own key.
-_RANDOM_ROW, _CARD_OF_ROW, _EARLY_FLIP = range(3)
+_RANDOM_ROW, _CARD_OF_ROW, _EARLY_FLIP, _GIVING_UP = range(4)
 # A game against `safe` explores this many times less, since the log reports its result.
 _LESS_AGAINST_SAFE = 4
 # What is counted between reports.
@@ -33,11 +34,16 @@ GAMES, TRUNCATIONS, SAFE_GAMES, SAFE_WINS, UPDATES, SQUARED_ERROR = range(COUNTS
 
 
 class Behaviour(NamedTuple):
-    """The settings by which moves are chosen in training."""
+    """The settings by which moves are chosen in training.
+
+    Attributes:
+        scatters: For each row of the games, whether it plays scattered games and no others.
+    """
 
     exploration: float
     late_starts: float
     safe_games: float
+    scatters: np.ndarray
 
 
 class Rollout(NamedTuple):
@@ -56,6 +62,11 @@ class Rollout(NamedTuple):
     targets: np.ndarray
     reached: np.ndarray
     traces: np.ndarray
+
+
+def rows_that_scatter(games: np.ndarray, share: float) -> np.ndarray:
+    """A row's first seed decides, so that it does not matter which worker has the row."""
+    return np.array([fraction(draw(seed, TABLE)) < share for seed in games["seed"]], np.bool_)
 
 
 @kernel
@@ -92,7 +103,8 @@ def play_turn(
 
         # Move. A game's seed says how much it explores, and whether `safe` holds all seats but one.
         key = draw(game.seed, CHOOSING)
-        against_safe = _is_against_safe(key, behaviour)
+        scattered = behaviour.scatters[index]
+        against_safe = not scattered and _is_against_safe(key, behaviour)
         learner = below(draw(key, _LEARNER), game.players)
         exploration = behaviour.exploration * fraction(draw(key, _EXPLORATION)) ** 2
         # This keeps the number of random moves between a seat's turns the same at every table.
@@ -115,6 +127,8 @@ def play_turn(
         chosen, goes_on = _row_of(action, members, first), game.status == RUNNING
         clear(record.reached[index])
         add_to(record.reached[index], 1, values[_row_of(game.last_card, members, first)])
+        if scattered and is_spent(game, record.reached[index, VS_BEST], draw(turn_key, _GIVING_UP)):
+            goes_on = False
         nearly_best = values[chosen, VS_BEST, 0] >= values[best, VS_BEST, 0] - _NEARLY_BEST
         for seat in range(MAX_PLAYERS):
             trace[VS_BEST, seat] = goes_on and nearly_best
@@ -124,18 +138,18 @@ def play_turn(
             if against_safe:
                 counts[SAFE_GAMES] += 1
                 counts[SAFE_WINS] += win_share(game, learner)
-            else:
+            elif not scattered:
                 counts[GAMES] += 1
                 if game.status == TRUNCATED:
                     counts[TRUNCATIONS] += 1
-            _deal_next(game, behaviour)
+            _deal_next(game, behaviour, scattered)
 
 
 @kernel
 def deal_all(games: np.ndarray, behaviour: Behaviour) -> None:
     """Start the first games as later ones start, so that they do not all open at once."""
     for index in range(len(games)):
-        _deal_next(games[index], behaviour)
+        _deal_next(games[index], behaviour, behaviour.scatters[index])
 
 
 @kernel
@@ -160,12 +174,14 @@ def _is_against_safe(key: int, behaviour: Behaviour) -> bool:
 
 
 @kernel
-def _deal_next(game: State, behaviour: Behaviour) -> None:
+def _deal_next(game: State, behaviour: Behaviour, scattered: bool) -> None:
     """Start the next game. Those against `safe` never start late, since the log reports on them."""
     start(game, draw(game.seed, NEXT_GAME))
     key = draw(game.seed, CHOOSING)
     late_key = draw(key, _LATE_START)
-    if fraction(late_key) < behaviour.late_starts and not _is_against_safe(key, behaviour):
+    if scattered:
+        scatter_cards(game, late_key)
+    elif fraction(late_key) < behaviour.late_starts and not _is_against_safe(key, behaviour):
         _skip_ahead(game, late_key)
 
 
