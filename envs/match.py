@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pigpen.core.errors import InputError, brief, whole_number
-from pigpen.envs.batch.engine import Deal, checked_deal
+from pigpen.envs.batch.engine import ONLY_ROW, Deal, checked_deal
 from pigpen.envs.batch.loops.one_game import NOT_ALLOWED
 from pigpen.envs.encodings import get_encoding
 from pigpen.envs.spec import GameSpec
@@ -16,7 +16,6 @@ from pigpen.games.chance import NEXT_GAME, checked_seed, draw
 from pigpen.games.options import Rules
 from pigpen.games.state import TRUNCATED
 
-_ONLY_ROW = np.zeros(1, np.int64)
 _MAX_MOVE = 127  # A state keeps each move in one signed byte.
 
 
@@ -80,7 +79,7 @@ class Match:
         table.write(self.states)
         self.states["people"] = sum(1 << seat for seat in seats)
         seed = checked_seed(seed)
-        game.loops.start(self.states, _ONLY_ROW, np.array([seed]))
+        game.loops.start(self.states, ONLY_ROW, np.array([seed]))
         if deal := checked_deal(game, deal):
             game.fix_deal(self.states, deal)
         self.record = Record(game, table, seed, deal, tuple(sorted(seats)))
@@ -110,7 +109,7 @@ class Match:
     def win_shares(self) -> list[float]:
         """Each seat's share of the win, once the game is over."""
         shares = np.zeros((1, self.table.players))
-        self.game.loops.win_shares(self.states, _ONLY_ROW, shares)
+        self.game.loops.win_shares(self.states, ONLY_ROW, shares)
         return shares[0].tolist()  # type: ignore[no-any-return]
 
     def next_seed(self) -> int:
@@ -121,7 +120,7 @@ class Match:
         """The observation and the action mask of `seat`, in the encoding "cards"."""
         seat = whole_number("a seat", seat, 0, self.table.players - 1)
         cards = get_encoding(self.game, "cards", memory)
-        observations, masks, _ = cards.observe(self.states, _ONLY_ROW, np.array([seat], np.int64))
+        observations, masks, _ = cards.observe(self.states, ONLY_ROW, np.array([seat], np.int64))
         return observations[0], masks[0]
 
     def view(self, seat: int | None) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from pigpen.agents.agent import Agent
 from pigpen.agents.catalog import built_in_cpus
 from pigpen.agents.tables import is_untrained, model_of
 from pigpen.core.errors import InputError, brief, whole_number
+from pigpen.envs.batch.engine import ONLY_ROW
 from pigpen.envs.batch.lineup import CALLER, Lineup
 from pigpen.envs.match import Match, Record
 from pigpen.envs.replay import THEN, replay_steps
@@ -19,8 +20,6 @@ from pigpen.envs.spec import GameSpec
 from pigpen.games.options import Rules
 from pigpen.play.levels import without_level
 from pigpen.play.patience import patience_for
-
-_ONLY_ROW = np.zeros(1, np.int64)
 
 # For each model with a state, the key of the game whose turns so far that state holds. Several
 # agents can share one model, as its levels do.
@@ -74,9 +73,9 @@ class LiveGame:
             if _game_in_state.pop(model, None) is not self._key:
                 self._rebuild_state(model)
         acting, states = self.match.acting, self.match.states.copy()
-        self._lineup.choose(states, _ONLY_ROW)
+        self._lineup.choose(states, ONLY_ROW)
         if self._patience is not None:
-            self._patience.overrule(self._lineup, states, _ONLY_ROW)
+            self._patience.overrule(self._lineup, states, ONLY_ROW)
         moves_of_cpus = {seat: int(states["moves"][0, seat]) for seat in acting}
         self.match.step(moves_of_cpus | dict(moves_of_people))
         for model in stateful:
@@ -115,9 +114,9 @@ class LiveGame:
         """Show `model` every earlier turn of its seats."""
         own_seats = [model if one and model_of(one) is model else None for one in self.seats]
         alone = _lineup(self.match.game, own_seats)
-        alone.begin(_ONLY_ROW)
+        alone.begin(ONLY_ROW)
         for earlier in islice(replay_steps(self.match.record), self._steps):
-            alone.show(earlier.states.copy(), _ONLY_ROW)
+            alone.show(earlier.states.copy(), ONLY_ROW)
 
     def _note_movers(self, seats: Sequence[int]) -> None:
         for seat in seats:

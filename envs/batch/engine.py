@@ -17,6 +17,7 @@ from pigpen.games.chance import NEXT_GAME, batch_seeds, checked_seed, draw
 from pigpen.games.options import Rules
 
 Deal = Mapping[str, Any]  # the options of `reset` that fix the cards
+ONLY_ROW = np.zeros(1, np.int64)  # These are the `rows` of an array that holds a single game.
 _LONGEST_DEAL = 100  # This is longer than any deck, so a list that is cut here is still refused.
 # What a step needs beside its observations, masks and real actions: indices, rewards and flags.
 _OTHER_BYTES_PER_TURN, _OTHER_BYTES_PER_SEAT = 32, 16

@@ -6,13 +6,12 @@ import numpy as np
 
 from pigpen.core.errors import InputError, whole_number
 from pigpen.core.jit import State
+from pigpen.envs.batch.engine import ONLY_ROW
 from pigpen.envs.encodings import get_encoding
 from pigpen.envs.spec import GameSpec
 from pigpen.envs.text.parts import text_part
 from pigpen.envs.text.replies import words_of_move
 from pigpen.games.options import Rules
-
-_ONLY_ROW = np.zeros(1, np.int64)
 
 
 class Turn:
@@ -37,7 +36,7 @@ class Turn:
         """The turn of `seat` in one game's record, as that memory level shows it."""
         seats = np.array([whole_number("a seat", seat, 0, int(state["players"]) - 1)], np.int64)
         cards = get_encoding(game, "cards", memory)
-        observations, masks, _ = cards.observe(np.array([state], game.state), _ONLY_ROW, seats)
+        observations, masks, _ = cards.observe(np.array([state], game.state), ONLY_ROW, seats)
         return cls(game, memory, observations[0], masks[0])
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 
 from pigpen.agents.loader import load_agent
 from pigpen.arena.buta.exact.decisions import record_games, regrets_of
+from pigpen.envs.batch.engine import ONLY_ROW
 from pigpen.envs.batch.lineup import CALLER, Lineup
 from pigpen.envs.buta.spec import BUTA
 from pigpen.envs.match import Match, Record
@@ -17,7 +18,6 @@ from pigpen.solver.buta.values import solution_for
 
 OPPONENT = "perfect"
 SEATS = 2
-_ONLY_ROW = np.zeros(1, np.int64)
 
 
 class Duel:
@@ -70,7 +70,7 @@ class Duel:
         while not match.over:
             (mover,) = match.acting
             if mover != self._seat:
-                self._lineup.choose(match.states, _ONLY_ROW)
+                self._lineup.choose(match.states, ONLY_ROW)
                 match.move([int(match.states["moves"][0, mover])])
                 continue
             turn = self._turn()
