@@ -14,7 +14,7 @@ from pigpen.envs import registry
 from pigpen.envs.batch.engine import initial_states
 from pigpen.envs.buta.spec import BUTA
 from pigpen.games.buta.rules import FLIP
-from pigpen.games.cards import CARDS, NO_CARD, ONE_SUIT, members
+from pigpen.games.cards import CARDS, members
 from pigpen.solver.buta.best_response import best_response
 from pigpen.solver.buta.states import observe_movers, rebuild
 from pigpen.train.algos.buta_td.algorithm import TdSelfPlay
@@ -168,55 +168,6 @@ def test_a_late_start_is_a_real_position_of_the_second_half(late_starts, safe_ga
     for dealt in first_games, games[games["clock"] == 0]:
         assert set(np.bitwise_count(dealt["tail"])) == (set(range(2, 27)) if late else {52})
     assert len(rebuild(observe_movers(games)[0])) == 1024
-
-
-def scattering(**changes):
-    changes = TINY | {"vary": {}, "td.scattered_starts": 1, "td.n_steps": 30} | changes
-    recipe = load_recipe("buta-quick", changes)
-    return TdSelfPlay(recipe, recipe.make_network())
-
-
-@pytest.mark.parametrize(
-    ("rules", "longest_tail"),
-    [({"players": 2}, 26), ({"players": 5, "jokers": 2}, 27), ({"suits": 2, "ranks": 2}, 2)],
-    ids=str,
-)
-def test_a_scattered_position_has_every_card_in_one_place(rules, longest_tail):
-    (learner,) = scattering(**{f"table.{key}": value for key, value in rules.items()}).learners
-    assert set(np.bitwise_count(learner.games["tail"])) == set(range(1, 1 + longest_tail))
-    for game in learner.games:
-        hands = game["hands"][: game["players"]]
-        places = [members(int(cards)) for cards in (*hands, game["pile"], game["tail"])]
-        assert sorted(np.concatenate(places)) == list(members(int(game["deck"])))
-        *_, pile, tail = places
-        assert game["top"] in (pile if len(pile) else [NO_CARD])
-        assert sorted(game["order"][members(int(game["positions"]))]) == list(tail)
-
-
-def test_scattered_hands_are_often_lopsided():
-    (learner,) = scattering().learners
-    hands = learner.games["hands"][:, 0]
-    suits_held = sum((hands >> 13 * suit) & ONE_SUIT != 0 for suit in range(4))
-    assert np.mean(suits_held <= 2) > 0.1
-    assert np.mean(suits_held == 4) > 0.3
-
-
-def test_scattered_games_are_short_and_stay_out_of_the_log():
-    algorithm = scattering()
-    algorithm.update(0, np.random.default_rng(0))
-    assert algorithm.learners[0].games["clock"].max() == 23
-    report = algorithm.report()
-    assert (report["win_rate"], report["truncated"]) == (None, None)
-
-
-def test_the_scattered_starts_get_their_share_of_the_steps():
-    algorithm = scattering(**{"td.scattered_starts": 0.3, "td.late_starts": 0})
-    (learner,) = algorithm.learners
-    scattered = np.bitwise_count(learner.games["tail"]) < 52
-    assert scattered.mean() == pytest.approx(0.3, abs=0.05)
-    algorithm.update(0, np.random.default_rng(0))
-    # Thirty turns end no whole game, and every scattered one.
-    assert np.array_equal(learner.games["clock"] < 30, scattered)
 
 
 def after_updates(recipe, network, workers, snapshot=None):

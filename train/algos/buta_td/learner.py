@@ -27,6 +27,7 @@ from pigpen.train.algos.buta_td.settings import TdSettings
 from pigpen.train.algos.buta_td.sparse import SparseNetwork, backward, forward
 from pigpen.train.algos.buta_td.sparse_copy import SparseCopy
 from pigpen.train.algos.buta_td.successors import LookAhead, fill_shares
+from pigpen.train.algos.buta_td.surprises import Surprises
 
 # `safe` cannot stall, so the value against it needs next to no discount.
 _SAFE_GAMMA = 0.9998
@@ -54,6 +55,7 @@ class Learner:
         )
         deal_all(games, self._behaviour)
         self._look_ahead = LookAhead(games)
+        self._surprises = Surprises(games, np.flatnonzero(self._behaviour.scatters))
         turns = settings.n_steps, len(games)
         self.rollout = Rollout(
             positions=np.zeros((*turns, network.tallies), np.int8),
@@ -69,8 +71,11 @@ class Learner:
         self._sparse.refresh()
         for turn in range(self.settings.n_steps):
             moves = self._look_ahead.value_moves(self._sparse.network)
+            if turn > 0:
+                self._surprises.note(self.rollout.reached[turn - 1], moves)
             record = Rollout(*(part[turn] for part in self.rollout))
             play_turn(self.games, moves, self._behaviour, record, counts)
+        self._surprises.go_back()
         _lambda_returns(self.games, self.rollout, self.settings.td_lambda, self.settings.gamma)
         self._sparse.cover_only(self.rollout.positions)
 

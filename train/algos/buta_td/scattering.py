@@ -13,8 +13,8 @@ from pigpen.games.chance import draw, fraction
 # A card goes to the place that pulls it hardest: a hand or the pile. A pull is the card's own luck,
 # from 0 to 1, plus a leaning that its whole suit shares, from 0 to the position's skew.
 _MOST_SKEW = 2.0
-# The pile's pull is weaker by a handicap from this range, so that most piles are small.
-_LEAST_HANDICAP, _MOST_HANDICAP = -0.2, 0.6
+# The pile's pull is weaker by a handicap from this range, which gives piles of every size.
+_LEAST_HANDICAP, _MOST_HANDICAP = -0.9, 0.6
 # What a position draws from its key.
 _TAIL, _HANDICAP, _SKEW, _LEANINGS, _LUCK = range(5)
 # A scattered game makes way for the next after this many turns. It also does so with this chance
