@@ -20,7 +20,7 @@ from pigpen.core.progress import Progress
 from pigpen.envs.registry import get_game
 from tests.arena.policies import PigStaller
 
-GAME = "pig-v1"
+GAME, FORMER = "pig-v1", "champion-v1"
 # The suite's 250 deals cannot tell apart agents that are a point apart, so its matchups get more.
 # Deals among watchers, and at the largest table, are long and few are needed there.
 DEALS, LONG_DEALS, FIRST_SEED = 4000, 500, 100_000
@@ -51,12 +51,13 @@ def suite(new: str) -> Rows:
         numbers = (100 * one for one in (found["difference"], *found["difference_ci"]))
         return "{:+.2f} ({:+.2f} to {:+.2f})".format(*numbers)
 
-    yield ["Against", "Win rate", "Points above `balanced`"]
+    yield ["Against", "Win rate", "Points above `balanced`", f"Points above `{FORMER}`"]
     parts = {f"`{name}`": [index] for index, name in enumerate(PIG_V1.opponents)}
     for title, columns in {"All three": slice(None), **parts}.items():
-        own, balanced = (scores(one)[:, columns].mean(axis=(0, 1)) for one in (new, "balanced"))
+        agents = new, "balanced", FORMER
+        own, balanced, former = (scores(one)[:, columns].mean(axis=(0, 1)) for one in agents)
         rate = Rate.of(own)
-        yield [title, shown(rate.value, rate.interval()), gap(own, balanced)]
+        yield [title, shown(rate.value, rate.interval()), gap(own, balanced), gap(own, former)]
 
 
 def stalls(new: str) -> Rows:

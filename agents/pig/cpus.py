@@ -54,7 +54,7 @@ CPUS = {
         _rule(policies.DREAMER),
         details="It plays as `greedy` does, but when it may touch, it is as likely to look.",
     ),
-    **champions(strongest="champion-v1.onnx", frozen=2),
+    **champions(strongest="champion.onnx", frozen=2),
     "level": level_cpu(
         DIAL,
         "The lower its strength, the more often it just sorts its cards, overlooks the noses, or "

@@ -67,7 +67,8 @@ def test_a_second_name_of_a_built_in_model_needs_no_row_of_its_own():
     text, suite = read_page(SHIPPED, []), get_suite("pig-v1")
     section = text.partition("<!-- pig-v1:start -->")[2].partition("<!-- pig-v1:end -->")[0]
     (row,) = [line for line in section.splitlines() if line.startswith("| champion |")]
-    twin = row.replace("champion", "champion-v1", 1).rsplit("|", 2)[0] + "|"
+    # `planner` stands in for a frozen copy, as a built-in name that has no result here.
+    twin = row.replace("champion", "planner", 1).rsplit("|", 2)[0] + "|"
     folder = EntryFolder(SHIPPED.with_suffix("") / suite.name, suite)
     assert with_entries(text.replace(row, f"{row}\n{twin}"), suite, folder, SHIPPED) == text
 
