@@ -10,7 +10,7 @@ import numpy as np
 
 import pigpen
 import pigpen.train
-from benchmarks.strength import SEED, Rows, measure, run_parts, shown, win_rate
+from benchmarks.strength import SEED, Rows, run_parts, shown, win_rate
 from pigpen.arena.buta.exact.decisions import TailRange, record_games
 from pigpen.arena.buta.exact.positions import shipped
 from pigpen.arena.stats.intervals import Rate
@@ -19,6 +19,7 @@ from pigpen.solver.buta.states import observe_movers
 from pigpen.train.recipes.loading import load_recipe
 
 FORMER = "champion-v2"
+MATCH_SEED = 2  # The deals of `SEED` chose the network for more than two players.
 MATCHES = [
     (FORMER, {"players": 2}, 6000),
     (FORMER, {"players": 2, "match": "suit"}, 2000),
@@ -39,7 +40,7 @@ EXPLOITER_GAMES = 1000
 def matches(new: str) -> Rows:
     yield ["Against", "Table", "Games", "The champion wins"]
     for opponent, rules, games in MATCHES:
-        result = measure(new, "buta", opponent, games, **rules)
+        result = pigpen.evaluate(new, "buta", opponent, games, MATCH_SEED, **rules)
         yield [f"`{opponent}`", result["table"], f"{result['games']:,}", win_rate(result)]
 
 

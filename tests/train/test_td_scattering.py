@@ -68,6 +68,15 @@ def test_the_scattered_starts_get_their_share_of_the_steps():
     assert np.array_equal(learner.games["clock"] < 30, scattered)
 
 
+def test_each_number_of_players_has_its_own_share():
+    algorithm = scattering(
+        **{"vary.players": [3, 4], "td.scattered_starts": [1, 0, 1, 0], "td.late_starts": 0}
+    )
+    (learner,) = algorithm.learners
+    scattered = np.bitwise_count(learner.games["tail"]) < 52
+    assert np.array_equal(scattered, learner.games["players"] == 4)
+
+
 def test_a_game_goes_back_to_its_largest_surprise():
     (learner,) = scattering().learners
     games = learner.games[:4]

@@ -64,9 +64,14 @@ class Rollout(NamedTuple):
     traces: np.ndarray
 
 
-def rows_that_scatter(games: np.ndarray, share: float) -> np.ndarray:
-    """A row's first seed decides, so that it does not matter which worker has the row."""
-    return np.array([fraction(draw(seed, TABLE)) < share for seed in games["seed"]], np.bool_)
+def rows_that_scatter(games: np.ndarray, shares: list[float]) -> np.ndarray:
+    """A row's first seed decides, so that it does not matter which worker has the row.
+
+    `shares` has the share of the rows for two, three, four and five players.
+    """
+    draws = np.array([fraction(draw(seed, TABLE)) for seed in games["seed"]])
+    scatters: np.ndarray = draws < np.take(shares, games["players"] - 2)
+    return scatters
 
 
 @kernel

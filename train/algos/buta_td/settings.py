@@ -69,13 +69,12 @@ class TdSettings(Settings):
         "tail, after moves of `safe` mixed with random ones. This spends the samples where games "
         "are decided.",
     )
-    scattered_starts: float = Field(
-        0.0,
-        ge=0,
-        le=1,
+    scattered_starts: ByPlayers[Annotated[float, Field(ge=0, le=1)]] = Field(
+        [0.0] * 4,
         description="The share of the steps that go to short games from made-up positions, with up "
         "to half the tail left and lopsided hands. A long run then judges rare endgames far "
-        "better. `late_starts`, `safe_games` and the log concern only the other games.",
+        "better. `late_starts`, `safe_games` and the log concern only the other games."
+        + _OR_A_LIST,
     )
     small_decks: list[Deck] | None = Field(
         None,
